@@ -1,0 +1,210 @@
+//! Board files: decides what each mark in a grid means, and builds the board.
+
+use std::collections::BTreeMap;
+
+use super::Board;
+use super::cells::{Cell, clue, is_mark, normalised, shown};
+use super::layout::{self, Grid};
+use crate::error::{Result, invalid, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Meaning {
+    Empty,
+    Hole,
+}
+
+/// Reads a board from a text grid of clues, empty squares and holes.
+///
+/// Sources disagree on what marks such as `.` and `0` mean, so each file is read on its own
+/// terms, and one that leaves a doubt is refused until its marks are named.
+///
+/// ```
+/// let text = ". . #\n1 . .\n";
+/// assert!(ktour::BoardReader::new().read(text).is_err());
+/// let (board, _how) = ktour::BoardReader::new().hole("#").read(text)?;
+/// assert_eq!(board.square_count(), 5);
+/// # Ok::<(), ktour::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct BoardReader {
+    named: Vec<(String, Meaning)>,
+}
+
+impl BoardReader {
+    /// A reader that works out the marks from the file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names a mark for empty squares.
+    pub fn empty(mut self, mark: &str) -> Self {
+        self.named.push((normalised(mark), Meaning::Empty));
+        self
+    }
+
+    /// Names a mark for holes.
+    pub fn hole(mut self, mark: &str) -> Self {
+        self.named.push((normalised(mark), Meaning::Hole));
+        self
+    }
+
+    /// The board, and a sentence for people on how the text was read.
+    pub fn read(&self, text: &str) -> Result<(Board, String)> {
+        for (mark, meaning) in &self.named {
+            if self.meaning_of(mark) != Some(*meaning) {
+                invalid!("{} is given to both --empty and --hole", shown(mark));
+            }
+        }
+        let mut grid = layout::grid(text, |word| self.meaning_of(word).is_some())?;
+        let mut marks = self.marks_in(&grid)?;
+        // With both meanings taken, blanks around the grid can only be a spreadsheet's margin.
+        if marks.len() > 2 && marks.iter().any(String::is_empty) && self.meaning_of("").is_none() {
+            trim_blank_margin(&mut grid);
+            marks = self.marks_in(&grid)?;
+        }
+        let clues = self.clues_in(&grid)?;
+        let may_be_solved = clues.len() >= 2 && clues.keys().copied().eq(1..=clues.len());
+        let meanings = self.meanings(&marks, may_be_solved)?;
+
+        let columns = grid.columns();
+        let is_hole = |index: &usize| match grid.rows[index / columns].cells.get(index % columns) {
+            Some(Some(cell)) => meanings.get(&*cell.text) == Some(&Meaning::Hole),
+            _ => true,
+        };
+        let holes = (0..grid.rows.len() * columns).filter(is_hole).map(|index| index as u32);
+        let board = Board::new(grid.rows.len(), columns)?.with_holes(holes)?;
+        if let Some((step, place)) = clues.range(board.square_count() + 1..).next() {
+            let squares = board.square_count();
+            invalid!("{place}: clue {step} is more than the {squares} squares of the board");
+        }
+        let board = board.with_clues(clues.iter().map(|(&step, place)| (step, place.index)))?;
+        let reading = reading(&board, grid.skipped_lines, &meanings);
+        Ok((board, reading))
+    }
+
+    fn meaning_of(&self, mark: &str) -> Option<Meaning> {
+        self.named.iter().find(|(named, _)| named == mark).map(|&(_, meaning)| meaning)
+    }
+
+    fn clue_in(&self, cell: &Cell) -> Option<usize> {
+        clue(&cell.text).filter(|_| self.meaning_of(&cell.text).is_none())
+    }
+
+    /// The marks in order of appearance, up to more than any reading could use.
+    fn marks_in(&self, grid: &Grid) -> Result<Vec<String>> {
+        let mut marks: Vec<String> = Vec::new();
+        for (place, cell) in placed_cells(grid).filter(|(_, cell)| self.clue_in(cell).is_none()) {
+            if !is_mark(&cell.text) && self.meaning_of(&cell.text).is_none() {
+                invalid!(
+                    "{place}: {} is neither a whole number nor a mark. Correct it, or name it \
+                     with --hole or --empty",
+                    quoted(&cell.text)
+                );
+            }
+            if marks.len() < self.named.len() + 4 && !marks.iter().any(|mark| **mark == *cell.text) {
+                marks.push(cell.text.to_string());
+            }
+        }
+        Ok(marks)
+    }
+
+    fn clues_in(&self, grid: &Grid) -> Result<BTreeMap<usize, Place>> {
+        let mut clues = BTreeMap::new();
+        for (place, cell) in placed_cells(grid) {
+            if let Some(step) = self.clue_in(cell)
+                && let Some(first) = clues.insert(step, place)
+            {
+                invalid!("{place}: clue {step} is repeated; it first stands at {first}");
+            }
+        }
+        Ok(clues)
+    }
+
+    fn meanings<'a>(
+        &self,
+        marks: &'a [String],
+        may_be_solved: bool,
+    ) -> Result<BTreeMap<&'a str, Meaning>> {
+        use Meaning::{Empty, Hole};
+        let marks = marks.iter().map(String::as_str);
+        let unnamed: Vec<_> = marks.clone().filter(|mark| self.meaning_of(mark).is_none()).collect();
+        let is_given = |wanted| self.named.iter().any(|&(_, meaning)| meaning == wanted);
+        let reads_empty = |mark: &str| mark == "0" || mark == "_";
+
+        let inferred: &[Meaning] = match (&unnamed[..], is_given(Empty), is_given(Hole)) {
+            ([], ..) => &[],
+            ([_], true, false) => &[Hole],
+            ([_], false, true) => &[Empty],
+            ([mark], false, false) if reads_empty(mark) || !may_be_solved => &[Empty],
+            ([mark], false, false) => invalid!(
+                "this may be a solved board, so {} could be holes or empty squares: \
+                 say which with --hole {1} or --empty {1}",
+                shown(mark),
+                quoted(mark)
+            ),
+            ([a, b], false, false) if reads_empty(a) && !reads_empty(b) => &[Empty, Hole],
+            ([a, b], false, false) if reads_empty(b) && !reads_empty(a) => &[Hole, Empty],
+            _ => invalid!(
+                "cannot tell holes from empty squares by the marks {}: name them with --hole or \
+                 --empty, as in --hole {}",
+                unnamed.iter().map(|mark| shown(mark)).collect::<Vec<_>>().join(", "),
+                quoted(unnamed[unnamed.len() - 1])
+            ),
+        };
+        let named = marks.filter_map(|mark| Some((mark, self.meaning_of(mark)?)));
+        Ok(named.chain(unnamed.into_iter().zip(inferred.iter().copied())).collect())
+    }
+}
+
+/// Where a cell is, in the file and on the board.
+#[derive(Clone, Copy)]
+struct Place {
+    line: usize,
+    column: u32,
+    index: u32,
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
+    }
+}
+
+fn placed_cells(grid: &Grid) -> impl Iterator<Item = (Place, &Cell)> {
+    let row_starts = (0..).step_by(grid.columns().max(1));
+    grid.rows.iter().zip(row_starts).flat_map(|(row, row_start)| {
+        row.cells.iter().zip(row_start..).filter_map(|(cell, index)| {
+            let cell = cell.as_ref()?;
+            Some((Place { line: row.line, column: cell.column, index }, cell))
+        })
+    })
+}
+
+fn trim_blank_margin(grid: &mut Grid) {
+    let is_blank = |cell: &Option<Cell>| cell.as_ref().is_none_or(|cell| cell.text.is_empty());
+    let rows_before = grid.rows.len();
+    grid.rows.retain(|row| !row.cells.iter().all(is_blank));
+    grid.skipped_lines += rows_before - grid.rows.len();
+    let indents = grid.rows.iter().map(|row| row.cells.iter().take_while(|&cell| is_blank(cell)));
+    let margin = indents.map(Iterator::count).min().unwrap_or(0);
+    for row in &mut grid.rows {
+        row.cells.drain(..margin);
+        while row.cells.pop_if(|cell| is_blank(cell)).is_some() {}
+    }
+}
+
+fn reading(board: &Board, skipped_lines: usize, meanings: &BTreeMap<&str, Meaning>) -> String {
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let mut reading = format!(
+        "{board}, {}, {}, {}, {} skipped",
+        counted(board.square_count(), "square"),
+        counted(board.holes().count(), "hole"),
+        counted(board.clues().count(), "clue"),
+        counted(skipped_lines, "line"),
+    );
+    for (mark, meaning) in meanings {
+        let meaning = if *meaning == Meaning::Empty { "empty" } else { "a hole" };
+        reading += &format!("; {} is {meaning}", shown(mark));
+    }
+    reading
+}

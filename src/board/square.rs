@@ -1,0 +1,57 @@
+//! The names of squares: algebraic (`a1`) and `ROW,COL`.
+
+use super::{Board, number};
+use crate::error::{Result, invalid, quoted};
+
+impl Board {
+    /// The index of the square named `a1` (bottom left) or `ROW,COL` (from 0 at the top left).
+    pub fn square(&self, name: &str) -> Result<u32> {
+        let position = match name.split_once(',') {
+            Some((row, column)) => number(row).zip(number(column)),
+            None => file_and_rank(name.trim())
+                .map(|(file, rank)| (self.rows.checked_sub(rank).unwrap_or(usize::MAX), file - 1)),
+        };
+        let Some((row, column)) = position else {
+            invalid!("{} is not a square: write a1, or ROW,COL counted from 0", quoted(name));
+        };
+        if row >= self.rows || column >= self.columns {
+            invalid!(
+                "{} is off the {self} board, which runs from a1 to {}, or 0,0 to {},{}",
+                quoted(name),
+                self.algebraic(self.columns as u32 - 1),
+                self.rows - 1,
+                self.columns - 1
+            );
+        }
+        let index = (row * self.columns + column) as u32;
+        self.check_square(index).map(|()| index)
+    }
+
+    /// The algebraic name of an index. Files run `a` to `z`, then `aa`.
+    pub fn algebraic(&self, index: u32) -> String {
+        let (row, column) = self.position(index);
+        let mut name = self.rows.saturating_sub(row).to_string();
+        let mut file = column + 1;
+        while file > 0 {
+            name.insert(0, char::from(b'a' + ((file - 1) % 26) as u8));
+            file = (file - 1) / 26;
+        }
+        name
+    }
+
+    /// Both names of a square, for messages.
+    pub(crate) fn name(&self, index: u32) -> String {
+        let (row, column) = self.position(index);
+        format!("{} ({row},{column})", self.algebraic(index))
+    }
+}
+
+/// The file and rank of an algebraic name, both counted from 1.
+fn file_and_rank(name: &str) -> Option<(usize, usize)> {
+    let letters = name.bytes().take_while(u8::is_ascii_alphabetic).count();
+    let file = name.bytes().take(letters).fold(0_usize, |file, letter| {
+        let value = usize::from(letter.to_ascii_lowercase() - b'a') + 1;
+        file.saturating_mul(26).saturating_add(value)
+    });
+    Some((file, number(&name[letters..])?)).filter(|_| letters > 0)
+}

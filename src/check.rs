@@ -1,0 +1,116 @@
+//! Checks tours against a query by geometry alone, sharing nothing with the engines.
+
+use crate::query::{Closure, Numbering, Query};
+
+/// What is wrong with a tour.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("step {step}: {problem}")]
+pub struct Fault {
+    step: usize,
+    problem: String,
+}
+
+impl Fault {
+    /// The first step, counted from 1, at which the tour goes wrong.
+    pub fn step(&self) -> usize {
+        self.step
+    }
+}
+
+/// Checks tours made by any program.
+///
+/// ```
+/// use ktour::{Checker, Query};
+/// let mut checker = Checker::new(&Query::new("3x4".parse()?));
+/// assert!(checker.check(&[0, 6, 8, 1, 7, 9, 2, 4, 10, 3, 5, 11]).is_ok());
+/// assert_eq!(checker.check(&[0, 6, 7]).unwrap_err().step(), 3);
+/// # Ok::<(), ktour::Error>(())
+/// ```
+pub struct Checker {
+    query: Query,
+    numbering: Numbering,
+    pins: Vec<(usize, u32)>,
+    squares: Vec<u32>,
+    vertices: Vec<u32>,
+    positions: Vec<(u16, u16)>,
+    /// For each cell, the step at which the tour in hand came there, or 0.
+    step_at: Vec<u32>,
+}
+
+impl Checker {
+    /// A checker for the tours that `query` selects.
+    pub fn new(query: &Query) -> Self {
+        let board = &query.board;
+        let cells = board.rows() * board.columns();
+        let position = |index| {
+            let (row, column) = board.position(index);
+            (row as u16, column as u16)
+        };
+        Self {
+            query: query.clone(),
+            numbering: Numbering::new(query),
+            pins: query.pins().collect(),
+            squares: board.squares().collect(),
+            vertices: board.vertices(),
+            positions: (0..cells as u32).map(position).collect(),
+            step_at: vec![0; cells],
+        }
+    }
+
+    /// Checks moves, clues, ends and closure. Any numbering of a cycle passes, as does any member
+    /// of a class.
+    pub fn check(&mut self, tour: &[u32]) -> Result<(), Fault> {
+        let Self { query, positions, step_at, .. } = self;
+        let board = &query.board;
+        let fault = |step, problem| Err(Fault { step, problem });
+        let position = |square: u32| {
+            let (row, column) = positions[square as usize];
+            (usize::from(row), usize::from(column))
+        };
+        let mut pins = self.pins.iter().peekable();
+        step_at.fill(0);
+        for (step, &square) in (1..).zip(tour) {
+            if !board.is_square(square) {
+                return board.check_square(square).or_else(|error| fault(step, error.to_string()));
+            }
+            let earlier = std::mem::replace(&mut step_at[square as usize], step as u32);
+            if earlier != 0 {
+                let name = board.name(square);
+                return fault(step, format!("{name} was already visited at step {earlier}"));
+            }
+            if step > 1 && !query.piece.joins(position(tour[step - 2]), position(square)) {
+                let (from, to) = (board.name(tour[step - 2]), board.name(square));
+                return fault(step, format!("{from} to {to} is not a {} move", query.piece));
+            }
+            while let Some(&(_, wanted)) = pins.next_if(|pin| pin.0 == step) {
+                if wanted != square {
+                    let (wanted, found) = (board.name(wanted), board.name(square));
+                    return fault(step, format!("it must be on {wanted}, but is on {found}"));
+                }
+            }
+        }
+        let (steps, squares) = (tour.len(), board.square_count());
+        if steps < squares {
+            return fault(steps + 1, format!("the tour stops after {steps} of {squares} squares"));
+        }
+        match query.closure {
+            Closure::Open if query.is_closed(tour) => {
+                fault(steps, "the tour is closed, but open ones were asked for".to_owned())
+            }
+            Closure::Closed if !query.is_closed(tour) => {
+                fault(steps, "the tour does not end a move from its start".to_owned())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks a tour, then renumbers it as a list would have it. Two tours are repeats exactly
+    /// when this makes them equal.
+    pub fn canonicalise(&mut self, tour: &mut [u32]) -> Result<(), Fault> {
+        self.check(tour)?;
+        tour.iter_mut().for_each(|square| *square = self.vertices[*square as usize]);
+        self.numbering.canonicalise(tour);
+        tour.iter_mut().for_each(|vertex| *vertex = self.squares[*vertex as usize]);
+        Ok(())
+    }
+}

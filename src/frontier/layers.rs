@@ -1,0 +1,136 @@
+//! Finds the signatures that lie on some way from the empty board to a finished one.
+//!
+//! Signatures are few beside the states, so pruning them first removes most dead states unseen.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::budget::Budget;
+use super::intern::Interner;
+use super::signatures::{Finder, Signatures, chunk_len};
+use super::step::Step;
+use crate::error::Result;
+use crate::run::Job;
+
+/// The signatures before each step, and after the last.
+pub(super) type Layers = Vec<Arc<Signatures>>;
+
+/// Everything that a pass over the layers needs. Passes run inside the job's pool.
+#[derive(Clone, Copy)]
+pub(super) struct Sweep<'a> {
+    pub job: &'a Job<'a>,
+    pub budget: &'a Arc<Budget>,
+    pub steps: &'a [Arc<Step>],
+}
+
+impl Sweep<'_> {
+    pub fn live_layers(self) -> Result<Layers> {
+        self.job.begin("finding degree patterns");
+        let mut known = Interner::default();
+        let mut layers = vec![known.share(Signatures::concat(self.budget, &[[0]])?)];
+        for (turn, step) in self.steps.iter().enumerate() {
+            layers.push(known.share(self.expand(step, &layers[turn])?));
+        }
+        known = Interner::default();
+        for (turn, step) in self.steps.iter().enumerate().rev() {
+            let live = self.map_chunks(&layers[turn], |chunk| {
+                let mut next = Finder::new(step, &layers[turn + 1]);
+                let leads_on = |&signature: &u64| step.successors(signature).any(|link| next.find(link).is_some());
+                chunk.iter().copied().filter(leads_on).collect::<Vec<_>>()
+            })?;
+            layers[turn] = known.share(Signatures::concat(self.budget, &live)?);
+        }
+        Ok(layers)
+    }
+
+    /// What is left of `layers` when only the signatures `from..to` are kept in one of them.
+    pub fn restrict(self, layers: &Layers, layer: usize, from: u64, to: u64) -> Result<Layers> {
+        let place = |bound| layers[layer].partition_point(|&signature| signature < bound);
+        let kept = &layers[layer][place(from)..place(to.max(from))];
+        let (mut known, mut slice) = (Interner::default(), layers.clone());
+        slice[layer] = known.share(Signatures::concat(self.budget, &[kept])?);
+        for (turn, step) in self.steps.iter().enumerate().skip(layer) {
+            let reached = self.reached(step, &slice[turn], &layers[turn + 1], |s| step.successors(s))?;
+            slice[turn + 1] = known.share(reached);
+        }
+        for (turn, step) in self.steps.iter().enumerate().take(layer).rev() {
+            let reached = self.reached(step, &slice[turn + 1], &layers[turn], |s| step.predecessors(s))?;
+            slice[turn] = known.share(reached);
+        }
+        Ok(slice)
+    }
+
+    /// Applies `work` to the chunks of a layer in parallel.
+    pub fn map_chunks<T: Send>(self, layer: &[u64], work: impl Fn(&[u64]) -> T + Sync) -> Result<Vec<T>> {
+        let _results = self.budget.claim(8 * layer.len())?;
+        layer.par_chunks(chunk_len(layer.len())).map(|chunk| self.job.check().map(|()| work(chunk))).collect()
+    }
+
+    /// The signatures of `others` that are neighbours of some in `layer`.
+    fn reached<I: Iterator<Item = (usize, u64)>>(
+        self,
+        step: &Step,
+        layer: &[u64],
+        others: &[u64],
+        neighbours: impl Fn(u64) -> I + Sync,
+    ) -> Result<Signatures> {
+        let _marks = self.budget.claim(others.len())?;
+        let marks: Vec<AtomicBool> = others.iter().map(|_| false.into()).collect();
+        self.map_chunks(layer, |chunk| {
+            let mut finder = Finder::new(step, others);
+            for &signature in chunk {
+                for index in neighbours(signature).filter_map(|link| finder.find(link)) {
+                    marks[index].store(true, Relaxed);
+                }
+            }
+        })?;
+        let marked = |(chunk, marks): (&[u64], &[AtomicBool])| -> Vec<u64> {
+            chunk.iter().zip(marks).filter(|(_, mark)| mark.load(Relaxed)).map(|(&signature, _)| signature).collect()
+        };
+        let len = chunk_len(others.len());
+        let runs: Vec<_> = others.par_chunks(len).zip(marks.par_chunks(len)).map(marked).collect();
+        Signatures::concat(self.budget, &runs)
+    }
+
+    /// All the successors of a layer. Each task merges, for one range of the result, the sorted
+    /// runs that the choices make.
+    fn expand(self, step: &Step, layer: &[u64]) -> Result<Signatures> {
+        let starts = layer.iter().step_by(chunk_len(layer.len())).skip(1).map(|&s| step.carry_over(s));
+        let mut bounds: Vec<u64> = [0].into_iter().chain(starts).chain([u64::MAX]).collect();
+        bounds.dedup();
+        let range_of_successors = |bounds: &[u64]| {
+            self.job.check()?;
+            let mut runs = Vec::new();
+            for choice in &step.choices {
+                let place = |bound| layer.partition_point(|&s| step.carry_over(s) + choice.increment < bound);
+                let sources = &layer[place(bounds[0])..place(bounds[1])];
+                let fitting = sources.iter().filter(|&&s| step.own_degree(s) == choice.degree);
+                let successors = fitting.map(|&s| step.carry_over(s) + choice.increment);
+                runs.push(successors.filter(|&s| step.is_viable(s)).collect::<Vec<_>>());
+            }
+            while runs.len() > 1 {
+                runs.sort_unstable_by_key(|run| std::cmp::Reverse(run.len()));
+                let shortest = runs.split_off(runs.len() - 2);
+                runs.push(union(&shortest[0], &shortest[1]));
+            }
+            let run = runs.pop().unwrap_or_default();
+            Ok((self.budget.claim(8 * run.capacity())?, run))
+        };
+        let runs: Vec<_> = bounds.par_windows(2).map(range_of_successors).collect::<Result<_>>()?;
+        Signatures::concat(self.budget, &runs.iter().map(|(_, run)| run).collect::<Vec<_>>())
+    }
+}
+
+fn union(a: &[u64], b: &[u64]) -> Vec<u64> {
+    let mut union = Vec::with_capacity(a.len() + b.len());
+    let (mut i, mut j) = (0, 0);
+    while let (Some(&x), Some(&y)) = (a.get(i), b.get(j)) {
+        union.push(x.min(y));
+        i += usize::from(x <= y);
+        j += usize::from(y <= x);
+    }
+    union.extend(a[i..].iter().chain(&b[j..]));
+    union
+}

@@ -1,0 +1,26 @@
+//! The frontier engine: counts tours without visiting them.
+//!
+//! It takes the squares one at a time and decides which moves join each to later squares. The
+//! *frontier* is the later squares already touched. Partial tours that look the same there merge
+//! into one *state* with a count. A state is a *signature*, the degree of each frontier square, and
+//! a *pairing*, which says which loose ends belong to the same path. `docs/algorithms.md` has more.
+
+mod advance;
+mod budget;
+mod gather;
+mod intern;
+mod layers;
+mod model;
+mod order;
+mod pairing;
+mod plan;
+mod profile;
+mod renumber;
+mod schedule;
+mod signatures;
+mod slices;
+mod states;
+mod step;
+
+pub(crate) use model::Model;
+pub(crate) use plan::{Event, Plan, Remainder};

@@ -1,0 +1,83 @@
+//! The graph that the engines work on: squares are vertices, and moves are edges.
+
+use std::collections::VecDeque;
+
+use crate::board::{Board, Piece};
+use crate::error::{Result, invalid};
+
+/// Room for a knight or king on the largest board, twice over.
+const MAX_MOVES: usize = 64_000_000;
+
+/// An undirected graph. Vertices count from 0, and each one's neighbours are in ascending order.
+#[derive(Clone, Debug)]
+pub(crate) struct Graph {
+    starts: Vec<u32>,
+    neighbours: Vec<u32>,
+}
+
+impl Graph {
+    pub fn from_lists<L: IntoIterator<Item = u32>>(lists: impl IntoIterator<Item = L>) -> Self {
+        let mut graph = Self { starts: vec![0], neighbours: Vec::new() };
+        for list in lists {
+            graph.neighbours.extend(list);
+            graph.starts.push(graph.neighbours.len() as u32);
+        }
+        graph
+    }
+
+    pub fn of_moves(board: &Board, piece: &Piece) -> Result<Self> {
+        let (moves, vertices) = (&piece.moves(), &board.vertices());
+        if moves.len() * board.square_count() > MAX_MOVES {
+            invalid!("squares times the piece's directions is over the limit of {MAX_MOVES}");
+        }
+        Ok(Self::from_lists(board.squares().map(|square| {
+            let (row, column) = board.position(square);
+            moves.iter().filter_map(move |&(down, across)| {
+                let row = row.checked_add_signed(down).filter(|&row| row < board.rows())?;
+                let column = column.checked_add_signed(across).filter(|&c| c < board.columns())?;
+                let index = row * board.columns() + column;
+                board.is_square(index as u32).then(|| vertices[index])
+            })
+        })))
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn vertices(&self) -> std::ops::Range<u32> {
+        0..self.len() as u32
+    }
+
+    #[inline]
+    pub fn neighbours(&self, vertex: u32) -> &[u32] {
+        let vertex = vertex as usize;
+        &self.neighbours[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
+    }
+
+    #[inline]
+    pub fn degree(&self, vertex: u32) -> usize {
+        self.neighbours(vertex).len()
+    }
+
+    #[inline]
+    pub fn joins(&self, a: u32, b: u32) -> bool {
+        self.neighbours(a).binary_search(&b).is_ok()
+    }
+
+    /// The fewest moves from `origin` to each vertex, or `u32::MAX` where there is no way.
+    pub fn distances(&self, origin: u32) -> Vec<u32> {
+        let mut distances = vec![u32::MAX; self.len()];
+        distances[origin as usize] = 0;
+        let mut queue = VecDeque::from([origin]);
+        while let Some(vertex) = queue.pop_front() {
+            for &next in self.neighbours(vertex) {
+                if distances[next as usize] == u32::MAX {
+                    distances[next as usize] = distances[vertex as usize] + 1;
+                    queue.push_back(next);
+                }
+            }
+        }
+        distances
+    }
+}

@@ -1,0 +1,132 @@
+//! A query restated on the graph of moves, with what can be known of it before any search.
+
+mod graph;
+mod obstacle;
+mod windows;
+
+pub(crate) use graph::Graph;
+
+use crate::error::Result;
+use crate::query::{Closure, Query};
+
+/// A vertex that a tour must be on after `depth` moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Pin {
+    pub depth: usize,
+    pub vertex: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Problem {
+    pub query: Query,
+    pub graph: Graph,
+    /// The board's index for each vertex. It ascends, so list order is the same in both.
+    pub squares: Vec<u32>,
+    /// In ascending order.
+    pub pins: Vec<Pin>,
+    /// Two colours that every move alternates between, if there are such. Vertex 0 is `false`.
+    pub colours: Option<Vec<bool>>,
+    unreachable: Option<u32>,
+}
+
+impl Problem {
+    pub fn new(query: &Query) -> Result<Self> {
+        let graph = Graph::of_moves(&query.board, &query.piece)?;
+        let vertices = query.board.vertices();
+        let pin = |(step, square): (usize, u32)| Pin { depth: step - 1, vertex: vertices[square as usize] };
+        let mut pins: Vec<Pin> = query.pins().map(pin).collect();
+        pins.sort_unstable();
+        pins.dedup();
+
+        let distances = graph.distances(0);
+        let unreachable = graph.vertices().find(|&vertex| distances[vertex as usize] == u32::MAX);
+        let colours: Vec<bool> = distances.iter().map(|distance| distance % 2 == 1).collect();
+        let alternates = graph.vertices().all(|a| {
+            graph.neighbours(a).iter().all(|&b| colours[a as usize] != colours[b as usize])
+        });
+        Ok(Self {
+            query: query.clone(),
+            squares: query.board.squares().collect(),
+            colours: alternates.then_some(colours),
+            graph,
+            pins,
+            unreachable,
+        })
+    }
+
+    /// The number of vertices, and so of steps.
+    pub fn len(&self) -> usize {
+        self.graph.len()
+    }
+
+    pub fn pinned_at(&self, depth: usize) -> Option<u32> {
+        let found = self.pins.binary_search_by_key(&depth, |pin| pin.depth);
+        found.ok().map(|index| self.pins[index].vertex)
+    }
+
+    pub fn start(&self) -> Option<u32> {
+        self.pinned_at(0)
+    }
+
+    pub fn end(&self) -> Option<u32> {
+        self.pinned_at(self.len() - 1)
+    }
+
+    pub fn has_inner_pins(&self) -> bool {
+        self.pins.iter().any(|pin| pin.depth != 0 && pin.depth != self.len() - 1)
+    }
+
+    /// Whether a tour between these two ends is open or closed as the query wants.
+    pub fn closure_allows(&self, start: u32, end: u32) -> bool {
+        let is_closed = self.len() >= 3 && self.graph.joins(start, end);
+        match self.query.closure {
+            Closure::Any => true,
+            Closure::Open => !is_closed,
+            Closure::Closed => is_closed,
+        }
+    }
+
+    /// The colour of step 1, where the pins or an odd number of squares decide it.
+    fn start_colour(&self) -> Option<bool> {
+        let colours = self.colours.as_ref()?;
+        if self.len() % 2 == 1 {
+            return Some(2 * colours.iter().filter(|&&colour| colour).count() > self.len());
+        }
+        self.pins.first().map(|pin| colours[pin.vertex as usize] ^ (pin.depth % 2 == 1))
+    }
+
+    /// For each vertex, whether colours let a tour be there after `depth` moves.
+    pub fn colours_allow(&self, depth: usize) -> Vec<bool> {
+        match (&self.colours, self.start_colour()) {
+            (Some(colours), Some(start)) => {
+                colours.iter().map(|&colour| colour == start ^ (depth % 2 == 1)).collect()
+            }
+            _ => vec![true; self.len()],
+        }
+    }
+
+    /// The board's symmetries that leave every pin in place, the identity first.
+    pub fn symmetries(&self) -> Vec<Vec<u32>> {
+        let mut symmetries = self.query.board.symmetries();
+        symmetries.retain(|image| self.pins.iter().all(|pin| image[pin.vertex as usize] == pin.vertex));
+        symmetries
+    }
+
+    /// The problem whose tours are the reverses of this one's.
+    pub fn reversed(&self) -> Self {
+        let reverse = |pin: &Pin| Pin { depth: self.len() - 1 - pin.depth, ..*pin };
+        Self { pins: self.pins.iter().rev().map(reverse).collect(), ..self.clone() }
+    }
+
+    fn name(&self, vertex: u32) -> String {
+        self.query.board.name(self.squares[vertex as usize])
+    }
+}
+
+/// The images of a vertex under a group of symmetries, in ascending order.
+pub(crate) fn orbit(symmetries: &[Vec<u32>], vertex: u32) -> Vec<u32> {
+    let mut orbit: Vec<u32> = symmetries.iter().map(|image| image[vertex as usize]).collect();
+    orbit.sort_unstable();
+    orbit.dedup();
+    orbit
+}

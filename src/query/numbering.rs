@@ -1,0 +1,65 @@
+//! Which numberings of a tour count as the same, and which of them stands for the rest.
+
+use super::{Equivalence, Query};
+
+/// Picks the first in list order among the equivalent forms of a tour of vertices.
+pub(crate) struct Numbering {
+    is_cyclic: bool,
+    reverses: bool,
+    symmetries: Vec<Vec<u32>>,
+}
+
+impl Numbering {
+    pub fn new(query: &Query) -> Self {
+        let symmetries = match query.equivalence {
+            Equivalence::Distinct => query.board.symmetries(),
+            _ => vec![(0..query.board.square_count() as u32).collect()],
+        };
+        let reverses = query.equivalence != Equivalence::Directed;
+        Self { is_cyclic: query.is_cyclic(), reverses, symmetries }
+    }
+
+    /// Whether `list` writes the tour in this form.
+    pub fn is_canonical(&self, tour: &[u32]) -> bool {
+        self.images(tour).all(|image| image.ge(tour.iter().copied()))
+    }
+
+    /// Turns a tour into the form in which `list` writes it.
+    pub fn canonicalise(&self, tour: &mut [u32]) {
+        if self.is_cyclic || self.reverses {
+            let first = self.images(tour).min_by(|a, b| a.clone().cmp(b.clone()));
+            let first: Vec<u32> = first.into_iter().flatten().collect();
+            tour.copy_from_slice(&first);
+        }
+    }
+
+    /// How many of the ways to turn a canonical tour leave it as it is.
+    pub fn stabiliser(&self, tour: &[u32]) -> usize {
+        self.images(tour).filter(|image| image.clone().eq(tour.iter().copied())).count()
+    }
+
+    /// An upper bound on [`stabiliser`](Self::stabiliser), for three squares or more.
+    pub fn largest_stabiliser(&self) -> usize {
+        // A symmetry fixes a tour in one direction at most, and only a reversal can fix a path.
+        if self.is_cyclic { self.symmetries.len() } else { self.symmetries.len().min(2) }
+    }
+
+    fn images<'a>(
+        &'a self,
+        tour: &'a [u32],
+    ) -> impl Iterator<Item = impl Iterator<Item = u32> + Clone + 'a> {
+        let length = tour.len();
+        let directions = [false, true].into_iter().take(1 + usize::from(self.reverses));
+        self.symmetries.iter().flat_map(move |symmetry| {
+            let image_of = move |step: usize| symmetry[tour[step] as usize];
+            let origin = self.is_cyclic.then(|| (0..length).find(|&step| image_of(step) == 0));
+            directions.clone().map(move |backwards| {
+                let origin = origin.flatten().unwrap_or(if backwards { length - 1 } else { 0 });
+                (0..length).map(move |offset| {
+                    let step = if backwards { origin + length - offset } else { origin + offset };
+                    image_of(if step >= length { step - length } else { step })
+                })
+            })
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! A query as checkpoints, shard results and metadata store it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Closure, Equivalence, Query};
+use crate::board::Board;
+use crate::error::{Error, Result};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredQuery {
+    rows: usize,
+    columns: usize,
+    holes: Vec<u32>,
+    clues: Vec<(usize, u32)>,
+    piece: String,
+    closure: Closure,
+    equivalence: Equivalence,
+    start: Option<u32>,
+    end: Option<u32>,
+}
+
+impl From<Query> for StoredQuery {
+    fn from(query: Query) -> Self {
+        Self {
+            rows: query.board.rows(),
+            columns: query.board.columns(),
+            holes: query.board.holes().collect(),
+            clues: query.board.clues().collect(),
+            piece: query.piece.to_string(),
+            closure: query.closure,
+            equivalence: query.equivalence,
+            start: query.start,
+            end: query.end,
+        }
+    }
+}
+
+impl TryFrom<StoredQuery> for Query {
+    type Error = Error;
+
+    fn try_from(stored: StoredQuery) -> Result<Self> {
+        let board = Board::new(stored.rows, stored.columns)?;
+        let mut query = Query::new(board.with_holes(stored.holes)?.with_clues(stored.clues)?)
+            .with_piece(stored.piece.parse()?)
+            .with_closure(stored.closure)
+            .with_equivalence(stored.equivalence)?;
+        if let Some(start) = stored.start {
+            query = query.with_start(start)?;
+        }
+        if let Some(end) = stored.end {
+            query = query.with_end(end)?;
+        }
+        Ok(query)
+    }
+}
+

@@ -1,0 +1,101 @@
+//! How a job runs: threads, memory, time, progress and stopping.
+
+mod job;
+mod memory;
+mod ordered;
+mod progress;
+mod shard;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+pub(crate) use job::Job;
+pub(crate) use memory::in_mebibytes;
+pub(crate) use ordered::Outbox;
+pub(crate) use progress::in_words;
+pub use progress::{Forecast, Progress};
+pub use shard::Shard;
+
+type ForecastListener = Arc<dyn Fn(&Forecast) + Send + Sync>;
+
+/// The resources for a job, and a handle on it while it runs. No setting changes a result.
+///
+/// Clones share their progress and their cancellation, so another thread can watch or stop a job.
+///
+/// ```
+/// use ktour::{Counter, Error, Query, Run};
+/// let query = Query::new("8x8".parse()?);
+/// let run = Run::new().threads(2);
+/// let outcome = std::thread::scope(|scope| {
+///     let counting = scope.spawn(|| Counter::new(&query).count(&run));
+///     println!("{}", run.progress().phase());
+///     run.cancel();
+///     counting.join().unwrap()
+/// });
+/// assert_eq!(outcome.unwrap_err(), Error::Cancelled);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Run {
+    threads: Option<usize>,
+    memory: Option<u64>,
+    split_depth: Option<usize>,
+    deadline: Option<Instant>,
+    on_forecast: Option<ForecastListener>,
+    cancelled: Arc<AtomicBool>,
+    progress: Arc<Mutex<Progress>>,
+}
+
+impl Run {
+    /// Every core, most of the free memory and no time limit.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of worker threads, from 1 to 1,024.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// A cap on memory in bytes. Jobs go slower to keep it, or give up if they cannot.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// Cuts the search tree this many moves after the start square.
+    pub fn split_depth(self, moves: usize) -> Self {
+        Self { split_depth: Some(moves), ..self }
+    }
+
+    /// Gives up once this much time has passed, counted from now.
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self { deadline: Instant::now().checked_add(limit), ..self }
+    }
+
+    /// Calls `listener` early in a job that is likely to take over a minute.
+    pub fn on_forecast(self, listener: impl Fn(&Forecast) + Send + Sync + 'static) -> Self {
+        Self { on_forecast: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Stops every job of this run, now and later, with [`Error::Cancelled`](crate::Error::Cancelled).
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// How far the current job has come.
+    pub fn progress(&self) -> Progress {
+        *locked(&self.progress)
+    }
+
+    /// The number of worker threads that jobs will use.
+    pub fn thread_count(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.unwrap_or_else(|| cores().min(job::MAX_THREADS))
+    }
+}
+
+/// Locks a mutex, poisoned or not: a panic on another thread ends the whole job in any case.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

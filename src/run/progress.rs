@@ -1,0 +1,85 @@
+//! What a running job says about itself.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+/// A snapshot of a running job, from [`Run::progress`](crate::Run::progress).
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub(super) phase: &'static str,
+    pub(super) tours: Option<f64>,
+    fraction: Option<f64>,
+    /// When the first fraction came in, and what it was: a resumed job does not begin at 0.
+    origin: Option<(Instant, f64)>,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { phase: "planning", tours: None, fraction: None, origin: None }
+    }
+}
+
+impl Progress {
+    /// What the job is doing, in a word or two.
+    pub fn phase(&self) -> &'static str {
+        self.phase
+    }
+
+    /// The estimated share of the work that is done, from 0 to 1, once it is known.
+    pub fn fraction(&self) -> Option<f64> {
+        self.fraction
+    }
+
+    /// Roughly how many tours were found so far, for jobs that find them along the way.
+    pub fn tours(&self) -> Option<f64> {
+        self.tours
+    }
+
+    /// The time still to go, at the pace of the whole job so far.
+    pub fn remaining(&self) -> Option<Duration> {
+        let ((since, first), now) = (self.origin?, self.fraction?);
+        let seconds = since.elapsed().as_secs_f64() * (1.0 - now) / (now - first);
+        Duration::try_from_secs_f64(seconds).ok()
+    }
+
+    pub(super) fn advance_to(&mut self, fraction: f64) {
+        self.origin.get_or_insert_with(|| (Instant::now(), fraction));
+        self.fraction = Some(fraction);
+    }
+}
+
+/// A rough guess at the size of a long job. It displays as its time in words.
+#[derive(Clone, Copy, Debug)]
+pub struct Forecast {
+    pub(super) seconds: f64,
+    pub(super) rows: Option<f64>,
+}
+
+impl Forecast {
+    /// The wall time.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// The number of tours, for a job that hands them out.
+    pub fn rows(&self) -> Option<f64> {
+        self.rows
+    }
+}
+
+impl fmt::Display for Forecast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&in_words(self.seconds))
+    }
+}
+
+pub(crate) fn in_words(seconds: f64) -> String {
+    const UNITS: [(f64, &str); 4] =
+        [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
+    let (unit, name) = UNITS.into_iter().find(|(unit, _)| seconds >= 1.5 * unit).unwrap_or((1.0, "seconds"));
+    match seconds / unit {
+        amount if amount < 1e4 => format!("{amount:.0} {name}"),
+        amount if amount < 1e100 => format!("{amount:.0e} {name}"),
+        _ => "more than 1e100 years".to_owned(),
+    }
+}

@@ -1,0 +1,119 @@
+//! One part of a job that is spread over many processes.
+
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, invalid, quoted};
+
+const MAX_SHARDS: usize = 1_000_000;
+
+/// Part `I` of `N`, counted from 0 and written `I/N`. The cut depends on the job and `N` alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// Part `index` of `count`, which may be up to 1,000,000.
+    pub fn new(index: usize, count: usize) -> Result<Self> {
+        if !(1..=MAX_SHARDS).contains(&count) {
+            invalid!("the number of shards must be from 1 to {MAX_SHARDS}");
+        }
+        if index >= count {
+            invalid!("shards count from 0, so the last of {count} is {}/{count}", count - 1);
+        }
+        Ok(Self { index, count })
+    }
+
+    /// Which part this is, from 0.
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// How many parts there are.
+    pub fn count(self) -> usize {
+        self.count
+    }
+
+    /// Checks that `shards` are all the parts of one cut, each once. The error names the missing
+    /// ones in the form that `sbatch --array` takes.
+    pub fn check_complete(shards: &[Self]) -> Result<()> {
+        let Some(&Self { count, .. }) = shards.first() else { invalid!("there are no shards") };
+        let mut is_present = vec![false; count];
+        for shard in shards {
+            if shard.count != count {
+                invalid!("shards of {count} and shards of {} do not go together", shard.count);
+            }
+            if std::mem::replace(&mut is_present[shard.index], true) {
+                invalid!("shard {shard} is given twice");
+            }
+        }
+        let missing: Vec<usize> = (0..count).filter(|&index| !is_present[index]).collect();
+        let run = |run: &[usize]| match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        };
+        let runs: Vec<String> = missing.chunk_by(|a, b| a + 1 == *b).map(run).collect();
+        if !runs.is_empty() {
+            invalid!("{} of {count} shards are missing; run them with --array={}", missing.len(), runs.join(","));
+        }
+        Ok(())
+    }
+
+    /// This shard's even share of `0..total`.
+    pub(crate) fn share(self, total: u64) -> Range<u64> {
+        let boundary = |index: usize| (u128::from(total) * index as u128 / self.count as u128) as u64;
+        boundary(self.index)..boundary(self.index + 1)
+    }
+
+    /// This shard's run of items, when all shards take about the same total weight.
+    pub(crate) fn weighted_share(self, weights: &[f64]) -> Range<usize> {
+        let total: f64 = weights.iter().sum();
+        let boundary = |index: usize| {
+            let (goal, mut sum) = (total * index as f64 / self.count as f64, 0.0);
+            let is_before_goal = |&&weight: &&f64| {
+                sum += weight;
+                index == self.count || sum - weight / 2.0 < goal
+            };
+            weights.iter().take_while(is_before_goal).count()
+        };
+        boundary(self.index)..boundary(self.index + 1)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parts = text.split_once('/');
+        match parts.map(|(index, count)| (index.trim().parse(), count.trim().parse())) {
+            Some((Ok(index), Ok(count))) => Self::new(index, count),
+            _ => invalid!("{} is not a shard: write I/N, as in 0/16", quoted(text)),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}

@@ -1,0 +1,101 @@
+//! Counts the tours of a subtree, remembering the count below each position.
+
+use super::kernel::{Visitor, explore};
+use super::memo::{Key, PrivateMemo, SharedMemo};
+use super::set::Set;
+use super::tree::Tree;
+use super::{Subtotal, Tally};
+use crate::error::Result;
+use crate::run::Job;
+
+/// With fewer squares left, searching again is quicker than a lookup.
+const PRIVATE_FROM: usize = 8;
+/// With this many left, a position is worth a trip to main memory.
+const SHARED_FROM: usize = 16;
+const PRIVATE_BYTES: usize = 512 << 10;
+
+/// The tree, and what the threads remember of it.
+pub(super) struct Counter<'a, const W: usize> {
+    tree: &'a Tree<W>,
+    shared: SharedMemo<W>,
+    private_bytes: usize,
+    remembers: bool,
+}
+
+impl<'a, const W: usize> Counter<'a, W> {
+    /// With `bytes` of 0 nothing is remembered, and the nodes do not depend on the threads.
+    pub fn new(tree: &'a Tree<W>, job: &Job, bytes: usize) -> Self {
+        let private_bytes = PRIVATE_BYTES.min(bytes / 2 / job.threads());
+        let shared = job.pool.install(|| SharedMemo::new(bytes - private_bytes * job.threads()));
+        Self { tree, shared, private_bytes, remembers: bytes > 0 }
+    }
+}
+
+impl<const W: usize> Tally for Counter<'_, W> {
+    fn worker<'a>(&'a self, job: &'a Job) -> Box<dyn FnMut(&[u32]) -> Result<Subtotal> + 'a> {
+        let mut worker = Worker {
+            job,
+            shared: &self.shared,
+            private: PrivateMemo::new(self.private_bytes),
+            remembers_from: if self.remembers { PRIVATE_FROM } else { usize::MAX },
+            doubled: Set::EMPTY,
+            found: 0,
+        };
+        Box::new(move |prefix| {
+            let root = self.tree.root_of(prefix);
+            (worker.doubled, worker.found) = (root.ends.doubled, 0);
+            let nodes = explore(self.tree, prefix, &mut worker)?;
+            Ok(Subtotal { tours: worker.found * u128::from(root.weight), nodes })
+        })
+    }
+}
+
+struct Worker<'a, const W: usize> {
+    job: &'a Job<'a>,
+    shared: &'a SharedMemo<W>,
+    private: PrivateMemo<W>,
+    remembers_from: usize,
+    doubled: Set<W>,
+    /// Grows by under 2^32 a node, so no run is long enough to wrap it.
+    found: u128,
+}
+
+impl<const W: usize> Visitor<W> for Worker<'_, W> {
+    type Mark = u128;
+
+    #[inline]
+    fn tour(&mut self, path: &[u32]) -> Result<()> {
+        self.found += 1 + u128::from(self.doubled.contains(path[path.len() - 1]));
+        Ok(())
+    }
+
+    #[inline]
+    fn recall(&mut self, key: Key<W>, left: usize, _: &mut [u32]) -> Result<bool> {
+        let count = match left {
+            _ if left < self.remembers_from => None,
+            _ if left < SHARED_FROM => self.private.get(key),
+            _ => self.shared.get(key),
+        };
+        self.found += u128::from(count.unwrap_or(0));
+        Ok(count.is_some())
+    }
+
+    #[inline]
+    fn mark(&self) -> u128 {
+        self.found
+    }
+
+    #[inline]
+    fn remember(&mut self, key: Key<W>, left: usize, since: u128) {
+        let Ok(count) = u32::try_from(self.found - since) else { return };
+        match left {
+            _ if left < self.remembers_from => {}
+            _ if left < SHARED_FROM => self.private.put(key, count),
+            _ => self.shared.put(key, count),
+        }
+    }
+
+    fn pause(&mut self) -> Result<()> {
+        self.job.check()
+    }
+}

@@ -1,0 +1,100 @@
+//! Tables of positions seen before. They forget freely, but hold whole keys and so never lie.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::rules::Position;
+use super::set::Set;
+use crate::run::locked;
+
+/// Everything that the rest of a search depends on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Key<const W: usize> {
+    free: Set<W>,
+    here_and_ends: u32,
+}
+
+impl<const W: usize> Key<W> {
+    #[inline]
+    pub fn new(position: &Position<W>, ends_id: u32) -> Self {
+        Self { free: position.free, here_and_ends: ends_id << 9 | position.here }
+    }
+
+    #[inline]
+    fn index(self, len: usize) -> usize {
+        (((self.free.hash(self.here_and_ends.into()) >> 32) * len as u64) >> 32) as usize
+    }
+}
+
+/// Spells out the key's fields, so that the value fits into their padding.
+#[derive(Clone, Copy)]
+struct Slot<const W: usize> {
+    free: Set<W>,
+    here_and_ends: u32,
+    value: u32,
+}
+
+impl<const W: usize> Slot<W> {
+    /// Matches no key, since a full board is never looked up.
+    const VACANT: Self = Self { free: Set::EMPTY, here_and_ends: 0, value: 0 };
+
+    #[inline]
+    fn new(Key { free, here_and_ends }: Key<W>, value: u32) -> Self {
+        Self { free, here_and_ends, value }
+    }
+
+    #[inline]
+    fn value_for(&self, key: Key<W>) -> Option<u32> {
+        (Key { free: self.free, here_and_ends: self.here_and_ends } == key).then_some(self.value)
+    }
+}
+
+/// One thread's table, small enough to stay in its cache.
+pub(super) struct PrivateMemo<const W: usize>(Vec<Slot<W>>);
+
+impl<const W: usize> PrivateMemo<W> {
+    pub fn new(bytes: usize) -> Self {
+        Self(vec![Slot::VACANT; (bytes / size_of::<Slot<W>>()).max(1)])
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key<W>) -> Option<u32> {
+        self.0[key.index(self.0.len())].value_for(key)
+    }
+
+    #[inline]
+    pub fn put(&mut self, key: Key<W>, value: u32) {
+        let index = key.index(self.0.len());
+        self.0[index] = Slot::new(key, value);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.fill(Slot::VACANT);
+    }
+}
+
+/// With one-word sets, the lock and its slots fill one cache line.
+#[repr(align(64))]
+struct Bucket<const W: usize>(Mutex<[Slot<W>; 3]>);
+
+/// A large table that all threads use, for positions whose subtrees are worth a cache miss.
+pub(super) struct SharedMemo<const W: usize>(Vec<Bucket<W>>);
+
+impl<const W: usize> SharedMemo<W> {
+    pub fn new(bytes: usize) -> Self {
+        let buckets = (bytes / size_of::<Bucket<W>>()).max(1);
+        Self((0..buckets).into_par_iter().map(|_| Bucket(Mutex::new([Slot::VACANT; 3]))).collect())
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key<W>) -> Option<u32> {
+        locked(&self.0[key.index(self.0.len())].0).iter().find_map(|slot| slot.value_for(key))
+    }
+
+    #[inline]
+    pub fn put(&self, key: Key<W>, value: u32) {
+        let mut slots = locked(&self.0[key.index(self.0.len())].0);
+        *slots = [Slot::new(key, value), slots[0], slots[1]];
+    }
+}

@@ -1,0 +1,141 @@
+//! The search engine: backtracking on bitboards, over independent subtrees.
+//!
+//! A subtree is named by its *prefix*, the vertices that all its tours begin with.
+
+mod counter;
+mod estimate;
+mod kernel;
+mod lister;
+mod memo;
+mod plan;
+mod rules;
+mod set;
+mod split;
+mod tree;
+mod urn;
+
+use serde::{Deserialize, Serialize};
+
+use estimate::Estimate;
+pub(crate) use plan::Plan;
+use tree::Tree;
+pub(crate) use urn::SearchUrn;
+
+use crate::error::{Result, invalid};
+use crate::problem::Problem;
+use crate::run::Job;
+
+pub(crate) const MAX_SQUARES: usize = 512;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// The weighted tours of the tree add up to the number of directed tours.
+    Count,
+    /// The tree holds the tours in list order. For distinct tours it holds some others as well.
+    List,
+}
+
+/// The tours from `from` up to but not including `to`, in list order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stretch {
+    pub from: Vec<u32>,
+    pub to: Vec<u32>,
+}
+
+impl Stretch {
+    pub fn whole() -> Self {
+        Self { from: Vec::new(), to: vec![MAX_SQUARES as u32] }
+    }
+
+    /// The first place in list order after all the tours that begin with `prefix`.
+    pub fn after(prefix: &[u32]) -> Vec<u32> {
+        let mut place = prefix.to_vec();
+        place[prefix.len() - 1] += 1;
+        place
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Subtotal {
+    pub tours: u128,
+    pub nodes: u64,
+}
+
+/// Counts subtrees, on many threads at once.
+pub(crate) trait Tally: Sync {
+    /// One thread's function from a prefix to its subtotal.
+    fn worker<'a>(&'a self, job: &'a Job) -> Box<dyn FnMut(&[u32]) -> Result<Subtotal> + 'a>;
+}
+
+/// Lists subtrees, on one thread.
+pub(crate) trait List {
+    /// Returns the number of nodes entered.
+    fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64>;
+}
+
+/// Receives tours. An error from either method ends the search.
+pub(crate) trait Sink {
+    fn tour(&mut self, vertices: &[u32]) -> Result<()>;
+
+    /// Called about every millisecond.
+    fn pause(&mut self) -> Result<()>;
+}
+
+/// A tree with the width of its bitboards hidden. Memos of 0 bytes remember nothing.
+pub(crate) trait Search: Sync {
+    fn estimate(&self, probes: usize) -> Estimate;
+
+    fn moves(&self, prefix: &[u32]) -> Vec<u32>;
+
+    fn prefixes<'a>(
+        &'a self,
+        job: &'a Job,
+        stretch: Stretch,
+        depth: usize,
+    ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a>;
+
+    fn tally(&self, job: &Job, memo_bytes: usize) -> Box<dyn Tally + '_>;
+
+    fn lister<'a>(&'a self, preferences: Option<&'a [Vec<u32>]>, memo_bytes: usize) -> Box<dyn List + 'a>;
+}
+
+fn of(problem: &Problem, purpose: Purpose) -> Result<Box<dyn Search>> {
+    Ok(match problem.len() {
+        0..=64 => Box::new(Tree::<1>::new(problem, purpose)),
+        65..=128 => Box::new(Tree::<2>::new(problem, purpose)),
+        129..=256 => Box::new(Tree::<4>::new(problem, purpose)),
+        257..=MAX_SQUARES => Box::new(Tree::<8>::new(problem, purpose)),
+        squares => invalid!(
+            "search takes at most {MAX_SQUARES} squares, and this board has {squares}. \
+             `solve` finds a tour of any board, and `count` and `sample` reach long, narrow ones"
+        ),
+    })
+}
+
+impl<const W: usize> Search for Tree<W> {
+    fn estimate(&self, probes: usize) -> Estimate {
+        Estimate::new(self, probes)
+    }
+
+    fn moves(&self, prefix: &[u32]) -> Vec<u32> {
+        let ends = self.root_of(prefix).ends.allowed;
+        Tree::moves(self, &self.rules.after(prefix), ends).iter().collect()
+    }
+
+    fn prefixes<'a>(
+        &'a self,
+        job: &'a Job,
+        stretch: Stretch,
+        depth: usize,
+    ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a> {
+        Box::new(split::Prefixes::new(self, job, stretch, depth))
+    }
+
+    fn tally(&self, job: &Job, memo_bytes: usize) -> Box<dyn Tally + '_> {
+        Box::new(counter::Counter::new(self, job, memo_bytes))
+    }
+
+    fn lister<'a>(&'a self, preferences: Option<&'a [Vec<u32>]>, memo_bytes: usize) -> Box<dyn List + 'a> {
+        Box::new(lister::Lister::new(self, preferences, memo_bytes))
+    }
+}

@@ -1,0 +1,87 @@
+//! Decides how a search is cut into units of work, and what it is likely to cost.
+
+use super::{Estimate, List, Purpose, Search, Stretch, Tally};
+use crate::error::Result;
+use crate::problem::Problem;
+use crate::run::{Job, Shard};
+
+/// Enough for over a hundred threads to finish together.
+const COUNTING_UNITS: f64 = 16_384.0;
+/// A unit should be worth handing out, and yet be over in a moment.
+const FEWEST_NODES_PER_UNIT: f64 = 20_000.0;
+const MOST_NODES_PER_UNIT: f64 = 1e8;
+/// A listing unit's tours must fit the buffer of a worker that runs ahead.
+const NODES_PER_LISTING_UNIT: f64 = 65_536.0;
+const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
+const MOST_PROBES: usize = 1 << 16;
+
+pub(crate) struct Plan {
+    search: Box<dyn Search>,
+    purpose: Purpose,
+    pub estimate: Estimate,
+}
+
+impl Plan {
+    /// A first look, quick enough to take for any job.
+    pub fn new(problem: &Problem, purpose: Purpose) -> Result<Self> {
+        let search = super::of(problem, purpose)?;
+        Ok(Self { estimate: search.estimate(128), search, purpose })
+    }
+
+    /// Probes again with effort in proportion to the job, and finds the shard's stretch of the tree.
+    pub fn refine(&mut self, shard: Shard) -> Stretch {
+        let for_progress = (self.estimate.nodes() / 100_000.0).min(4096.0) as usize;
+        let for_balance = if shard == Shard::WHOLE { 0 } else { (512 * shard.count()).min(MOST_PROBES) };
+        let probes = for_progress.max(for_balance);
+        if probes > 128 {
+            self.estimate = self.search.estimate(probes);
+        }
+        if shard == Shard::WHOLE { Stretch::whole() } else { self.estimate.stretch_of(shard) }
+    }
+
+    /// A rough time for the whole tree on one core, fitted to knight boards from 6x6 to 7x8.
+    pub fn seconds(&self) -> f64 {
+        let nodes = self.estimate.nodes();
+        match self.purpose {
+            // Remembered positions save more, the larger the tree. Square roots round the same everywhere.
+            Purpose::Count => (nodes * 2e-8).min(nodes / nodes.max(1.0).sqrt().sqrt().sqrt() * 6e-8),
+            Purpose::List => nodes * 1e-8 + self.estimate.tours() * 1e-7,
+        }
+    }
+
+    /// The units of a stretch, in list order. Each is a few prefixes, and at least one.
+    pub fn units<'a>(
+        &'a self,
+        job: &'a Job,
+        stretch: Stretch,
+    ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
+        let nodes = self.estimate.nodes();
+        let wanted = match self.purpose {
+            Purpose::Count => (nodes / FEWEST_NODES_PER_UNIT).min(COUNTING_UNITS).max(nodes / MOST_NODES_PER_UNIT),
+            Purpose::List => nodes / NODES_PER_LISTING_UNIT,
+        };
+        let depth = job.split_depth().unwrap_or_else(|| self.estimate.depth_with(wanted));
+        let per_unit = (self.estimate.width(depth) / wanted.max(1.0)).clamp(1.0, MOST_PREFIXES_PER_UNIT);
+        let mut prefixes = self.search.prefixes(job, stretch, depth);
+        std::iter::from_fn(move || {
+            let unit: Result<Vec<_>> = prefixes.by_ref().take(per_unit as usize).collect();
+            unit.map(|unit| (!unit.is_empty()).then_some(unit)).transpose()
+        })
+    }
+
+    /// Counts subtrees, with a memo sized for `share` of the tree.
+    pub fn tally(&self, job: &Job, share: f64) -> Box<dyn Tally + '_> {
+        let wanted = (self.estimate.nodes() * share / 16.0).clamp(4096.0, f64::from(1 << 30));
+        self.search.tally(job, (wanted as usize).min(job.memory() / 2))
+    }
+
+    /// Lists subtrees on one thread, trying each vertex's `preferences` in turn if there are any.
+    pub fn lister<'a>(&'a self, job: &Job, preferences: Option<&'a [Vec<u32>]>) -> Box<dyn List + 'a> {
+        let wanted = (self.estimate.nodes() / 4.0).min(std::env::var("LB").map_or(f64::from(4 << 20),|v|v.parse().unwrap()));
+        self.search.lister(preferences, (wanted as usize).min(job.memory() / 4 / job.threads()))
+    }
+
+    pub fn search(&self) -> &dyn Search {
+        &*self.search
+    }
+}

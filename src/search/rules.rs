@@ -1,0 +1,133 @@
+//! Positions, and the pruning rules that say which moves from one can still lead to a tour.
+//!
+//! A free square's *exits* are its free neighbours. One with a single exit must be entered next
+//! or be the tour's last square. One with two exits that is neither must use them both.
+
+use super::set::Set;
+use crate::problem::Problem;
+
+/// Exits are counted in four bits. A square with more moves keeps this count, and is never pruned on.
+const MAX_EXITS: usize = 15;
+
+#[derive(Clone, Copy)]
+pub(super) struct Position<const W: usize> {
+    pub free: Set<W>,
+    /// Every square's number of exits, one bitboard per binary digit, the lowest first.
+    exits: [Set<W>; 4],
+    pub here: u32,
+    /// The number of moves made.
+    pub depth: u32,
+}
+
+/// What distance from the clues allows at one depth.
+#[derive(Clone, Copy)]
+struct Window<const W: usize> {
+    now: Set<W>,
+    now_or_later: Set<W>,
+}
+
+pub(super) struct Rules<const W: usize> {
+    neighbours: Vec<Set<W>>,
+    windows: Vec<Window<W>>,
+    counted: Set<W>,
+    empty_board: Position<W>,
+}
+
+impl<const W: usize> Rules<W> {
+    pub fn new(problem: &Problem) -> Self {
+        let graph = &problem.graph;
+        let window = |vertices: Vec<u32>| Window { now: Set::from_iter(vertices), now_or_later: Set::EMPTY };
+        let mut windows: Vec<_> = problem.windows().map(window).collect();
+        let mut later = Set::EMPTY;
+        for window in windows.iter_mut().rev() {
+            later = later | window.now;
+            window.now_or_later = later;
+        }
+        let exits = std::array::from_fn(|digit| {
+            graph.vertices().filter(|&v| graph.degree(v).min(MAX_EXITS) >> digit & 1 == 1).collect()
+        });
+        Self {
+            neighbours: graph.vertices().map(|v| graph.neighbours(v).iter().copied().collect()).collect(),
+            windows,
+            counted: graph.vertices().filter(|&v| graph.degree(v) <= MAX_EXITS).collect(),
+            empty_board: Position { free: graph.vertices().collect(), exits, here: 0, depth: 0 },
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.neighbours.len()
+    }
+
+    /// The squares that a tour may be on after `depth` moves.
+    pub fn window(&self, depth: usize) -> Set<W> {
+        self.windows[depth].now
+    }
+
+    /// The position at the end of a path that is not empty.
+    pub fn after(&self, path: &[u32]) -> Position<W> {
+        let end = path.iter().fold(self.empty_board, |position, &vertex| self.enter(&position, vertex));
+        Position { depth: end.depth - 1, ..end }
+    }
+
+    #[inline(always)]
+    pub fn enter(&self, from: &Position<W>, vertex: u32) -> Position<W> {
+        // Subtracts 1 from the exits of all the neighbours at once.
+        let mut borrow = self.neighbours[vertex as usize] & self.counted;
+        let exits = from.exits.map(|digit| {
+            let lowered = digit ^ borrow;
+            borrow = borrow & lowered;
+            lowered
+        });
+        Position { free: from.free ^ Set::only(vertex), exits, here: vertex, depth: from.depth + 1 }
+    }
+
+    /// The moves that strand no square, for a tour that must finish among `ends`.
+    #[inline(always)]
+    pub fn moves(&self, position: &Position<W>, ends: Set<W>) -> Set<W> {
+        let &Position { free, exits: [ones, twos, fours, eights], here, depth } = position;
+        let window = &self.windows[depth as usize + 1];
+        let moves = self.neighbours[here as usize] & free & window.now;
+        let ends = ends & free;
+        if !free.has_several() {
+            return moves & ends;
+        }
+        let tight = free & !(twos | fours | eights);
+        if ends.is_empty() || !((tight & !ones) | (free & !window.now_or_later)).is_empty() {
+            return Set::EMPTY;
+        }
+        // After this move one tight square may be left, as the last. The only end left is one such.
+        let reserved = if ends.has_several() { Set::EMPTY } else { ends };
+        let tight = tight | reserved;
+        let urgent = tight & !ends;
+        if urgent.has_several() || tight.without_first().has_several() {
+            Set::EMPTY
+        } else if !urgent.is_empty() {
+            moves & urgent
+        } else if tight.has_several() {
+            moves & tight
+        } else {
+            moves & !reserved
+        }
+    }
+
+    /// Narrows `moves` by the squares that must use both their exits, wherever they lie. This
+    /// costs more than [`moves`](Self::moves), so it is kept for where the search branches.
+    #[inline(always)]
+    pub fn narrow(&self, position: &Position<W>, ends: Set<W>, moves: Set<W>) -> Set<W> {
+        let &Position { free, exits: [ones, twos, fours, eights], .. } = position;
+        let later = free & !moves;
+        let stranded = later & !(twos | fours | eights);
+        let ends = if stranded.is_empty() { ends & free } else { stranded };
+        let last = if ends.has_several() { Set::EMPTY } else { ends };
+
+        // How many of each square's two links are spoken for. The last square has only one to give.
+        let (mut once, mut twice, mut thrice) = (last, Set::EMPTY, Set::EMPTY);
+        for corridor in (later & twos & !(ones | fours | eights | ends)).iter() {
+            let claimed = self.neighbours[corridor as usize];
+            thrice = thrice | (twice & claimed);
+            twice = twice | (once & claimed);
+            once = once | claimed;
+        }
+        if (thrice & free).is_empty() { moves & !twice } else { Set::EMPTY }
+    }
+}

@@ -1,0 +1,75 @@
+//! Finds the tour of a given rank in list order, by counting the subtrees on the way down.
+
+use num_bigint::BigUint;
+
+use super::{Plan, Stretch, Tally};
+use crate::error::Result;
+use crate::run::Job;
+use crate::urn::Urn;
+
+/// More subtrees than this would take memory and save no time.
+const MOST_SUBTREES: f64 = 16_384.0;
+
+/// One ticket for each tour of a listing plan's tree.
+pub(crate) struct SearchUrn<'a> {
+    plan: &'a Plan,
+    tally: Box<dyn Tally + 'a>,
+    steps: usize,
+    /// Each subtree that has tours, after the number of tours before it.
+    subtrees: Vec<(u128, Vec<u32>)>,
+    total: u128,
+}
+
+impl<'a> SearchUrn<'a> {
+    pub fn new(job: &Job, plan: &'a Plan, steps: usize) -> Result<Self> {
+        job.begin("counting");
+        let tally = plan.tally(job, 1.0);
+        let depth = plan.estimate.depth_with(MOST_SUBTREES);
+        let (mut subtrees, mut total) = (Vec::new(), 0);
+        job.in_order(
+            plan.search().prefixes(job, Stretch::whole(), depth),
+            || {
+                let mut count = tally.worker(job);
+                move |prefix: Vec<u32>, outbox| outbox.send((count(&prefix)?.tours, prefix), 0)
+            },
+            |(tours, prefix)| {
+                if tours > 0 {
+                    subtrees.push((total, prefix));
+                    total += tours;
+                }
+                std::ops::ControlFlow::Continue(())
+            },
+        )?;
+        Ok(Self { plan, tally, steps, subtrees, total })
+    }
+}
+
+impl Urn for SearchUrn<'_> {
+    fn tickets(&self) -> BigUint {
+        self.total.into()
+    }
+
+    fn redeem(&self, job: &Job, tickets: &[Vec<u32>]) -> Result<Vec<Option<Vec<u32>>>> {
+        let mut count = self.tally.worker(job);
+        let tour = |ticket: &Vec<u32>| {
+            job.check()?;
+            let rank = ticket.iter().rev().fold(0, |rank, &limb| rank << 32 | u128::from(limb));
+            let (before, prefix) = &self.subtrees[self.subtrees.partition_point(|entry| entry.0 <= rank) - 1];
+            let (mut rank, mut path) = (rank - before, prefix.clone());
+            while path.len() < self.steps {
+                let mut moves = self.plan.search().moves(&path).into_iter().peekable();
+                while let Some(vertex) = moves.next() {
+                    path.push(vertex);
+                    let below = if moves.peek().is_some() { count(&path)?.tours } else { u128::MAX };
+                    if rank < below {
+                        break;
+                    }
+                    rank -= below;
+                    path.pop();
+                }
+            }
+            Ok(Some(path))
+        };
+        tickets.iter().map(tour).collect()
+    }
+}
