@@ -10,6 +10,9 @@ use crate::run::Job;
 pub(crate) trait Urn: Sync {
     fn tickets(&self) -> BigUint;
 
-    /// The vertices of the path for each ticket, whose number is given in little-endian limbs.
-    fn redeem(&self, job: &Job, tickets: &[Vec<u32>]) -> Result<Vec<Option<Vec<u32>>>>;
+    /// Shows `found` the index and the vertices of each ticket that is no blank. A ticket is
+    /// `width` little-endian limbs.
+    fn redeem(&self, job: &Job, tickets: &[u32], width: usize, found: &mut Found) -> Result<()>;
 }
+
+pub(crate) type Found<'a> = dyn FnMut(usize, &mut [u32]) + 'a;

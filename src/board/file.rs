@@ -101,7 +101,8 @@ impl BoardReader {
                     quoted(&cell.text)
                 );
             }
-            if marks.len() < self.named.len() + 4 && !marks.iter().any(|mark| **mark == *cell.text) {
+            if marks.len() < self.named.len() + 4 && !marks.iter().any(|mark| **mark == *cell.text)
+            {
                 marks.push(cell.text.to_string());
             }
         }
@@ -127,7 +128,8 @@ impl BoardReader {
     ) -> Result<BTreeMap<&'a str, Meaning>> {
         use Meaning::{Empty, Hole};
         let marks = marks.iter().map(String::as_str);
-        let unnamed: Vec<_> = marks.clone().filter(|mark| self.meaning_of(mark).is_none()).collect();
+        let unnamed: Vec<_> =
+            marks.clone().filter(|mark| self.meaning_of(mark).is_none()).collect();
         let is_given = |wanted| self.named.iter().any(|&(_, meaning)| meaning == wanted);
         let reads_empty = |mark: &str| mark == "0" || mark == "_";
 
@@ -194,7 +196,8 @@ fn trim_blank_margin(grid: &mut Grid) {
 }
 
 fn reading(board: &Board, skipped_lines: usize, meanings: &BTreeMap<&str, Meaning>) -> String {
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let counted =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let mut reading = format!(
         "{board}, {}, {}, {}, {} skipped",
         counted(board.square_count(), "square"),

@@ -220,7 +220,8 @@ fn aligned_columns(lines: &[Line]) -> Option<Vec<Span>> {
         }
     }
     let column_of = |span: Span| columns.partition_point(|column| column.end < span.end);
-    let one_word_each = |text| spans(text).map(|(span, _)| column_of(span)).is_sorted_by(|a, b| a < b);
+    let one_word_each =
+        |text| spans(text).map(|(span, _)| column_of(span)).is_sorted_by(|a, b| a < b);
     lines.iter().all(|(_, text)| one_word_each(text)).then(|| with_blank_columns(columns))
 }
 
@@ -250,7 +251,8 @@ fn with_blank_columns(columns: Vec<Span>) -> Vec<Span> {
 /// Without columns, nobody can tell which cells of a short row a gap stands for.
 fn check_no_stray_gaps(lines: &[Line]) -> Result<()> {
     let width = lines.iter().map(|(_, text)| spans(text).count()).max();
-    let margin = lines.iter().filter_map(|(_, text)| spans(text).next()).map(|(span, _)| span.start);
+    let margin =
+        lines.iter().filter_map(|(_, text)| spans(text).next()).map(|(span, _)| span.start);
     let margin = margin.min().unwrap_or(0);
     for &(line, text) in lines.iter().filter(|(_, text)| Some(spans(text).count()) < width) {
         let mut expected = margin;

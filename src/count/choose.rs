@@ -5,11 +5,8 @@ use crate::error::{Error, Result, invalid};
 use crate::frontier::{self, Model};
 use crate::problem::Problem;
 use crate::query::Equivalence;
-use crate::run::{Job, in_words};
+use crate::run::{Job, REACH_IN_SECONDS, in_words};
 use crate::search::{self, Purpose};
-
-/// Ten years of one core. Past this, a count is only started on an engine that is asked for.
-pub(crate) const REACH_IN_SECONDS: f64 = 3e8;
 
 /// What the frontier engine cannot do about a problem, if anything.
 fn beyond_frontier(problem: &Problem) -> Option<&'static str> {
@@ -52,7 +49,11 @@ pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Option<frontier::Pl
         Err(Error::OutOfReach(reason)) => reason,
         Err(stop) => return Err(stop),
     };
-    if search_seconds < REACH_IN_SECONDS { Ok(None) } else { Err(out_of_reach(problem, &objection)) }
+    if search_seconds < REACH_IN_SECONDS {
+        Ok(None)
+    } else {
+        Err(out_of_reach(problem, &objection))
+    }
 }
 
 pub(super) fn search_seconds(problem: &Problem) -> f64 {

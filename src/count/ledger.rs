@@ -27,7 +27,12 @@ pub(super) struct Ledger<'a, 's> {
 }
 
 impl<'a, 's> Ledger<'a, 's> {
-    pub fn new(job: &'a Job, partial: Partial, first_plan: Option<frontier::Plan>, saver: Option<&'a mut Saver<'s>>) -> Self {
+    pub fn new(
+        job: &'a Job,
+        partial: Partial,
+        first_plan: Option<frontier::Plan>,
+        saver: Option<&'a mut Saver<'s>>,
+    ) -> Self {
         Self { partial, job, saver, last_save: Instant::now(), first_plan }
     }
 
@@ -39,7 +44,12 @@ impl<'a, 's> Ledger<'a, 's> {
     }
 
     /// Adds the directed tours of `problem` to the last sum, from the given term on.
-    pub fn count_group(&mut self, problem: &Problem, group: usize, first_term: usize) -> Result<()> {
+    pub fn count_group(
+        &mut self,
+        problem: &Problem,
+        group: usize,
+        first_term: usize,
+    ) -> Result<()> {
         if problem.obstacle().is_some() {
             return Ok(());
         }
@@ -61,7 +71,7 @@ impl<'a, 's> Ledger<'a, 's> {
     }
 
     fn enter(&mut self, found: BigInt, remainder: Remainder) {
-        *self.partial.sums.last_mut().expect("the group has a sum") += found;
+        self.partial.sums.last_mut().expect("the group has a sum").0 += found;
         self.partial.remainder = Some(remainder);
     }
 
@@ -72,7 +82,9 @@ impl<'a, 's> Ledger<'a, 's> {
     fn frontier(&mut self, model: Model, factor: &BigInt) -> Result<()> {
         let plan = match (self.partial.remainder.clone(), self.first_plan.take()) {
             (Some(Remainder::Frontier(remainder)), _) => frontier::Plan::resume(model, remainder)?,
-            (Some(Remainder::Search(_)), _) => invalid!("the saved work is not the frontier engine's"),
+            (Some(Remainder::Search(_)), _) => {
+                invalid!("the saved work is not the frontier engine's")
+            }
             (None, Some(plan)) => plan,
             (None, None) => frontier::Plan::patient(self.job, model, 1.0)?,
         };
@@ -105,7 +117,8 @@ impl<'a, 's> Ledger<'a, 's> {
         job.forecast(plan.seconds() * plan.estimate.share_of(&stretch), None);
         job.begin("searching");
 
-        let numbering = (problem.query.equivalence == Equivalence::Distinct).then(|| Numbering::new(&problem.query));
+        let numbering = (problem.query.equivalence == Equivalence::Distinct)
+            .then(|| Numbering::new(&problem.query));
         let tally = numbering.is_none().then(|| plan.tally(job, plan.estimate.share_of(&whole)));
         let subtree_counter = || -> Box<dyn FnMut(&[u32]) -> Result<u128>> {
             if let Some(tally) = &tally {
@@ -119,13 +132,15 @@ impl<'a, 's> Ledger<'a, 's> {
             })
         };
         let halves = problem.query.equivalence == Equivalence::Undirected;
-        let mut found_so_far = self.partial.sums.last().and_then(|sum| u128::try_from(sum).ok()).unwrap_or(0);
+        let mut found_so_far =
+            self.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
         job.in_order(
             plan.units(job, stretch.clone()),
             || {
                 let mut count = subtree_counter();
                 move |prefixes: Vec<Vec<u32>>, outbox| {
-                    let found: u128 = prefixes.iter().map(|prefix| count(prefix)).sum::<Result<_>>()?;
+                    let found: u128 =
+                        prefixes.iter().map(|prefix| count(prefix)).sum::<Result<_>>()?;
                     outbox.send((found, Stretch::after(&prefixes[prefixes.len() - 1])), 0)
                 }
             },
@@ -133,7 +148,10 @@ impl<'a, 's> Ledger<'a, 's> {
                 found_so_far += found;
                 job.report_tours((found_so_far >> u8::from(halves)) as f64);
                 job.report(plan.estimate.progress(&whole, &from));
-                self.enter(found.into(), Remainder::Search(Stretch { from, to: stretch.to.clone() }));
+                self.enter(
+                    found.into(),
+                    Remainder::Search(Stretch { from, to: stretch.to.clone() }),
+                );
                 if self.last_save.elapsed() >= SHORTEST_GAP_BETWEEN_SAVES {
                     self.save();
                 }
@@ -152,7 +170,8 @@ struct Canonical<'a> {
 
 impl Sink for Canonical<'_> {
     fn tour(&mut self, vertices: &[u32]) -> Result<()> {
-        self.found += u128::from(self.numbering.is_none_or(|numbering| numbering.is_canonical(vertices)));
+        self.found +=
+            u128::from(self.numbering.is_none_or(|numbering| numbering.is_canonical(vertices)));
         Ok(())
     }
 

@@ -5,9 +5,6 @@ mod ledger;
 mod partial;
 mod result;
 
-use num_bigint::BigInt;
-
-pub(crate) use choose::REACH_IN_SECONDS;
 use ledger::Ledger;
 pub use partial::Partial;
 use partial::start_groups;
@@ -89,7 +86,8 @@ impl<'a> Counter<'a> {
         }
 
         let mut problems = groups.iter().map(|group| problem_of(&problem, group));
-        let first = problems.find(|first| !first.as_ref().is_ok_and(|first| first.obstacle().is_some()));
+        let first =
+            problems.find(|first| !first.as_ref().is_ok_and(|first| first.obstacle().is_some()));
         let first = first.transpose()?.filter(|first| first.len() > 1);
         let plan = first.as_ref().map(|first| choose::faster(&job, first)).transpose()?.flatten();
         let (by_frontier, by_search) = (fresh(Engine::Frontier), fresh(Engine::Search));
@@ -97,8 +95,11 @@ impl<'a> Counter<'a> {
             // Memory differs between runs, so it must not sway a count that is shared between them.
             let may_switch = shard == Shard::WHOLE && self.saver.is_none();
             match self.finish(&job, &problem, &groups, by_frontier, plan) {
-                Err(Error::OutOfReach(_)) if may_switch && choose::search_seconds(&first) < 600.0 => {}
-                Err(Error::OutOfReach(reason)) if may_switch => return Err(choose::out_of_reach(&first, &reason)),
+                Err(Error::OutOfReach(_))
+                    if may_switch && choose::search_seconds(&first) < 600.0 => {}
+                Err(Error::OutOfReach(reason)) if may_switch => {
+                    return Err(choose::out_of_reach(&first, &reason));
+                }
                 outcome => return outcome,
             }
         }
@@ -107,12 +108,15 @@ impl<'a> Counter<'a> {
 
     fn check_is_same_count(&self, state: &Partial, shard: Shard) -> Result<()> {
         state.check_version()?;
-        let is_same = (&state.query, state.by_start, state.shard) == (self.query, self.by_start, shard);
+        let is_same =
+            (&state.query, state.by_start, state.shard) == (self.query, self.by_start, shard);
         if !is_same || self.engine.is_some_and(|engine| engine != state.engine) {
             let by = if state.by_start { " by start" } else { "" };
             invalid!(
                 "the checkpoint belongs to another job: a count{by} of {}, shard {}, on the {} engine",
-                state.query, state.shard, state.engine
+                state.query,
+                state.shard,
+                state.engine
             );
         }
         Ok(())
@@ -129,11 +133,16 @@ impl<'a> Counter<'a> {
         let mut ledger = Ledger::new(job, partial, first_plan, self.saver.as_mut());
         let mut count_groups = || {
             while let Some((group, term)) = ledger.partial.next {
-                let Some(starts) = groups.get(group) else { invalid!("the saved work does not fit the board") };
+                let Some(starts) = groups.get(group) else {
+                    invalid!("the saved work does not fit the board")
+                };
                 job.check()?;
-                ledger.partial.sums.resize(group + 1, BigInt::ZERO);
-                let share = group as f64 / groups.len() as f64..(group + 1) as f64 / groups.len() as f64;
-                job.within(share, || ledger.count_group(&*problem_of(problem, starts)?, group, term))?;
+                ledger.partial.sums.resize_with(group + 1, Default::default);
+                let share =
+                    group as f64 / groups.len() as f64..(group + 1) as f64 / groups.len() as f64;
+                job.within(share, || {
+                    ledger.count_group(&*problem_of(problem, starts)?, group, term)
+                })?;
                 ledger.partial.next = (group + 1 < groups.len()).then_some((group + 1, 0));
                 ledger.partial.remainder = None;
             }
@@ -151,7 +160,9 @@ impl<'a> Counter<'a> {
 /// The problem for a group of starts. Every square of a cycle starts as many tours as there are cycles.
 fn problem_of<'a>(problem: &'a Problem, starts: &[u32]) -> Result<std::borrow::Cow<'a, Problem>> {
     match starts.first().filter(|_| !problem.query.is_cyclic()) {
-        Some(&start) => Problem::new(&problem.query.clone().with_start(start)?).map(std::borrow::Cow::Owned),
+        Some(&start) => {
+            Problem::new(&problem.query.clone().with_start(start)?).map(std::borrow::Cow::Owned)
+        }
         None => Ok(std::borrow::Cow::Borrowed(problem)),
     }
 }

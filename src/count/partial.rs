@@ -23,6 +23,9 @@ pub(super) enum Remainder {
     Frontier(frontier::Remainder),
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Sum(#[serde(with = "crate::decimal")] pub BigInt);
+
 /// Part of a count: what one shard found, or how far a stopped count got.
 ///
 /// ```
@@ -46,8 +49,7 @@ pub struct Partial {
     pub(super) cut: u32,
     /// For each group of starts that is begun, the directed tours so far. Open tours are found by
     /// subtraction, so a shard's sum may be negative.
-    #[serde(with = "decimal")]
-    pub(super) sums: Vec<BigInt>,
+    pub(super) sums: Vec<Sum>,
     /// The group, and the term of it, that comes next. `None` at the end.
     pub(super) next: Option<(usize, usize)>,
     pub(super) remainder: Option<Remainder>,
@@ -56,7 +58,17 @@ pub struct Partial {
 impl Partial {
     pub(super) fn new(query: &Query, by_start: bool, shard: Shard, engine: Engine) -> Self {
         let (query, sums) = (query.clone(), Vec::new());
-        Self { version: VERSION, query, by_start, shard, engine, cut: 0, sums, next: Some((0, 0)), remainder: None }
+        Self {
+            version: VERSION,
+            query,
+            by_start,
+            shard,
+            engine,
+            cut: 0,
+            sums,
+            next: Some((0, 0)),
+            remainder: None,
+        }
     }
 
     /// What is being counted.
@@ -70,10 +82,20 @@ impl Partial {
             part.check_version()?;
             let (first, shard) = (&parts[0], part.shard);
             if (&part.query, part.by_start) != (&first.query, first.by_start) {
-                invalid!("shards {} and {shard} are of different jobs: {}, and {}", first.shard, first.query, part.query);
+                invalid!(
+                    "shards {} and {shard} are of different jobs: {}, and {}",
+                    first.shard,
+                    first.query,
+                    part.query
+                );
             }
-            if part.shard.count() == first.shard.count() && (part.engine, part.cut) != (first.engine, first.cut) {
-                invalid!("shards {} and {shard} were cut differently: run them with one engine and version", first.shard);
+            if part.shard.count() == first.shard.count()
+                && (part.engine, part.cut) != (first.engine, first.cut)
+            {
+                invalid!(
+                    "shards {} and {shard} were cut differently: run them with one engine and version",
+                    first.shard
+                );
             }
             if part.next.is_some() {
                 invalid!("shard {shard} is unfinished: run it again");
@@ -81,12 +103,13 @@ impl Partial {
         }
         Shard::check_complete(&parts.iter().map(|part| part.shard).collect::<Vec<_>>())?;
 
-        let (first, damaged) = (&parts[0], || Error::Invalid("the shards' sums are damaged".to_owned()));
+        let (first, damaged) =
+            (&parts[0], || Error::Invalid("the shards' sums are damaged".to_owned()));
         let problem = Problem::new(&first.query)?;
         let groups = start_groups(&problem, first.by_start);
         let (mut total, mut by_start) = (BigUint::ZERO, BTreeMap::new());
         for (index, group) in groups.iter().enumerate() {
-            let sum: Option<BigInt> = parts.iter().map(|part| part.sums.get(index)).sum();
+            let sum: Option<BigInt> = parts.iter().map(|part| Some(&part.sums.get(index)?.0)).sum();
             let mut count = sum.and_then(|sum| sum.to_biguint()).ok_or_else(damaged)?;
             if first.query.equivalence == Equivalence::Undirected && problem.len() > 1 {
                 count /= 2_u32;
@@ -115,20 +138,8 @@ pub(super) fn start_groups(problem: &Problem, by_start: bool) -> Vec<Vec<u32>> {
     }
     let symmetries = problem.symmetries();
     let classes = problem.graph.vertices().map(|vertex| (vertex, orbit(&symmetries, vertex)));
-    let squares = |(_, class): (u32, Vec<u32>)| class.iter().map(|&vertex| problem.squares[vertex as usize]).collect();
+    let squares = |(_, class): (u32, Vec<u32>)| {
+        class.iter().map(|&vertex| problem.squares[vertex as usize]).collect()
+    };
     classes.filter(|(vertex, class)| class[0] == *vertex).map(squares).collect()
-}
-
-/// Sums are stored as strings, since many readers of JSON round large numbers.
-mod decimal {
-    use num_bigint::BigInt;
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    pub fn serialize<S: Serializer>(sums: &[BigInt], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(sums.iter().map(BigInt::to_string))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<BigInt>, D::Error> {
-        Vec::<String>::deserialize(deserializer)?.iter().map(|sum| sum.parse().map_err(D::Error::custom)).collect()
-    }
 }

@@ -24,7 +24,7 @@ const WAVES: usize = 16;
 
 pub(super) struct Stepper<'a> {
     sweep: Sweep<'a>,
-    tables: Renumbering,
+    pub tables: Renumbering,
     gatherers: Vec<Mutex<Gatherer>>,
     _claim: Claim,
 }
@@ -43,26 +43,46 @@ impl<'a> Stepper<'a> {
     }
 
     /// The states after step `turn`. Unless `keep` is set, `states` is used up.
-    pub fn advance(&self, turn: usize, from: &[u64], to: &[u64], states: &mut States, keep: bool) -> Result<States> {
+    pub fn advance(
+        &self,
+        turn: usize,
+        from: &[u64],
+        to: &[u64],
+        states: &mut States,
+        keep: bool,
+    ) -> Result<States> {
         let (step, threads) = (&*self.sweep.steps[turn], self.sweep.job.threads());
         let bytes = states.bytes();
-        let blocks = (bytes / BYTES_PER_BLOCK).max((bytes / SMALLEST_BLOCK_BYTES).min(BLOCKS_PER_THREAD * threads));
+        let blocks = (bytes / BYTES_PER_BLOCK)
+            .max((bytes / SMALLEST_BLOCK_BYTES).min(BLOCKS_PER_THREAD * threads));
         let block_len = to.len().div_ceil(blocks.max(1)).next_power_of_two();
         let wave_len = block_len * (to.len() / block_len / WAVES).max(BLOCKS_PER_THREAD * threads);
-        let largest_increment = step.choices.iter().map(|choice| choice.increment).max().unwrap_or(0);
+        let largest_increment =
+            step.choices.iter().map(|choice| choice.increment).max().unwrap_or(0);
 
         let mut next = States { blocks: Vec::new(), block_bits: block_len.trailing_zeros() };
         for wave in to.chunks(wave_len) {
             if !keep {
-                states.release_before(from.partition_point(|&s| step.carry_over(s) + largest_increment < wave[0]));
+                states.release_before(
+                    from.partition_point(|&s| step.carry_over(s) + largest_increment < wave[0]),
+                );
             }
-            let blocks = wave.par_chunks(block_len).with_max_len(1).map(|chunk| self.block(step, from, states, chunk));
+            let blocks = wave
+                .par_chunks(block_len)
+                .with_max_len(1)
+                .map(|chunk| self.block(step, from, states, chunk));
             next.blocks.extend(blocks.collect::<Result<Vec<_>>>()?);
         }
         Ok(next)
     }
 
-    fn block(&self, step: &Step, from: &[u64], states: &States, signatures: &[u64]) -> Result<Block> {
+    fn block(
+        &self,
+        step: &Step,
+        from: &[u64],
+        states: &States,
+        signatures: &[u64],
+    ) -> Result<Block> {
         self.sweep.job.check()?;
         let mut gatherer = locked(&self.gatherers[rayon::current_thread_index().unwrap_or(0)]);
         let mut block = Block::new(self.sweep.budget, signatures.len())?;

@@ -45,7 +45,9 @@ impl Budget {
 
     pub fn exceeded(&self) -> Error {
         let cap = in_mebibytes(self.cap as f64);
-        Error::OutOfReach(format!("the frontier engine cannot fit its tables into the {cap} that it may use"))
+        Error::OutOfReach(format!(
+            "the frontier engine cannot fit its tables into the {cap} that it may use"
+        ))
     }
 
     pub fn claim(self: &Arc<Self>, bytes: usize) -> Result<Claim> {

@@ -38,7 +38,13 @@ pub(super) struct Gatherer {
 
 impl Gatherer {
     /// Adds to `block` the bucket of pairings of `ends` ends that `sources` make.
-    pub fn gather(&mut self, sources: &[Source], ends: usize, tables: &Renumbering, block: &mut Block) -> Result<()> {
+    pub fn gather(
+        &mut self,
+        sources: &[Source],
+        ends: usize,
+        tables: &Renumbering,
+        block: &mut Block,
+    ) -> Result<()> {
         self.limbs = sources.iter().map(|source| source.bucket.shape.limbs).max().unwrap_or(1);
         match self.limbs {
             1 => self.gather_limbs::<1>(sources, ends, tables, block),
@@ -72,8 +78,12 @@ impl Gatherer {
         self.sums[dead * limbs] = LISTED;
 
         match (is_direct, is_crowded) {
-            (true, true) => sources.iter().for_each(|s| self.add_by_rank::<LIMBS, false>(s, tables, dead as u32)),
-            (true, false) => sources.iter().for_each(|s| self.add_by_rank::<LIMBS, true>(s, tables, dead as u32)),
+            (true, true) => sources
+                .iter()
+                .for_each(|s| self.add_by_rank::<LIMBS, false>(s, tables, dead as u32)),
+            (true, false) => {
+                sources.iter().for_each(|s| self.add_by_rank::<LIMBS, true>(s, tables, dead as u32))
+            }
             (false, _) => self.add_by_first_sight(sources, dead as u32),
         }
         self.sums[dead * limbs..][..limbs].fill(0);
@@ -82,7 +92,9 @@ impl Gatherer {
             let is_used = |sum: &[u64]| sum.iter().fold(0, |any, limb| any | limb) != 0;
             let sums = self.sums[..ranks * limbs].chunks_exact(limbs);
             // Zeros cost less than ranks once the bucket is about half full.
-            if 5 * sums.clone().filter(|sum| is_used(sum)).count() * (1 + limbs) >= 4 * ranks * limbs {
+            if 5 * sums.clone().filter(|sum| is_used(sum)).count() * (1 + limbs)
+                >= 4 * ranks * limbs
+            {
                 return self.write::<LIMBS, true>(ranks, block);
             }
             for (rank, sum) in (0..).zip(sums) {
@@ -93,13 +105,20 @@ impl Gatherer {
         self.write::<LIMBS, false>(self.used_len, block)
     }
 
-    fn add_by_rank<const LIMBS: usize, const LISTS: bool>(&mut self, source: &Source, tables: &Renumbering, dead: u32) {
+    fn add_by_rank<const LIMBS: usize, const LISTS: bool>(
+        &mut self,
+        source: &Source,
+        tables: &Renumbering,
+        dead: u32,
+    ) {
         if source.change == Change::Keep {
             return self.add::<LIMBS, LISTS>(source, |rank| rank);
         }
         match tables.table(source.change, source.ends, source.bucket.len, dead) {
             Some(table) => self.add::<LIMBS, LISTS>(source, |rank| table[rank as usize]),
-            None => self.add::<LIMBS, LISTS>(source, |rank| source.change.apply(source.ends, rank).unwrap_or(dead)),
+            None => self.add::<LIMBS, LISTS>(source, |rank| {
+                source.change.apply(source.ends, rank).unwrap_or(dead)
+            }),
         }
     }
 
@@ -119,7 +138,11 @@ impl Gatherer {
 
     /// With `LISTS`, also lists each slot on its first use.
     #[inline(never)]
-    fn add<const LIMBS: usize, const LISTS: bool>(&mut self, source: &Source, mut slot_of: impl FnMut(u32) -> u32) {
+    fn add<const LIMBS: usize, const LISTS: bool>(
+        &mut self,
+        source: &Source,
+        mut slot_of: impl FnMut(u32) -> u32,
+    ) {
         let (limbs, weight) = (self.limbs::<LIMBS>(), u64::from(source.weight));
         let (sums, used, mut used_len) = (&mut self.sums[..], &mut self.used[..], self.used_len);
         source.bucket.for_each_state::<LIMBS>(
@@ -142,25 +165,41 @@ impl Gatherer {
     }
 
     /// Writes `len` sums and clears them: the first `len` if `DENSE`, or else those listed.
-    fn write<const LIMBS: usize, const DENSE: bool>(&mut self, len: usize, block: &mut Block) -> Result<()> {
+    fn write<const LIMBS: usize, const DENSE: bool>(
+        &mut self,
+        len: usize,
+        block: &mut Block,
+    ) -> Result<()> {
         let (limbs, sums, used) = (self.limbs::<LIMBS>(), &self.sums[..], &self.used[..len]);
         let carries = if DENSE {
             sums[..len * limbs].chunks_exact(limbs).fold(0, |any, sum| any | settle(sum, &mut []))
         } else {
-            used.iter().fold(0, |any, &slot| any | settle(&sums[slot as usize * limbs..][..limbs], &mut []))
+            used.iter().fold(0, |any, &slot| {
+                any | settle(&sums[slot as usize * limbs..][..limbs], &mut [])
+            })
         };
-        if carries == 0 { self.push::<LIMBS, DENSE, 0>(len, block) } else { self.push::<LIMBS, DENSE, 1>(len, block) }
+        if carries == 0 {
+            self.push::<LIMBS, DENSE, 0>(len, block)
+        } else {
+            self.push::<LIMBS, DENSE, 1>(len, block)
+        }
     }
 
     #[inline(never)]
-    fn push<const LIMBS: usize, const DENSE: bool, const NEW_LIMBS: usize>(&mut self, len: usize, block: &mut Block) -> Result<()> {
+    fn push<const LIMBS: usize, const DENSE: bool, const NEW_LIMBS: usize>(
+        &mut self,
+        len: usize,
+        block: &mut Block,
+    ) -> Result<()> {
         let (limbs, ranks) = (self.limbs::<LIMBS>(), std::mem::take(&mut self.rank_of_slot));
         let shape = Shape { limbs: limbs + NEW_LIMBS, is_dense: DENSE };
         block.push(len, shape, |first, words| {
             let states = words.chunks_exact_mut(shape.stride());
             if DENSE {
                 let sums = &mut self.sums[first * limbs..][..states.len() * limbs];
-                states.zip(sums.chunks_exact(limbs)).for_each(|(state, sum)| _ = settle(sum, state));
+                states
+                    .zip(sums.chunks_exact(limbs))
+                    .for_each(|(state, sum)| _ = settle(sum, state));
                 return sums.fill(0);
             }
             for (state, &slot) in states.zip(&self.used[first..]) {

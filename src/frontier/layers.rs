@@ -37,7 +37,9 @@ impl Sweep<'_> {
         for (turn, step) in self.steps.iter().enumerate().rev() {
             let live = self.map_chunks(&layers[turn], |chunk| {
                 let mut next = Finder::new(step, &layers[turn + 1]);
-                let leads_on = |&signature: &u64| step.successors(signature).any(|link| next.find(link).is_some());
+                let leads_on = |&signature: &u64| {
+                    step.successors(signature).any(|link| next.find(link).is_some())
+                };
                 chunk.iter().copied().filter(leads_on).collect::<Vec<_>>()
             })?;
             layers[turn] = known.share(Signatures::concat(self.budget, &live)?);
@@ -52,20 +54,29 @@ impl Sweep<'_> {
         let (mut known, mut slice) = (Interner::default(), layers.clone());
         slice[layer] = known.share(Signatures::concat(self.budget, &[kept])?);
         for (turn, step) in self.steps.iter().enumerate().skip(layer) {
-            let reached = self.reached(step, &slice[turn], &layers[turn + 1], |s| step.successors(s))?;
+            let reached =
+                self.reached(step, &slice[turn], &layers[turn + 1], |s| step.successors(s))?;
             slice[turn + 1] = known.share(reached);
         }
         for (turn, step) in self.steps.iter().enumerate().take(layer).rev() {
-            let reached = self.reached(step, &slice[turn + 1], &layers[turn], |s| step.predecessors(s))?;
+            let reached =
+                self.reached(step, &slice[turn + 1], &layers[turn], |s| step.predecessors(s))?;
             slice[turn] = known.share(reached);
         }
         Ok(slice)
     }
 
     /// Applies `work` to the chunks of a layer in parallel.
-    pub fn map_chunks<T: Send>(self, layer: &[u64], work: impl Fn(&[u64]) -> T + Sync) -> Result<Vec<T>> {
+    pub fn map_chunks<T: Send>(
+        self,
+        layer: &[u64],
+        work: impl Fn(&[u64]) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let _results = self.budget.claim(8 * layer.len())?;
-        layer.par_chunks(chunk_len(layer.len())).map(|chunk| self.job.check().map(|()| work(chunk))).collect()
+        layer
+            .par_chunks(chunk_len(layer.len()))
+            .map(|chunk| self.job.check().map(|()| work(chunk)))
+            .collect()
     }
 
     /// The signatures of `others` that are neighbours of some in `layer`.
@@ -87,7 +98,12 @@ impl Sweep<'_> {
             }
         })?;
         let marked = |(chunk, marks): (&[u64], &[AtomicBool])| -> Vec<u64> {
-            chunk.iter().zip(marks).filter(|(_, mark)| mark.load(Relaxed)).map(|(&signature, _)| signature).collect()
+            chunk
+                .iter()
+                .zip(marks)
+                .filter(|(_, mark)| mark.load(Relaxed))
+                .map(|(&signature, _)| signature)
+                .collect()
         };
         let len = chunk_len(others.len());
         let runs: Vec<_> = others.par_chunks(len).zip(marks.par_chunks(len)).map(marked).collect();
@@ -97,14 +113,17 @@ impl Sweep<'_> {
     /// All the successors of a layer. Each task merges, for one range of the result, the sorted
     /// runs that the choices make.
     fn expand(self, step: &Step, layer: &[u64]) -> Result<Signatures> {
-        let starts = layer.iter().step_by(chunk_len(layer.len())).skip(1).map(|&s| step.carry_over(s));
+        let starts =
+            layer.iter().step_by(chunk_len(layer.len())).skip(1).map(|&s| step.carry_over(s));
         let mut bounds: Vec<u64> = [0].into_iter().chain(starts).chain([u64::MAX]).collect();
         bounds.dedup();
         let range_of_successors = |bounds: &[u64]| {
             self.job.check()?;
             let mut runs = Vec::new();
             for choice in &step.choices {
-                let place = |bound| layer.partition_point(|&s| step.carry_over(s) + choice.increment < bound);
+                let place = |bound| {
+                    layer.partition_point(|&s| step.carry_over(s) + choice.increment < bound)
+                };
                 let sources = &layer[place(bounds[0])..place(bounds[1])];
                 let fitting = sources.iter().filter(|&&s| step.own_degree(s) == choice.degree);
                 let successors = fitting.map(|&s| step.carry_over(s) + choice.increment);

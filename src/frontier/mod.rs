@@ -7,9 +7,12 @@
 
 mod advance;
 mod budget;
+mod covers;
+mod descent;
 mod gather;
 mod intern;
 mod layers;
+mod limbs;
 mod model;
 mod order;
 mod pairing;
@@ -21,6 +24,12 @@ mod signatures;
 mod slices;
 mod states;
 mod step;
+mod survey;
+mod tables;
+mod trace;
 
+pub(crate) use covers::CoverUrn;
 pub(crate) use model::Model;
 pub(crate) use plan::{Event, Plan, Remainder};
+pub(crate) use survey::Survey;
+pub(crate) use tables::TableUrn;

@@ -34,9 +34,19 @@ impl Model {
         }
     }
 
+    /// As [`of`](Self::of), less the moves that clues rule out. It may have other paths still.
+    pub fn around_clues(problem: &Problem) -> Self {
+        Self { graph: problem.usable_moves().into_owned(), ..Self::of(problem) }
+    }
+
     pub fn cycles(problem: &Problem) -> Self {
         let positions = problem.squares.iter().map(|&square| problem.query.board.position(square));
-        Self { graph: problem.graph.clone(), positions: positions.collect(), ends: None, is_reversible: true }
+        Self {
+            graph: problem.graph.clone(),
+            positions: positions.collect(),
+            ends: None,
+            is_reversible: true,
+        }
     }
 
     /// Heeds pinned ends, and closure if an end is pinned. Other pins are ignored.
@@ -45,37 +55,30 @@ impl Model {
             let fits = |(vertex, colour_fits): (u32, bool)| {
                 colour_fits
                     && this_end.is_none_or(|pinned| pinned == vertex)
-                    && other_end.is_none_or(|other| other != vertex && problem.closure_allows(other, vertex))
+                    && other_end.is_none_or(|other| {
+                        other != vertex && problem.closure_allows(other, vertex)
+                    })
             };
             (0..).zip(problem.colours_allow(depth)).map(fits).collect()
         };
         let mut first = allowed(0, problem.start(), problem.end());
         let mut last = allowed(problem.len() - 1, problem.end(), problem.start());
         // With an end of each colour, find every path from its first colour only.
-        let by_colour = problem.colours.as_ref().filter(|_| problem.pins.is_empty() && problem.len().is_multiple_of(2));
+        let by_colour = problem
+            .colours
+            .as_ref()
+            .filter(|_| problem.pins.is_empty() && problem.len().is_multiple_of(2));
         if let Some(colours) = by_colour {
             (first, last) = (colours.iter().map(|colour| !colour).collect(), colours.clone());
         }
         let mut symmetries = problem.symmetries();
-        symmetries.retain(|image| (0..first.len()).all(|vertex| first[vertex] == first[image[vertex] as usize]));
-        Self { ends: Some(Ends { first, last, symmetries }), is_reversible: by_colour.is_some(), ..Self::cycles(problem) }
-    }
-
-    /// The vertices, in the order visited, of the path or cycle that consists of `moves`.
-    /// A path is walked from `first`.
-    pub fn walk(&self, moves: &[(u32, u32)], first: Option<u32>) -> Vec<u32> {
-        // The exclusive or of a vertex's neighbours turns the way in into the way out.
-        let mut links = vec![0; self.graph.len()];
-        for &(a, b) in moves {
-            links[a as usize] ^= b;
-            links[b as usize] ^= a;
+        symmetries.retain(|image| {
+            (0..first.len()).all(|vertex| first[vertex] == first[image[vertex] as usize])
+        });
+        Self {
+            ends: Some(Ends { first, last, symmetries }),
+            is_reversible: by_colour.is_some(),
+            ..Self::cycles(problem)
         }
-        let (mut previous, mut here) = first.map_or(moves[0], |first| (0, first));
-        let step = |_| {
-            let visited = here;
-            (previous, here) = (here, links[here as usize] ^ previous);
-            visited
-        };
-        (0..self.graph.len()).map(step).collect()
     }
 }

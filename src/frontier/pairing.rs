@@ -52,10 +52,14 @@ impl Change {
                 ends += 2;
             }
             Self::Extend(from, to) => {
-                relabel(&mut list, |end| if end == from { to } else { make_room(close_gap(end, from), to) });
+                relabel(&mut list, |end| {
+                    if end == from { to } else { make_room(close_gap(end, from), to) }
+                });
             }
             Self::Join(a, b) => {
-                let place = |wanted| list[..ends].iter().position(|&end| end == wanted).expect("ends are listed");
+                let place = |wanted| {
+                    list[..ends].iter().position(|&end| end == wanted).expect("ends are listed")
+                };
                 let (place_a, place_b) = (place(a), place(b));
                 if place_a ^ 1 == place_b {
                     return (ends == 2).then_some(0);
@@ -160,14 +164,16 @@ mod tests {
                 assert_eq!(named_pairs(&moved, after), pairs);
             }
 
-            let rest: Vec<u8> = names.iter().copied().filter(|&name| name != a && name != b).collect();
+            let rest: Vec<u8> =
+                names.iter().copied().filter(|&name| name != a && name != b).collect();
             let (touched, mut expected): (Vec<_>, Vec<_>) =
                 pairs.iter().partition(|pair| pair.contains(&a) || pair.contains(&b));
             let Some(joined) = Change::Join(a, b).apply(ends, before) else {
                 assert_eq!(touched, [[a, b]]);
                 continue;
             };
-            let far_ends: Vec<u8> = touched.concat().into_iter().filter(|end| rest.contains(end)).collect();
+            let far_ends: Vec<u8> =
+                touched.concat().into_iter().filter(|end| rest.contains(end)).collect();
             expected.push([far_ends[0], far_ends[1]]);
             assert_eq!(named_pairs(&rest, joined), sorted(expected.clone()));
 

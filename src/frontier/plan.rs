@@ -41,7 +41,9 @@ impl Plan {
     /// For a job that takes `share` of the time of a count. `None` if another method, which needs
     /// `patience` seconds, would be done by the time a good order is found.
     pub fn new(job: &Job, model: Model, share: f64, patience: f64) -> Result<Option<Self>> {
-        let Some(order) = job.pool.install(|| order::find(job, &model, share, patience))? else { return Ok(None) };
+        let Some(order) = job.pool.install(|| order::find(job, &model, share, patience))? else {
+            return Ok(None);
+        };
         Ok(Some(Self { schedule: Schedule::new(&model, order)?, model, saved_slices: None }))
     }
 
@@ -51,7 +53,11 @@ impl Plan {
     }
 
     pub fn resume(model: Model, remainder: Remainder) -> Result<Self> {
-        Ok(Self { schedule: Schedule::new(&model, remainder.order)?, model, saved_slices: Some(remainder.slices) })
+        Ok(Self {
+            schedule: Schedule::new(&model, remainder.order)?,
+            model,
+            saved_slices: Some(remainder.slices),
+        })
     }
 
     pub fn guess(&self) -> Guess {
@@ -63,16 +69,31 @@ impl Plan {
         let bytes = 8.0 * self.guess().signatures;
         if bytes > (3.0 * job.memory() as f64).max(1e9) {
             let (needed, allowed) = (in_mebibytes(bytes), in_mebibytes(job.memory() as f64));
-            return Err(Error::OutOfReach(format!("the frontier engine would need about {needed}, and may use {allowed}")));
+            return Err(Error::OutOfReach(format!(
+                "the frontier engine would need about {needed}, and may use {allowed}"
+            )));
         }
-        let weight_of = |step: &Arc<super::step::Step>| step.choices.iter().map(|choice| choice.weight).sum::<u32>();
-        let count_bits: usize = self.schedule.steps.iter().map(|step| weight_of(step).max(1).ilog2() as usize + 1).sum();
+        let weight_of = |step: &Arc<super::step::Step>| {
+            step.choices.iter().map(|choice| choice.weight).sum::<u32>()
+        };
+        let count_bits: usize = self
+            .schedule
+            .steps
+            .iter()
+            .map(|step| weight_of(step).max(1).ilog2() as usize + 1)
+            .sum();
         Ok(Budget::new(job.memory(), count_bits / 32 + 3))
     }
 
     /// Counts the shard's paths or cycles, and returns the number of states made on the way.
     /// With `is_saved`, the work is cut up so that little is lost to a crash.
-    pub fn count(&self, job: &Job, shard: Shard, is_saved: bool, mut on_event: impl FnMut(Event) + Send) -> Result<u64> {
+    pub fn count(
+        &self,
+        job: &Job,
+        shard: Shard,
+        is_saved: bool,
+        mut on_event: impl FnMut(Event) + Send,
+    ) -> Result<u64> {
         let budget = self.budget(job)?;
         let sweep = Sweep { job, budget: &budget, steps: &self.schedule.steps };
         job.pool.install(|| {
@@ -83,13 +104,18 @@ impl Plan {
                 None => {
                     let profile = Profile::new(sweep, &layers)?;
                     on_event(Event::Cut { fingerprint: self.fingerprint(&profile) });
-                    Slice::whole().piece(&layers, &profile, shard).map(Slice::as_whole_job).into_iter().collect()
+                    Slice::whole()
+                        .piece(&layers, &profile, shard)
+                        .map(Slice::into_whole_job)
+                        .into_iter()
+                        .collect()
                 }
             };
             let mut slicer = Slicer::new(sweep, &layers)?;
             while !pending.is_empty() {
                 let found = slicer.work_on(&mut pending, is_saved)?;
-                let remainder = Remainder { order: self.schedule.order.clone(), slices: pending.clone() };
+                let remainder =
+                    Remainder { order: self.schedule.order.clone(), slices: pending.clone() };
                 on_event(Event::Counted { found, remainder });
             }
             Ok(slicer.states_made)

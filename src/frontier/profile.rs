@@ -18,15 +18,20 @@ impl Profile {
     /// A bucket has no more states than its sources together, and no more than there are pairings.
     pub fn new(sweep: Sweep, layers: &Layers) -> Result<Self> {
         check_ends(layers)?;
-        let _buffers = sweep.budget.claim(12 * layers.iter().map(|layer| layer.len()).max().unwrap_or(0))?;
+        let _buffers =
+            sweep.budget.claim(12 * layers.iter().map(|layer| layer.len()).max().unwrap_or(0))?;
         let mut sizes = vec![1_u32; layers[0].len()];
-        let (mut bounds, mut widest, mut widest_sizes) = (vec![sizes.len() as f64], 0, sizes.clone());
+        let (mut bounds, mut widest, mut widest_sizes) =
+            (vec![sizes.len() as f64], 0, sizes.clone());
         for (turn, step) in sweep.steps.iter().enumerate() {
             let chunks = sweep.map_chunks(&layers[turn + 1], |chunk| {
                 let mut finder = Finder::new(step, &layers[turn]);
                 let bound = |&signature: &u64| {
                     let sources = step.predecessors(signature).filter_map(|link| finder.find(link));
-                    sources.map(|index| sizes[index] as usize).sum::<usize>().min(pairings(loose_ends(signature))) as u32
+                    sources
+                        .map(|index| sizes[index] as usize)
+                        .sum::<usize>()
+                        .min(pairings(loose_ends(signature))) as u32
                 };
                 chunk.iter().map(bound).collect::<Vec<u32>>()
             })?;
@@ -51,10 +56,15 @@ impl Profile {
 
 pub(super) fn check_ends(layers: &Layers) -> Result<()> {
     // A signature's loose ends are among its digits that are not 0, and one more.
-    let may_be_too_wide = |layer: &[u64]| layer.iter().fold(0, |any, signature| any | signature).count_ones() as usize >= MAX_ENDS;
-    let is_too_wide = |layer: &[u64]| may_be_too_wide(layer) && layer.iter().any(|&s| loose_ends(s) > MAX_ENDS);
+    let may_be_too_wide = |layer: &[u64]| {
+        layer.iter().fold(0, |any, signature| any | signature).count_ones() as usize >= MAX_ENDS
+    };
+    let is_too_wide =
+        |layer: &[u64]| may_be_too_wide(layer) && layer.iter().any(|&s| loose_ends(s) > MAX_ENDS);
     if layers.iter().any(|layer| is_too_wide(layer)) {
-        let reason = format!("the board is too wide for the frontier engine, which holds {MAX_ENDS} path ends");
+        let reason = format!(
+            "the board is too wide for the frontier engine, which holds {MAX_ENDS} path ends"
+        );
         return Err(Error::OutOfReach(reason));
     }
     Ok(())

@@ -36,7 +36,9 @@ impl Renumbering {
             Change::Extend(from, to) => (1, from, to),
             Change::Join(a, b) => (2, a, b),
         };
-        let entry = self.entries.get(((ends / 2 * 3 + kind) * PLACES + usize::from(a)) * PLACES + usize::from(b))?;
+        let entry = self
+            .entries
+            .get(((ends / 2 * 3 + kind) * PLACES + usize::from(a)) * PLACES + usize::from(b))?;
         if let Some(table) = entry.table.get() {
             return table.as_deref();
         }

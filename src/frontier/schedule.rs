@@ -15,7 +15,9 @@ pub(super) struct Schedule {
 }
 
 pub(super) fn too_wide() -> Error {
-    Error::OutOfReach(format!("the board is too wide for the frontier engine, which holds {MAX_WIDTH} squares"))
+    Error::OutOfReach(format!(
+        "the board is too wide for the frontier engine, which holds {MAX_WIDTH} squares"
+    ))
 }
 
 impl Schedule {
@@ -29,14 +31,22 @@ impl Schedule {
             invalid!("the saved order of the squares does not fit the board");
         }
         let ends = EndPlaces::new(model, &turn);
-        let mut moves_left: Vec<usize> = graph.vertices().map(|vertex| graph.degree(vertex)).collect();
+        let mut moves_left: Vec<usize> =
+            graph.vertices().map(|vertex| graph.degree(vertex)).collect();
         let (mut frontier, mut steps, mut known) = (Vec::new(), Vec::new(), Interner::default());
 
         for (now, &vertex) in order.iter().enumerate() {
             let was_waiting = frontier.first() == Some(&vertex);
             frontier.drain(..usize::from(was_waiting));
-            let later = || (0..).zip(graph.neighbours(vertex)).filter(|&(_, &other)| turn[other as usize] > now);
-            let newcomers: Vec<u32> = later().map(|(_, &other)| other).filter(|other| !frontier.contains(other)).collect();
+            let later = || {
+                (0..)
+                    .zip(graph.neighbours(vertex))
+                    .filter(|&(_, &other)| turn[other as usize] > now)
+            };
+            let newcomers: Vec<u32> = later()
+                .map(|(_, &other)| other)
+                .filter(|other| !frontier.contains(other))
+                .collect();
             frontier.extend(&newcomers);
             frontier.sort_unstable_by_key(|&other| turn[other as usize]);
             if frontier.len() > MAX_WIDTH {
@@ -45,12 +55,15 @@ impl Schedule {
             later().for_each(|(_, &other)| moves_left[other as usize] -= 1);
 
             let units_where = |holds: &dyn Fn(usize) -> bool| {
-                let units = frontier.iter().enumerate().filter(|&(_, &other)| holds(other as usize));
+                let units =
+                    frontier.iter().enumerate().filter(|&(_, &other)| holds(other as usize));
                 units.map(|(digit, _)| 1 << (2 * digit)).collect::<Vec<u64>>()
             };
             let mask_where = |holds: &dyn Fn(usize) -> bool| units_where(holds).iter().sum::<u64>();
             let mut offers: Vec<_> = later()
-                .map(|(index, &other)| (Link::Neighbour(index), mask_where(&|v| v == other as usize), 1))
+                .map(|(index, &other)| {
+                    (Link::Neighbour(index), mask_where(&|v| v == other as usize), 1)
+                })
                 .collect();
             offers.extend(ends.offers(vertex as usize));
             let (choices, choices_from) = choices(&offers, was_waiting);
@@ -73,21 +86,6 @@ impl Schedule {
         }
         Ok(Self { order, steps })
     }
-
-    /// The path or cycle that comes of making one choice at each step.
-    pub fn trace(&self, model: &Model, choices: impl Iterator<Item = usize>) -> Vec<u32> {
-        let (mut moves, mut first) = (Vec::with_capacity(self.order.len()), None);
-        for ((&vertex, step), choice) in self.order.iter().zip(&self.steps).zip(choices) {
-            for link in step.choices[choice].links.iter().flatten() {
-                match *link {
-                    Link::Neighbour(index) => moves.push((vertex, model.graph.neighbours(vertex)[usize::from(index)])),
-                    Link::FirstEnd => first = Some(vertex),
-                    Link::LastEnd => {}
-                }
-            }
-        }
-        model.walk(&moves, first)
-    }
 }
 
 /// A link, with its increment and its weight.
@@ -101,14 +99,17 @@ fn choices(offers: &[Offer], may_have_moves: bool) -> (Vec<Choice>, [usize; 4]) 
         weight: taken.iter().map(|offer| offer.2).product(),
     };
     let mut choices = Vec::new();
-    for (index, &a) in offers.iter().enumerate().filter(|(_, offer)| matches!(offer.0, Link::Neighbour(_))) {
+    for (index, &a) in
+        offers.iter().enumerate().filter(|(_, offer)| matches!(offer.0, Link::Neighbour(_)))
+    {
         choices.extend(offers[index + 1..].iter().map(|&b| choice(&[a, b])));
     }
     if may_have_moves {
         choices.extend(offers.iter().map(|&offer| choice(&[offer])));
         choices.push(choice(&[]));
     }
-    let choices_from = [0, 1, 2, 3].map(|degree| choices.partition_point(|choice| choice.degree < degree));
+    let choices_from =
+        [0, 1, 2, 3].map(|degree| choices.partition_point(|choice| choice.degree < degree));
     (choices, choices_from)
 }
 
@@ -133,19 +134,29 @@ impl EndPlaces {
                 }
             }
         }
-        let deadline = |holds: &dyn Fn(usize) -> bool| (0..turn.len()).filter(|&v| holds(v)).map(|v| turn[v]).max().unwrap_or(0);
+        let deadline = |holds: &dyn Fn(usize) -> bool| {
+            (0..turn.len()).filter(|&v| holds(v)).map(|v| turn[v]).max().unwrap_or(0)
+        };
         let deadlines = [deadline(&|v| first_weight[v] > 0), deadline(&|v| may_be_last[v])];
         Self { first_weight, may_be_last, deadlines }
     }
 
     fn offers(&self, vertex: usize) -> impl Iterator<Item = Offer> {
         let last_weight = u32::from(self.may_be_last[vertex]);
-        [(Link::FirstEnd, FIRST_END, self.first_weight[vertex]), (Link::LastEnd, LAST_END, last_weight)]
-            .into_iter()
-            .filter(|offer| offer.2 > 0)
+        [
+            (Link::FirstEnd, FIRST_END, self.first_weight[vertex]),
+            (Link::LastEnd, LAST_END, last_weight),
+        ]
+        .into_iter()
+        .filter(|offer| offer.2 > 0)
     }
 
     fn due(&self, now: usize) -> u64 {
-        [FIRST_END, LAST_END].iter().zip(self.deadlines).filter(|&(_, deadline)| deadline <= now).map(|(end, _)| end).sum()
+        [FIRST_END, LAST_END]
+            .iter()
+            .zip(self.deadlines)
+            .filter(|&(_, deadline)| deadline <= now)
+            .map(|(end, _)| end)
+            .sum()
     }
 }

@@ -48,10 +48,13 @@ impl Slice {
         // The layers are within any earlier cut, so a new cut of the same layer replaces it.
         cuts.retain(|cut| cut.layer != layer);
         cuts.push(Cut { layer, from: *signatures.first()?, to: signatures.last()? + 1 });
-        Some(Self { cuts, share: self.share * profile.weights[range].iter().sum::<f64>() / profile.peak() })
+        Some(Self {
+            cuts,
+            share: self.share * profile.weights[range].iter().sum::<f64>() / profile.peak(),
+        })
     }
 
-    pub(super) fn as_whole_job(self) -> Self {
+    pub(super) fn into_whole_job(self) -> Self {
         Self { share: 1.0, ..self }
     }
 
@@ -59,7 +62,9 @@ impl Slice {
         if self.cuts.iter().any(|cut| cut.layer >= all.len()) {
             invalid!("a saved slice does not fit the board");
         }
-        self.cuts.iter().try_fold(all.clone(), |layers, cut| sweep.restrict(&layers, cut.layer, cut.from, cut.to))
+        self.cuts.iter().try_fold(all.clone(), |layers, cut| {
+            sweep.restrict(&layers, cut.layer, cut.from, cut.to)
+        })
     }
 }
 
@@ -77,7 +82,14 @@ pub(super) struct Slicer<'a> {
 
 impl<'a> Slicer<'a> {
     pub fn new(sweep: Sweep<'a>, layers: &'a Layers) -> Result<Self> {
-        Ok(Self { sweep, layers, stepper: Stepper::new(sweep)?, bytes_per_bound: 0.0, uncut_work: None, states_made: 0 })
+        Ok(Self {
+            sweep,
+            layers,
+            stepper: Stepper::new(sweep)?,
+            bytes_per_bound: 0.0,
+            uncut_work: None,
+            states_made: 0,
+        })
     }
 
     /// Counts the last of the `pending` slices and removes it, or replaces it with its pieces.
@@ -88,24 +100,35 @@ impl<'a> Slicer<'a> {
         let profile = Profile::new(self.sweep, &layers)?;
         let _weights = self.sweep.budget.claim(size_of_val(&profile.weights[..]))?;
         let work = profile.total() / slice.share;
-        if work > MOST_REPETITION * *self.uncut_work.get_or_insert(work) && work * SECONDS_PER_STATE > 10.0 {
+        if work > MOST_REPETITION * *self.uncut_work.get_or_insert(work)
+            && work * SECONDS_PER_STATE > 10.0
+        {
             return Err(self.sweep.budget.exceeded());
         }
 
         // On a long board every layer is about as wide, and a piece is as much work as the whole.
-        let cutting_pays = profile.total() < 20.0 * profile.peak() && profile.total() * SECONDS_PER_STATE > 0.5;
-        let pieces = if is_saved && slice.share == 1.0 && cutting_pays && profile.weights.len() > PIECES_FOR_SAVING {
+        let cutting_pays =
+            profile.total() < 20.0 * profile.peak() && profile.total() * SECONDS_PER_STATE > 0.5;
+        let pieces = if is_saved
+            && slice.share == 1.0
+            && cutting_pays
+            && profile.weights.len() > PIECES_FOR_SAVING
+        {
             PIECES_FOR_SAVING
         } else {
             let job = self.sweep.job;
-            if let Some(count) = job.within(done..done + slice.share, || self.count(&layers, &profile))? {
+            if let Some(count) =
+                job.within(done..done + slice.share, || self.count(&layers, &profile))?
+            {
                 pending.pop();
                 return Ok(count);
             }
             ((1.3 * self.shortfall(&profile)).ceil() as usize).clamp(2, MOST_PIECES)
         };
-        let pieces = (0..pieces).rev().map(|index| Shard::new(index, pieces)).collect::<Result<Vec<_>>>()?;
-        let pieces: Vec<_> = pieces.into_iter().filter_map(|piece| slice.piece(&layers, &profile, piece)).collect();
+        let pieces =
+            (0..pieces).rev().map(|index| Shard::new(index, pieces)).collect::<Result<Vec<_>>>()?;
+        let pieces: Vec<_> =
+            pieces.into_iter().filter_map(|piece| slice.piece(&layers, &profile, piece)).collect();
         if pieces.len() < 2 {
             return Err(self.sweep.budget.exceeded());
         }
@@ -138,7 +161,6 @@ impl<'a> Slicer<'a> {
                 next => next?,
             };
             let (made, bound) = (states.len(), profile.bounds[turn + 1]);
-            if std::env::var("KV").is_ok() { eprintln!("{turn} sigs {} bound {bound} states {made} ratio {:.2} MB {}", to.len(), made as f64/bound, states.bytes()>>20); }
             self.states_made += made;
             passed += bound;
             job.report(passed / total);

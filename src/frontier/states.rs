@@ -57,10 +57,20 @@ impl Block {
 
     /// Adds the next bucket. `fill` writes some states at a time, given the index of the first.
     #[inline(always)]
-    pub fn push(&mut self, len: usize, shape: Shape, mut fill: impl FnMut(usize, &mut [u32])) -> Result<()> {
+    pub fn push(
+        &mut self,
+        len: usize,
+        shape: Shape,
+        mut fill: impl FnMut(usize, &mut [u32]),
+    ) -> Result<()> {
         let start = self.pages.len().saturating_sub(1) * self.budget.page_words() + self.filled;
         let start = u32::try_from(start).map_err(|_| self.budget.exceeded())?;
-        self.places.push(Place { start, len: len as u32, limbs: shape.limbs as u32, is_dense: shape.is_dense });
+        self.places.push(Place {
+            start,
+            len: len as u32,
+            limbs: shape.limbs as u32,
+            is_dense: shape.is_dense,
+        });
         let mut written = 0;
         loop {
             if let Some(page) = self.pages.last_mut() {
@@ -111,7 +121,8 @@ impl States {
     #[inline]
     pub fn bucket(&self, index: usize) -> Bucket<'_> {
         let block = &self.blocks[index >> self.block_bits];
-        let Place { start, len, limbs, is_dense } = block.places[index & ((1 << self.block_bits) - 1)];
+        let Place { start, len, limbs, is_dense } =
+            block.places[index & ((1 << self.block_bits) - 1)];
         let (start, page_words) = (start as usize, block.budget.page_words());
         Bucket {
             pages: &block.pages[start >> page_words.trailing_zeros()..],
@@ -135,7 +146,9 @@ impl States {
     }
 
     pub fn bytes(&self) -> usize {
-        let bytes = |block: &Block| 4 * block.budget.page_words() * block.pages.len() + size_of_val(&block.places[..]);
+        let bytes = |block: &Block| {
+            4 * block.budget.page_words() * block.pages.len() + size_of_val(&block.places[..])
+        };
         self.blocks.iter().map(bytes).sum()
     }
 
@@ -175,7 +188,13 @@ impl Bucket<'_> {
     }
 
     #[inline(always)]
-    fn visit_words(self, words: &[u32], first: usize, limbs: usize, visit: &mut impl FnMut(u32, &[u32])) {
+    fn visit_words(
+        self,
+        words: &[u32],
+        first: usize,
+        limbs: usize,
+        visit: &mut impl FnMut(u32, &[u32]),
+    ) {
         if self.shape.is_dense {
             for (index, count) in words.chunks_exact(limbs).enumerate() {
                 visit((first + index) as u32, count);

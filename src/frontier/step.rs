@@ -59,7 +59,8 @@ impl Step {
     #[inline]
     pub fn carry_over(&self, signature: u64) -> u64 {
         let squares = (signature & SQUARES) >> self.own_bits();
-        let spread = self.insertions.iter().fold(squares, |squares, above| squares + 3 * (squares & above));
+        let spread =
+            self.insertions.iter().fold(squares, |squares, above| squares + 3 * (squares & above));
         spread | (signature & !SQUARES)
     }
 
@@ -84,7 +85,8 @@ impl Step {
         self.choices.iter().enumerate().filter_map(move |(index, choice)| {
             let carried = signature.wrapping_sub(choice.increment);
             ((choice.increment & !touched) | (carried & self.newcomers) == 0).then(|| {
-                let close_up = |squares: u64, above: &u64| (squares & !above) | (squares & above) >> 2;
+                let close_up =
+                    |squares: u64, above: &u64| (squares & !above) | (squares & above) >> 2;
                 let squares = self.insertions.iter().rev().fold(carried & SQUARES, close_up);
                 (index, squares << self.own_bits() | choice.degree | (carried & !SQUARES))
             })
@@ -107,7 +109,8 @@ impl Step {
         let may_be_first = if signature & FIRST_END == 0 { self.may_be_first } else { 0 };
         let may_be_last = if signature & LAST_END == 0 { self.may_be_last } else { 0 };
         let spare_ends = u32::from(may_be_first != 0) + u32::from(may_be_last != 0);
-        short == 0 || (short & !(may_be_first | may_be_last) == 0 && short.count_ones() <= spare_ends)
+        short == 0
+            || (short & !(may_be_first | may_be_last) == 0 && short.count_ones() <= spare_ends)
     }
 
     /// What a choice that makes `signature` does to the pairing.
@@ -123,8 +126,13 @@ impl Step {
             (0, 0) => Change::Keep,
             (0, _) if own == 1 => Change::extend(0, index_in(after, gained)),
             (_, 0) if own == 1 => Change::Join(0, 1 + index_in(before, lost)),
-            (0, _) => Change::Begin(index_in(after, lowest(gained)), index_in(after, gained ^ lowest(gained))),
-            (_, 0) => Change::Join(index_in(before, lowest(lost)), index_in(before, lost ^ lowest(lost))),
+            (0, _) => Change::Begin(
+                index_in(after, lowest(gained)),
+                index_in(after, gained ^ lowest(gained)),
+            ),
+            (_, 0) => {
+                Change::Join(index_in(before, lowest(lost)), index_in(before, lost ^ lowest(lost)))
+            }
             _ => Change::extend(index_in(before, lost), index_in(after, gained)),
         }
     }

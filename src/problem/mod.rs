@@ -2,6 +2,7 @@
 
 mod graph;
 mod obstacle;
+mod pins;
 mod windows;
 
 pub(crate) use graph::Graph;
@@ -33,7 +34,10 @@ impl Problem {
     pub fn new(query: &Query) -> Result<Self> {
         let graph = Graph::of_moves(&query.board, &query.piece)?;
         let vertices = query.board.vertices();
-        let pin = |(step, square): (usize, u32)| Pin { depth: step - 1, vertex: vertices[square as usize] };
+        let pin = |(step, square): (usize, u32)| Pin {
+            depth: step - 1,
+            vertex: vertices[square as usize],
+        };
         let mut pins: Vec<Pin> = query.pins().map(pin).collect();
         pins.sort_unstable();
         pins.dedup();
@@ -108,7 +112,8 @@ impl Problem {
     /// The board's symmetries that leave every pin in place, the identity first.
     pub fn symmetries(&self) -> Vec<Vec<u32>> {
         let mut symmetries = self.query.board.symmetries();
-        symmetries.retain(|image| self.pins.iter().all(|pin| image[pin.vertex as usize] == pin.vertex));
+        symmetries
+            .retain(|image| self.pins.iter().all(|pin| image[pin.vertex as usize] == pin.vertex));
         symmetries
     }
 

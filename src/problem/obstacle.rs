@@ -30,7 +30,10 @@ impl Problem {
         let mut depth_at = HashMap::new();
         self.pins.iter().find_map(|pin| {
             let (earlier, later) = (depth_at.insert(pin.vertex, pin.depth)? + 1, pin.depth + 1);
-            Some(format!("{} cannot be both step {earlier} and step {later}", self.name(pin.vertex)))
+            Some(format!(
+                "{} cannot be both step {earlier} and step {later}",
+                self.name(pin.vertex)
+            ))
         })
     }
 
@@ -44,15 +47,17 @@ impl Problem {
         }
         let (start, end) = (self.start()?, self.end()?);
         let verb = if self.must_close() { "is not" } else { "is" };
-        (!self.closure_allows(start, end))
-            .then(|| format!("the end {} {verb} a move from the start {}", self.name(end), self.name(start)))
+        (!self.closure_allows(start, end)).then(|| {
+            format!("the end {} {verb} a move from the start {}", self.name(end), self.name(start))
+        })
     }
 
     fn colours_disagree(&self) -> Option<String> {
         let colours = self.colours.as_ref()?;
         let dark = colours.iter().filter(|&&colour| colour).count();
         let (fewer, more) = (dark.min(self.len() - dark), dark.max(self.len() - dark));
-        let tally = format!("every move changes colour, and the colours have {more} and {fewer} squares");
+        let tally =
+            format!("every move changes colour, and the colours have {more} and {fewer} squares");
         if more > fewer + 1 {
             return Some(tally);
         }
@@ -60,7 +65,8 @@ impl Problem {
             return Some(format!("{tally}, so a tour cannot close"));
         }
         let start_colour = self.start_colour()?;
-        let is_off = |pin: &&Pin| colours[pin.vertex as usize] ^ (pin.depth % 2 == 1) != start_colour;
+        let is_off =
+            |pin: &&Pin| colours[pin.vertex as usize] ^ (pin.depth % 2 == 1) != start_colour;
         let pin = self.pins.iter().find(is_off)?;
         let clash = format!("step {} cannot be on {}", pin.depth + 1, self.name(pin.vertex));
         if more > fewer {
@@ -73,12 +79,16 @@ impl Problem {
     /// A square with a single move can only be an end of the tour.
     fn has_dead_ends(&self) -> Option<String> {
         let pinned_ends = [self.start(), self.end()];
-        let free_ends = if self.must_close() { 0 } else { 2 - pinned_ends.iter().flatten().count() };
+        let free_ends =
+            if self.must_close() { 0 } else { 2 - pinned_ends.iter().flatten().count() };
         let is_stranded = |&vertex: &u32| {
-            self.graph.degree(vertex) == 1 && (self.must_close() || !pinned_ends.contains(&Some(vertex)))
+            self.graph.degree(vertex) == 1
+                && (self.must_close() || !pinned_ends.contains(&Some(vertex)))
         };
         let stranded = self.name(self.graph.vertices().filter(is_stranded).nth(free_ends)?);
-        Some(format!("{stranded} has only one move, so it must be an end, and no end is left for it"))
+        Some(format!(
+            "{stranded} has only one move, so it must be an end, and no end is left for it"
+        ))
     }
 
     /// No knight's move joins two squares of the outer lines, and they are half the board. A tour
@@ -95,7 +105,10 @@ impl Problem {
                 || (board.columns() == 4 && (column == 1 || column == 2))
         };
         if self.must_close() && (board.rows() == 4 || board.columns() == 4) {
-            return Some("a board with a side of 4 has no closed knight's tour (Schwenk's theorem)".to_owned());
+            return Some(
+                "a board with a side of 4 has no closed knight's tour (Schwenk's theorem)"
+                    .to_owned(),
+            );
         }
         let inner = [self.start(), self.end()].into_iter().flatten().find(|&end| is_inner(end))?;
         Some(format!(
@@ -106,9 +119,14 @@ impl Problem {
     }
 
     fn pins_are_not_a_move_apart(&self) -> Option<String> {
-        let is_broken = |[a, b]: &&[Pin; 2]| b.depth == a.depth + 1 && !self.graph.joins(a.vertex, b.vertex);
+        let is_broken =
+            |[a, b]: &&[Pin; 2]| b.depth == a.depth + 1 && !self.graph.joins(a.vertex, b.vertex);
         let [a, b] = self.pins.array_windows().find(is_broken)?;
         let (from, to) = (self.name(a.vertex), self.name(b.vertex));
-        Some(format!("step {} on {from} is not a move from step {} on {to}", a.depth + 1, b.depth + 1))
+        Some(format!(
+            "step {} on {from} is not a move from step {} on {to}",
+            a.depth + 1,
+            b.depth + 1
+        ))
     }
 }

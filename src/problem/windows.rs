@@ -24,7 +24,9 @@ impl Problem {
                 guards.iter().all(|(pin, far)| far[vertex] as usize <= depth.abs_diff(pin.depth))
             };
             (0..self.len())
-                .filter(|&vertex| !is_pinned[vertex] && by_parity[depth % 2][vertex] && is_in_reach(vertex))
+                .filter(|&vertex| {
+                    !is_pinned[vertex] && by_parity[depth % 2][vertex] && is_in_reach(vertex)
+                })
                 .map(|vertex| vertex as u32)
                 .collect()
         })

@@ -127,6 +127,11 @@ impl Query {
             if self.piece.joins(self.board.position(first), self.board.position(last)))
     }
 
+    /// The same tours with every direction and image told apart.
+    pub(crate) fn directed(&self) -> Self {
+        Self { equivalence: Equivalence::Directed, ..self.clone() }
+    }
+
     /// Each step that is fixed to a square, as `(step from 1, square)`. They may contradict.
     pub(crate) fn pins(&self) -> impl Iterator<Item = (usize, u32)> + '_ {
         let start = self.start.map(|square| (1, square));

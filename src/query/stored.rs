@@ -53,4 +53,3 @@ impl TryFrom<StoredQuery> for Query {
         Ok(query)
     }
 }
-

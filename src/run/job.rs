@@ -53,6 +53,10 @@ impl<'a> Job<'a> {
         }
     }
 
+    pub fn run(&self) -> &Run {
+        self.run
+    }
+
     pub fn threads(&self) -> usize {
         self.pool.current_num_threads()
     }

@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 pub(crate) use job::Job;
 pub(crate) use memory::in_mebibytes;
 pub(crate) use ordered::Outbox;
-pub(crate) use progress::in_words;
 pub use progress::{Forecast, Progress};
+pub(crate) use progress::{REACH_IN_SECONDS, in_words};
 pub use shard::Shard;
 
 type ForecastListener = Arc<dyn Fn(&Forecast) + Send + Sync>;

@@ -51,7 +51,8 @@ impl<T> Outbox<'_, T> {
     /// Queues an item that holds `bytes` of memory, first waiting for room.
     pub fn send(&self, item: T, bytes: usize) -> Result<()> {
         // The reader is waiting for the front unit, so that one may always add to an empty queue.
-        let is_awaited = |queues: &Queues<T>| queues.head == self.unit && queues.units[0].items.is_empty();
+        let is_awaited =
+            |queues: &Queues<T>| queues.head == self.unit && queues.units[0].items.is_empty();
         let mut queues = self.exchange.wait_for_room(self.job, is_awaited)?;
         let position = self.unit - queues.head;
         queues.units[position].items.push_back((item, bytes + BOOKKEEPING));
@@ -73,7 +74,8 @@ impl<T> Exchange<T> {
         while queues.bytes >= self.capacity && !is_exempt(&queues) {
             job.check()?;
             self.has_items.notify_one();
-            queues = self.has_room.wait_timeout(queues, POLL).unwrap_or_else(PoisonError::into_inner).0;
+            queues =
+                self.has_room.wait_timeout(queues, POLL).unwrap_or_else(PoisonError::into_inner).0;
         }
         Ok(queues)
     }
@@ -114,7 +116,13 @@ impl<T> Exchange<T> {
                 _ if queues.failure.is_some() || queues.workers == 0 => {
                     return queues.failure.clone().map_or(Ok(None), Err);
                 }
-                _ => queues = self.has_items.wait_timeout(queues, POLL).unwrap_or_else(PoisonError::into_inner).0,
+                _ => {
+                    queues = self
+                        .has_items
+                        .wait_timeout(queues, POLL)
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .0
+                }
             }
         }
     }
@@ -140,7 +148,13 @@ impl Job<'_> {
     ) -> Result<()> {
         let workers = self.threads();
         let exchange = &Exchange {
-            queues: Mutex::new(Queues { units: VecDeque::new(), head: 0, bytes: 0, workers, failure: None }),
+            queues: Mutex::new(Queues {
+                units: VecDeque::new(),
+                head: 0,
+                bytes: 0,
+                workers,
+                failure: None,
+            }),
             capacity: (workers * BUFFER_PER_THREAD).min(self.memory() / 4).max(1),
             has_items: Condvar::new(),
             has_room: Condvar::new(),

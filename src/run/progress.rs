@@ -3,6 +3,9 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+/// Ten years of one core. A job that would take longer is out of reach.
+pub(crate) const REACH_IN_SECONDS: f64 = 3e8;
+
 /// A snapshot of a running job, from [`Run::progress`](crate::Run::progress).
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
@@ -76,7 +79,8 @@ impl fmt::Display for Forecast {
 pub(crate) fn in_words(seconds: f64) -> String {
     const UNITS: [(f64, &str); 4] =
         [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
-    let (unit, name) = UNITS.into_iter().find(|(unit, _)| seconds >= 1.5 * unit).unwrap_or((1.0, "seconds"));
+    let (unit, name) =
+        UNITS.into_iter().find(|(unit, _)| seconds >= 1.5 * unit).unwrap_or((1.0, "seconds"));
     match seconds / unit {
         amount if amount < 1e4 => format!("{amount:.0} {name}"),
         amount if amount < 1e100 => format!("{amount:.0e} {name}"),

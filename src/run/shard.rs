@@ -60,14 +60,19 @@ impl Shard {
         };
         let runs: Vec<String> = missing.chunk_by(|a, b| a + 1 == *b).map(run).collect();
         if !runs.is_empty() {
-            invalid!("{} of {count} shards are missing; run them with --array={}", missing.len(), runs.join(","));
+            invalid!(
+                "{} of {count} shards are missing; run them with --array={}",
+                missing.len(),
+                runs.join(",")
+            );
         }
         Ok(())
     }
 
     /// This shard's even share of `0..total`.
     pub(crate) fn share(self, total: u64) -> Range<u64> {
-        let boundary = |index: usize| (u128::from(total) * index as u128 / self.count as u128) as u64;
+        let boundary =
+            |index: usize| (u128::from(total) * index as u128 / self.count as u128) as u64;
         boundary(self.index)..boundary(self.index + 1)
     }
 

@@ -24,7 +24,9 @@ impl Estimate {
     pub(super) fn new<const W: usize>(tree: &Tree<W>, probes: usize) -> Self {
         let mut widths = vec![0.0; tree.rules.len()];
         let mut level = tree.root_nodes();
-        while level.len() < probes && level.first().is_some_and(|node| !node.position.free.is_empty()) {
+        while level.len() < probes
+            && level.first().is_some_and(|node| !node.position.free.is_empty())
+        {
             widths[level[0].path.len() - 1] = level.len() as f64;
             level = level.iter().flat_map(|node| tree.children(node)).collect();
         }
@@ -42,7 +44,9 @@ impl Estimate {
                 let pick = ((stratum as f64 + random.fraction()) * stride) as usize;
                 let (position, landmark) = sample[pick.min(sample.len() - 1)];
                 let moves = tree.moves(&position, level[landmark].ends);
-                next.extend(moves.iter().map(|vertex| (tree.rules.enter(&position, vertex), landmark)));
+                next.extend(
+                    moves.iter().map(|vertex| (tree.rules.enter(&position, vertex), landmark)),
+                );
             }
             // Past 1e200 only "hopeless" matters, and sums must stay finite.
             (sample, scale) = (next, (scale * stride).min(1e200));
@@ -51,10 +55,18 @@ impl Estimate {
         // Few probes reach the bottom, and remembered positions even out the subtrees, so a
         // landmark's own estimate is only half believed.
         let total: f64 = work.iter().sum();
-        let shares: Vec<f64> = work.iter().map(|below| (below / total + 1.0 / work.len() as f64) / 2.0).collect();
+        let shares: Vec<f64> =
+            work.iter().map(|below| (below / total + 1.0 / work.len() as f64) / 2.0).collect();
         let mut shares_before = vec![0.0];
-        shares.iter().for_each(|share| shares_before.push(shares_before[shares_before.len() - 1] + share));
-        Self { widths, landmarks: level.into_iter().map(|node| node.path).collect(), shares, shares_before }
+        shares
+            .iter()
+            .for_each(|share| shares_before.push(shares_before[shares_before.len() - 1] + share));
+        Self {
+            widths,
+            landmarks: level.into_iter().map(|node| node.path).collect(),
+            shares,
+            shares_before,
+        }
     }
 
     pub fn nodes(&self) -> f64 {
@@ -87,13 +99,16 @@ impl Estimate {
 
     /// The share of a stretch's work that lies before a place in it.
     pub fn progress(&self, stretch: &Stretch, place: &[u32]) -> f64 {
-        (self.share_before(place) - self.share_before(&stretch.from)) / self.share_of(stretch).max(f64::MIN_POSITIVE)
+        (self.share_before(place) - self.share_before(&stretch.from))
+            / self.share_of(stretch).max(f64::MIN_POSITIVE)
     }
 
     /// The same for all the shards of one cut, and so for shards that fit together.
     pub fn fingerprint(&self, shard: Shard) -> u64 {
         let mut hasher = Xxh3Default::new();
-        for (landmark, share) in self.landmarks.iter().zip(&self.shares).filter(|_| shard != Shard::WHOLE) {
+        for (landmark, share) in
+            self.landmarks.iter().zip(&self.shares).filter(|_| shard != Shard::WHOLE)
+        {
             landmark.iter().for_each(|vertex| hasher.update(&vertex.to_le_bytes()));
             hasher.update(&share.to_le_bytes());
         }

@@ -10,7 +10,7 @@ use super::tree::Tree;
 use crate::error::Result;
 
 /// How many nodes pass between two calls of [`Visitor::pause`].
-const NODES_PER_PAUSE: u64 = 1 << 16;
+pub(crate) const NODES_PER_PAUSE: u64 = 1 << 16;
 
 /// What a search does with its tours.
 pub(super) trait Visitor<const W: usize> {

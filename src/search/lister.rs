@@ -32,7 +32,14 @@ impl<'a, const W: usize> Lister<'a, W> {
     pub fn new(tree: &'a Tree<W>, preferences: Option<&'a [Vec<u32>]>, bytes: usize) -> Self {
         let log_capacity = (bytes / 4 * 3 / size_of::<[u16; ENDING]>()).min(MAX_LOGGED - 1);
         let memo = PrivateMemo::new(bytes / 4);
-        Self { tree, preferences, memo, log: Vec::with_capacity(log_capacity), log_capacity, forgotten: 0 }
+        Self {
+            tree,
+            preferences,
+            memo,
+            log: Vec::with_capacity(log_capacity),
+            log_capacity,
+            forgotten: 0,
+        }
     }
 }
 
@@ -59,7 +66,9 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
             lister.memo.clear();
         }
         let (mut ending, steps) = ([0; ENDING], ENDING.min(path.len()));
-        for (logged, &vertex) in ending[ENDING - steps..].iter_mut().zip(&path[path.len() - steps..]) {
+        for (logged, &vertex) in
+            ending[ENDING - steps..].iter_mut().zip(&path[path.len() - steps..])
+        {
             *logged = vertex as u16;
         }
         lister.log.push(ending);
@@ -79,7 +88,9 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
         }
         let kept = path.len() - left;
         for index in first..first + count {
-            for (vertex, &logged) in path[kept..].iter_mut().zip(&self.lister.log[index][ENDING - left..]) {
+            for (vertex, &logged) in
+                path[kept..].iter_mut().zip(&self.lister.log[index][ENDING - left..])
+            {
                 *vertex = logged.into();
             }
             self.tour(path)?;

@@ -17,6 +17,7 @@ mod urn;
 use serde::{Deserialize, Serialize};
 
 use estimate::Estimate;
+pub(crate) use kernel::NODES_PER_PAUSE;
 pub(crate) use plan::Plan;
 use tree::Tree;
 pub(crate) use urn::SearchUrn;
@@ -96,7 +97,11 @@ pub(crate) trait Search: Sync {
 
     fn tally(&self, job: &Job, memo_bytes: usize) -> Box<dyn Tally + '_>;
 
-    fn lister<'a>(&'a self, preferences: Option<&'a [Vec<u32>]>, memo_bytes: usize) -> Box<dyn List + 'a>;
+    fn lister<'a>(
+        &'a self,
+        preferences: Option<&'a [Vec<u32>]>,
+        memo_bytes: usize,
+    ) -> Box<dyn List + 'a>;
 }
 
 fn of(problem: &Problem, purpose: Purpose) -> Result<Box<dyn Search>> {
@@ -135,7 +140,11 @@ impl<const W: usize> Search for Tree<W> {
         Box::new(counter::Counter::new(self, job, memo_bytes))
     }
 
-    fn lister<'a>(&'a self, preferences: Option<&'a [Vec<u32>]>, memo_bytes: usize) -> Box<dyn List + 'a> {
+    fn lister<'a>(
+        &'a self,
+        preferences: Option<&'a [Vec<u32>]>,
+        memo_bytes: usize,
+    ) -> Box<dyn List + 'a> {
         Box::new(lister::Lister::new(self, preferences, memo_bytes))
     }
 }

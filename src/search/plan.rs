@@ -13,6 +13,7 @@ const MOST_NODES_PER_UNIT: f64 = 1e8;
 /// A listing unit's tours must fit the buffer of a worker that runs ahead.
 const NODES_PER_LISTING_UNIT: f64 = 65_536.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
+const LISTER_BYTES: f64 = 4e6;
 const MOST_PROBES: usize = 1 << 16;
 
 pub(crate) struct Plan {
@@ -31,7 +32,8 @@ impl Plan {
     /// Probes again with effort in proportion to the job, and finds the shard's stretch of the tree.
     pub fn refine(&mut self, shard: Shard) -> Stretch {
         let for_progress = (self.estimate.nodes() / 100_000.0).min(4096.0) as usize;
-        let for_balance = if shard == Shard::WHOLE { 0 } else { (512 * shard.count()).min(MOST_PROBES) };
+        let for_balance =
+            if shard == Shard::WHOLE { 0 } else { (512 * shard.count()).min(MOST_PROBES) };
         let probes = for_progress.max(for_balance);
         if probes > 128 {
             self.estimate = self.search.estimate(probes);
@@ -39,14 +41,18 @@ impl Plan {
         if shard == Shard::WHOLE { Stretch::whole() } else { self.estimate.stretch_of(shard) }
     }
 
-    /// A rough time for the whole tree on one core, fitted to knight boards from 6x6 to 7x8.
+    /// A rough time for the whole tree on one core.
     pub fn seconds(&self) -> f64 {
-        let nodes = self.estimate.nodes();
         match self.purpose {
-            // Remembered positions save more, the larger the tree. Square roots round the same everywhere.
-            Purpose::Count => (nodes * 2e-8).min(nodes / nodes.max(1.0).sqrt().sqrt().sqrt() * 6e-8),
-            Purpose::List => nodes * 1e-8 + self.estimate.tours() * 1e-7,
+            Purpose::Count => self.counting_seconds(),
+            Purpose::List => self.estimate.nodes() * 1e-8 + self.estimate.tours() * 1e-7,
         }
+    }
+
+    /// Remembered positions save more, the larger the tree. Square roots round alike everywhere.
+    pub fn counting_seconds(&self) -> f64 {
+        let nodes = self.estimate.nodes();
+        (nodes * 2e-8).min(nodes / nodes.max(1.0).sqrt().sqrt().sqrt() * 6e-8)
     }
 
     /// The units of a stretch, in list order. Each is a few prefixes, and at least one.
@@ -57,11 +63,14 @@ impl Plan {
     ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
         let nodes = self.estimate.nodes();
         let wanted = match self.purpose {
-            Purpose::Count => (nodes / FEWEST_NODES_PER_UNIT).min(COUNTING_UNITS).max(nodes / MOST_NODES_PER_UNIT),
+            Purpose::Count => {
+                (nodes / FEWEST_NODES_PER_UNIT).min(COUNTING_UNITS).max(nodes / MOST_NODES_PER_UNIT)
+            }
             Purpose::List => nodes / NODES_PER_LISTING_UNIT,
         };
         let depth = job.split_depth().unwrap_or_else(|| self.estimate.depth_with(wanted));
-        let per_unit = (self.estimate.width(depth) / wanted.max(1.0)).clamp(1.0, MOST_PREFIXES_PER_UNIT);
+        let per_unit =
+            (self.estimate.width(depth) / wanted.max(1.0)).clamp(1.0, MOST_PREFIXES_PER_UNIT);
         let mut prefixes = self.search.prefixes(job, stretch, depth);
         std::iter::from_fn(move || {
             let unit: Result<Vec<_>> = prefixes.by_ref().take(per_unit as usize).collect();
@@ -76,8 +85,12 @@ impl Plan {
     }
 
     /// Lists subtrees on one thread, trying each vertex's `preferences` in turn if there are any.
-    pub fn lister<'a>(&'a self, job: &Job, preferences: Option<&'a [Vec<u32>]>) -> Box<dyn List + 'a> {
-        let wanted = (self.estimate.nodes() / 4.0).min(std::env::var("LB").map_or(f64::from(4 << 20),|v|v.parse().unwrap()));
+    pub fn lister<'a>(
+        &'a self,
+        job: &Job,
+        preferences: Option<&'a [Vec<u32>]>,
+    ) -> Box<dyn List + 'a> {
+        let wanted = (self.estimate.nodes() / 4.0).min(LISTER_BYTES);
         self.search.lister(preferences, (wanted as usize).min(job.memory() / 4 / job.threads()))
     }
 

@@ -36,7 +36,8 @@ pub(super) struct Rules<const W: usize> {
 impl<const W: usize> Rules<W> {
     pub fn new(problem: &Problem) -> Self {
         let graph = &problem.graph;
-        let window = |vertices: Vec<u32>| Window { now: Set::from_iter(vertices), now_or_later: Set::EMPTY };
+        let window =
+            |vertices: Vec<u32>| Window { now: Set::from_iter(vertices), now_or_later: Set::EMPTY };
         let mut windows: Vec<_> = problem.windows().map(window).collect();
         let mut later = Set::EMPTY;
         for window in windows.iter_mut().rev() {
@@ -47,7 +48,10 @@ impl<const W: usize> Rules<W> {
             graph.vertices().filter(|&v| graph.degree(v).min(MAX_EXITS) >> digit & 1 == 1).collect()
         });
         Self {
-            neighbours: graph.vertices().map(|v| graph.neighbours(v).iter().copied().collect()).collect(),
+            neighbours: graph
+                .vertices()
+                .map(|v| graph.neighbours(v).iter().copied().collect())
+                .collect(),
             windows,
             counted: graph.vertices().filter(|&v| graph.degree(v) <= MAX_EXITS).collect(),
             empty_board: Position { free: graph.vertices().collect(), exits, here: 0, depth: 0 },
@@ -65,7 +69,8 @@ impl<const W: usize> Rules<W> {
 
     /// The position at the end of a path that is not empty.
     pub fn after(&self, path: &[u32]) -> Position<W> {
-        let end = path.iter().fold(self.empty_board, |position, &vertex| self.enter(&position, vertex));
+        let end =
+            path.iter().fold(self.empty_board, |position, &vertex| self.enter(&position, vertex));
         Position { depth: end.depth - 1, ..end }
     }
 

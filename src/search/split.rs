@@ -30,7 +30,8 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
         let Stretch { from, to } = &self.stretch;
         loop {
             let node = self.pending.pop().filter(|node| node.path < *to)?;
-            let is_cut_by = |bound: &[u32]| bound.len() > node.path.len() && bound.starts_with(&node.path);
+            let is_cut_by =
+                |bound: &[u32]| bound.len() > node.path.len() && bound.starts_with(&node.path);
             if node.path < *from && !is_cut_by(from) {
                 continue;
             }

@@ -83,11 +83,15 @@ impl<const W: usize> Tree<W> {
 
     /// Cycles start at vertex 0. One direction is enough unless both are to be listed.
     fn add_cycle_roots(&mut self, problem: &Problem, purpose: Purpose) {
-        let both_ways = purpose == Purpose::List && problem.query.equivalence == Equivalence::Directed;
+        let both_ways =
+            purpose == Purpose::List && problem.query.equivalence == Equivalence::Directed;
         let around = problem.graph.neighbours(0);
         for &second in around {
             let is_end = |&end: &u32| end > second || (both_ways && end != second);
-            let ends = Ends { allowed: around.iter().copied().filter(is_end).collect(), doubled: Set::EMPTY };
+            let ends = Ends {
+                allowed: around.iter().copied().filter(is_end).collect(),
+                doubled: Set::EMPTY,
+            };
             self.add_root(vec![0, second], ends, if purpose == Purpose::Count { 2 } else { 1 });
         }
     }
@@ -95,10 +99,13 @@ impl<const W: usize> Tree<W> {
     /// Leaves out the starts and ends of tours that cannot come first in their class.
     fn add_listing_roots(&mut self, problem: &Problem) {
         let equivalence = problem.query.equivalence;
-        let symmetries = if equivalence == Equivalence::Distinct { problem.symmetries() } else { Vec::new() };
-        let least_image = |vertex: u32| orbit(&symmetries, vertex).first().copied().unwrap_or(vertex);
+        let symmetries =
+            if equivalence == Equivalence::Distinct { problem.symmetries() } else { Vec::new() };
+        let least_image =
+            |vertex: u32| orbit(&symmetries, vertex).first().copied().unwrap_or(vertex);
         for start in self.rules.window(0).iter().filter(|&start| least_image(start) == start) {
-            let comes_later = |&end: &u32| equivalence == Equivalence::Directed || least_image(end) >= start;
+            let comes_later =
+                |&end: &u32| equivalence == Equivalence::Directed || least_image(end) >= start;
             let allowed = self.ends_from(problem, start).filter(comes_later).collect();
             self.add_root(vec![start], Ends { allowed, doubled: Set::EMPTY }, 1);
         }
@@ -110,7 +117,8 @@ impl<const W: usize> Tree<W> {
         let symmetries = problem.symmetries();
         let class = |vertex: u32| orbit(&symmetries, vertex)[0];
         for start in self.rules.window(0).iter().filter(|&start| class(start) == start) {
-            let mut ends = Ends { allowed: self.ends_from(problem, start).collect(), doubled: Set::EMPTY };
+            let mut ends =
+                Ends { allowed: self.ends_from(problem, start).collect(), doubled: Set::EMPTY };
             if problem.pins.is_empty() {
                 ends.allowed = ends.allowed.iter().filter(|&end| class(end) >= start).collect();
                 ends.doubled = ends.allowed.iter().filter(|&end| class(end) > start).collect();
@@ -127,10 +135,16 @@ impl<const W: usize> Tree<W> {
         }
     }
 
-    fn ends_from<'a>(&self, problem: &'a Problem, start: u32) -> impl Iterator<Item = u32> + use<'a, W> {
+    fn ends_from<'a>(
+        &self,
+        problem: &'a Problem,
+        start: u32,
+    ) -> impl Iterator<Item = u32> + use<'a, W> {
         let changes_colour = problem.len().is_multiple_of(2);
         self.rules.window(problem.len() - 1).iter().filter(move |&end| {
-            let colours_fit = |colours: &Vec<bool>| (colours[start as usize] != colours[end as usize]) == changes_colour;
+            let colours_fit = |colours: &Vec<bool>| {
+                (colours[start as usize] != colours[end as usize]) == changes_colour
+            };
             (end != start || problem.len() == 1)
                 && problem.closure_allows(start, end)
                 && problem.colours.as_ref().is_none_or(colours_fit)
@@ -139,7 +153,9 @@ impl<const W: usize> Tree<W> {
 
     fn add_root(&mut self, prefix: Vec<u32>, ends: Ends<W>, weight: u64) {
         let is_alive = match prefix[..] {
-            [start, second] => self.rules.moves(&self.rules.after(&[start]), ends.allowed).contains(second),
+            [start, second] => {
+                self.rules.moves(&self.rules.after(&[start]), ends.allowed).contains(second)
+            }
             _ => !ends.allowed.is_empty(),
         };
         if is_alive {

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::{Plan, Stretch, Tally};
 use crate::error::Result;
 use crate::run::Job;
-use crate::urn::Urn;
+use crate::urn::{Found, Urn};
 
 /// More subtrees than this would take memory and save no time.
 const MOST_SUBTREES: f64 = 16_384.0;
@@ -49,18 +49,20 @@ impl Urn for SearchUrn<'_> {
         self.total.into()
     }
 
-    fn redeem(&self, job: &Job, tickets: &[Vec<u32>]) -> Result<Vec<Option<Vec<u32>>>> {
+    fn redeem(&self, job: &Job, tickets: &[u32], width: usize, found: &mut Found) -> Result<()> {
         let mut count = self.tally.worker(job);
-        let tour = |ticket: &Vec<u32>| {
+        for (index, ticket) in tickets.chunks_exact(width).enumerate() {
             job.check()?;
             let rank = ticket.iter().rev().fold(0, |rank, &limb| rank << 32 | u128::from(limb));
-            let (before, prefix) = &self.subtrees[self.subtrees.partition_point(|entry| entry.0 <= rank) - 1];
+            let (before, prefix) =
+                &self.subtrees[self.subtrees.partition_point(|entry| entry.0 <= rank) - 1];
             let (mut rank, mut path) = (rank - before, prefix.clone());
             while path.len() < self.steps {
                 let mut moves = self.plan.search().moves(&path).into_iter().peekable();
                 while let Some(vertex) = moves.next() {
                     path.push(vertex);
-                    let below = if moves.peek().is_some() { count(&path)?.tours } else { u128::MAX };
+                    let below =
+                        if moves.peek().is_some() { count(&path)?.tours } else { u128::MAX };
                     if rank < below {
                         break;
                     }
@@ -68,8 +70,8 @@ impl Urn for SearchUrn<'_> {
                     path.pop();
                 }
             }
-            Ok(Some(path))
-        };
-        tickets.iter().map(tour).collect()
+            found(index, &mut path);
+        }
+        Ok(())
     }
 }

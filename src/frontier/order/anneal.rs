@@ -33,8 +33,10 @@ impl Chain<'_> {
         for turn in first..last {
             let vertex = self.order[turn];
             let mut raise = |vertex: u32, amount: u8| {
-                let (count, factors) = (&mut decided[vertex as usize], &self.factors[vertex as usize]);
-                logarithm += i32::from(factors[usize::from(*count + amount)] - factors[usize::from(*count)]);
+                let (count, factors) =
+                    (&mut decided[vertex as usize], &self.factors[vertex as usize]);
+                logarithm +=
+                    i32::from(factors[usize::from(*count + amount)] - factors[usize::from(*count)]);
                 *count += amount;
             };
             raise(vertex, TAKEN);
@@ -54,11 +56,18 @@ impl Chain<'_> {
 }
 
 /// The order, of two or more squares, that `trials` changes to `order` lead to.
-pub(super) fn anneal(graph: &Graph, order: Vec<u32>, trials: usize, random: &mut Random) -> Vec<u32> {
+pub(super) fn anneal(
+    graph: &Graph,
+    order: Vec<u32>,
+    trials: usize,
+    random: &mut Random,
+) -> Vec<u32> {
     let len = order.len();
     let factors = |vertex| {
         let degree = graph.degree(vertex);
-        std::array::from_fn(|decided| if decided <= degree { factor(&STATES, decided, degree) as i16 } else { 0 })
+        std::array::from_fn(|decided| {
+            if decided <= degree { factor(&STATES, decided, degree) as i16 } else { 0 }
+        })
     };
     let mut chain = Chain {
         graph,

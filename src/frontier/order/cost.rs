@@ -32,8 +32,13 @@ pub(super) fn power(logarithm: i32) -> f64 {
 }
 
 /// The logarithm of the guess for the layer after each step of `order`, which may be incomplete.
-pub(super) fn logarithms<'a>(graph: &'a Graph, order: &'a [u32], factors: &'a Factors) -> impl Iterator<Item = i32> {
-    let (mut decided, mut is_taken, mut sum) = (vec![0_u8; graph.len()], vec![false; graph.len()], 0);
+pub(super) fn logarithms<'a>(
+    graph: &'a Graph,
+    order: &'a [u32],
+    factors: &'a Factors,
+) -> impl Iterator<Item = i32> {
+    let (mut decided, mut is_taken, mut sum) =
+        (vec![0_u8; graph.len()], vec![false; graph.len()], 0);
     let weight = |decided: u8, vertex: u32| factor(factors, decided.into(), graph.degree(vertex));
     order.iter().map(move |&vertex| {
         is_taken[vertex as usize] = true;

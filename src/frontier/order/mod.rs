@@ -53,7 +53,12 @@ pub(super) fn guess(model: &Model, order: &[u32]) -> Guess {
 
 /// A good order for a job that takes `share` of the time of a count, or `None` once the search for
 /// one has taken a good part of `patience` seconds.
-pub(super) fn find(job: &Job, model: &Model, share: f64, patience: f64) -> Result<Option<Vec<u32>>> {
+pub(super) fn find(
+    job: &Job,
+    model: &Model,
+    share: f64,
+    patience: f64,
+) -> Result<Option<Vec<u32>>> {
     job.begin("ordering the squares");
     let graph = &model.graph;
     let cheapest = |orders: Vec<Vec<u32>>| {
@@ -80,7 +85,9 @@ pub(super) fn find(job: &Job, model: &Model, share: f64, patience: f64) -> Resul
         }
         job.check()?;
         let mut orders: Vec<Vec<u32>> = if anneals {
-            let chain = |chain| anneal::anneal(graph, best.clone(), trials, &mut Random::new(trials as u64, chain));
+            let chain = |chain| {
+                anneal::anneal(graph, best.clone(), trials, &mut Random::new(trials as u64, chain))
+            };
             (0..CHAINS).into_par_iter().map(chain).collect()
         } else {
             let improve = |pattern: &mut Pattern| {
@@ -95,6 +102,5 @@ pub(super) fn find(job: &Job, model: &Model, share: f64, patience: f64) -> Resul
         best = cheapest(orders);
         trials *= 4;
     }
-    if std::env::var("KV").is_ok() { let g=guess(model,&best); eprintln!("guess {:.2e} sigs {:.2e} s, cost {:.2e}", g.signatures,g.seconds, cost(graph,&best)); }
     if width(graph, &best) > MAX_WIDTH { Err(too_wide()) } else { Ok(Some(best)) }
 }

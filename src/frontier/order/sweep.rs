@@ -22,9 +22,12 @@ pub(super) struct Pattern<'a> {
 impl<'a> Pattern<'a> {
     /// Line by line, each one colour and then the other, from the centre outwards.
     pub fn new(model: &'a Model, along_rows: bool) -> Self {
-        let turned = |&(row, column): &(usize, usize)| if along_rows { (column, row) } else { (row, column) };
+        let turned = |&(row, column): &(usize, usize)| {
+            if along_rows { (column, row) } else { (row, column) }
+        };
         let mut places: Vec<_> = model.positions.iter().map(turned).collect();
-        let corner = places.iter().fold((usize::MAX, usize::MAX), |a, b| (a.0.min(b.0), a.1.min(b.1)));
+        let corner =
+            places.iter().fold((usize::MAX, usize::MAX), |a, b| (a.0.min(b.0), a.1.min(b.1)));
         places.iter_mut().for_each(|place| *place = (place.0 - corner.0, place.1 - corner.1));
         let breadth = places.iter().map(|place| place.1 + 1).max().unwrap_or(1);
         let lag = |across: usize| {
@@ -41,9 +44,12 @@ impl<'a> Pattern<'a> {
     /// Changes one lag at a time, keeping what does no harm.
     pub fn improve(&mut self, trials: usize, random: &mut Random) {
         let places = &self.places;
-        let lines_below = |limit| (0..places.len() as u32).filter(move |&v| places[v as usize].0 < limit);
-        let (sample, judged): (Vec<u32>, _) = (lines_below(2 * TRIAL_LINES).collect(), lines_below(TRIAL_LINES).count());
-        let judge = |pattern: &Self| cost(&pattern.model.graph, &pattern.sorted(sample.clone())[..judged]);
+        let lines_below =
+            |limit| (0..places.len() as u32).filter(move |&v| places[v as usize].0 < limit);
+        let (sample, judged): (Vec<u32>, _) =
+            (lines_below(2 * TRIAL_LINES).collect(), lines_below(TRIAL_LINES).count());
+        let judge =
+            |pattern: &Self| cost(&pattern.model.graph, &pattern.sorted(sample.clone())[..judged]);
         let mut best = judge(self);
         for _ in 0..trials {
             let (across, line) = (random.below(self.lags.len()), random.below(2));

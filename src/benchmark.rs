@@ -1,0 +1,205 @@
+//! Fixed work, for measuring a machine.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+
+use crate::error::{Error, Result, invalid};
+use crate::frontier::{self, Event, Model};
+use crate::problem::Problem;
+use crate::query::{Closure, Equivalence, Query};
+use crate::run::{Job, Run, Shard};
+use crate::search::{self, Purpose, Sink, Stretch};
+
+/// What a benchmark leans on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Workload {
+    /// Backtracking, which needs only cores. Its work is nodes.
+    Search,
+    /// The frontier engine, which needs the memory system. Its work is states.
+    Frontier,
+    /// Backtracking with every tour handed to one thread in order. Its work is nodes.
+    List,
+}
+
+/// A job that does the same work at any thread count and on any machine.
+///
+/// Ordinary searches share a memo, so their work depends on timing. These remember nothing.
+///
+/// ```
+/// use ktour::{Benchmark, Query, Run, Workload};
+/// let benchmark = Benchmark::new(Workload::Search, &Query::new("5x5".parse()?), &Run::new())?;
+/// let one = benchmark.measure(&Run::new().threads(1))?;
+/// let two = benchmark.measure(&Run::new().threads(2))?;
+/// assert_eq!((one.tours(), one.work()), (1728, two.work()));
+/// # Ok::<(), ktour::Error>(())
+/// ```
+pub struct Benchmark(Prepared);
+
+enum Prepared {
+    Search(search::Plan),
+    Frontier(frontier::Plan),
+    List(search::Plan),
+}
+
+/// What one run of a [`Benchmark`] did.
+#[derive(Clone, Debug, Default)]
+pub struct Measurement {
+    tours: u128,
+    work: u64,
+    unit_times: Vec<Duration>,
+}
+
+impl Measurement {
+    /// The number of tours found.
+    pub fn tours(&self) -> u128 {
+        self.tours
+    }
+
+    /// The number of nodes or states.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// How long each unit of a search or list took, in the order in which they are handed out.
+    pub fn unit_times(&self) -> &[Duration] {
+        &self.unit_times
+    }
+
+    fn add_unit(&mut self, tours: u128, nodes: u64, time: Duration) -> ControlFlow<()> {
+        self.tours += tours;
+        self.work += nodes;
+        self.unit_times.push(time);
+        ControlFlow::Continue(())
+    }
+}
+
+impl Benchmark {
+    /// Does the planning, which is no part of what is measured. The query must be for all or all
+    /// closed directed tours, and have some.
+    pub fn new(workload: Workload, query: &Query, run: &Run) -> Result<Self> {
+        let problem = Problem::new(query)?;
+        let is_plain = query.equivalence == Equivalence::Directed && query.closure != Closure::Open;
+        if !is_plain || query.is_pinned() || problem.len() < 3 || problem.obstacle().is_some() {
+            invalid!("{query} are no job for a benchmark");
+        }
+        let refined = |purpose| {
+            let mut plan = search::Plan::new(&problem, purpose)?;
+            plan.refine(Shard::WHOLE);
+            Ok(plan)
+        };
+        Ok(Self(match workload {
+            Workload::Search => Prepared::Search(refined(Purpose::Count)?),
+            Workload::List => Prepared::List(refined(Purpose::List)?),
+            Workload::Frontier => Prepared::Frontier(frontier::Plan::patient(
+                &Job::new(run)?,
+                Model::of(&problem),
+                1.0,
+            )?),
+        }))
+    }
+
+    /// Does the work once.
+    pub fn measure(&self, run: &Run) -> Result<Measurement> {
+        let job = &Job::new(run)?;
+        match &self.0 {
+            Prepared::Search(plan) => count(job, plan),
+            Prepared::Frontier(plan) => sweep(job, plan),
+            Prepared::List(plan) => list(job, plan),
+        }
+    }
+}
+
+fn count(job: &Job, plan: &search::Plan) -> Result<Measurement> {
+    let (tally, mut measurement) = (plan.search().tally(job, 0), Measurement::default());
+    job.in_order(
+        plan.units(job, Stretch::whole()),
+        || {
+            let mut count = tally.worker(job);
+            move |prefixes: Vec<Vec<u32>>, outbox| {
+                let (began, mut tours, mut nodes) = (Instant::now(), 0, 0);
+                for prefix in &prefixes {
+                    let subtotal = count(prefix)?;
+                    (tours, nodes) = (tours + subtotal.tours, nodes + subtotal.nodes);
+                }
+                outbox.send((tours, nodes, began.elapsed()), 0)
+            }
+        },
+        |(tours, nodes, time)| measurement.add_unit(tours, nodes, time),
+    )?;
+    Ok(measurement)
+}
+
+fn sweep(job: &Job, plan: &frontier::Plan) -> Result<Measurement> {
+    let (mut total, mut slices) = (BigUint::ZERO, 0);
+    let work = plan.count(job, Shard::WHOLE, false, |event| {
+        if let Event::Counted { found, .. } = event {
+            total += found * (1 + u8::from(plan.model.is_reversible));
+            slices += 1;
+        }
+    })?;
+    if slices > 1 {
+        return Err(Error::OutOfReach(
+            "there is too little memory to do this benchmark in one piece".to_owned(),
+        ));
+    }
+    let Ok(tours) = u128::try_from(total) else {
+        invalid!("a benchmark's count must fit 128 bits")
+    };
+    Ok(Measurement { tours, work, unit_times: Vec::new() })
+}
+
+fn list(job: &Job, plan: &search::Plan) -> Result<Measurement> {
+    let (mut measurement, mut latest) = (Measurement::default(), Vec::new());
+    job.in_order(
+        plan.units(job, Stretch::whole()),
+        || {
+            let mut lister = plan.search().lister(None, 0);
+            move |prefixes: Vec<Vec<u32>>, outbox| {
+                let (began, mut rows) = (Instant::now(), Rows { job, steps: Vec::new(), width: 1 });
+                let nodes = prefixes
+                    .iter()
+                    .map(|prefix| lister.list(prefix, &mut rows))
+                    .sum::<Result<u64>>()?;
+                let bytes = size_of_val(&rows.steps[..]);
+                if bytes > job.memory() / job.threads() {
+                    return Err(Error::OutOfReach(
+                        "a unit of the list is too large: split it deeper".to_owned(),
+                    ));
+                }
+                outbox.send((rows.steps, rows.width, nodes, began.elapsed()), bytes)
+            }
+        },
+        |(steps, width, nodes, time)| {
+            // Only units that arrive in order are counted, so a wrong order gives a wrong answer.
+            let is_in_order = steps.is_empty() || steps[..width] > *latest;
+            steps.rchunks(width).take(1).for_each(|last| latest = last.to_vec());
+            measurement.add_unit(
+                if is_in_order { (steps.len() / width) as u128 } else { 0 },
+                nodes,
+                time,
+            )
+        },
+    )?;
+    Ok(measurement)
+}
+
+struct Rows<'a> {
+    job: &'a Job<'a>,
+    steps: Vec<u16>,
+    width: usize,
+}
+
+impl Sink for Rows<'_> {
+    fn tour(&mut self, vertices: &[u32]) -> Result<()> {
+        self.width = vertices.len();
+        self.steps.extend(vertices.iter().map(|&vertex| vertex as u16));
+        Ok(())
+    }
+
+    fn pause(&mut self) -> Result<()> {
+        self.job.check()
+    }
+}

@@ -1,0 +1,33 @@
+//! The little arithmetic that drawing a ticket needs, on little-endian 32-bit limbs.
+
+/// Subtracts `amount` from `value` and returns `true`, unless it is the larger.
+#[inline]
+pub(super) fn try_subtract(value: &mut [u32], amount: &[u32]) -> bool {
+    let limb = |limbs: &[u32], index: usize| limbs.get(index).copied().unwrap_or(0);
+    let mut places = (0..value.len().max(amount.len())).rev();
+    let first_difference = places.find(|&index| limb(value, index) != limb(amount, index));
+    if first_difference.is_some_and(|index| limb(value, index) < limb(amount, index)) {
+        return false;
+    }
+    let mut borrow = false;
+    for (index, value) in value.iter_mut().enumerate() {
+        (*value, borrow) = value.borrowing_sub(limb(amount, index), borrow);
+    }
+    true
+}
+
+/// Whether `ticket` falls among `weight` runs of `count` tickets. If so it becomes its place in
+/// its run, and if not, its place after them all.
+#[inline]
+pub(super) fn falls_within(ticket: &mut [u32], count: &[u32], weight: u32) -> bool {
+    (0..weight).any(|_| !try_subtract(ticket, count))
+}
+
+/// Adds `amount * weight` to a `sum` that has room for it.
+#[inline]
+pub(super) fn add_multiple(sum: &mut [u32], amount: &[u32], weight: u32) {
+    let mut carry = 0;
+    for (index, sum) in sum.iter_mut().enumerate() {
+        (*sum, carry) = amount.get(index).unwrap_or(&0).carrying_mul_add(weight, *sum, carry);
+    }
+}

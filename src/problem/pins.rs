@@ -1,0 +1,52 @@
+//! Fits paths and cycles that were found without regard to steps onto the pins.
+
+use std::borrow::Cow;
+
+use super::{Graph, Pin, Problem};
+use crate::query::Closure;
+
+impl Problem {
+    /// Whether a path through all the vertices is one of the problem's directed tours.
+    pub fn admits(&self, path: &[u32]) -> bool {
+        self.pins.iter().all(|pin| path[pin.depth] == pin.vertex)
+            && self.closure_allows(path[0], path[path.len() - 1])
+    }
+
+    /// Turns a cycle so that the first pin holds, or else so that vertex 0 comes first.
+    pub fn number_cycle(&self, cycle: &mut [u32]) {
+        let pin = self.pins.first().copied().unwrap_or(Pin { depth: 0, vertex: 0 });
+        let place = cycle.iter().position(|&vertex| vertex == pin.vertex).unwrap_or(0);
+        cycle.rotate_left((place + cycle.len() - pin.depth) % cycle.len());
+    }
+
+    /// Whether some pin is part of neither an opening nor an ending.
+    pub fn has_scattered_pins(&self) -> bool {
+        let is_scattered = |(index, pin): (usize, &Pin)| {
+            pin.depth != index && self.len() - pin.depth != self.pins.len() - index
+        };
+        self.pins.iter().enumerate().any(is_scattered)
+    }
+
+    /// The graph less the moves that pins on consecutive steps rule out. It forces an opening.
+    pub fn usable_moves(&self) -> Cow<'_, Graph> {
+        if !self.has_inner_pins() {
+            return Cow::Borrowed(&self.graph);
+        }
+        let (len, mut depth_of) = (self.len(), vec![None; self.len()]);
+        self.pins.iter().for_each(|pin| depth_of[pin.vertex as usize] = Some(pin.depth));
+        let wraps = self.query.closure == Closure::Closed;
+        let has_room_for = |vertex: u32, other: u32| {
+            let Some(depth) = depth_of[vertex as usize] else { return true };
+            let before = (wraps || depth > 0).then_some((depth + len - 1) % len);
+            let after = (wraps || depth + 1 < len).then_some((depth + 1) % len);
+            before.into_iter().chain(after).any(|beside| match self.pinned_at(beside) {
+                Some(pinned) => pinned == other,
+                None => depth_of[other as usize].is_none(),
+            })
+        };
+        Cow::Owned(Graph::from_lists(self.graph.vertices().map(|a| {
+            let neighbours = self.graph.neighbours(a).iter().copied();
+            neighbours.filter(move |&b| has_room_for(a, b) && has_room_for(b, a))
+        })))
+    }
+}

@@ -1,0 +1,155 @@
+//! Turns uniform tickets into uniform rows. Row `i` is the first ticket from random stream `i`
+//! that is kept, so no row depends on any other.
+
+use std::ops::Range;
+
+use crate::error::{Error, Result};
+use crate::frontier::Model;
+use crate::problem::Problem;
+use crate::query::{Equivalence, Numbering};
+use crate::random::Random;
+use crate::run::Job;
+use crate::urn::Urn;
+
+/// An urn is used if a pilot gets this many rows from so many tickets.
+const PILOT_ROWS: usize = 24;
+const PILOT_TICKETS: usize = 1 << 18;
+/// Tickets times steps that are redeemed at once.
+const STEPS_ABREAST: usize = 1 << 17;
+
+pub(crate) struct Sampler<'a> {
+    problem: &'a Problem,
+    urn: &'a dyn Urn,
+    /// What the urn's paths are paths of. Without it they are the tours of a listing tree.
+    model: Option<&'a Model>,
+    numbering: Numbering,
+    tickets: Vec<u32>,
+    /// The share of tickets that the pilot kept.
+    kept: f64,
+}
+
+pub(super) fn counted_none() -> Error {
+    Error::NoTour("a complete count found none".to_owned())
+}
+
+impl<'a> Sampler<'a> {
+    /// `None` if too few of the urn's tickets make a row.
+    pub(super) fn new(
+        job: &Job,
+        problem: &'a Problem,
+        urn: &'a dyn Urn,
+        model: Option<&'a Model>,
+    ) -> Result<Option<Self>> {
+        let tickets = urn.tickets().to_u32_digits();
+        if tickets.is_empty() {
+            return Err(counted_none());
+        }
+        let sampler = Self {
+            problem,
+            urn,
+            model,
+            numbering: Numbering::new(&problem.query),
+            tickets,
+            kept: 1.0,
+        };
+        let (mut tried, mut kept) = (0, 0);
+        while kept < PILOT_ROWS {
+            if tried >= PILOT_TICKETS.min(256 * PILOT_TICKETS / problem.len()) {
+                return Ok(None);
+            }
+            let abreast = tried.max(PILOT_ROWS).min(sampler.abreast());
+            let mut streams: Vec<_> =
+                (tried..tried + abreast).map(|stream| Random::new(0, stream as u64)).collect();
+            sampler.try_each(job, &mut streams, &Vec::from_iter(0..abreast), |_, _| kept += 1)?;
+            tried += abreast;
+        }
+        Ok(Some(Self { kept: kept as f64 / tried as f64, ..sampler }))
+    }
+
+    /// How many rows make a brief unit of work.
+    pub fn rows_per_unit(&self) -> u64 {
+        let share = if self.model.is_some() { (8.0 * self.kept).min(1.0) } else { 0.1 };
+        (self.abreast() as f64 * share).max(1.0) as u64
+    }
+
+    /// A rough time for one row on one core.
+    pub fn seconds_per_row(&self) -> f64 {
+        self.problem.len() as f64 * if self.model.is_some() { 6e-8 } else { 1e-6 } / self.kept
+    }
+
+    /// About as many different rows as there are, or fewer.
+    pub fn population(&self) -> f64 {
+        let tickets = self
+            .tickets
+            .iter()
+            .rev()
+            .fold(0.0, |sum, &limb| sum * 2_f64.powi(32) + f64::from(limb));
+        let forms =
+            if self.problem.query.equivalence == Equivalence::Directed { 1.0 } else { 16.0 };
+        tickets * self.kept / forms
+    }
+
+    /// The vertices of these rows of the sample, one row after another.
+    pub fn draw(&self, job: &Job, seed: u64, rows: Range<u64>) -> Result<Vec<u32>> {
+        let steps = self.problem.len();
+        let mut streams: Vec<_> = rows.map(|row| Random::new(seed, row)).collect();
+        let (mut tours, mut is_drawn) =
+            (vec![0; streams.len() * steps], vec![false; streams.len()]);
+        let mut pending = Vec::from_iter(0..streams.len());
+        while !pending.is_empty() {
+            self.try_each(job, &mut streams, &pending, |row, tour| {
+                tours[row * steps..][..steps].copy_from_slice(tour);
+                is_drawn[row] = true;
+            })?;
+            pending.retain(|&row| !is_drawn[row]);
+        }
+        Ok(tours)
+    }
+
+    fn abreast(&self) -> usize {
+        STEPS_ABREAST.div_ceil(self.problem.len()).min(4096)
+    }
+
+    /// Draws one ticket from each of the `chosen` streams.
+    fn try_each(
+        &self,
+        job: &Job,
+        streams: &mut [Random],
+        chosen: &[usize],
+        mut keep: impl FnMut(usize, &[u32]),
+    ) -> Result<()> {
+        let width = self.tickets.len();
+        let mut tickets = vec![0; chosen.len() * width];
+        for (&stream, ticket) in chosen.iter().zip(tickets.chunks_exact_mut(width)) {
+            streams[stream].limbs_below(&self.tickets, ticket);
+        }
+        self.urn.redeem(job, &tickets, width, &mut |index, path| {
+            if self.make_row(path, &mut streams[chosen[index]]) {
+                keep(chosen[index], path);
+            }
+        })
+    }
+
+    /// Turns an urn's path into a row, or returns `false` to draw again.
+    fn make_row(&self, path: &mut [u32], random: &mut Random) -> bool {
+        let Some(model) = self.model else { return self.numbering.is_canonical(path) };
+        if let Some(ends) = &model.ends {
+            // The first end stands for its whole class of symmetric squares.
+            let image = &ends.symmetries[random.below(ends.symmetries.len())];
+            path.iter_mut().for_each(|vertex| *vertex = image[*vertex as usize]);
+        }
+        if model.is_reversible && random.below(2) == 1 {
+            path.reverse();
+        }
+        if model.ends.is_none() {
+            self.problem.number_cycle(path);
+        }
+        if !self.problem.admits(path) {
+            return false;
+        }
+        self.numbering.canonicalise(path);
+        // A symmetric tour has fewer forms, so it turns up less often and must be kept more often.
+        self.problem.query.equivalence != Equivalence::Distinct
+            || random.below(self.numbering.largest_stabiliser()) < self.numbering.stabiliser(path)
+    }
+}

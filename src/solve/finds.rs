@@ -1,0 +1,64 @@
+//! The different tours that the methods have found so far.
+
+use std::ops::ControlFlow;
+
+use crate::problem::Problem;
+use crate::query::{Numbering, Query};
+
+/// How a method's turn ended.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    /// Enough tours are found, or all that there are.
+    Settled,
+    Open,
+}
+
+pub(super) struct Finds {
+    numbering: Numbering,
+    wanted: usize,
+    tours: Vec<Vec<u32>>,
+}
+
+impl Finds {
+    pub fn new(query: &Query, wanted: usize) -> Self {
+        Self { numbering: Numbering::new(query), wanted, tours: Vec::new() }
+    }
+
+    pub fn has_enough(&self) -> bool {
+        self.tours.len() >= self.wanted
+    }
+
+    pub fn into_tours(self) -> Vec<Vec<u32>> {
+        self.tours
+    }
+
+    /// Keeps a path through all the vertices if it is a new tour. Breaks once there are enough.
+    pub fn offer(&mut self, problem: &Problem, path: &[u32]) -> ControlFlow<()> {
+        if problem.admits(path) {
+            let mut tour = path.to_vec();
+            self.numbering.canonicalise(&mut tour);
+            tour.iter_mut().for_each(|vertex| *vertex = problem.squares[*vertex as usize]);
+            if !self.tours.contains(&tour) {
+                self.tours.push(tour);
+            }
+        }
+        if self.has_enough() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Offers a path or cycle in each direction.
+    pub fn offer_both_ways(
+        &mut self,
+        problem: &Problem,
+        path: &mut [u32],
+        is_cycle: bool,
+    ) -> ControlFlow<()> {
+        for _ in 0..2 {
+            if is_cycle {
+                problem.number_cycle(path);
+            }
+            self.offer(problem, path)?;
+            path.reverse();
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,183 @@
+//! Finds one tour, or two, or the reason why there is none.
+//!
+//! No one method suits every board, so they take turns, the cheapest first. Each has a budget of
+//! work and not of time, so the answer is the same on every machine.
+
+mod backtrack;
+mod cover;
+mod finds;
+mod patch;
+mod pieces;
+mod puzzle;
+
+use finds::{Finds, Verdict};
+
+use crate::error::{Error, Result};
+use crate::frontier::{self, Model, Survey};
+use crate::problem::Problem;
+use crate::query::{Closure, Query};
+use crate::run::{Job, Run};
+
+/// Budgets of patching, in steps over the board, and of backtracking, in nodes.
+const BRIEF_PATCHING: usize = 30_000;
+const LONG_PATCHING: usize = 30_000_000;
+const BRIEF_SEARCH: u64 = 1 << 16;
+const FAIR_SEARCH: u64 = 1 << 24;
+const LONG_SEARCH: u64 = 1 << 31;
+/// Signatures that are found in a moment, and in about a minute.
+const FEW_SIGNATURES: f64 = 1e6;
+const MANY_SIGNATURES: f64 = 3e8;
+
+/// An order in which plain backtracking tries moves. The first tour that it meets is the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// As in Wirth's program: (1,2), (2,1), (2,-1) and on round the compass, in rows and columns.
+    Wirth,
+    /// By index, which gives the first tour in list order.
+    Lexicographic,
+}
+
+/// Finds a tour of a query, the same one every time.
+///
+/// ```
+/// use ktour::{Error, Query, Run, Solver};
+/// let tour = Solver::new(&Query::new("50x50".parse()?)).solve(&Run::new())?;
+/// assert_eq!((tour.len(), tour[0]), (2500, 0));
+/// let none = Solver::new(&Query::new("4x4".parse()?)).solve(&Run::new());
+/// assert!(matches!(none, Err(Error::NoTour(_))));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Solver<'a> {
+    query: &'a Query,
+    order: Option<Order>,
+}
+
+impl<'a> Solver<'a> {
+    /// A solver that takes whichever method is quickest.
+    pub fn new(query: &'a Query) -> Self {
+        Self { query, order: None }
+    }
+
+    /// Backtracks in a fixed order instead. That can take for ever from 9x9 on.
+    pub fn order(self, order: Order) -> Self {
+        Self { order: Some(order), ..self }
+    }
+
+    /// A tour. Unless a step is fixed, it starts on the board's first square if any tour does.
+    pub fn solve(self, run: &Run) -> Result<Vec<u32>> {
+        Ok(self.find(run, 1)?.swap_remove(0))
+    }
+
+    /// A tour, and a second one unless it is proved that there is no other.
+    pub fn solve_twice(self, run: &Run) -> Result<(Vec<u32>, Option<Vec<u32>>)> {
+        let mut tours = self.find(run, 2)?;
+        Ok((tours.remove(0), tours.pop()))
+    }
+
+    fn find(self, run: &Run, wanted: usize) -> Result<Vec<Vec<u32>>> {
+        let (job, mut finds) = (Job::new(run)?, Finds::new(self.query, wanted));
+        let mut queries = vec![self.query.directed()];
+        if !self.query.is_pinned() {
+            let first_square = self.query.board.squares().next().expect("a board has squares");
+            queries.insert(0, self.query.directed().with_start(first_square)?);
+            queries.truncate(if self.query.is_cyclic() { 1 } else { 2 });
+        }
+        let mut reason = None;
+        for query in &queries {
+            let problem = Problem::new(query)?;
+            reason = problem.obstacle().or_else(|| schwenk(query));
+            if reason.is_none() {
+                let verdict = match self.order {
+                    Some(order) => backtrack::search(&job, &problem, order, u64::MAX, &mut finds)?,
+                    None => take_turns(&job, &problem, &mut finds)?,
+                };
+                reason = (verdict == Verdict::Settled)
+                    .then(|| "a complete search found none".to_owned());
+            }
+            if finds.has_enough() {
+                return Ok(finds.into_tours());
+            }
+        }
+        match (reason, finds.into_tours()) {
+            (Some(reason), tours) if tours.is_empty() => Err(Error::NoTour(reason)),
+            (Some(_), tours) => Ok(tours),
+            (None, tours) => Err(Error::OutOfReach(format!(
+                "gave up: no {}tour was found, but there may be one",
+                if tours.is_empty() { "" } else { "second " }
+            ))),
+        }
+    }
+}
+
+/// The case of Schwenk's theorem that no obstacle covers.
+fn schwenk(query: &Query) -> Option<String> {
+    let (rows, columns) = (query.board.rows(), query.board.columns());
+    let is_plain = query.piece == crate::Piece::default() && !query.board.has_holes();
+    (is_plain
+        && query.closure == Closure::Closed
+        && rows.min(columns) == 3
+        && rows.max(columns) < 10)
+        .then(|| format!("{} has no closed knight's tour (Schwenk's theorem)", query.board))
+}
+
+fn take_turns(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Verdict> {
+    let search = |nodes, finds: &mut Finds| match problem.len() {
+        ..=crate::search::MAX_SQUARES => {
+            backtrack::search(job, problem, Order::Lexicographic, nodes, finds)
+        }
+        _ => Ok(Verdict::Open),
+    };
+    let is_puzzle = problem.has_scattered_pins();
+    let turns: [&dyn Fn(&mut Finds) -> Result<Verdict>; 9] = [
+        &|finds| patch::search(job, problem, 0, BRIEF_PATCHING, finds),
+        &|finds| search(BRIEF_SEARCH, finds),
+        &|finds| if is_puzzle { puzzle::search(job, problem, finds) } else { Ok(Verdict::Open) },
+        &|finds| descend(job, problem, FEW_SIGNATURES, finds),
+        &|finds| patch::search(job, problem, 1, LONG_PATCHING, finds),
+        &|finds| search(FAIR_SEARCH, finds),
+        &|finds| descend(job, problem, MANY_SIGNATURES, finds),
+        &|finds| search(LONG_SEARCH, finds),
+        &|finds| {
+            if problem.has_inner_pins() {
+                puzzle::search(job, problem, finds)
+            } else {
+                Ok(Verdict::Open)
+            }
+        },
+    ];
+    for turn in turns {
+        if turn(finds)? == Verdict::Settled {
+            return Ok(Verdict::Settled);
+        }
+    }
+    Ok(Verdict::Open)
+}
+
+/// The frontier engine's turn, if the board has few enough signatures.
+fn descend(
+    job: &Job,
+    problem: &Problem,
+    most_signatures: f64,
+    finds: &mut Finds,
+) -> Result<Verdict> {
+    if problem.has_scattered_pins() {
+        return Ok(Verdict::Open);
+    }
+    let mut model = Model::around_clues(problem);
+    // A tour's images are tours too, and may be the second one.
+    model.ends.iter_mut().for_each(|ends| ends.symmetries.truncate(1));
+    let outcome = frontier::Plan::patient(job, model, 0.1).and_then(|plan| {
+        if plan.guess().signatures > most_signatures {
+            return Ok(Verdict::Open);
+        }
+        let is_cycle = plan.model.ends.is_none();
+        Survey::new(job, plan)?.descend(|path| finds.offer_both_ways(problem, path, is_cycle))?;
+        Ok(Verdict::Settled)
+    });
+    match outcome {
+        Err(Error::OutOfReach(_)) => Ok(Verdict::Open),
+        outcome => outcome,
+    }
+}

@@ -1,0 +1,186 @@
+//! Builds a tour in about linear time, on a board of any size. It can prove nothing.
+//!
+//! Warnsdorff's rule lays a few long paths. Augmenting chains give every square its two moves,
+//! which leaves some extra cycles. Two cycles become one wherever a move of each lies side by side.
+
+use super::cover::{Cover, END, VACANT};
+use super::finds::{Finds, Verdict};
+use super::pieces::Pieces;
+use crate::error::Result;
+use crate::problem::Problem;
+use crate::query::Closure;
+use crate::random::Random;
+use crate::run::Job;
+
+/// How often cycles that will not merge are shaken, before starting afresh.
+const SHAKES: usize = 40;
+/// However large the board, it gets this many tries.
+const FEWEST_TRIES: u64 = 3;
+
+/// Tries until it has looked at about `budget` vertices. Each `round` makes other tries.
+pub(super) fn search(
+    job: &Job,
+    problem: &Problem,
+    round: u64,
+    budget: usize,
+    finds: &mut Finds,
+) -> Result<Verdict> {
+    // A single clue is met by turning a cycle. More, in the middle of the tour, are beyond this method.
+    let is_turned = problem.has_scattered_pins();
+    if problem.len() < 3
+        || (is_turned && (problem.pins.len() > 1 || problem.query.closure == Closure::Open))
+    {
+        return Ok(Verdict::Open);
+    }
+    job.begin("patching paths together");
+    let mut ends: Vec<u32> = problem.start().into_iter().chain(problem.end()).collect();
+    let is_cycle = is_turned || (problem.query.closure == Closure::Closed && ends.len() < 2);
+    ends.retain(|_| !is_cycle);
+    let (graph, mut effort) = (problem.usable_moves(), 0);
+    for attempt in 0.. {
+        if effort > budget && attempt >= FEWEST_TRIES {
+            break;
+        }
+        let mut patcher = Patcher {
+            job,
+            cover: Cover::new(&graph),
+            random: Random::new(round, attempt),
+            free_ends: if is_cycle { 0 } else { 2 - ends.len() },
+        };
+        ends.iter().for_each(|&end| patcher.cover.replace(end, VACANT, END));
+        patcher.lay_paths(problem, ends.first().copied(), round + attempt > 0)?;
+        if let Some(mut path) = patcher.patch()?
+            && finds.offer_both_ways(problem, &mut path, is_cycle).is_break()
+        {
+            return Ok(Verdict::Settled);
+        }
+        effort += patcher.cover.effort;
+    }
+    Ok(Verdict::Open)
+}
+
+struct Patcher<'a> {
+    job: &'a Job<'a>,
+    cover: Cover<'a>,
+    random: Random,
+    /// How many vacancies may stay, as the tour's ends.
+    free_ends: usize,
+}
+
+impl Patcher<'_> {
+    /// Goes to the square with the fewest ways on, and of those the furthest from the centre.
+    /// Where that gets stuck, a new path begins.
+    fn lay_paths(&mut self, problem: &Problem, start: Option<u32>, is_varied: bool) -> Result<()> {
+        let (graph, board) = (self.cover.graph, &problem.query.board);
+        let mut side =
+            |length: usize| if is_varied { self.random.below(2 * length) } else { length - 1 };
+        let centre = (side(board.rows()), side(board.columns()));
+        let remoteness = |vertex: u32| {
+            let (row, column) = board.position(problem.squares[vertex as usize]);
+            (2 * row).abs_diff(centre.0).pow(2) + (2 * column).abs_diff(centre.1).pow(2)
+        };
+        let mut exits: Vec<Option<u8>> =
+            graph.vertices().map(|vertex| Some(graph.degree(vertex) as u8)).collect();
+        for mut here in start.into_iter().chain(graph.vertices()) {
+            while exits[here as usize].take().is_some() {
+                if here % (1 << 16) == 0 {
+                    self.job.check()?;
+                }
+                let onward = graph.neighbours(here).iter().filter_map(|&next| {
+                    let exits = exits[next as usize].as_mut()?;
+                    *exits -= 1;
+                    Some((*exits, std::cmp::Reverse(remoteness(next)), next))
+                });
+                if let Some((_, _, next)) = onward.min().filter(|_| self.cover.has(here, VACANT)) {
+                    self.cover.join(here, next);
+                    here = next;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn patch(&mut self) -> Result<Option<Vec<u32>>> {
+        let graph = self.cover.graph;
+        let mut lacking: Vec<u32> =
+            graph.vertices().filter(|&vertex| self.cover.has(vertex, VACANT)).collect();
+        for _ in 0..SHAKES {
+            if !self.fill(&mut lacking)? {
+                break;
+            }
+            let mut pieces = Pieces::new(&self.cover);
+            pieces.merge(&mut self.cover);
+            self.job.check()?;
+            if pieces.count == 1 {
+                let end = graph.vertices().find(|&vertex| self.cover.linked(vertex).count() == 1);
+                return Ok(Some(self.cover.walk(end.unwrap_or(0)).collect()));
+            }
+            self.shake(&mut pieces, &mut lacking)?;
+        }
+        Ok(None)
+    }
+
+    /// Fills the vacancies of `lacking`, but for the free ends, which stay in the list.
+    fn fill(&mut self, lacking: &mut Vec<u32>) -> Result<bool> {
+        lacking.sort_unstable();
+        lacking.dedup();
+        let vacancies_at = |cover: &Cover, vertex| {
+            2 - cover.linked(vertex).count() - usize::from(cover.has(vertex, END))
+        };
+        let mut vacancies: usize =
+            lacking.iter().map(|&vertex| vacancies_at(&self.cover, vertex)).sum();
+        let mut stuck = 0;
+        // A square with no move at all cannot be a free end, so those go first.
+        for wanted in [1, 2] {
+            for &vertex in lacking.iter() {
+                let is_short =
+                    self.cover.has(vertex, VACANT) && self.cover.linked(vertex).count() < wanted;
+                if !is_short || (wanted == 2 && vacancies <= self.free_ends) {
+                    continue;
+                }
+                self.job.check()?;
+                if self.cover.augment(vertex, &mut self.random) {
+                    vacancies -= 2;
+                } else {
+                    stuck += 1;
+                    if wanted == 1 || stuck > self.free_ends {
+                        return Ok(false);
+                    }
+                }
+            }
+        }
+        lacking.retain(|&vertex| self.cover.has(vertex, VACANT));
+        Ok(vacancies <= self.free_ends)
+    }
+
+    /// Forces one random move out of each piece, at the cost of a move at either of its ends.
+    fn shake(&mut self, pieces: &mut Pieces, lacking: &mut Vec<u32>) -> Result<()> {
+        let graph = self.cover.graph;
+        let mut bridges = vec![(0, (0, 0)); pieces.parents.len()];
+        for a in graph.vertices() {
+            let piece = pieces.of(a);
+            for &b in graph.neighbours(a).iter().filter(|&&b| pieces.of(b) != piece) {
+                let (seen, chosen) = &mut bridges[piece as usize];
+                *seen += 1;
+                if self.random.below(*seen) == 0 {
+                    *chosen = (a, b);
+                }
+            }
+        }
+        for (_, (a, b)) in bridges.into_iter().filter(|&(seen, _)| seen > 0) {
+            if self.cover.has(a, b) {
+                continue;
+            }
+            for vertex in [a, b] {
+                if !self.cover.has(vertex, VACANT) {
+                    let dropped = self.cover.linked(vertex).take(1 + self.random.below(2)).last();
+                    let dropped = dropped.expect("a square without a vacancy has a move");
+                    self.cover.part(vertex, dropped);
+                    lacking.push(dropped);
+                }
+            }
+            self.cover.join(a, b);
+        }
+        self.job.check()
+    }
+}

@@ -1,0 +1,173 @@
+//! The SAT solver's turn, for clues that lie scattered along the tour.
+//!
+//! There is a variable for each square and step that distance from the clues allows, and one for
+//! each directed move. The second kind adds nothing in logic, but makes for far better learning.
+
+use batsat::{Callbacks, Lit, Solver, SolverInterface, SolverOpts, lbool};
+
+use super::finds::{Finds, Verdict};
+use crate::error::Result;
+use crate::problem::Problem;
+use crate::query::Closure;
+use crate::run::Job;
+
+/// Finding the windows takes time in the square of this.
+const MOST_SQUARES: usize = 40_000;
+/// What a move at one step takes, with its clauses.
+const BYTES_PER_MOVE: usize = 250;
+/// Up to this many literals, excluding each pair is better than a chain of helpers.
+const MOST_PAIRWISE: usize = 8;
+
+struct Stopper<'a>(&'a Job<'a>);
+
+impl Callbacks for Stopper<'_> {
+    fn stop(&self) -> bool {
+        self.0.check().is_err()
+    }
+}
+
+/// The vertices that a step may be on, in ascending order, each with the literal that says it is.
+type Window = Vec<(u32, Lit)>;
+
+struct Formula<'a> {
+    solver: Solver<Stopper<'a>>,
+    clause: Vec<Lit>,
+}
+
+pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Verdict> {
+    job.begin("solving the puzzle");
+    let mut formula =
+        Formula { solver: Solver::new(SolverOpts::default(), Stopper(job)), clause: Vec::new() };
+    let Some(windows) = formula.windows(job, problem)? else { return Ok(Verdict::Open) };
+    formula.place_each_once(job, &windows)?;
+    formula.link_steps(job, problem, &windows)?;
+    formula.close_or_open(problem, &windows);
+    loop {
+        let outcome = formula.solver.solve_limited(&[]);
+        job.check()?;
+        if outcome != lbool::TRUE {
+            return Ok(if outcome == lbool::FALSE { Verdict::Settled } else { Verdict::Open });
+        }
+        let holds = |&(_, literal): &(u32, Lit)| formula.solver.value_lit(literal) == lbool::TRUE;
+        let (path, literals): (Vec<u32>, Vec<Lit>) =
+            windows.iter().flatten().copied().filter(holds).unzip();
+        if finds.offer(problem, &path).is_break() {
+            return Ok(Verdict::Settled);
+        }
+        formula.add(literals.into_iter().map(|literal| !literal));
+    }
+}
+
+fn literal_of(window: &Window, vertex: u32) -> Option<Lit> {
+    window.binary_search_by_key(&vertex, |entry| entry.0).ok().map(|index| window[index].1)
+}
+
+impl Formula<'_> {
+    fn variable(&mut self) -> Lit {
+        Lit::new(self.solver.new_var_default(), true)
+    }
+
+    fn add(&mut self, literals: impl IntoIterator<Item = Lit>) {
+        self.clause.clear();
+        self.clause.extend(literals);
+        self.solver.add_clause_reuse(&mut self.clause);
+    }
+
+    fn exactly_one(&mut self, literals: &[Lit]) {
+        self.add(literals.iter().copied());
+        let mut group = Vec::new();
+        for &literal in literals {
+            if group.len() == MOST_PAIRWISE {
+                let any = self.variable();
+                group.drain(..).for_each(|member: Lit| self.add([!member, any]));
+                group.push(any);
+            }
+            group.iter().for_each(|&member| self.add([!member, !literal]));
+            group.push(literal);
+        }
+    }
+
+    /// The window of each step, unless the formula would be too large.
+    fn windows(&mut self, job: &Job, problem: &Problem) -> Result<Option<Vec<Window>>> {
+        if problem.len() > MOST_SQUARES {
+            return Ok(None);
+        }
+        let (mut windows, mut moves) = (Vec::new(), 0);
+        for vertices in problem.windows() {
+            job.check()?;
+            moves += vertices.iter().map(|&vertex| problem.graph.degree(vertex)).sum::<usize>();
+            if moves * BYTES_PER_MOVE > job.memory() {
+                return Ok(None);
+            }
+            windows.push(vertices.into_iter().map(|vertex| (vertex, self.variable())).collect());
+        }
+        Ok(Some(windows))
+    }
+
+    fn place_each_once(&mut self, job: &Job, windows: &[Window]) -> Result<()> {
+        let mut steps_at = vec![Vec::new(); windows.len()];
+        for window in windows {
+            job.check()?;
+            window.iter().for_each(|&(vertex, literal)| steps_at[vertex as usize].push(literal));
+            self.exactly_one(&window.iter().map(|entry| entry.1).collect::<Vec<_>>());
+        }
+        steps_at.iter().try_for_each(|steps| job.check().map(|()| self.exactly_one(steps)))
+    }
+
+    fn link_steps(&mut self, job: &Job, problem: &Problem, windows: &[Window]) -> Result<()> {
+        let (graph, last) = (&problem.graph, windows.len() - 1);
+        let mut ways_in: Vec<Vec<Lit>> =
+            graph.vertices().map(|to| Vec::from_iter(literal_of(&windows[0], to))).collect();
+        for from in graph.vertices() {
+            job.check()?;
+            let steps: Vec<(usize, Lit)> = windows
+                .iter()
+                .enumerate()
+                .filter_map(|(depth, window)| Some((depth, literal_of(window, from)?)))
+                .collect();
+            for &(depth, here) in &steps {
+                for beside in [depth.wrapping_sub(1), depth + 1]
+                    .into_iter()
+                    .filter_map(|depth| windows.get(depth))
+                {
+                    let support =
+                        graph.neighbours(from).iter().filter_map(|&to| literal_of(beside, to));
+                    self.add(support.chain([!here]));
+                }
+            }
+            let mut ways_out = Vec::from_iter(literal_of(&windows[last], from));
+            for &to in graph.neighbours(from) {
+                let next = |depth: usize| literal_of(windows.get(depth + 1)?, to);
+                if steps.iter().all(|&(depth, _)| next(depth).is_none()) {
+                    continue;
+                }
+                let is_made = self.variable();
+                for &(depth, here) in &steps {
+                    self.add([!is_made, !here].into_iter().chain(next(depth)));
+                    if let Some(there) = next(depth) {
+                        self.add([!here, !there, is_made]);
+                        self.add([!is_made, !there, here]);
+                    }
+                }
+                ways_out.push(is_made);
+                ways_in[to as usize].push(is_made);
+            }
+            self.exactly_one(&ways_out);
+        }
+        ways_in.iter().for_each(|ways| self.exactly_one(ways));
+        Ok(())
+    }
+
+    fn close_or_open(&mut self, problem: &Problem, windows: &[Window]) {
+        for &(start, starts_there) in &windows[0] {
+            let neighbours = problem.graph.neighbours(start).iter();
+            let closing =
+                neighbours.filter_map(|&end| literal_of(&windows[windows.len() - 1], end));
+            match problem.query.closure {
+                Closure::Any => {}
+                Closure::Open => closing.for_each(|closes| self.add([!starts_there, !closes])),
+                Closure::Closed => self.add(closing.chain([!starts_there])),
+            }
+        }
+    }
+}

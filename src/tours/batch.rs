@@ -1,0 +1,111 @@
+//! Batches of tours on their way from the workers to the caller.
+
+use std::ops::ControlFlow;
+
+use super::bookmark::Bookmark;
+use crate::error::Result;
+use crate::problem::Problem;
+use crate::run::{Job, Outbox};
+
+type Encoder<'a> = Box<dyn FnMut(&[u32]) -> Vec<u8> + 'a>;
+type Take<'a> = dyn FnMut(&[u32], &[u8], &Bookmark) -> ControlFlow<()> + 'a;
+
+pub(super) struct Batch {
+    rows: u64,
+    /// Left empty unless someone will look at them.
+    pub tours: Vec<u32>,
+    bytes: Vec<u8>,
+    /// The place in list order at which the next batch begins.
+    pub next: Vec<u32>,
+}
+
+/// The workers' side.
+#[derive(Clone, Copy)]
+pub(super) struct Packing<'a> {
+    problem: &'a Problem,
+    keeps_tours: bool,
+    new_encoder: &'a (dyn Fn() -> Encoder<'a> + Sync),
+}
+
+impl<'a> Packing<'a> {
+    /// One thread's function that encodes tours of vertices, empties their buffer and sends them.
+    pub fn sender(self) -> impl FnMut(&mut Vec<u32>, Vec<u32>, &Outbox<Batch>) -> Result<()> + 'a {
+        let mut encode = (self.new_encoder)();
+        move |tours, next, outbox| {
+            if self.problem.query.board.has_holes() {
+                tours
+                    .iter_mut()
+                    .for_each(|vertex| *vertex = self.problem.squares[*vertex as usize]);
+            }
+            let batch = Batch {
+                rows: (tours.len() / self.problem.len()) as u64,
+                tours: if self.keeps_tours { tours.clone() } else { Vec::new() },
+                bytes: if tours.is_empty() { Vec::new() } else { encode(tours) },
+                next,
+            };
+            tours.clear();
+            let size = batch.bytes.capacity() + 4 * (batch.tours.len() + batch.next.len());
+            outbox.send(batch, size)
+        }
+    }
+}
+
+/// The caller's side.
+pub(super) struct Delivery<'a> {
+    pub bookmark: Bookmark,
+    pub packing: Packing<'a>,
+    /// The number of rows at which the job is done, even if more would come.
+    pub limit: u64,
+    job: &'a Job<'a>,
+    encode: Encoder<'a>,
+    take: &'a mut Take<'a>,
+    is_refused: bool,
+}
+
+impl<'a> Delivery<'a> {
+    pub fn new(
+        job: &'a Job,
+        problem: &'a Problem,
+        bookmark: Bookmark,
+        keeps_tours: bool,
+        new_encoder: &'a (dyn Fn() -> Encoder<'a> + Sync),
+        take: &'a mut Take<'a>,
+    ) -> Self {
+        let (packing, limit) =
+            (Packing { problem, keeps_tours, new_encoder }, bookmark.limit.unwrap_or(u64::MAX));
+        Self { bookmark, packing, limit, job, encode: new_encoder(), take, is_refused: false }
+    }
+
+    pub fn is_at_limit(&self) -> bool {
+        self.bookmark.rows >= self.limit
+    }
+
+    /// Hands over a batch, whose tours may have been thinned out since it was encoded.
+    pub fn hand_over(&mut self, mut batch: Batch) -> ControlFlow<()> {
+        if self.packing.keeps_tours {
+            let steps = self.packing.problem.len();
+            let rows = ((batch.tours.len() / steps) as u64).min(self.limit - self.bookmark.rows);
+            if rows < batch.rows {
+                batch.tours.truncate(rows as usize * steps);
+                batch.bytes = if rows == 0 { Vec::new() } else { (self.encode)(&batch.tours) };
+                batch.rows = rows;
+            }
+        }
+        self.bookmark.rows += batch.rows;
+        self.job.report_tours(self.bookmark.rows as f64);
+        self.is_refused = (self.take)(&batch.tours, &batch.bytes, &self.bookmark).is_break();
+        if self.is_refused || self.is_at_limit() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    pub fn finish(self) -> Bookmark {
+        if self.is_refused {
+            self.bookmark
+        } else {
+            Bookmark { complete: true, remainder: None, ..self.bookmark }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Runs the search engine for a list.
+
+use std::time::{Duration, Instant};
+
+use super::batch::Delivery;
+use crate::error::Result;
+use crate::problem::Problem;
+use crate::query::{Equivalence, Numbering};
+use crate::run::Job;
+use crate::search::{Plan, Purpose, Sink, Stretch};
+
+/// Large enough to compress well, and small enough to stay in a core's cache.
+const STEPS_PER_BATCH: usize = 1 << 17;
+/// Where tours are rare, they are not held back for longer than this.
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
+
+pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> Result<()> {
+    if problem.obstacle().is_some() || delivery.is_at_limit() {
+        return Ok(());
+    }
+    let mut plan = Plan::new(problem, Purpose::List)?;
+    let whole = plan.refine(delivery.bookmark.shard);
+    if delivery.bookmark.remainder.is_none() {
+        delivery.bookmark.cut = plan.estimate.fingerprint(delivery.bookmark.shard) as u32;
+    }
+    let stretch = delivery.bookmark.remainder.get_or_insert_with(|| whole.clone()).clone();
+    let (share, tours) = (plan.estimate.share_of(&stretch), plan.estimate.tours().max(1.0));
+    let share = delivery.bookmark.limit.map_or(share, |limit| share.min(limit as f64 / tours));
+    job.forecast(plan.seconds() * share, Some(tours * share));
+    job.begin("listing");
+
+    let numbering = (problem.query.equivalence == Equivalence::Distinct)
+        .then(|| Numbering::new(&problem.query));
+    let (packing, numbering, plan) = (delivery.packing, numbering.as_ref(), &plan);
+    job.in_order(
+        plan.units(job, stretch.clone()),
+        || {
+            let (mut lister, mut send, mut tours) =
+                (plan.lister(job, None), packing.sender(), Vec::new());
+            move |prefixes: Vec<Vec<u32>>, outbox| {
+                let mut collector = Collector {
+                    job,
+                    numbering,
+                    steps: problem.len(),
+                    tours: &mut tours,
+                    send: |tours: &mut Vec<u32>, next| send(tours, next, outbox),
+                    last_sent: Instant::now(),
+                };
+                for prefix in &prefixes {
+                    lister.list(prefix, &mut collector)?;
+                }
+                send(&mut tours, Stretch::after(&prefixes[prefixes.len() - 1]), outbox)
+            }
+        },
+        |mut batch| {
+            let to_limit = delivery.bookmark.rows as f64 / delivery.limit as f64;
+            job.report(plan.estimate.progress(&whole, &batch.next).max(to_limit));
+            let from = std::mem::take(&mut batch.next);
+            delivery.bookmark.remainder = Some(Stretch { from, to: stretch.to.clone() });
+            delivery.hand_over(batch)
+        },
+    )
+}
+
+/// Gathers the tours of a unit into batches.
+struct Collector<'a, S> {
+    job: &'a Job<'a>,
+    numbering: Option<&'a Numbering>,
+    steps: usize,
+    tours: &'a mut Vec<u32>,
+    send: S,
+    last_sent: Instant,
+}
+
+impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Collector<'_, S> {
+    fn flush(&mut self) -> Result<()> {
+        let next = Stretch::after(&self.tours[self.tours.len() - self.steps..]);
+        self.last_sent = Instant::now();
+        (self.send)(self.tours, next)?;
+        self.job.check()
+    }
+}
+
+impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Sink for Collector<'_, S> {
+    fn tour(&mut self, vertices: &[u32]) -> Result<()> {
+        if self.numbering.is_none_or(|numbering| numbering.is_canonical(vertices)) {
+            self.tours.extend_from_slice(vertices);
+        }
+        if self.tours.len() >= STEPS_PER_BATCH { self.flush() } else { Ok(()) }
+    }
+
+    fn pause(&mut self) -> Result<()> {
+        let is_overdue = !self.tours.is_empty() && self.last_sent.elapsed() >= LONGEST_WAIT;
+        if is_overdue { self.flush() } else { self.job.check() }
+    }
+}

@@ -1,0 +1,151 @@
+//! Hands out tours, all of them in list order or a sample.
+
+mod batch;
+mod bookmark;
+mod drawn;
+mod listed;
+
+use std::ops::ControlFlow;
+
+use batch::Delivery;
+pub use bookmark::Bookmark;
+use bookmark::Sampling;
+
+use crate::error::{Result, invalid};
+use crate::problem::Problem;
+use crate::query::Query;
+use crate::run::{Job, Run, Shard};
+use crate::sample;
+
+/// A sequence of tours, found in parallel and handed out in order, in bounded memory.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use ktour::{Query, Run, Tours};
+///
+/// let query = Query::new("5x5".parse()?);
+/// let mut ends_in_the_centre = None;
+/// Tours::all(&query).visit(&Run::new(), |tour| {
+///     if tour[24] != 12 {
+///         return ControlFlow::Continue(());
+///     }
+///     ends_in_the_centre = Some(tour.to_vec());
+///     ControlFlow::Break(())
+/// })?;
+/// assert_eq!(ends_in_the_centre.unwrap()[0], 0);
+/// # Ok::<(), ktour::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tours {
+    start: Bookmark,
+}
+
+impl Tours {
+    /// Every tour, in list order: lexicographic by the indices of steps 1, 2, and so on.
+    pub fn all(query: &Query) -> Self {
+        Self { start: Bookmark::new(query, None) }
+    }
+
+    /// `size` tours, each drawn independently and exactly uniformly from [`all`](Self::all).
+    /// With the same seed, a smaller sample is a prefix of a larger one.
+    ///
+    /// ```
+    /// use ktour::{Checker, Query, Run, Tours};
+    /// let query = Query::new("6x6".parse()?);
+    /// let tours = Tours::sample(&query, 3, 42).to_vec(&Run::new())?;
+    /// assert!(Checker::new(&query).check(&tours[2]).is_ok());
+    /// # Ok::<(), ktour::Error>(())
+    /// ```
+    pub fn sample(query: &Query, size: u64, seed: u64) -> Self {
+        let sampling = Sampling { size, seed, unique: false, method: sample::METHOD };
+        Self { start: Bookmark::new(query, Some(sampling)) }
+    }
+
+    /// Draws again whenever a sample would repeat a tour. A list has no repeats in any case.
+    pub fn unique(mut self) -> Self {
+        self.start.sample.iter_mut().for_each(|sampling| sampling.unique = true);
+        self
+    }
+
+    /// Stops after this many tours.
+    pub fn limit(mut self, tours: u64) -> Self {
+        self.start.limit = Some(tours);
+        self
+    }
+
+    /// Only one part of the tours. This does not go with a limit or with unique samples.
+    pub fn shard(mut self, shard: Shard) -> Self {
+        self.start.shard = shard;
+        self
+    }
+
+    /// Carries on after the tours that an earlier run of the same job handed out. Call this last.
+    pub fn resume(self, bookmark: Bookmark) -> Result<Self> {
+        self.start.check_is_same_job(&bookmark)?;
+        Ok(Self { start: bookmark })
+    }
+
+    /// Shows `visit` each tour, on this thread, until there are no more or it breaks.
+    pub fn visit(self, run: &Run, mut visit: impl FnMut(&[u32]) -> ControlFlow<()>) -> Result<()> {
+        let steps = self.start.query.board.square_count();
+        let take = |tours: &[u32], _: &[u8], _: &Bookmark| {
+            tours.chunks_exact(steps).try_for_each(&mut visit)
+        };
+        self.deliver(run, true, || |_: &[u32]| Vec::new(), take).map(drop)
+    }
+
+    /// All the tours at once.
+    pub fn to_vec(self, run: &Run) -> Result<Vec<Vec<u32>>> {
+        let mut tours = Vec::new();
+        self.visit(run, |tour| {
+            tours.push(tour.to_vec());
+            ControlFlow::Continue(())
+        })?;
+        Ok(tours)
+    }
+
+    /// Turns the tours into bytes on the worker threads, which is the fast way to write them.
+    ///
+    /// Each thread makes one encoder, and gives it batches of whole tours laid end to end. `write`
+    /// gets the bytes in order, on this thread, with the bookmark that follows them. The bytes are
+    /// empty where there is only progress to tell. Returns the last bookmark.
+    pub fn encode<E: FnMut(&[u32]) -> Vec<u8>>(
+        self,
+        run: &Run,
+        new_encoder: impl Fn() -> E + Sync,
+        mut write: impl FnMut(&[u8], &Bookmark) -> ControlFlow<()>,
+    ) -> Result<Bookmark> {
+        self.deliver(run, false, new_encoder, |_: &[u32], bytes: &[u8], bookmark: &Bookmark| {
+            write(bytes, bookmark)
+        })
+    }
+
+    fn deliver<E: FnMut(&[u32]) -> Vec<u8>>(
+        self,
+        run: &Run,
+        wants_tours: bool,
+        new_encoder: impl Fn() -> E + Sync,
+        mut take: impl FnMut(&[u32], &[u8], &Bookmark) -> ControlFlow<()>,
+    ) -> Result<Bookmark> {
+        let Bookmark { sample, limit, shard, complete, .. } = self.start;
+        let is_unique = sample.is_some_and(|sampling| sampling.unique);
+        if shard != Shard::WHOLE && (limit.is_some() || is_unique) {
+            invalid!(
+                "--limit and --unique do not go with --shard: a shard cannot see the rows of the others"
+            );
+        }
+        if complete {
+            return Ok(self.start);
+        }
+        let (job, problem) = (Job::new(run)?, Problem::new(&self.start.query)?);
+        let new_encoder = || Box::new(new_encoder()) as Box<dyn FnMut(&[u32]) -> Vec<u8>>;
+        let keeps_tours = wants_tours || is_unique || limit.is_some();
+        let mut delivery =
+            Delivery::new(&job, &problem, self.start, keeps_tours, &new_encoder, &mut take);
+        match sample {
+            None => listed::deliver(&job, &problem, &mut delivery)?,
+            Some(sampling) => drawn::deliver(&job, &problem, sampling, &mut delivery)?,
+        }
+        Ok(delivery.finish())
+    }
+}
