@@ -142,6 +142,8 @@ impl Board {
 
     pub(crate) fn check_square(&self, index: u32) -> Result<()> {
         match self.is_hole.get(index as usize) {
+            // Readers of files use the highest index for a cell that names no place at all.
+            None if index == u32::MAX => invalid!("it is on no square of the {self} board"),
             None => invalid!("index {index} is off the {self} board"),
             Some(true) => invalid!("{} is a hole, not a square", self.name(index)),
             Some(false) => Ok(()),

@@ -13,7 +13,7 @@ use crate::frontier::{self, Event, Model};
 use crate::problem::Problem;
 use crate::query::{Closure, Equivalence, Numbering};
 use crate::run::Job;
-use crate::search::{Sink, Stretch};
+use crate::search::{Sink, Stretch, Subtotal, SubtreeCounter};
 
 const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);
 
@@ -120,15 +120,14 @@ impl<'a, 's> Ledger<'a, 's> {
         let numbering = (problem.query.equivalence == Equivalence::Distinct)
             .then(|| Numbering::new(&problem.query));
         let tally = numbering.is_none().then(|| plan.tally(job, plan.estimate.share_of(&whole)));
-        let subtree_counter = || -> Box<dyn FnMut(&[u32]) -> Result<u128>> {
+        let subtree_counter = || -> SubtreeCounter {
             if let Some(tally) = &tally {
-                let mut count = tally.worker(job);
-                return Box::new(move |prefix| Ok(count(prefix)?.tours));
+                return tally.worker(job);
             }
             let (mut lister, numbering) = (plan.lister(job, None), numbering.as_ref());
             Box::new(move |prefix| {
                 let mut sink = Canonical { job, numbering, found: 0 };
-                lister.list(prefix, &mut sink).map(|_| sink.found)
+                lister.list(prefix, &mut sink).map(|nodes| Subtotal { tours: sink.found, nodes })
             })
         };
         let halves = problem.query.equivalence == Equivalence::Undirected;
@@ -139,8 +138,10 @@ impl<'a, 's> Ledger<'a, 's> {
             || {
                 let mut count = subtree_counter();
                 move |prefixes: Vec<Vec<u32>>, outbox| {
-                    let found: u128 =
-                        prefixes.iter().map(|prefix| count(prefix)).sum::<Result<_>>()?;
+                    let found: u128 = prefixes
+                        .iter()
+                        .map(|prefix| Ok(count(prefix)?.tours))
+                        .sum::<Result<_>>()?;
                     outbox.send((found, Stretch::after(&prefixes[prefixes.len() - 1])), 0)
                 }
             },

@@ -115,6 +115,11 @@ impl Query {
         &self.piece
     }
 
+    /// Whether the tours are open, closed or either.
+    pub fn closure(&self) -> Closure {
+        self.closure
+    }
+
     /// The selection in words, such as `all` or `undirected closed from a1`.
     pub fn selection(&self) -> String {
         let words = self.adjectives() + self.ends_in_words().trim_start();

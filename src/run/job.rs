@@ -5,10 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use super::{Forecast, Progress, Run, locked, memory};
+use super::{Forecast, Progress, Run, locked};
 use crate::error::{Error, Result, invalid};
-
-pub(super) const MAX_THREADS: usize = 1024;
 
 pub(crate) struct Job<'a> {
     run: &'a Run,
@@ -24,8 +22,8 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(run: &'a Run) -> Result<Self> {
         let threads = run.thread_count();
-        if !(1..=MAX_THREADS).contains(&threads) {
-            invalid!("the number of threads must be from 1 to {MAX_THREADS}");
+        if !(1..=Run::MAX_THREADS).contains(&threads) {
+            invalid!("the number of threads must be from 1 to {}", Run::MAX_THREADS);
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|error| {
@@ -67,7 +65,7 @@ impl<'a> Job<'a> {
 
     /// The bytes that the job's tables may take up.
     pub fn memory(&self) -> usize {
-        *self.memory.get_or_init(|| memory::for_tables(self.run.memory))
+        *self.memory.get_or_init(|| self.run.usable_memory().try_into().unwrap_or(usize::MAX))
     }
 
     /// Names a phase whose length is unknown.
@@ -90,7 +88,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn report_tours(&self, tours: f64) {
-        locked(&self.run.progress).tours = Some(tours);
+        locked(&self.run.progress).find(tours);
     }
 
     /// Passes on the first forecast that is over a minute, given the current part's time on one core.

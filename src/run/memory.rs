@@ -6,13 +6,12 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 const OVERHEAD: u64 = 12 << 20;
 
 /// The bytes left for tables under `cap`, or under most of what is free if there is none.
-pub(super) fn for_tables(cap: Option<u64>) -> usize {
+pub(super) fn for_tables(cap: Option<u64>) -> u64 {
     let available = available() / 10 * 9;
     let cap = cap.unwrap_or(u64::MAX).min(available);
     // A tenth is left for what the allocator holds back. A cap below what the bare program needs
     // cannot be kept, so it is taken to be meant for the tables.
-    let tables = (cap - OVERHEAD.min(cap / 2)) / 10 * 9;
-    usize::try_from(tables).unwrap_or(usize::MAX)
+    (cap - OVERHEAD.min(cap / 2)) / 10 * 9
 }
 
 fn available() -> u64 {

@@ -48,6 +48,9 @@ pub struct Run {
 }
 
 impl Run {
+    /// The most worker threads that a job may have.
+    pub const MAX_THREADS: usize = 1024;
+
     /// Every core, most of the free memory and no time limit.
     pub fn new() -> Self {
         Self::default()
@@ -88,10 +91,15 @@ impl Run {
         *locked(&self.progress)
     }
 
+    /// The bytes that a job's data may take up now, under the cap and what the machine has free.
+    pub fn usable_memory(&self) -> u64 {
+        memory::for_tables(self.memory)
+    }
+
     /// The number of worker threads that jobs will use.
     pub fn thread_count(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.threads.unwrap_or_else(|| cores().min(job::MAX_THREADS))
+        self.threads.unwrap_or_else(|| cores().min(Self::MAX_THREADS))
     }
 }
 

@@ -10,7 +10,9 @@ pub(crate) const REACH_IN_SECONDS: f64 = 3e8;
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
     pub(super) phase: &'static str,
-    pub(super) tours: Option<f64>,
+    tours: Option<f64>,
+    /// When the first number of tours came in, and what it was.
+    first_tours: Option<(Instant, f64)>,
     fraction: Option<f64>,
     /// When the first fraction came in, and what it was: a resumed job does not begin at 0.
     origin: Option<(Instant, f64)>,
@@ -18,7 +20,7 @@ pub struct Progress {
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { phase: "planning", tours: None, fraction: None, origin: None }
+        Self { phase: "planning", tours: None, first_tours: None, fraction: None, origin: None }
     }
 }
 
@@ -38,11 +40,24 @@ impl Progress {
         self.tours
     }
 
+    /// How fast tours have been found since the job began or was resumed.
+    pub fn tours_per_second(&self) -> f64 {
+        let rate = |((since, first), now): ((Instant, f64), f64)| {
+            (now - first) / since.elapsed().as_secs_f64().max(1e-3)
+        };
+        self.first_tours.zip(self.tours).map_or(0.0, rate).max(0.0)
+    }
+
     /// The time still to go, at the pace of the whole job so far.
     pub fn remaining(&self) -> Option<Duration> {
         let ((since, first), now) = (self.origin?, self.fraction?);
         let seconds = since.elapsed().as_secs_f64() * (1.0 - now) / (now - first);
         Duration::try_from_secs_f64(seconds).ok()
+    }
+
+    pub(super) fn find(&mut self, tours: f64) {
+        self.first_tours.get_or_insert_with(|| (Instant::now(), tours));
+        self.tours = Some(tours);
     }
 
     pub(super) fn advance_to(&mut self, fraction: f64) {

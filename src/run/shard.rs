@@ -17,7 +17,8 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
+    /// The whole job, `0/1`.
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
 
     /// Part `index` of `count`, which may be up to 1,000,000.
     pub fn new(index: usize, count: usize) -> Result<Self> {

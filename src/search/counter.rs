@@ -4,7 +4,7 @@ use super::kernel::{Visitor, explore};
 use super::memo::{Key, PrivateMemo, SharedMemo};
 use super::set::Set;
 use super::tree::Tree;
-use super::{Subtotal, Tally};
+use super::{Subtotal, SubtreeCounter, Tally};
 use crate::error::Result;
 use crate::run::Job;
 
@@ -32,7 +32,7 @@ impl<'a, const W: usize> Counter<'a, W> {
 }
 
 impl<const W: usize> Tally for Counter<'_, W> {
-    fn worker<'a>(&'a self, job: &'a Job) -> Box<dyn FnMut(&[u32]) -> Result<Subtotal> + 'a> {
+    fn worker<'a>(&'a self, job: &'a Job) -> SubtreeCounter<'a> {
         let mut worker = Worker {
             job,
             shared: &self.shared,

@@ -62,10 +62,12 @@ pub(crate) struct Subtotal {
     pub nodes: u64,
 }
 
+/// One thread's function from a prefix to its subtotal.
+pub(crate) type SubtreeCounter<'a> = Box<dyn FnMut(&[u32]) -> Result<Subtotal> + 'a>;
+
 /// Counts subtrees, on many threads at once.
 pub(crate) trait Tally: Sync {
-    /// One thread's function from a prefix to its subtotal.
-    fn worker<'a>(&'a self, job: &'a Job) -> Box<dyn FnMut(&[u32]) -> Result<Subtotal> + 'a>;
+    fn worker<'a>(&'a self, job: &'a Job) -> SubtreeCounter<'a>;
 }
 
 /// Lists subtrees, on one thread.

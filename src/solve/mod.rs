@@ -122,6 +122,8 @@ fn schwenk(query: &Query) -> Option<String> {
         .then(|| format!("{} has no closed knight's tour (Schwenk's theorem)", query.board))
 }
 
+type Turn<'a> = dyn Fn(&mut Finds) -> Result<Verdict> + 'a;
+
 fn take_turns(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Verdict> {
     let search = |nodes, finds: &mut Finds| match problem.len() {
         ..=crate::search::MAX_SQUARES => {
@@ -130,7 +132,7 @@ fn take_turns(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Verdict
         _ => Ok(Verdict::Open),
     };
     let is_puzzle = problem.has_scattered_pins();
-    let turns: [&dyn Fn(&mut Finds) -> Result<Verdict>; 9] = [
+    let turns: [&Turn; _] = [
         &|finds| patch::search(job, problem, 0, BRIEF_PATCHING, finds),
         &|finds| search(BRIEF_SEARCH, finds),
         &|finds| if is_puzzle { puzzle::search(job, problem, finds) } else { Ok(Verdict::Open) },

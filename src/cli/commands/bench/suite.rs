@@ -1,0 +1,75 @@
+//! The jobs that a benchmark runs, and how each one's answer is checked.
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use ktour::{Board, Closure, Counter, Engine, Query, Run, Workload};
+
+/// Raised by any change to the boards below, or to the nodes or states that they take.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Kind {
+    Search,
+    Frontier,
+    List,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Size {
+    Small,
+    Medium,
+    Large,
+}
+
+pub struct Task {
+    /// Such as `search-small-v1`. Results compare only under one name.
+    pub name: String,
+    pub workload: Workload,
+    pub query: Query,
+}
+
+impl Task {
+    pub fn new(kind: Kind, size: Size) -> Result<Self> {
+        let (rows, columns, closure) = match (kind, size) {
+            (Kind::Search, Size::Small) => (5, 10, Closure::Closed),
+            (Kind::Search, Size::Medium) => (6, 8, Closure::Closed),
+            (Kind::Search, Size::Large) => (5, 12, Closure::Closed),
+            (Kind::Frontier, Size::Small) => (7, 8, Closure::Closed),
+            (Kind::Frontier, Size::Medium) => (7, 8, Closure::Any),
+            (Kind::Frontier, Size::Large) => (7, 12, Closure::Closed),
+            (Kind::List, Size::Small) => (6, 6, Closure::Any),
+            (Kind::List, Size::Medium) => (5, 8, Closure::Any),
+            (Kind::List, Size::Large) => (6, 7, Closure::Any),
+        };
+        let workload = match kind {
+            Kind::Search => Workload::Search,
+            Kind::Frontier => Workload::Frontier,
+            Kind::List => Workload::List,
+        };
+        let name = format!("{}-{}-v{VERSION}", name_of(&kind), name_of(&size));
+        Ok(Self {
+            name,
+            workload,
+            query: Query::new(Board::new(rows, columns)?).with_closure(closure),
+        })
+    }
+
+    /// The right answer, found another way: by the frontier engine, on the transposed board.
+    pub fn expected_tours(&self, run: &Run) -> Result<u128> {
+        let board = Board::new(self.query.board().columns(), self.query.board().rows())?;
+        let query = Query::new(board).with_closure(self.query.closure());
+        Counter::new(&query)
+            .engine(Engine::Frontier)
+            .count(run)?
+            .to_u128()
+            .context("the count is too large")
+    }
+
+    pub fn unit(&self) -> &'static str {
+        if self.workload == Workload::Frontier { "states" } else { "nodes" }
+    }
+}
+
+fn name_of(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
+}

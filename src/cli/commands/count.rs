@@ -1,0 +1,149 @@
+//! `ktour count`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use ktour::{Counter, Engine, Partial, Query, Run, Shard};
+
+use crate::cli::checkpoint::Checkpoint;
+use crate::cli::console::{Console, counted, seconds};
+use crate::cli::count_report::CountReport;
+use crate::cli::input;
+use crate::cli::options::{BOARD_HELP, LongRun, Resources, Selection};
+use crate::cli::output::Output;
+use crate::cli::sealed::{Kind, seal};
+use crate::cli::table::TableFormat;
+
+const EXAMPLES: &str = "\
+Examples:
+  ktour count 5 6 7                       one line for each board
+  ktour count 8 --closed --undirected     13267364410532
+  ktour count 5 --by start                a grid of the tours from each square
+  ktour count puzzle.txt --piece king     the solutions of a Hidato
+  ktour count 8 --shard 3/16 --checkpoint 3.ckpt -o 3.json";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EngineChoice {
+    Auto,
+    Search,
+    Frontier,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum By {
+    Start,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[arg(value_name = "BOARD", required = true, help = BOARD_HELP)]
+    boards: Vec<PathBuf>,
+    /// How to count: search visits tours, frontier does not, and auto takes the faster
+    #[arg(long, value_enum, default_value = "auto")]
+    engine: EngineChoice,
+    /// Count the tours from each square
+    #[arg(long, value_enum)]
+    by: Option<By>,
+    /// csv and json add the board, piece, selection, engine, threads and seconds
+    #[arg(long, value_enum)]
+    format: Option<TableFormat>,
+    /// Write to this file. Its extension picks the format
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    resources: Resources,
+    #[command(flatten)]
+    long_run: LongRun,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let (boards, output) =
+            (|| self.boards.iter().map(PathBuf::as_path), self.output.as_deref());
+        let LongRun { shard, checkpoint, .. } = &self.long_run;
+        input::check_reads_standard_once(boards())?;
+        ensure!(
+            self.boards.len() == 1 || (shard.is_none() && checkpoint.is_none()),
+            "--shard and --checkpoint take one board at a time"
+        );
+        let format = TableFormat::choose(self.format, output)?;
+        ensure!(
+            shard.is_none() || format != TableFormat::Csv,
+            "the result of a shard is JSON: ask `ktour merge` for CSV"
+        );
+        let herald = console.clone();
+        let run = self.resources.start().on_forecast(move |forecast| {
+            herald.note(format_args!("this count will take roughly {forecast}"));
+        });
+        let queries: Vec<Query> =
+            boards().map(|board| self.selection.query(board, console)).collect::<Result<_>>()?;
+        let mut checkpoint =
+            self.long_run.checkpoint(Kind::CountCheckpoint, boards().chain(output))?;
+        let mut report = CountReport::new(Output::open(output, boards())?, format, queries.len());
+
+        for (board, query) in boards().zip(&queries) {
+            let began = Instant::now();
+            let partial =
+                console.watch(&run, || self.count(query, &run, checkpoint.as_mut(), console))?;
+            let time = began.elapsed();
+            if let Some(shard) = shard {
+                report.output.commit_with(seal(Kind::CountShard, &partial)?)?;
+                console.note(format_args!(
+                    "partial result: shard {shard} of the {query}, in {}. Add the shards up with `ktour merge`",
+                    seconds(time)
+                ));
+                return Ok(());
+            }
+            let count = Partial::merge(&[partial])?;
+            report.add(board, query, &count, run.thread_count(), time)?;
+            console.note(match count.obstacle() {
+                Some(reason) => format!("no {query}: {reason}"),
+                None => format!(
+                    "counted the {query} in {} ({} engine, {})",
+                    seconds(time),
+                    count.engine(),
+                    counted(run.thread_count(), "thread")
+                ),
+            });
+        }
+        report.output.commit()
+    }
+
+    fn count(
+        &self,
+        query: &Query,
+        run: &Run,
+        checkpoint: Option<&mut Checkpoint>,
+        console: &Console,
+    ) -> Result<Partial> {
+        let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
+        let mut counter = match self.engine {
+            EngineChoice::Auto => Counter::new(query),
+            EngineChoice::Search => Counter::new(query).engine(Engine::Search),
+            EngineChoice::Frontier => Counter::new(query).engine(Engine::Frontier),
+        };
+        if self.by.is_some() {
+            counter = counter.by_start();
+        }
+        let Some(checkpoint) = checkpoint else { return Ok(counter.count_shard(shard, run)?) };
+        if let Some(state) = checkpoint.load()? {
+            counter = counter.resume(state);
+        }
+        let (mut unsaved, mut saving) = (None, Ok(()));
+        let save = |state: &Partial| {
+            unsaved = (!checkpoint.is_due()).then(|| state.clone());
+            if unsaved.is_none() && saving.is_ok() {
+                saving = checkpoint.save(state).inspect_err(|_| run.cancel());
+            }
+        };
+        let outcome = counter.on_save(save).count_shard(shard, run);
+        saving?;
+        unsaved.iter().try_for_each(|state| checkpoint.save(state))?;
+        checkpoint.tell_if_stopped(&outcome, console);
+        Ok(outcome?)
+    }
+}

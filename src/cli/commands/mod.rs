@@ -1,0 +1,10 @@
+//! One module for each command: its arguments, and what it does with them.
+
+pub mod bench;
+pub mod completions;
+pub mod count;
+pub mod draw;
+pub mod list;
+pub mod merge;
+pub mod solve;
+pub mod verify;

@@ -1,0 +1,156 @@
+//! What goes to standard error while a command runs: notes, and progress.
+
+use std::fmt::Display;
+use std::io::{IsTerminal, Write};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use ktour::{Progress, Run};
+
+/// A job that is over by then shows no bar.
+const TICK: Duration = Duration::from_millis(200);
+const BAR_STEPS: f64 = 1000.0;
+const FIRST_LOG_LINE: Duration = Duration::from_secs(1);
+const LONGEST_LOG_GAP: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub struct RowCounter(AtomicU64);
+
+impl RowCounter {
+    pub fn set(&self, rows: u64) {
+        self.0.store(rows, Relaxed);
+    }
+}
+
+#[derive(Clone)]
+pub struct Console {
+    is_quiet: bool,
+    logs_progress: bool,
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub fn new(is_quiet: bool, logs_progress: bool) -> Self {
+        Self { is_quiet, logs_progress, bar: ProgressBar::hidden() }
+    }
+
+    pub fn note(&self, message: impl Display) {
+        if !self.is_quiet {
+            let line = message.to_string().replace(char::is_control, "?") + "\n";
+            let _ = self.bar.suspend(|| std::io::stderr().write_all(line.as_bytes()));
+        }
+    }
+
+    /// Shows the progress of `run` until `work` returns.
+    pub fn watch<T>(&self, run: &Run, work: impl FnOnce() -> T) -> T {
+        let status = |elapsed| {
+            let progress = run.progress();
+            (progress.fraction(), status(&progress, elapsed))
+        };
+        self.show(status, work)
+    }
+
+    /// Shows how many rows `work` has been through, until it returns.
+    pub fn watch_rows<T>(&self, phase: &str, work: impl FnOnce(&RowCounter) -> T) -> T {
+        let counter = RowCounter::default();
+        let status = |elapsed: Duration| {
+            let rows = counter.0.load(Relaxed) as f64;
+            (
+                None,
+                format!(
+                    "{phase}, {} rows, {}/s",
+                    rounded(rows),
+                    rounded(rows / elapsed.as_secs_f64())
+                ),
+            )
+        };
+        self.show(status, || work(&counter))
+    }
+
+    /// `status` gives the share that is done and a line of text, for the time that has passed.
+    fn show<T>(
+        &self,
+        status: impl Fn(Duration) -> (Option<f64>, String) + Send,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let has_terminal = std::io::stderr().is_terminal();
+        if self.is_quiet || !(has_terminal || self.logs_progress) {
+            return work();
+        }
+        let (began, (finished, is_running)) = (Instant::now(), mpsc::channel::<()>());
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let mut next_line = FIRST_LOG_LINE;
+                while is_running.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                    let (fraction, line) = status(began.elapsed());
+                    if has_terminal {
+                        self.draw(fraction, line);
+                    } else if began.elapsed() >= next_line {
+                        self.note(line);
+                        next_line += next_line.min(LONGEST_LOG_GAP);
+                    }
+                }
+                self.bar.finish_and_clear();
+                self.bar.set_draw_target(ProgressDrawTarget::hidden());
+            });
+            let _finished = finished;
+            work()
+        })
+    }
+
+    fn draw(&self, fraction: Option<f64>, line: String) {
+        let template = if fraction.is_some() {
+            "{bar:16.cyan/blue} {wide_msg}"
+        } else {
+            "{spinner:.cyan} {wide_msg}"
+        };
+        self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+        if self.bar.is_hidden() {
+            self.bar.reset();
+            self.bar.set_length(BAR_STEPS as u64);
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.set_message(line);
+        self.bar.set_position((fraction.unwrap_or(0.0) * BAR_STEPS) as u64);
+        self.bar.tick();
+    }
+}
+
+fn status(progress: &Progress, elapsed: Duration) -> String {
+    let mut parts = vec![match progress.fraction() {
+        Some(fraction) => format!("{:.0}% {}", (100.0 * fraction).floor(), progress.phase()),
+        None => format!("{}, {} so far", progress.phase(), HumanDuration(elapsed)),
+    }];
+    if let Some(tours) = progress.tours() {
+        parts.push(format!("{} tours, {}/s", rounded(tours), rounded(progress.tours_per_second())));
+    }
+    parts.extend(progress.remaining().map(|remaining| format!("ETA {}", HumanDuration(remaining))));
+    parts.join(", ")
+}
+
+/// A number in about three digits, such as `6.64M`.
+pub fn rounded(number: f64) -> String {
+    let mut units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter();
+    match units.find(|&(unit, _)| number >= unit) {
+        _ if number >= 1e15 => format!("{number:.1e}"),
+        Some((unit, name)) => {
+            format!("{:.*}{name}", 2 - (number / unit).log10() as usize, number / unit)
+        }
+        None => format!("{number:.0}"),
+    }
+}
+
+pub fn seconds(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds if seconds < 1.0 => format!("{:.0} ms", (1e3 * seconds).ceil()),
+        seconds if seconds < 120.0 => format!("{seconds:.2} s"),
+        _ => humantime::format_duration(Duration::from_secs(time.as_secs())).to_string(),
+    }
+}
+
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}

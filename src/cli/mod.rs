@@ -1,0 +1,87 @@
+//! Everything that touches arguments, paths, the terminal or signals.
+
+mod checkpoint;
+mod commands;
+mod console;
+mod count_report;
+mod exit;
+mod grid;
+mod input;
+mod options;
+mod output;
+mod picture;
+mod repeats;
+mod sealed;
+mod stop;
+mod table;
+mod tour_file;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{bench, completions, count, draw, list, merge, solve, verify};
+use console::Console;
+
+const EXAMPLES: &str = "\
+Examples:
+  ktour count 7                       165575218320
+  ktour list 5 -o tours.csv           all 1,728 tours of 5x5
+  ktour sample 8 -n 1000 --seed 1     uniform tours of the chessboard
+  ktour solve 12 --closed -o tour.svg
+
+Exit codes: 0 done, 1 the answer is no, 2 bad input or an I/O error, 3 gave up,
+130 interrupted, 143 terminated.";
+
+/// Count, list, sample and solve knight's tours, exactly and in parallel
+#[derive(Parser)]
+#[command(name = "ktour", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print nothing on standard error but errors
+    #[arg(short, long, global = true, help_heading = "Messages", display_order = 100)]
+    quiet: bool,
+    /// Report progress even without a terminal, as plain lines for a log
+    #[arg(long, global = true, help_heading = "Messages", display_order = 100)]
+    progress: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// How many tours
+    Count(count::Args),
+    /// Every tour, as CSV or Parquet
+    List(list::ListArgs),
+    /// Tours drawn uniformly at random
+    Sample(list::SampleArgs),
+    /// One tour, or the reason there is none
+    Solve(solve::Args),
+    /// Check tours made by any program
+    Verify(verify::Args),
+    /// Tours as an SVG picture
+    Draw(draw::Args),
+    /// Join the results of shards
+    Merge(merge::Args),
+    /// How this machine scales
+    Bench(bench::Args),
+    /// Shell completions, or the manual page
+    Completions(completions::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> ExitCode {
+        let console = &Console::new(self.quiet, self.progress);
+        exit::code_for(stop::catch_signals().and_then(|()| match self.command {
+            Command::Count(args) => args.run(console),
+            Command::List(args) => args.run(console),
+            Command::Sample(args) => args.run(console),
+            Command::Solve(args) => args.run(console),
+            Command::Verify(args) => args.run(console),
+            Command::Draw(args) => args.run(console),
+            Command::Merge(args) => args.run(console),
+            Command::Bench(args) => args.run(console),
+            Command::Completions(args) => args.run(Self::command()),
+        }))
+    }
+}

@@ -1,0 +1,74 @@
+//! The flags that say what a job may use.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use ktour::Run;
+
+use crate::cli::stop;
+
+/// A number of threads within the limit.
+#[derive(Clone, Copy)]
+pub struct Threads(pub usize);
+
+impl std::str::FromStr for Threads {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let threads =
+            text.trim().parse().ok().filter(|threads| (1..=Run::MAX_THREADS).contains(threads));
+        threads
+            .map(Self)
+            .ok_or_else(|| format!("give a number of threads from 1 to {}", Run::MAX_THREADS))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct Resources {
+    /// Worker threads [default: every core]
+    #[arg(short = 'j', long, value_name = "N")]
+    threads: Option<Threads>,
+    /// Cut the search tree D moves after the start square [default: chosen from the job]
+    #[arg(long, value_name = "D")]
+    split_depth: Option<usize>,
+    /// A cap on memory, such as 4GiB [default: most of what is available]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory: Option<u64>,
+    /// Give up after this long, such as 90s or 2h
+    #[arg(long, value_name = "T", value_parser = duration)]
+    time_limit: Option<Duration>,
+}
+
+impl Resources {
+    /// A run that signals cancel. Its time limit counts from now.
+    pub fn start(&self) -> Run {
+        let mut run = Run::new();
+        if let Some(Threads(threads)) = self.threads {
+            run = run.threads(threads);
+        }
+        if let Some(depth) = self.split_depth {
+            run = run.split_depth(depth);
+        }
+        if let Some(bytes) = self.memory {
+            run = run.memory(bytes);
+        }
+        if let Some(limit) = self.time_limit {
+            run = run.time_limit(limit);
+        }
+        stop::watch(&run, self.time_limit);
+        run
+    }
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    match text.trim().parse() {
+        Ok(ByteSize(bytes)) if bytes >= 1024 => Ok(bytes),
+        _ => Err("give a size of at least 1KiB with its unit, such as 500MiB or 4GiB"),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    humantime::parse_duration(text)
+        .map_err(|_| "give a time with its unit, such as 500ms, 90s or 2h")
+}

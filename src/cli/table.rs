@@ -1,0 +1,29 @@
+//! The formats of results that are records: counts and benchmarks.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::output::choose_format;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum TableFormat {
+    Text,
+    Csv,
+    Json,
+}
+
+impl TableFormat {
+    pub fn choose(asked: Option<Self>, path: Option<&Path>) -> Result<Self> {
+        let known =
+            [("txt", Self::Text), ("csv", Self::Csv), ("json", Self::Json), ("jsonl", Self::Json)];
+        choose_format(asked, path, &known)
+    }
+}
+
+pub fn csv_line(record: &impl Serialize, has_header: bool) -> Result<Vec<u8>> {
+    let mut writer = csv::WriterBuilder::new().has_headers(has_header).from_writer(Vec::new());
+    writer.serialize(record)?;
+    Ok(writer.into_inner()?)
+}
