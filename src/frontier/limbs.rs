@@ -1,8 +1,7 @@
 //! The little arithmetic that drawing a ticket needs, on little-endian 32-bit limbs.
 
 /// Subtracts `amount` from `value` and returns `true`, unless it is the larger.
-#[inline]
-pub(super) fn try_subtract(value: &mut [u32], amount: &[u32]) -> bool {
+fn try_subtract(value: &mut [u32], amount: &[u32]) -> bool {
     let limb = |limbs: &[u32], index: usize| limbs.get(index).copied().unwrap_or(0);
     let mut places = (0..value.len().max(amount.len())).rev();
     let first_difference = places.find(|&index| limb(value, index) != limb(amount, index));
@@ -20,7 +19,26 @@ pub(super) fn try_subtract(value: &mut [u32], amount: &[u32]) -> bool {
 /// its run, and if not, its place after them all.
 #[inline]
 pub(super) fn falls_within(ticket: &mut [u32], count: &[u32], weight: u32) -> bool {
-    (0..weight).any(|_| !try_subtract(ticket, count))
+    // Up to the chessboard, one word holds it all.
+    let (Some(value), Some(amount), 1) = (word(ticket), word(count), weight) else {
+        return (0..weight).any(|_| !try_subtract(ticket, count));
+    };
+    let rest = value.checked_sub(amount).unwrap_or(value);
+    match ticket {
+        [low] => *low = rest as u32,
+        [low, high] => (*low, *high) = (rest as u32, (rest >> 32) as u32),
+        _ => unreachable!("the ticket is one word"),
+    }
+    value < amount
+}
+
+#[inline]
+fn word(limbs: &[u32]) -> Option<u64> {
+    match *limbs {
+        [low] => Some(low.into()),
+        [low, high] => Some(u64::from(high) << 32 | u64::from(low)),
+        _ => None,
+    }
 }
 
 /// Adds `amount * weight` to a `sum` that has room for it.

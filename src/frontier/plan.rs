@@ -16,6 +16,12 @@ use super::slices::{Slice, Slicer};
 use crate::error::{Error, Result};
 use crate::run::{Job, Shard, in_mebibytes};
 
+/// Cut any finer to fit the memory, slices would mostly repeat each other's work.
+const MOST_SLICES: f64 = 10.0;
+
+/// A job of this size may be guessed too large, and soon finds out by trying.
+const SMALL_JOB_BYTES: f64 = 3e9;
+
 /// What is left of a count, by meaning alone: any release can finish it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Remainder {
@@ -64,15 +70,8 @@ impl Plan {
         order::guess(&self.model, &self.schedule.order)
     }
 
-    /// Refuses at once what would only run out of memory after minutes.
     pub(super) fn budget(&self, job: &Job) -> Result<Arc<Budget>> {
-        let bytes = 8.0 * self.guess().signatures;
-        if bytes > (3.0 * job.memory() as f64).max(1e9) {
-            let (needed, allowed) = (in_mebibytes(bytes), in_mebibytes(job.memory() as f64));
-            return Err(Error::OutOfReach(format!(
-                "the frontier engine would need about {needed}, and may use {allowed}"
-            )));
-        }
+        check_fits(job, 8.0 * self.guess().signatures)?;
         let weight_of = |step: &Arc<super::step::Step>| {
             step.choices.iter().map(|choice| choice.weight).sum::<u32>()
         };
@@ -94,6 +93,7 @@ impl Plan {
         is_saved: bool,
         mut on_event: impl FnMut(Event) + Send,
     ) -> Result<u64> {
+        check_fits(job, 4.0 * self.guess().peak_states / MOST_SLICES)?;
         let budget = self.budget(job)?;
         let sweep = Sweep { job, budget: &budget, steps: &self.schedule.steps };
         job.pool.install(|| {
@@ -129,4 +129,15 @@ impl Plan {
         order.chain(shape).for_each(|word| hasher.update(&word.to_le_bytes()));
         hasher.digest()
     }
+}
+
+/// Refuses at once what would only run out of memory after minutes.
+fn check_fits(job: &Job, bytes: f64) -> Result<()> {
+    if bytes <= (job.memory() as f64).max(SMALL_JOB_BYTES) {
+        return Ok(());
+    }
+    let (needed, allowed) = (in_mebibytes(bytes), in_mebibytes(job.memory() as f64));
+    Err(Error::OutOfReach(format!(
+        "the frontier engine would need about {needed}, and may use {allowed}"
+    )))
 }

@@ -99,6 +99,6 @@ pub(crate) fn in_words(seconds: f64) -> String {
     match seconds / unit {
         amount if amount < 1e4 => format!("{amount:.0} {name}"),
         amount if amount < 1e100 => format!("{amount:.0e} {name}"),
-        _ => "more than 1e100 years".to_owned(),
+        _ => format!("1e100 {name} or more"),
     }
 }

@@ -10,7 +10,7 @@ use crate::run::Job;
 use crate::search::{Plan, Purpose, Sink, Stretch};
 
 /// Large enough to compress well, and small enough to stay in a core's cache.
-const STEPS_PER_BATCH: usize = 1 << 17;
+const STEPS_PER_BATCH: usize = 1 << 14;
 /// Where tours are rare, they are not held back for longer than this.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 

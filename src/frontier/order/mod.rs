@@ -30,24 +30,29 @@ const SECONDS_PER_TRIAL: f64 = 3e-7;
 pub(crate) struct Guess {
     /// In the layers that differ.
     pub signatures: f64,
+    /// In the largest layer.
+    pub peak_states: f64,
     /// On one core.
     pub seconds: f64,
 }
 
-/// Fitted to knight, king and wazir boards. It is good to a factor of about five.
+/// On knight boards the signatures are about right, and the states up to 20 times too many.
 pub(super) fn guess(model: &Model, order: &[u32]) -> Guess {
     let choices_of_ends = model.ends.as_ref().map_or(1.0, |ends| {
         let is_free = |allowed: &[bool]| allowed.iter().filter(|&&allowed| allowed).count() > 1;
         [1.0, 2.0, 4.0][usize::from(is_free(&ends.first)) + usize::from(is_free(&ends.last))]
     });
     let mut layers: Vec<i32> = logarithms(&model.graph, order, &SIGNATURES).collect();
-    let states: f64 = layers.iter().map(|&layer| power(layer * 4 / 3) / 16.0 + 50.0).sum();
+    let states_in =
+        |&layer: &i32| (power(layer * 4 / 3) / 16.0 + 50.0) * choices_of_ends * choices_of_ends;
+    let states: f64 = layers.iter().map(states_in).sum();
     let limbs = 1.0 + order.len() as f64 / 200.0;
     layers.sort_unstable();
     layers.dedup();
     Guess {
         signatures: layers.iter().map(|&layer| power(layer) / 8.0).sum::<f64>() * choices_of_ends,
-        seconds: states * choices_of_ends * choices_of_ends * limbs * SECONDS_PER_STATE,
+        peak_states: layers.last().map_or(0.0, states_in),
+        seconds: states * limbs * SECONDS_PER_STATE,
     }
 }
 
