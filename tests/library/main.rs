@@ -1,0 +1,8 @@
+//! Tests of the library, against a plain reference and each other.
+
+mod counting;
+mod listing;
+mod reference;
+mod sampling;
+mod solving;
+mod specimens;

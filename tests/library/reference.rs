@@ -1,0 +1,141 @@
+//! The rules of the manual, written out as plainly as possible. It shares no code with the library.
+
+use ktour::{Board, Closure, Equivalence, Query};
+
+type Position = (i64, i64);
+
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub rows: usize,
+    pub columns: usize,
+    pub holes: Vec<u32>,
+    pub clues: Vec<(usize, u32)>,
+    pub leaps: Vec<(i64, i64)>,
+    pub closure: Closure,
+    pub equivalence: Equivalence,
+    pub start: Option<u32>,
+    pub end: Option<u32>,
+}
+
+impl Spec {
+    pub fn knight(rows: usize, columns: usize) -> Self {
+        Self {
+            rows,
+            columns,
+            holes: Vec::new(),
+            clues: Vec::new(),
+            leaps: vec![(1, 2)],
+            closure: Closure::Any,
+            equivalence: Equivalence::Directed,
+            start: None,
+            end: None,
+        }
+    }
+
+    pub fn query(&self) -> Query {
+        let board =
+            Board::new(self.rows, self.columns).unwrap().with_holes(self.holes.clone()).unwrap();
+        let leaps: Vec<_> = self.leaps.iter().map(|(a, b)| format!("{a},{b}")).collect();
+        let mut query = Query::new(board.with_clues(self.clues.clone()).unwrap())
+            .with_piece(leaps.join("+").parse().unwrap())
+            .with_closure(self.closure);
+        query = self.start.into_iter().try_fold(query, Query::with_start).unwrap();
+        query = self.end.into_iter().try_fold(query, Query::with_end).unwrap();
+        query.with_equivalence(self.equivalence).unwrap()
+    }
+
+    pub fn squares(&self) -> Vec<u32> {
+        (0..(self.rows * self.columns) as u32).filter(|index| !self.holes.contains(index)).collect()
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.start.is_some() || self.end.is_some() || !self.clues.is_empty()
+    }
+
+    /// The rows that a list must have.
+    pub fn tours(&self) -> Vec<Vec<u32>> {
+        let mut tours = Vec::new();
+        self.extend(&self.squares(), &mut Vec::new(), &mut tours);
+        let symmetries = self.symmetries();
+        tours.retain(|tour| {
+            self.is_selected(tour) && self.forms(tour, &symmetries).iter().all(|form| form >= tour)
+        });
+        tours
+    }
+
+    fn position(&self, square: u32) -> Position {
+        (i64::from(square) / self.columns as i64, i64::from(square) % self.columns as i64)
+    }
+
+    fn is_move(&self, from: u32, to: u32) -> bool {
+        let (from, to) = (self.position(from), self.position(to));
+        let (down, across) = ((from.0 - to.0).abs(), (from.1 - to.1).abs());
+        self.leaps.contains(&(down, across)) || self.leaps.contains(&(across, down))
+    }
+
+    fn extend(&self, squares: &[u32], path: &mut Vec<u32>, tours: &mut Vec<Vec<u32>>) {
+        if path.len() == squares.len() {
+            return tours.push(path.clone());
+        }
+        for &next in squares {
+            if !path.contains(&next) && path.last().is_none_or(|&last| self.is_move(last, next)) {
+                path.push(next);
+                self.extend(squares, path, tours);
+                path.pop();
+            }
+        }
+    }
+
+    fn is_selected(&self, tour: &[u32]) -> bool {
+        let (first, last) = (tour[0], tour[tour.len() - 1]);
+        let is_closed = tour.len() >= 3 && self.is_move(last, first);
+        (self.closure == Closure::Any || is_closed == (self.closure == Closure::Closed))
+            && self.start.is_none_or(|start| start == first)
+            && self.end.is_none_or(|end| end == last)
+            && self.clues.iter().all(|&(step, square)| tour[step - 1] == square)
+            && (!self.is_cyclic() || tour.iter().all(|&square| square >= first))
+    }
+
+    fn is_cyclic(&self) -> bool {
+        self.closure == Closure::Closed && !self.is_pinned()
+    }
+
+    /// For each symmetry that matters, the image of each square in turn.
+    fn symmetries(&self) -> Vec<Vec<u32>> {
+        let in_corner = |shape: Vec<Position>| {
+            let (top, left) = (
+                shape.iter().map(|p| p.0).min().unwrap(),
+                shape.iter().map(|p| p.1).min().unwrap(),
+            );
+            shape.iter().map(|p| (p.0 - top, p.1 - left)).collect::<Vec<_>>()
+        };
+        let squares = self.squares();
+        let shape = in_corner(squares.iter().map(|&square| self.position(square)).collect());
+        let (mut turned, mut symmetries) = (shape.clone(), Vec::new());
+        for turn in 0..if self.equivalence == Equivalence::Distinct { 8 } else { 1 } {
+            let image = turned.iter().map(|p| Some(squares[shape.iter().position(|q| q == p)?]));
+            symmetries.extend(image.collect::<Option<Vec<u32>>>());
+            turned = in_corner(
+                turned
+                    .iter()
+                    .map(|p| if turn % 2 == 0 { (p.1, p.0) } else { (-p.0, p.1) })
+                    .collect(),
+            );
+        }
+        symmetries
+    }
+
+    fn forms(&self, tour: &[u32], symmetries: &[Vec<u32>]) -> Vec<Vec<u32>> {
+        let (squares, mut forms) = (self.squares(), Vec::new());
+        for image in symmetries.iter().filter(|_| self.equivalence != Equivalence::Directed) {
+            let form: Vec<u32> =
+                tour.iter().map(|square| image[squares.binary_search(square).unwrap()]).collect();
+            forms.extend([form.iter().rev().copied().collect(), form]);
+        }
+        for form in forms.iter_mut().filter(|_| self.is_cyclic()) {
+            let origin = form.iter().position(|&square| square == squares[0]).unwrap();
+            form.rotate_left(origin);
+        }
+        forms
+    }
+}
