@@ -16,6 +16,7 @@ pub(super) const SECONDS_PER_STATE: f64 = 1.2e-8;
 /// With this many pieces, even the largest is under a tenth of the work.
 const PIECES_FOR_SAVING: usize = 24;
 const MOST_PIECES: usize = 64;
+const SMALLEST_HALVED: f64 = 1e-3;
 /// Slices overlap away from their cut. Past this much repeated work, more memory is the only cure.
 const MOST_REPETITION: f64 = 30.0;
 
@@ -58,6 +59,19 @@ impl Slice {
         Self { share: 1.0, ..self }
     }
 
+    /// Halves the first cut, for a slice whose very signatures do not fit.
+    fn halves(&self, all: &Layers) -> Option<[Self; 2]> {
+        let &Cut { layer, from, to } =
+            self.cuts.first().filter(|_| self.share > SMALLEST_HALVED)?;
+        let place = |bound| Some(all.get(layer)?.partition_point(|&signature| signature < bound));
+        let (first, end) = (place(from)?, place(to)?);
+        let middle = (first + 2 <= end).then(|| all[layer][first.midpoint(end)])?;
+        Some([(middle, to), (from, middle)].map(|(from, to)| Self {
+            cuts: [&[Cut { layer, from, to }], &self.cuts[1..]].concat(),
+            share: self.share / 2.0,
+        }))
+    }
+
     fn layers(&self, sweep: Sweep, all: &Layers) -> Result<Layers> {
         if self.cuts.iter().any(|cut| cut.layer >= all.len()) {
             invalid!("a saved slice does not fit the board");
@@ -96,9 +110,19 @@ impl<'a> Slicer<'a> {
     pub fn work_on(&mut self, pending: &mut Vec<Slice>, is_saved: bool) -> Result<BigUint> {
         let Some(slice) = pending.last().cloned() else { return Ok(BigUint::ZERO) };
         let done = 1.0 - pending.iter().map(|slice| slice.share).sum::<f64>();
-        let layers = slice.layers(self.sweep, self.layers)?;
-        let profile = Profile::new(self.sweep, &layers)?;
-        let _weights = self.sweep.budget.claim(size_of_val(&profile.weights[..]))?;
+        let survey = || {
+            let layers = slice.layers(self.sweep, self.layers)?;
+            let profile = Profile::new(self.sweep, &layers)?;
+            Ok((self.sweep.budget.claim(size_of_val(&profile.weights[..]))?, layers, profile))
+        };
+        let (_weights, layers, profile) = match (survey(), slice.halves(self.layers)) {
+            (Err(Error::OutOfReach(_)), Some(halves)) => {
+                pending.pop();
+                pending.extend(halves);
+                return Ok(BigUint::ZERO);
+            }
+            (surveyed, _) => surveyed?,
+        };
         let work = profile.total() / slice.share;
         if work > MOST_REPETITION * *self.uncut_work.get_or_insert(work)
             && work * SECONDS_PER_STATE > 10.0

@@ -3,7 +3,7 @@
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// What the program, its stacks and its small allocations take, whatever the job.
-const OVERHEAD: u64 = 12 << 20;
+const OVERHEAD: u64 = 8 << 20;
 
 /// The bytes left for tables under `cap`, or under most of what is free if there is none.
 pub(super) fn for_tables(cap: Option<u64>) -> u64 {

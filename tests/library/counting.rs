@@ -132,13 +132,14 @@ fn search_works_up_to_512_squares() {
 
 #[test]
 fn tiny_memory_caps_give_the_same_count() {
-    let (query, mut sliced) = (Spec::knight(6, 7).query(), false);
-    for kibibytes in [1500, 2000, 3000, 8000] {
+    let (query, mut sliced) =
+        (Spec { closure: Closure::Closed, ..Spec::knight(6, 8) }.query(), false);
+    for kibibytes in [1000, 4500, 5000, 6000, 8000] {
         let mut saves = 0;
         let counter = Counter::new(&query).engine(Engine::Frontier).on_save(|_| saves += 1);
         match counter.count(&Run::new().memory(kibibytes << 10)) {
             Ok(count) => {
-                assert_eq!(count.to_string(), "779938932");
+                assert_eq!(count.to_string(), "110976284");
                 sliced |= saves > 2;
             }
             Err(error) => {
@@ -155,16 +156,17 @@ fn tiny_memory_caps_give_the_same_count() {
 
 #[test]
 fn a_count_carries_on_from_every_state_that_it_saved() {
-    for (engine, closure, shard) in [
-        (Engine::Search, Closure::Closed, "0/1"),
-        (Engine::Frontier, Closure::Open, "0/1"),
-        (Engine::Frontier, Closure::Open, "1/2"),
-    ] {
+    let jobs = [
+        (Engine::Search, 7, Closure::Closed, "0/1"),
+        (Engine::Frontier, 8, Closure::Closed, "0/1"),
+        (Engine::Frontier, 6, Closure::Open, "1/2"),
+    ];
+    for (engine, columns, closure, shard) in jobs {
         let (query, shard) =
-            (Spec { closure, ..Spec::knight(6, 7) }.query(), shard.parse().unwrap());
+            (Spec { closure, ..Spec::knight(6, columns) }.query(), shard.parse().unwrap());
         let (states, counter) = (Mutex::new(Vec::new()), || Counter::new(&query).engine(engine));
         let saving = counter().on_save(|state| states.lock().unwrap().push(state.clone()));
-        let unbroken = saving.count_shard(shard, &Run::new().memory(3000 << 10)).unwrap();
+        let unbroken = saving.count_shard(shard, &Run::new().memory(6 << 20)).unwrap();
         let states = states.into_inner().unwrap();
         assert!(states.len() > 2);
         for state in states.iter().step_by(states.len().div_ceil(8)) {

@@ -1,5 +1,3 @@
-use std::time::Instant;
-
 use ktour::{Board, Checker, Closure, Counter, Engine, Error, Order, Query, Run, Solver, Tours};
 
 use crate::reference::Spec;
@@ -7,12 +5,7 @@ use crate::specimens::{Dice, SPECIMENS};
 
 /// Whether there is a tour. One that is found is checked, and giving up is a failure.
 fn has_tour(query: &Query) -> bool {
-    let began = Instant::now();
-    let outcome = Solver::new(query).solve(&Run::new().threads(1));
-    if began.elapsed().as_millis() > 30 {
-        println!("SLOW {query} {:?}", began.elapsed());
-    }
-    match outcome {
+    match Solver::new(query).solve(&Run::new().threads(1)) {
         Ok(tour) => Checker::new(query)
             .check(&tour)
             .map(|()| true)

@@ -1,0 +1,45 @@
+//! The examples in the README and the manual.
+
+use crate::shell::{Shell, project};
+
+/// Runs each `$` line of the page's console blocks, and compares what it prints.
+fn check_examples(page: &str) -> usize {
+    let (shell, text) = (Shell::new(), std::fs::read_to_string(project(page)).unwrap());
+    let blocks = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let check = |example: &str| {
+        let (command, expected) = example.split_once('\n').unwrap_or((example, ""));
+        assert_eq!(shell.ok(command).trim_end(), expected.trim_end(), "{page}: {command}");
+    };
+    blocks.flat_map(|block| block.split("\n$ ").skip(1)).map(check).count()
+}
+
+#[test]
+fn examples_print_what_they_say() {
+    for page in ["README.md", "docs/conventions.md", "docs/board-files.md", "docs/solving.md"] {
+        assert!(check_examples(page) > 0, "{page}");
+    }
+}
+
+#[test]
+fn the_stored_tours_of_5x5_are_current() {
+    let stored = std::fs::read_to_string(project("results/tours-5x5.csv")).unwrap();
+    assert!(Shell::new().ok("ktour list 5") == stored);
+}
+
+#[test]
+fn every_command_has_examples_completions_and_a_manual_section() {
+    let shell = Shell::new();
+    let (manual, completions) =
+        (shell.ok("ktour completions man"), shell.ok("ktour completions bash"));
+    for command in
+        ["count", "list", "sample", "solve", "verify", "draw", "merge", "bench", "completions"]
+    {
+        assert!(
+            shell.ok(&format!("ktour {command} --help")).contains(&format!("  ktour {command} "))
+        );
+        assert!(
+            manual.contains(&format!(".SH {}", command.to_uppercase()))
+                && completions.contains(command)
+        );
+    }
+}
