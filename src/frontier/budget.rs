@@ -1,6 +1,5 @@
 //! Keeps the engine's tables within a memory cap, and recycles the pages that states live in.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result};
@@ -8,10 +7,20 @@ use crate::run::{in_mebibytes, locked};
 
 pub(super) struct Budget {
     cap: usize,
-    used: AtomicUsize,
     page_words: usize,
+    account: Mutex<Account>,
+}
+
+#[derive(Default)]
+struct Account {
+    claimed: usize,
+    /// The allocator keeps freed pages for itself, where they are of little use to large tables.
+    /// So pages leave room for as much as was ever claimed.
+    peak_claimed: usize,
+    /// In use or spare.
+    pages: usize,
     /// Fresh memory costs a page fault every few kilobytes, so pages are kept for the next layer.
-    spare_pages: Mutex<Vec<Box<[u32]>>>,
+    spare_pages: Vec<Box<[u32]>>,
 }
 
 /// Bytes that count against the budget until this is dropped.
@@ -22,7 +31,7 @@ pub(super) struct Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        self.budget.used.fetch_sub(self.bytes, Relaxed);
+        locked(&self.budget.account).claimed -= self.bytes;
     }
 }
 
@@ -30,17 +39,25 @@ impl Budget {
     /// A page holds at least `state_words`.
     pub fn new(cap: usize, state_words: usize) -> Arc<Self> {
         let page_words = (cap >> 14).clamp(1 << 6, 1 << 13).max(state_words).next_power_of_two();
-        Arc::new(Self { cap, used: 0.into(), page_words, spare_pages: Mutex::default() })
+        Arc::new(Self { cap, page_words, account: Mutex::default() })
     }
 
     pub fn page_words(&self) -> usize {
         self.page_words
     }
 
-    /// The bytes that are not in use.
+    /// The bytes that pages could still take up.
     pub fn room(&self) -> usize {
-        let spare = 4 * self.page_words * locked(&self.spare_pages).len();
-        (self.cap + spare).saturating_sub(self.used.load(Relaxed))
+        let account = locked(&self.account);
+        self.cap.saturating_sub(
+            account.peak_claimed + self.bytes_of(account.pages - account.spare_pages.len()),
+        )
+    }
+
+    /// Says that the claims so far will not come back.
+    pub fn forget_peak(&self) {
+        let mut account = locked(&self.account);
+        account.peak_claimed = account.claimed;
     }
 
     pub fn exceeded(&self) -> Error {
@@ -51,27 +68,38 @@ impl Budget {
     }
 
     pub fn claim(self: &Arc<Self>, bytes: usize) -> Result<Claim> {
-        self.reserve(bytes).map(|()| Claim { budget: Arc::clone(self), bytes })
+        let mut account = locked(&self.account);
+        let claimed = account.claimed.saturating_add(bytes);
+        if claimed > self.cap - self.bytes_of(account.pages - account.spare_pages.len()) {
+            return Err(self.exceeded());
+        }
+        while claimed + self.bytes_of(account.pages) > self.cap {
+            account.spare_pages.pop();
+            account.pages -= 1;
+        }
+        (account.claimed, account.peak_claimed) = (claimed, account.peak_claimed.max(claimed));
+        Ok(Claim { budget: Arc::clone(self), bytes })
     }
 
     /// A page with any contents. It counts against the budget for good, so [`recycle`](Self::recycle) it.
     pub fn page(&self) -> Result<Box<[u32]>> {
-        if let Some(page) = locked(&self.spare_pages).pop() {
+        let mut account = locked(&self.account);
+        if let Some(page) = account.spare_pages.pop() {
             return Ok(page);
         }
-        self.reserve(4 * self.page_words).map(|()| vec![0; self.page_words].into())
+        if account.peak_claimed + self.bytes_of(account.pages + 1) > self.cap {
+            return Err(self.exceeded());
+        }
+        account.pages += 1;
+        drop(account);
+        Ok(vec![0; self.page_words].into())
     }
 
     pub fn recycle(&self, pages: &mut Vec<Box<[u32]>>) {
-        locked(&self.spare_pages).append(pages);
+        locked(&self.account).spare_pages.append(pages);
     }
 
-    fn reserve(&self, bytes: usize) -> Result<()> {
-        let add = |used: usize| used.checked_add(bytes).filter(|&sum| sum <= self.cap);
-        while self.used.try_update(Relaxed, Relaxed, add).is_err() {
-            locked(&self.spare_pages).pop().ok_or_else(|| self.exceeded())?;
-            self.used.fetch_sub(4 * self.page_words, Relaxed);
-        }
-        Ok(())
+    fn bytes_of(&self, pages: usize) -> usize {
+        4 * self.page_words * pages
     }
 }

@@ -27,43 +27,52 @@ pub(super) struct Sweep<'a> {
 
 impl Sweep<'_> {
     pub fn live_layers(self) -> Result<Layers> {
+        self.live_layers_with(|_, layer| Ok(layer))
+    }
+
+    /// Lets `thin` drop signatures from the layer after each number of steps, as soon as it is made.
+    pub fn live_layers_with(
+        self,
+        mut thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
+    ) -> Result<Layers> {
         self.job.begin("finding degree patterns");
         let mut known = Interner::default();
         let mut layers = vec![known.share(Signatures::concat(self.budget, &[[0]])?)];
         for (turn, step) in self.steps.iter().enumerate() {
-            layers.push(known.share(self.expand(step, &layers[turn])?));
+            layers.push(known.share(thin(turn + 1, self.expand(step, &layers[turn])?)?));
         }
         known = Interner::default();
         for (turn, step) in self.steps.iter().enumerate().rev() {
-            let live = self.map_chunks(&layers[turn], |chunk| {
-                let mut next = Finder::new(step, &layers[turn + 1]);
-                let leads_on = |&signature: &u64| {
-                    step.successors(signature).any(|link| next.find(link).is_some())
-                };
-                chunk.iter().copied().filter(leads_on).collect::<Vec<_>>()
-            })?;
-            layers[turn] = known.share(Signatures::concat(self.budget, &live)?);
+            layers[turn] = known.share(self.leading_to(step, &layers[turn], &layers[turn + 1])?);
         }
         Ok(layers)
     }
 
-    /// What is left of `layers` when only the signatures `from..to` are kept in one of them.
-    pub fn restrict(self, layers: &Layers, layer: usize, from: u64, to: u64) -> Result<Layers> {
-        let place = |bound| layers[layer].partition_point(|&signature| signature < bound);
-        let kept = &layers[layer][place(from)..place(to.max(from))];
-        let (mut known, mut slice) = (Interner::default(), layers.clone());
-        slice[layer] = known.share(Signatures::concat(self.budget, &[kept])?);
+    /// What is left of `layers` when only some signatures are kept in one of them.
+    pub fn restrict(
+        self,
+        mut layers: Layers,
+        layer: usize,
+        keeps: impl Fn(u64) -> bool + Sync,
+    ) -> Result<Layers> {
+        let mut known = Interner::default();
+        layers[layer] = known.share(self.filter(&layers[layer], keeps)?);
         for (turn, step) in self.steps.iter().enumerate().skip(layer) {
             let reached =
-                self.reached(step, &slice[turn], &layers[turn + 1], |s| step.successors(s))?;
-            slice[turn + 1] = known.share(reached);
+                self.reached(step, &layers[turn], &layers[turn + 1], |s| step.successors(s))?;
+            layers[turn + 1] = known.share(reached);
         }
         for (turn, step) in self.steps.iter().enumerate().take(layer).rev() {
-            let reached =
-                self.reached(step, &slice[turn + 1], &layers[turn], |s| step.predecessors(s))?;
-            slice[turn] = known.share(reached);
+            layers[turn] = known.share(self.leading_to(step, &layers[turn], &layers[turn + 1])?);
         }
-        Ok(slice)
+        Ok(layers)
+    }
+
+    pub fn filter(self, layer: &[u64], keeps: impl Fn(u64) -> bool + Sync) -> Result<Signatures> {
+        let kept = self.map_chunks(layer, |chunk| {
+            Vec::from_iter(chunk.iter().copied().filter(|&s| keeps(s)))
+        })?;
+        Signatures::concat(self.budget, &kept)
     }
 
     /// Applies `work` to the chunks of a layer in parallel.
@@ -77,6 +86,21 @@ impl Sweep<'_> {
             .par_chunks(chunk_len(layer.len()))
             .map(|chunk| self.job.check().map(|()| work(chunk)))
             .collect()
+    }
+
+    /// The signatures of `layer` that have a successor in `next`. Works from the side with less to do.
+    fn leading_to(self, step: &Step, layer: &[u64], next: &[u64]) -> Result<Signatures> {
+        if 2 * next.len() < layer.len() {
+            return self.reached(step, next, layer, |signature| step.predecessors(signature));
+        }
+        let live = self.map_chunks(layer, |chunk| {
+            let mut finder = Finder::new(step, next);
+            let leads_on = |&signature: &u64| {
+                step.successors(signature).any(|link| finder.find(link).is_some())
+            };
+            chunk.iter().copied().filter(leads_on).collect::<Vec<_>>()
+        })?;
+        Signatures::concat(self.budget, &live)
     }
 
     /// The signatures of `others` that are neighbours of some in `layer`.

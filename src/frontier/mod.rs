@@ -8,6 +8,7 @@
 mod advance;
 mod budget;
 mod covers;
+mod cut;
 mod descent;
 mod gather;
 mod intern;

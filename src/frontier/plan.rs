@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::budget::Budget;
-use super::layers::Sweep;
+use super::cut::Cut;
+use super::layers::{Layers, Sweep};
 use super::model::Model;
 use super::order::{self, Guess};
 use super::profile::Profile;
@@ -97,19 +98,10 @@ impl Plan {
         let budget = self.budget(job)?;
         let sweep = Sweep { job, budget: &budget, steps: &self.schedule.steps };
         job.pool.install(|| {
-            let layers = sweep.live_layers()?;
-            let mut pending = match &self.saved_slices {
-                Some(slices) => slices.clone(),
-                None if shard == Shard::WHOLE => vec![Slice::whole()],
-                None => {
-                    let profile = Profile::new(sweep, &layers)?;
-                    on_event(Event::Cut { fingerprint: self.fingerprint(&profile) });
-                    Slice::whole()
-                        .piece(&layers, &profile, shard)
-                        .map(Slice::into_whole_job)
-                        .into_iter()
-                        .collect()
-                }
+            let (layers, mut pending) = match &self.saved_slices {
+                Some(slices) => (sweep.live_layers()?, slices.clone()),
+                None if shard == Shard::WHOLE => (sweep.live_layers()?, vec![Slice::whole()]),
+                None => self.layers_of_shard(sweep, shard, &mut on_event)?,
             };
             let mut slicer = Slicer::new(sweep, &layers)?;
             while !pending.is_empty() {
@@ -122,12 +114,43 @@ impl Plan {
         })
     }
 
-    fn fingerprint(&self, profile: &Profile) -> u64 {
-        let mut hasher = Xxh3Default::new();
-        let order = self.schedule.order.iter().map(|&vertex| u64::from(vertex));
-        let shape = [profile.widest as u64, profile.weights.len() as u64, profile.peak().to_bits()];
-        order.chain(shape).for_each(|word| hasher.update(&word.to_le_bytes()));
-        hasher.digest()
+    /// Every shard repeats all that comes before the cut. So the cut is made on the way out, by
+    /// guessed sizes, and not once the live signatures and their bounds are known.
+    fn layers_of_shard(
+        &self,
+        sweep: Sweep,
+        shard: Shard,
+        on_event: &mut impl FnMut(Event),
+    ) -> Result<(Layers, Vec<Slice>)> {
+        let bounds = order::layer_sizes(&self.model, &self.schedule.order);
+        let mut profile = Profile::guessed(bounds);
+        let mut cut = None;
+        let layers = sweep.live_layers_with(|layer, signatures| {
+            if layer != profile.widest {
+                return Ok(signatures);
+            }
+            profile.guess_weights(&signatures);
+            let shape = self
+                .schedule
+                .order
+                .iter()
+                .map(|&vertex| vertex as usize)
+                .chain([layer, signatures.len()]);
+            let shape: Vec<u8> = shape.flat_map(|number| (number as u64).to_le_bytes()).collect();
+            on_event(Event::Cut { fingerprint: xxh3_64(&shape) });
+            let pieces = Cut::pieces(
+                sweep,
+                &signatures,
+                &profile,
+                shard.count(),
+                [shard.index()].into_iter(),
+            )?;
+            cut = pieces.into_iter().next().map(|(cut, _)| cut);
+            sweep.filter(&signatures, |signature| {
+                cut.as_ref().is_some_and(|cut| cut.keeps(signature))
+            })
+        })?;
+        Ok((layers, cut.into_iter().map(Slice::of_shard).collect()))
     }
 }
 

@@ -11,7 +11,7 @@ pub(super) struct Profile {
     pub bounds: Vec<f64>,
     /// The layer with the highest bound, and the bound for each of its signatures.
     pub widest: usize,
-    pub weights: Vec<f64>,
+    pub weights: Vec<u32>,
 }
 
 impl Profile {
@@ -42,7 +42,22 @@ impl Profile {
                 widest_sizes.clone_from(&sizes);
             }
         }
-        Ok(Self { bounds, widest, weights: widest_sizes.into_iter().map(f64::from).collect() })
+        Ok(Self { bounds, widest, weights: widest_sizes })
+    }
+
+    /// For layers that are not made yet. The widest is never the first.
+    pub fn guessed(bounds: Vec<f64>) -> Self {
+        // Of equally wide layers, as on a long board, the one in the middle.
+        let peak = bounds[1..].iter().copied().fold(0.0, f64::max);
+        let widest: Vec<usize> = (1..bounds.len()).filter(|&layer| bounds[layer] == peak).collect();
+        Self { widest: widest[widest.len() / 2], bounds, weights: Vec::new() }
+    }
+
+    pub fn guess_weights(&mut self, widest: &[u64]) {
+        self.weights = widest
+            .iter()
+            .map(|&signature| pairings(loose_ends(signature).min(MAX_ENDS)) as u32)
+            .collect();
     }
 
     pub fn total(&self) -> f64 {

@@ -5,11 +5,11 @@ use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use super::advance::Stepper;
+use super::cut::Cut;
 use super::layers::{Layers, Sweep};
 use super::profile::Profile;
 use super::states::States;
 use crate::error::{Error, Result, invalid};
-use crate::run::Shard;
 
 /// One core's time for a state, measured on 8x8.
 pub(super) const SECONDS_PER_STATE: f64 = 1.2e-8;
@@ -19,14 +19,6 @@ const MOST_PIECES: usize = 64;
 const SMALLEST_HALVED: f64 = 1e-3;
 /// Slices overlap away from their cut. Past this much repeated work, more memory is the only cure.
 const MOST_REPETITION: f64 = 30.0;
-
-/// The tours whose signature after `layer` steps is in `from..to`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Cut {
-    layer: usize,
-    from: u64,
-    to: u64,
-}
 
 /// The tours that pass through all the cuts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,44 +33,41 @@ impl Slice {
         Self { cuts: Vec::new(), share: 1.0 }
     }
 
-    /// One of even pieces of this slice, unless that piece is empty.
-    pub(super) fn piece(&self, layers: &Layers, profile: &Profile, piece: Shard) -> Option<Self> {
-        let (layer, range) = (profile.widest, piece.weighted_share(&profile.weights));
-        let signatures = &layers[layer][range.clone()];
-        let mut cuts = self.cuts.clone();
-        // The layers are within any earlier cut, so a new cut of the same layer replaces it.
-        cuts.retain(|cut| cut.layer != layer);
-        cuts.push(Cut { layer, from: *signatures.first()?, to: signatures.last()? + 1 });
-        Some(Self {
-            cuts,
-            share: self.share * profile.weights[range].iter().sum::<f64>() / profile.peak(),
-        })
+    /// A shard's part, as the whole of its job.
+    pub(super) fn of_shard(cut: Cut) -> Self {
+        Self { cuts: vec![cut], share: 1.0 }
     }
 
-    pub(super) fn into_whole_job(self) -> Self {
-        Self { share: 1.0, ..self }
+    /// Up to `count` even pieces, the first last.
+    fn pieces(
+        &self,
+        sweep: Sweep,
+        layers: &Layers,
+        profile: &Profile,
+        count: usize,
+    ) -> Result<Vec<Self>> {
+        let cuts = Cut::pieces(sweep, &layers[profile.widest], profile, count, (0..count).rev())?;
+        let piece = |(cut, share): (Cut, f64)| Self {
+            cuts: [&self.cuts[..], &[cut]].concat(),
+            share: self.share * share,
+        };
+        Ok(cuts.into_iter().map(piece).collect())
     }
 
     /// Halves the first cut, for a slice whose very signatures do not fit.
     fn halves(&self, all: &Layers) -> Option<[Self; 2]> {
-        let &Cut { layer, from, to } =
-            self.cuts.first().filter(|_| self.share > SMALLEST_HALVED)?;
-        let place = |bound| Some(all.get(layer)?.partition_point(|&signature| signature < bound));
-        let (first, end) = (place(from)?, place(to)?);
-        let middle = (first + 2 <= end).then(|| all[layer][first.midpoint(end)])?;
-        Some([(middle, to), (from, middle)].map(|(from, to)| Self {
-            cuts: [&[Cut { layer, from, to }], &self.cuts[1..]].concat(),
-            share: self.share / 2.0,
-        }))
+        let (first, rest) = self.cuts.split_first().filter(|_| self.share > SMALLEST_HALVED)?;
+        let half = |cut| Self { cuts: [&[cut], rest].concat(), share: self.share / 2.0 };
+        Some(first.halves(&all[first.layer])?.map(half))
     }
 
     fn layers(&self, sweep: Sweep, all: &Layers) -> Result<Layers> {
-        if self.cuts.iter().any(|cut| cut.layer >= all.len()) {
+        if !self.cuts.iter().all(|cut| cut.fits(all.len())) {
             invalid!("a saved slice does not fit the board");
         }
-        self.cuts.iter().try_fold(all.clone(), |layers, cut| {
-            sweep.restrict(&layers, cut.layer, cut.from, cut.to)
-        })
+        let restrict =
+            |layers, cut: &Cut| sweep.restrict(layers, cut.layer, |signature| cut.keeps(signature));
+        self.cuts.iter().try_fold(all.clone(), restrict)
     }
 }
 
@@ -96,6 +85,7 @@ pub(super) struct Slicer<'a> {
 
 impl<'a> Slicer<'a> {
     pub fn new(sweep: Sweep<'a>, layers: &'a Layers) -> Result<Self> {
+        sweep.budget.forget_peak();
         Ok(Self {
             sweep,
             layers,
@@ -115,13 +105,14 @@ impl<'a> Slicer<'a> {
             let profile = Profile::new(self.sweep, &layers)?;
             Ok((self.sweep.budget.claim(size_of_val(&profile.weights[..]))?, layers, profile))
         };
-        let (_weights, layers, profile) = match (survey(), slice.halves(self.layers)) {
-            (Err(Error::OutOfReach(_)), Some(halves)) => {
+        let (_weights, layers, profile) = match survey() {
+            Err(error @ Error::OutOfReach(_)) => {
+                let halves = slice.halves(self.layers).ok_or(error)?;
                 pending.pop();
                 pending.extend(halves);
                 return Ok(BigUint::ZERO);
             }
-            (surveyed, _) => surveyed?,
+            surveyed => surveyed?,
         };
         let work = profile.total() / slice.share;
         if work > MOST_REPETITION * *self.uncut_work.get_or_insert(work)
@@ -149,10 +140,7 @@ impl<'a> Slicer<'a> {
             }
             ((1.3 * self.shortfall(&profile)).ceil() as usize).clamp(2, MOST_PIECES)
         };
-        let pieces =
-            (0..pieces).rev().map(|index| Shard::new(index, pieces)).collect::<Result<Vec<_>>>()?;
-        let pieces: Vec<_> =
-            pieces.into_iter().filter_map(|piece| slice.piece(&layers, &profile, piece)).collect();
+        let pieces = slice.pieces(self.sweep, &layers, &profile, pieces)?;
         if pieces.len() < 2 {
             return Err(self.sweep.budget.exceeded());
         }

@@ -21,6 +21,7 @@ impl<'a> Survey<'a> {
         let budget = plan.budget(job)?;
         let sweep = Sweep { job, budget: &budget, steps: &plan.schedule.steps };
         let layers = job.pool.install(|| sweep.live_layers())?;
+        budget.forget_peak();
         Ok(Self { plan, layers, job, budget })
     }
 

@@ -78,15 +78,15 @@ impl Shard {
     }
 
     /// This shard's run of items, when all shards take about the same total weight.
-    pub(crate) fn weighted_share(self, weights: &[f64]) -> Range<usize> {
-        let total: f64 = weights.iter().sum();
+    pub(crate) fn weighted_share(self, weights: impl Iterator<Item = f64> + Clone) -> Range<usize> {
+        let total: f64 = weights.clone().sum();
         let boundary = |index: usize| {
             let (goal, mut sum) = (total * index as f64 / self.count as f64, 0.0);
-            let is_before_goal = |&&weight: &&f64| {
+            let is_before_goal = |&weight: &f64| {
                 sum += weight;
                 index == self.count || sum - weight / 2.0 < goal
             };
-            weights.iter().take_while(is_before_goal).count()
+            weights.clone().take_while(is_before_goal).count()
         };
         boundary(self.index)..boundary(self.index + 1)
     }

@@ -116,7 +116,7 @@ impl Estimate {
     }
 
     pub fn stretch_of(&self, shard: Shard) -> Stretch {
-        let (range, whole) = (shard.weighted_share(&self.shares), Stretch::whole());
+        let (range, whole) = (shard.weighted_share(self.shares.iter().copied()), Stretch::whole());
         let bound = |index: usize| self.landmarks.get(index).unwrap_or(&whole.to).clone();
         let from = if shard.index() == 0 { whole.from.clone() } else { bound(range.start) };
         Stretch { from, to: bound(range.end) }

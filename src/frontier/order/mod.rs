@@ -6,7 +6,7 @@ mod sweep;
 
 use rayon::prelude::*;
 
-use self::cost::{SIGNATURES, cost, logarithms, power, width};
+use self::cost::{SIGNATURES, STATES, cost, logarithms, power, width};
 use self::sweep::Pattern;
 use super::model::Model;
 use super::schedule::too_wide;
@@ -54,6 +54,11 @@ pub(super) fn guess(model: &Model, order: &[u32]) -> Guess {
         peak_states: layers.last().map_or(0.0, states_in),
         seconds: states * limbs * SECONDS_PER_STATE,
     }
+}
+
+/// Numbers in rough proportion to the states before each step, and after the last.
+pub(super) fn layer_sizes(model: &Model, order: &[u32]) -> Vec<f64> {
+    [0].into_iter().chain(logarithms(&model.graph, order, &STATES)).map(power).collect()
 }
 
 /// A good order for a job that takes `share` of the time of a count, or `None` once the search for
