@@ -50,6 +50,7 @@ pub struct Measurement {
     tours: u128,
     work: u64,
     unit_times: Vec<Duration>,
+    split_time: Duration,
 }
 
 impl Measurement {
@@ -66,6 +67,11 @@ impl Measurement {
     /// How long each unit of a search or list took, in the order in which they are handed out.
     pub fn unit_times(&self) -> &[Duration] {
         &self.unit_times
+    }
+
+    /// How long it took to cut the tree into units, which only one thread can do at a time.
+    pub fn split_time(&self) -> Duration {
+        self.split_time
     }
 
     fn add_unit(&mut self, tours: u128, nodes: u64, time: Duration) -> ControlFlow<()> {
@@ -114,8 +120,9 @@ impl Benchmark {
 
 fn count(job: &Job, plan: &search::Plan) -> Result<Measurement> {
     let (tally, mut measurement) = (plan.search().tally(job, 0), Measurement::default());
+    let mut split_time = Duration::ZERO;
     job.in_order(
-        plan.units(job, Stretch::whole()),
+        timed(plan.units(job, Stretch::whole()), &mut split_time),
         || {
             let mut count = tally.worker(job);
             move |prefixes: Vec<Vec<u32>>, outbox| {
@@ -129,7 +136,7 @@ fn count(job: &Job, plan: &search::Plan) -> Result<Measurement> {
         },
         |(tours, nodes, time)| measurement.add_unit(tours, nodes, time),
     )?;
-    Ok(measurement)
+    Ok(Measurement { split_time, ..measurement })
 }
 
 fn sweep(job: &Job, plan: &frontier::Plan) -> Result<Measurement> {
@@ -148,13 +155,14 @@ fn sweep(job: &Job, plan: &frontier::Plan) -> Result<Measurement> {
     let Ok(tours) = u128::try_from(total) else {
         invalid!("a benchmark's count must fit 128 bits")
     };
-    Ok(Measurement { tours, work, unit_times: Vec::new() })
+    Ok(Measurement { tours, work, ..Measurement::default() })
 }
 
 fn list(job: &Job, plan: &search::Plan) -> Result<Measurement> {
     let (mut measurement, mut latest) = (Measurement::default(), Vec::new());
+    let mut split_time = Duration::ZERO;
     job.in_order(
-        plan.units(job, Stretch::whole()),
+        timed(plan.units(job, Stretch::whole()), &mut split_time),
         || {
             let mut lister = plan.search().lister(None, 0);
             move |prefixes: Vec<Vec<u32>>, outbox| {
@@ -183,7 +191,15 @@ fn list(job: &Job, plan: &search::Plan) -> Result<Measurement> {
             )
         },
     )?;
-    Ok(measurement)
+    Ok(Measurement { split_time, ..measurement })
+}
+
+fn timed<T>(mut units: impl Iterator<Item = T>, total: &mut Duration) -> impl Iterator<Item = T> {
+    std::iter::from_fn(move || {
+        let (began, unit) = (Instant::now(), units.next());
+        *total += began.elapsed();
+        unit
+    })
 }
 
 struct Rows<'a> {

@@ -74,6 +74,47 @@ impl Change {
     }
 }
 
+/// For each rank of `ends` ends, the rank after ends `lower` and `lower + 1` trade places.
+pub(super) fn swap_table(ends: usize, lower: usize) -> Vec<u32> {
+    let (mut table, block) = (Vec::with_capacity(pairings(ends)), pairings(ends - 2));
+    let mut copy = |first: usize, len: usize| table.extend(first as u32..(first + len) as u32);
+    if lower == 0 {
+        // Ends 0 and 1 trade partners, which are the two leading digits.
+        copy(0, block);
+        for (p, q) in (2..ends).flat_map(|p| (2..ends).map(move |q| (p, q))).filter(|(p, q)| p != q)
+        {
+            copy(
+                (q - 1) * block + (p - 2 - usize::from(p > q)) * pairings(ends - 4),
+                pairings(ends - 4),
+            );
+        }
+        return table;
+    }
+    // Either the partner of end 0 moves, or the swap is one among the other ends.
+    let among_others = |skipped: usize| {
+        (lower > skipped && lower + 1 - skipped < ends - 1)
+            .then(|| swap_table(ends - 2, lower - 1 - skipped))
+    };
+    let (before_partner, after_partner) = (among_others(0), among_others(1));
+    for partner in 1..ends {
+        let moved = if partner == lower {
+            partner + 1
+        } else if partner == lower + 1 {
+            lower
+        } else {
+            partner
+        };
+        let first = ((moved - 1) * block) as u32;
+        match if partner < lower { &after_partner } else { &before_partner } {
+            Some(others) if moved == partner => {
+                table.extend(others.iter().map(|rank| first + rank))
+            }
+            _ => table.extend(first..first + block as u32),
+        }
+    }
+    table
+}
+
 #[inline(always)]
 fn relabel(list: &mut [u8; 32], label: impl Fn(u8) -> u8) {
     list.iter_mut().for_each(|end| *end = label(*end));
@@ -166,7 +207,7 @@ mod tests {
 
             let rest: Vec<u8> =
                 names.iter().copied().filter(|&name| name != a && name != b).collect();
-            let (touched, mut expected): (Vec<_>, Vec<_>) =
+            let (touched, mut expected): (Vec<[u8; 2]>, Vec<_>) =
                 pairs.iter().partition(|pair| pair.contains(&a) || pair.contains(&b));
             let Some(joined) = Change::Join(a, b).apply(ends, before) else {
                 assert_eq!(touched, [[a, b]]);

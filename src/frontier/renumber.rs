@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::pairing::{Change, pairings};
+use super::pairing::{Change, pairings, swap_table};
 
 /// With more ends a table would be larger than the processor's cache.
 pub(super) const MAX_TABLED_ENDS: usize = 14;
@@ -36,7 +36,7 @@ impl Renumbering {
         }
         // Only the thread that tips the balance builds the table. The others carry on without it.
         let (size, earlier) = (pairings(ends), entry.demand.fetch_add(states, Relaxed));
-        if !(earlier..earlier + states).contains(&(size / 24)) {
+        if !(earlier..earlier + states).contains(&(size / 12)) {
             return None;
         }
         self.built(change, ends, dead)
@@ -62,7 +62,12 @@ impl Renumbering {
                 .ok()?;
             let rank_by_rank =
                 || ranks.map(|rank| change.apply(ends, rank).unwrap_or(dead)).collect();
-            Some(self.composed(change, ends, dead).unwrap_or_else(rank_by_rank))
+            Some(match change {
+                Change::Extend(lower, upper) if lower + 1 == upper => {
+                    swap_table(ends, lower.into()).into()
+                }
+                _ => self.composed(change, ends, dead).unwrap_or_else(rank_by_rank),
+            })
         };
         self.entry(change, ends)?.table.get_or_init(build).as_deref()
     }
@@ -87,7 +92,8 @@ impl Renumbering {
                 .collect(),
             Change::Keep => Vec::new(),
         };
-        let (&(first, first_ends), rest) = parts.split_first().filter(|_| parts.len() > 1)?;
+        let (&(first, first_ends), rest) =
+            parts.split_first().filter(|_| parts != [(change, ends)])?;
         let mut ranks: Box<[u32]> = self.built(first, first_ends, dead)?.into();
         for &(part, ends) in rest {
             let table = self.built(part, ends, dead)?;

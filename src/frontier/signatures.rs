@@ -4,6 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::budget::{Budget, Claim};
 use super::step::Step;
 use crate::error::Result;
@@ -17,9 +19,15 @@ pub(super) struct Signatures {
 impl Signatures {
     pub fn concat(budget: &Arc<Budget>, runs: &[impl AsRef<[u64]>]) -> Result<Self> {
         let len = runs.iter().map(|run| run.as_ref().len()).sum();
-        let claim = budget.claim(8 * len)?;
-        let mut values = Vec::with_capacity(len);
-        runs.iter().for_each(|run| values.extend_from_slice(run.as_ref()));
+        let (claim, mut values) = (budget.claim(8 * len)?, vec![0; len]);
+        // Most of the time goes on touching fresh memory, which threads can share.
+        let mut rest = &mut values[..];
+        let copies: Vec<_> = runs
+            .iter()
+            .map(AsRef::as_ref)
+            .filter_map(|run| Some((rest.split_off_mut(..run.len())?, run)))
+            .collect();
+        copies.into_par_iter().with_min_len(8).for_each(|(place, run)| place.copy_from_slice(run));
         Ok(Self { values, _claim: claim })
     }
 }

@@ -181,7 +181,7 @@ impl<'a> Slicer<'a> {
             }
             if states.bytes() > room / 8 && turn < profile.widest {
                 self.bytes_per_bound = states.bytes() as f64 / bound;
-                if states.bytes() as f64 * profile.peak() / bound > 1.5 * room as f64 {
+                if 1.3 * self.bytes_per_bound * profile.peak() > room as f64 {
                     return Ok(None);
                 }
             }

@@ -6,14 +6,16 @@
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Stretch;
 use super::tree::Tree;
+use super::{Split, Stretch};
 use crate::random::Random;
 use crate::run::Shard;
 
 pub(crate) struct Estimate {
     /// The number of nodes at each depth.
     widths: Vec<f64>,
+    /// The number of subtrees that a cut at each slack makes.
+    subtrees: Vec<f64>,
     /// Every node of one shallow level in list order, and the share of the work below each.
     landmarks: Vec<Vec<u32>>,
     shares: Vec<f64>,
@@ -23,12 +25,24 @@ pub(crate) struct Estimate {
 impl Estimate {
     pub(super) fn new<const W: usize>(tree: &Tree<W>, probes: usize) -> Self {
         let mut widths = vec![0.0; tree.rules.len()];
+        let mut subtrees = vec![0.0; 2 * tree.rules.len() + 1];
+        let mut count_subtree = |parent_slack: usize, slack: usize, weight: f64| {
+            subtrees[slack..parent_slack].iter_mut().for_each(|count| *count += weight);
+        };
         let mut level = tree.root_nodes();
+        level
+            .iter()
+            .for_each(|root| count_subtree(2 * tree.rules.len() + 1, root.position.slack(), 1.0));
         while level.len() < probes
             && level.first().is_some_and(|node| !node.position.free.is_empty())
         {
             widths[level[0].path.len() - 1] = level.len() as f64;
-            level = level.iter().flat_map(|node| tree.children(node)).collect();
+            for node in std::mem::take(&mut level) {
+                for child in tree.children(&node) {
+                    count_subtree(node.position.slack(), child.position.slack(), 1.0);
+                    level.push(child);
+                }
+            }
         }
 
         let mut work = vec![0.0; level.len()];
@@ -44,9 +58,10 @@ impl Estimate {
                 let pick = ((stratum as f64 + random.fraction()) * stride) as usize;
                 let (position, landmark) = sample[pick.min(sample.len() - 1)];
                 let moves = tree.moves(&position, level[landmark].ends);
-                next.extend(
-                    moves.iter().map(|vertex| (tree.rules.enter(&position, vertex), landmark)),
-                );
+                for child in moves.iter().map(|vertex| tree.rules.enter(&position, vertex)) {
+                    count_subtree(position.slack(), child.slack(), scale * stride);
+                    next.push((child, landmark));
+                }
             }
             // Past 1e200 only "hopeless" matters, and sums must stay finite.
             (sample, scale) = (next, (scale * stride).min(1e200));
@@ -63,6 +78,7 @@ impl Estimate {
             .for_each(|share| shares_before.push(shares_before[shares_before.len() - 1] + share));
         Self {
             widths,
+            subtrees,
             landmarks: level.into_iter().map(|node| node.path).collect(),
             shares,
             shares_before,
@@ -81,10 +97,10 @@ impl Estimate {
         self.widths[depth.min(self.widths.len() - 1)]
     }
 
-    /// The first depth with this many nodes, or else the widest.
-    pub fn depth_with(&self, nodes: f64) -> usize {
-        let wanted = nodes.min(self.widths.iter().copied().fold(0.0, f64::max));
-        self.widths.iter().position(|&width| width >= wanted).unwrap_or(0)
+    /// The highest cut that makes this many subtrees, or else the one that makes the most.
+    pub fn split_into(&self, subtrees: f64) -> Split {
+        let wanted = subtrees.min(self.subtrees.iter().copied().fold(0.0, f64::max));
+        Split::Slack(self.subtrees.iter().rposition(|&count| count >= wanted).unwrap_or(0))
     }
 
     /// The share of the whole tree's work that lies before a place in list order.

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use estimate::Estimate;
 pub(crate) use kernel::NODES_PER_PAUSE;
 pub(crate) use plan::Plan;
+pub(crate) use split::Split;
 use tree::Tree;
 pub(crate) use urn::SearchUrn;
 
@@ -94,7 +95,7 @@ pub(crate) trait Search: Sync {
         &'a self,
         job: &'a Job,
         stretch: Stretch,
-        depth: usize,
+        split: Split,
     ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a>;
 
     fn tally(&self, job: &Job, memo_bytes: usize) -> Box<dyn Tally + '_>;
@@ -133,9 +134,9 @@ impl<const W: usize> Search for Tree<W> {
         &'a self,
         job: &'a Job,
         stretch: Stretch,
-        depth: usize,
+        split: Split,
     ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a> {
-        Box::new(split::Prefixes::new(self, job, stretch, depth))
+        Box::new(split::Prefixes::new(self, job, stretch, split))
     }
 
     fn tally(&self, job: &Job, memo_bytes: usize) -> Box<dyn Tally + '_> {

@@ -1,6 +1,6 @@
 //! Decides how a search is cut into units of work, and what it is likely to cost.
 
-use super::{Estimate, List, Purpose, Search, Stretch, Tally};
+use super::{Estimate, List, Purpose, Search, Split, Stretch, Tally};
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::run::{Job, Shard};
@@ -12,6 +12,8 @@ const FEWEST_NODES_PER_UNIT: f64 = 20_000.0;
 const MOST_NODES_PER_UNIT: f64 = 1e8;
 /// A listing unit's tours must fit the buffer of a worker that runs ahead.
 const NODES_PER_LISTING_UNIT: f64 = 65_536.0;
+/// Subtrees differ widely in size, and runs of them less so.
+const PREFIXES_PER_UNIT: f64 = 4.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
 const LISTER_BYTES: f64 = 4e6;
 const MOST_PROBES: usize = 1 << 16;
@@ -68,10 +70,12 @@ impl Plan {
             }
             Purpose::List => nodes / NODES_PER_LISTING_UNIT,
         };
-        let depth = job.split_depth().unwrap_or_else(|| self.estimate.depth_with(wanted));
-        let per_unit =
-            (self.estimate.width(depth) / wanted.max(1.0)).clamp(1.0, MOST_PREFIXES_PER_UNIT);
-        let mut prefixes = self.search.prefixes(job, stretch, depth);
+        let (split, per_unit) = match job.split_depth() {
+            Some(depth) => (Split::Depth(depth), self.estimate.width(depth) / wanted.max(1.0)),
+            None => (self.estimate.split_into(wanted * PREFIXES_PER_UNIT), PREFIXES_PER_UNIT),
+        };
+        let per_unit = per_unit.clamp(1.0, MOST_PREFIXES_PER_UNIT);
+        let mut prefixes = self.search.prefixes(job, stretch, split);
         std::iter::from_fn(move || {
             let unit: Result<Vec<_>> = prefixes.by_ref().take(per_unit as usize).collect();
             unit.map(|unit| (!unit.is_empty()).then_some(unit)).transpose()

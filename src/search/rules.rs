@@ -19,6 +19,16 @@ pub(super) struct Position<const W: usize> {
     pub depth: u32,
 }
 
+impl<const W: usize> Position<W> {
+    /// The exits beyond two of the free squares, up to two for each. It never rises, and it tells
+    /// the size of a subtree far better than depth does.
+    pub fn slack(&self) -> usize {
+        let [ones, twos, fours, eights] = self.exits;
+        let roomy = self.free & (fours | eights);
+        roomy.count() + (roomy | (self.free & ones & twos)).count()
+    }
+}
+
 /// What distance from the clues allows at one depth.
 #[derive(Clone, Copy)]
 struct Window<const W: usize> {

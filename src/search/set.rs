@@ -40,6 +40,10 @@ impl<const W: usize> Set<W> {
         }))
     }
 
+    pub fn count(self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     /// The lowest vertex of a set that is not empty.
     #[inline]
     pub fn first(self) -> u32 {

@@ -5,21 +5,30 @@ use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::run::Job;
 
+/// Where the tree is cut.
+#[derive(Clone, Copy)]
+pub(crate) enum Split {
+    /// This many moves after the start.
+    Depth(usize),
+    /// Where a position's slack is down to this, which makes the subtrees more alike.
+    Slack(usize),
+}
+
 /// The prefixes of the subtrees, in list order.
 pub(super) struct Prefixes<'a, const W: usize> {
     tree: &'a Tree<W>,
     job: &'a Job<'a>,
     stretch: Stretch,
-    depth: usize,
+    split: Split,
     /// The next in list order is on top.
     pending: Vec<Node<W>>,
 }
 
 impl<'a, const W: usize> Prefixes<'a, W> {
-    pub fn new(tree: &'a Tree<W>, job: &'a Job, stretch: Stretch, depth: usize) -> Self {
+    pub fn new(tree: &'a Tree<W>, job: &'a Job, stretch: Stretch, split: Split) -> Self {
         let mut pending = tree.root_nodes();
         pending.reverse();
-        Self { tree, job, stretch, depth, pending }
+        Self { tree, job, stretch, split, pending }
     }
 }
 
@@ -35,7 +44,10 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
             if node.path < *from && !is_cut_by(from) {
                 continue;
             }
-            let is_deep_enough = node.path.len() > self.depth || node.position.free.is_empty();
+            let is_deep_enough = match self.split {
+                Split::Depth(depth) => node.path.len() > depth || node.position.free.is_empty(),
+                Split::Slack(slack) => node.position.slack() <= slack,
+            };
             if is_deep_enough && !is_cut_by(from) && !is_cut_by(to) {
                 return Some(Ok(node.path));
             }

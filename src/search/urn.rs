@@ -24,10 +24,10 @@ impl<'a> SearchUrn<'a> {
     pub fn new(job: &Job, plan: &'a Plan, steps: usize) -> Result<Self> {
         job.begin("counting");
         let tally = plan.tally(job, 1.0);
-        let depth = plan.estimate.depth_with(MOST_SUBTREES);
+        let split = plan.estimate.split_into(MOST_SUBTREES);
         let (mut subtrees, mut total) = (Vec::new(), 0);
         job.in_order(
-            plan.search().prefixes(job, Stretch::whole(), depth),
+            plan.search().prefixes(job, Stretch::whole(), split),
             || {
                 let mut count = tally.worker(job);
                 move |prefix: Vec<u32>, outbox| outbox.send((count(&prefix)?.tours, prefix), 0)

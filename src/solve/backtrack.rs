@@ -7,7 +7,7 @@ use super::finds::{Finds, Verdict};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::run::Job;
-use crate::search::{NODES_PER_PAUSE, Plan, Purpose, Sink, Stretch};
+use crate::search::{NODES_PER_PAUSE, Plan, Purpose, Sink, Split, Stretch};
 
 /// Searches until it is settled, or about `nodes` are used up.
 pub(super) fn search(
@@ -22,7 +22,7 @@ pub(super) fn search(
     let preferences = (order == Order::Wirth).then(|| round_the_compass(problem));
     let mut lister = plan.lister(job, preferences.as_deref());
     let mut sink = Budgeted { job, problem, finds, nodes_left: nodes };
-    for root in plan.search().prefixes(job, Stretch::whole(), 0) {
+    for root in plan.search().prefixes(job, Stretch::whole(), Split::Depth(0)) {
         match lister.list(&root?, &mut sink) {
             Ok(_) => {}
             Err(_) if sink.finds.has_enough() => break,

@@ -118,14 +118,21 @@ impl Series {
     }
 
     /// The efficiency that `workers` would reach, each taking the next unit as it comes free,
-    /// if units took as long as they were measured to.
+    /// if units and their cutting, one at a time, took as long as they were measured to.
     pub fn projected_efficiency(&self, workers: usize) -> Option<f64> {
         let units = self.first.unit_times();
+        let (cutting, mut cut_at) =
+            (self.first.split_time().checked_div(units.len() as u32)?, Duration::ZERO);
         let mut free_at = BinaryHeap::from(vec![Reverse(Duration::ZERO); workers]);
         for &unit in units {
-            free_at.peek_mut()?.0 += unit;
+            let mut next_free = free_at.peek_mut()?;
+            cut_at = cut_at.max(next_free.0) + cutting;
+            next_free.0 = cut_at + unit;
         }
         let end = free_at.into_iter().map(|free| free.0).max().filter(|end| !end.is_zero())?;
-        Some(units.iter().sum::<Duration>().div_duration_f64(end) / workers as f64)
+        Some(
+            (units.iter().sum::<Duration>() + self.first.split_time()).div_duration_f64(end)
+                / workers as f64,
+        )
     }
 }
