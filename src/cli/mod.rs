@@ -5,6 +5,8 @@ mod commands;
 mod console;
 mod count_report;
 mod exit;
+#[cfg(test)]
+mod fuzz;
 mod grid;
 mod input;
 mod options;

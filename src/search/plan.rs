@@ -11,9 +11,9 @@ const COUNTING_UNITS: f64 = 16_384.0;
 const FEWEST_NODES_PER_UNIT: f64 = 20_000.0;
 const MOST_NODES_PER_UNIT: f64 = 1e8;
 /// A listing unit's tours must fit the buffer of a worker that runs ahead.
-const NODES_PER_LISTING_UNIT: f64 = 65_536.0;
+const NODES_PER_LISTING_UNIT: f64 = 32_768.0;
 /// Subtrees differ widely in size, and runs of them less so.
-const PREFIXES_PER_UNIT: f64 = 4.0;
+const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
 const LISTER_BYTES: f64 = 4e6;
 const MOST_PROBES: usize = 1 << 16;

@@ -20,12 +20,12 @@ pub(super) struct Position<const W: usize> {
 }
 
 impl<const W: usize> Position<W> {
-    /// The exits beyond two of the free squares, up to two for each. It never rises, and it tells
-    /// the size of a subtree far better than depth does.
+    /// The exits beyond two of this square and the free ones, up to two for each. It never rises,
+    /// and it tells the size of a subtree far better than depth does.
     pub fn slack(&self) -> usize {
-        let [ones, twos, fours, eights] = self.exits;
-        let roomy = self.free & (fours | eights);
-        roomy.count() + (roomy | (self.free & ones & twos)).count()
+        let ([ones, twos, fours, eights], ahead) = (self.exits, self.free | Set::only(self.here));
+        let roomy = ahead & (fours | eights);
+        roomy.count() + (roomy | (ahead & ones & twos)).count()
     }
 }
 

@@ -1,0 +1,86 @@
+"""Load every format with pandas, polars and DuckDB, and compare it with the plain CSV.
+
+Also runs the Python in the guide to datasets. Usage: check_loaders.py KTOUR
+"""
+
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+from numpy.typing import NDArray
+
+Table = tuple[list[str], NDArray[np.generic]]
+
+GUIDE = Path(__file__).resolve().parent.parent / "docs" / "datasets.md"
+# Each job with the type of its Parquet columns. The cap on memory makes several row groups.
+JOBS = {
+    "list 5x6 --memory 8MiB": "uint8",
+    "sample 3x100 -n 2000 --seed 1": "uint16",
+    "list 4": "uint8",
+}
+
+
+def with_pandas(path: Path) -> Table:
+    frame = pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path)
+    return list(frame.columns), frame.to_numpy()
+
+
+def with_polars(path: Path) -> Table:
+    frame = pl.read_parquet(path) if path.suffix == ".parquet" else pl.read_csv(path)
+    return frame.columns, frame.to_numpy()
+
+
+def with_duckdb(path: Path) -> Table:
+    frame = duckdb.sql(f"select * from '{path}'").df()
+    return list(frame.columns), frame.to_numpy()
+
+
+LOADERS: list[Callable[[Path], Table]] = [with_pandas, with_polars, with_duckdb]
+
+
+def check_job(job: str, column_type: str) -> None:
+    paths = [Path(f"t.{ending}") for ending in ("csv", "csv.gz", "csv.zst", "parquet")]
+    for path in paths:
+        subprocess.run(["ktour", *job.split(), "-q", "-o", path], check=True)
+    header, *rows = csv.reader(paths[0].read_text().splitlines())
+    expected = [[int(cell) for cell in row] for row in rows]
+    for path in paths:
+        for load in LOADERS:
+            columns, values = load(path)
+            assert columns == header, (job, path, load.__name__)
+            assert values.tolist() == expected, (job, path, load.__name__)
+    assert with_pandas(paths[-1])[1].dtype == column_type
+    assert json.loads(pl.read_parquet_metadata(paths[-1])["ktour"])["rows"] == len(rows)
+    print(f"ok: {job}")
+
+
+def check_guide() -> None:
+    """Run the guide's first command and all its Python, which asserts what it claims."""
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+    subprocess.run(["bash", "-ec", blocks[0][1]], check=True)
+    program = "\n".join(code for language, code in blocks if language == "python")
+    subprocess.run([sys.executable, "-c", program], check=True)
+    print("ok: the guide")
+
+
+def main() -> None:
+    os.environ["PATH"] = f"{Path(sys.argv[1]).resolve().parent}{os.pathsep}{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        for job, column_type in JOBS.items():
+            check_job(job, column_type)
+        check_guide()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# Runs the shipped scripts under GNU parallel and a one-node Slurm on the loopback interface,
+# kills a task under each, and compares the merged results with an unsharded run.
+# Usage: schedulers.sh KTOUR (as root, which slurmd needs)
+set -euo pipefail
+
+KTOUR=$(realpath "$1")
+scripts=$(realpath "$(dirname "$0")/../scripts")
+scratch=$(mktemp -d)
+export KTOUR SLURM_CONF=$scratch/slurm.conf
+daemons=()
+
+finish() {
+    local status=$?
+    if ((${#daemons[@]})); then
+        scancel --name=ktour || true
+        kill "${daemons[@]}" || true
+        wait || true
+    fi
+    if ((status)); then tail -n 20 "$scratch"/*.log "$scratch"/*.out || true; fi
+    rm -rf "$scratch"
+}
+trap finish EXIT
+cd "$scratch"
+
+await() {
+    for _ in $(seq 6000); do
+        if "$@" >/dev/null 2>&1; then return; fi
+        sleep 0.05
+    done
+    echo "timed out waiting for: $*" >&2
+    return 1
+}
+node_is_idle() { [[ $(sinfo --noheader --format=%t) == idle ]]; }
+queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
+task_is_requeued() { scontrol show job "$1" | grep -q 'JobState=PENDING'; }
+# The lock file is open in exactly the process that runs a shard.
+kill_shard() {
+    await test -e "$1"
+    fuser --silent --kill "$1.lock"
+}
+
+echo "GNU parallel"
+job=(list 6 --checkpoint-interval 10ms)
+"$scripts/parallel.sh" 3 "a folder" csv.zst "${job[@]}" 2>parallel.log &
+kill_shard "a folder/1.checkpoint"
+if wait $!; then echo "the killed shard went unnoticed" >&2 && exit 1; fi
+"$scripts/parallel.sh" 3 "a folder" csv.zst "${job[@]}" 2>>parallel.log
+cmp <("$KTOUR" merge "a folder"/*.csv.zst) <("$KTOUR" list 6)
+
+echo "Slurm"
+mkdir state spool
+cat >"$SLURM_CONF" <<CONF
+ClusterName=test
+SlurmctldHost=localhost(127.0.0.1)
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+AuthType=auth/none
+CredType=cred/none
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SlurmUser=root
+StateSaveLocation=$scratch/state
+SlurmdSpoolDir=$scratch/spool
+SlurmctldPidFile=$scratch/slurmctld.pid
+SlurmdPidFile=$scratch/slurmd.pid
+SlurmdParameters=config_overrides
+ReturnToService=2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
+PartitionName=main Nodes=localhost Default=YES State=UP
+CONF
+slurmctld -D >slurmctld.log 2>&1 &
+daemons+=($!)
+slurmd -D -N localhost >slurmd.log 2>&1 &
+daemons+=($!)
+await node_is_idle
+
+job=("$scripts/slurm-array.sh" 4 parts json count 6x8 --closed --engine search --checkpoint-interval 100ms)
+array=$(sbatch --parsable --array=0-3 "${job[@]}")
+kill_shard parts/0.checkpoint
+# The warning that Slurm sends before a time limit.
+await test -e parts/2.checkpoint
+scancel --batch --signal=USR1 "${array}_2"
+await task_is_requeued "${array}_2"
+await scontrol update JobId="${array}_2" StartTime=now
+await queue_is_empty
+grep -q 'carry on' "slurm-${array}_2.out"
+
+missing=$("$KTOUR" merge parts/*.json 2>&1 | grep -o -- '--array=.*' || true)
+[[ $missing == --array=0 ]]
+sbatch "$missing" "${job[@]}"
+await queue_is_empty
+[[ $("$KTOUR" merge parts/*.json) == $("$KTOUR" count 6x8 --closed) ]]
+echo "ok"

@@ -1,0 +1,125 @@
+//! Times the release binary, whole process, beside a plain backtracker, and checks each answer.
+//!
+//! `cargo bench` runs the quick jobs. `cargo bench -- WORD` runs all whose command has that word.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+const ROUNDS: usize = 5;
+
+enum Answer {
+    /// The output, or how it begins if it is long.
+    Begins(&'static str),
+    /// A summary line that reports this many rows.
+    Rows(u64),
+    /// A tour that `verify` accepts for the same arguments.
+    Tour,
+}
+use Answer::{Begins, Rows, Tour};
+
+const QUICK: &[(&str, Answer)] = &[
+    ("count 5", Begins("1728\n")),
+    ("count 6", Begins("6637920\n")),
+    ("count 5x6 --engine search -j 1", Begins("37568\n")),
+    ("count 6 --engine search -j 1", Begins("6637920\n")),
+    ("count 6x8 --closed --engine search -j 1", Begins("110976284\n")),
+    ("count 6x8 --closed --engine search -j 2", Begins("110976284\n")),
+    ("count 7 -j 2", Begins("165575218320\n")),
+    ("count 7x8 --closed --undirected -j 2", Begins("34524432316\n")),
+    ("count 8 --closed --undirected -j 1", Begins("13267364410532\n")),
+    ("count 8 --closed --undirected -j 2", Begins("13267364410532\n")),
+    ("count 8 --closed --undirected --memory 1GiB -j 2", Begins("13267364410532\n")),
+    ("count 6x40 --closed --undirected -j 2", Begins("377031597006006571424070743308269493020186682009428464253448495336\n")),
+    ("count 4x500 -j 2", Begins("200282188606980119229261022191260149305415483549304847351708")),
+    ("list 6 -j 1 -o /dev/null", Rows(6_637_920)),
+    ("list 6 -j 2 -o /dev/null", Rows(6_637_920)),
+    ("list 6x7 --closed -j 2 -o /dev/null", Rows(2_135_276)),
+    ("list 6 -j 2 -o t.csv.zst", Rows(6_637_920)),
+    ("list 6 -j 2 -o t.parquet", Rows(6_637_920)),
+    ("verify 6 t.csv --complete", Begins("ok: 6637920 ")),
+    ("sample 6 -n 1000000 -j 2 -o /dev/null", Rows(1_000_000)),
+    ("sample 8 --closed -n 10 -j 2", Rows(10)),
+    ("sample 8 -n 10 -j 2", Rows(10)),
+    ("sample 3x200 -n 1000 -j 2 -o /dev/null", Rows(1000)),
+    ("solve 20 --start c3 --end c4", Tour),
+    ("solve 1000", Tour),
+    ("solve 1000 --closed --start 500,500", Tour),
+];
+
+const SLOW: &[(&str, Answer)] = &[
+    ("sample 8 -n 1000000 -j 2 -o /dev/null", Rows(1_000_000)),
+    ("count 8 --memory 8GiB -j 2", Begins("19591828170979904\n")),
+];
+
+fn main() {
+    let word = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
+    let jobs: Vec<_> = match &word {
+        None => QUICK.iter().collect(),
+        Some(word) => QUICK.iter().chain(SLOW).filter(|job| job.0.contains(word)).collect(),
+    };
+    let scratch = tempfile::tempdir().unwrap();
+    ktour(scratch.path(), "list 6 -o t.csv");
+
+    // Jobs take turns, so that a noisy spell falls on all of them.
+    let (mut baseline, mut times) = (Vec::new(), vec![Vec::new(); jobs.len()]);
+    for _ in 0..ROUNDS {
+        baseline.push(time_plain_backtracker());
+        jobs.iter().zip(&mut times).for_each(|(job, times)| times.push(time(scratch.path(), job)));
+    }
+    let baseline = median(baseline);
+    println!("{:>9}  {:>11}  job", "seconds", "of baseline");
+    println!("{baseline:9.3}  {:11.4}  baseline: plain backtracking on 5x6", 1.0);
+    for ((command, _), seconds) in jobs.iter().zip(times.into_iter().map(median)) {
+        println!("{seconds:9.3}  {:11.4}  ktour {command}", seconds / baseline);
+    }
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// Runs a command that must succeed, and returns its standard output and standard error.
+fn ktour(folder: &Path, arguments: &str) -> (String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ktour"));
+    let output = command.args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    let (stdout, stderr) = (text(output.stdout), text(output.stderr));
+    assert!(output.status.success(), "{arguments}: {stderr}");
+    (stdout, stderr)
+}
+
+fn time(folder: &Path, (command, answer): &(&str, Answer)) -> f64 {
+    let began = Instant::now();
+    let (stdout, stderr) = ktour(folder, command);
+    let seconds = began.elapsed().as_secs_f64();
+    match answer {
+        Begins(expected) => assert!(stdout.starts_with(expected), "{command}: {stdout}"),
+        Rows(rows) => assert!(stderr.contains(&format!("wrote {rows} rows")), "{command}: {stderr}"),
+        Tour => {
+            std::fs::write(folder.join("tour.txt"), stdout).unwrap();
+            ktour(folder, &(command.replace("solve", "verify") + " tour.txt"));
+        }
+    }
+    seconds
+}
+
+/// Counts the tours of 5x6 with bitboards, but with no pruning, memory or symmetry.
+fn time_plain_backtracker() -> f64 {
+    fn tours_from(square: usize, free: u32, moves: &[u32]) -> u64 {
+        let (mut untried, mut tours) = (moves[square] & free, u64::from(free == 0));
+        while untried != 0 {
+            let next = untried.trailing_zeros();
+            untried &= untried - 1;
+            tours += tours_from(next as usize, free ^ 1 << next, moves);
+        }
+        tours
+    }
+    let is_move = |a: u32, b: u32| (a / 6).abs_diff(b / 6) * (a % 6).abs_diff(b % 6) == 2;
+    let moves: Vec<u32> = (0..30).map(|a| (0..30).filter(|&b| is_move(a, b)).map(|b| 1 << b).sum()).collect();
+    let began = Instant::now();
+    let tours: u64 = (0..30).map(|start| tours_from(start, ((1 << 30) - 1) ^ 1 << start, &moves)).sum();
+    assert_eq!(tours, 37_568);
+    began.elapsed().as_secs_f64()
+}

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Rebuilds every file in this folder, and the README's pictures. It takes about five minutes on
+# two cores, and wants 8 GiB of memory.
+set -euo pipefail
+cd "$(dirname "$0")"
+cargo build --release --locked
+ktour() { cargo run --release --quiet -- "$@"; }
+
+ktour list 5 -o tours-5x5.csv
+ktour list 5 --distinct | ktour draw 5 - -o distinct-5x5.svg
+ktour solve 8 --closed -o closed-8x8.svg
+ktour bench --repeat 5 -o bench.txt --plot scaling.svg
+
+jobs=(
+    "5x5" "5x5 --distinct"
+    "6x6" "6x6 --closed --undirected" "6x6 --closed --distinct"
+    "7x7" "7x8 --undirected" "7x8 --closed --undirected"
+    "8x8 --closed --undirected" "8x8"
+    "5x40 --closed --undirected" "6x40 --closed --undirected" "7x22 --closed --undirected"
+)
+{
+    echo "board,selection,count,engine,threads,seconds,published,source"
+    for job in "${jobs[@]}"; do
+        read -r board flags <<<"$job"
+        read -ra arguments <<<"$job"
+        measured=$(ktour count "${arguments[@]}" --memory 8GiB --format csv | tail -n 1 | cut -d, -f1,3-)
+        published=$(grep -m 1 ",$board,knight,$flags," ../tests/data/published.csv | cut -d, -f5-)
+        echo "$measured,$published"
+    done
+} >counts.csv
