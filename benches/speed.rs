@@ -30,7 +30,10 @@ const QUICK: &[(&str, Answer)] = &[
     ("count 8 --closed --undirected -j 1", Begins("13267364410532\n")),
     ("count 8 --closed --undirected -j 2", Begins("13267364410532\n")),
     ("count 8 --closed --undirected --memory 1GiB -j 2", Begins("13267364410532\n")),
-    ("count 6x40 --closed --undirected -j 2", Begins("377031597006006571424070743308269493020186682009428464253448495336\n")),
+    (
+        "count 6x40 --closed --undirected -j 2",
+        Begins("377031597006006571424070743308269493020186682009428464253448495336\n"),
+    ),
     ("count 4x500 -j 2", Begins("200282188606980119229261022191260149305415483549304847351708")),
     ("list 6 -j 1 -o /dev/null", Rows(6_637_920)),
     ("list 6 -j 2 -o /dev/null", Rows(6_637_920)),
@@ -96,7 +99,9 @@ fn time(folder: &Path, (command, answer): &(&str, Answer)) -> f64 {
     let seconds = began.elapsed().as_secs_f64();
     match answer {
         Begins(expected) => assert!(stdout.starts_with(expected), "{command}: {stdout}"),
-        Rows(rows) => assert!(stderr.contains(&format!("wrote {rows} rows")), "{command}: {stderr}"),
+        Rows(rows) => {
+            assert!(stderr.contains(&format!("wrote {rows} rows")), "{command}: {stderr}")
+        }
         Tour => {
             std::fs::write(folder.join("tour.txt"), stdout).unwrap();
             ktour(folder, &(command.replace("solve", "verify") + " tour.txt"));
@@ -117,9 +122,11 @@ fn time_plain_backtracker() -> f64 {
         tours
     }
     let is_move = |a: u32, b: u32| (a / 6).abs_diff(b / 6) * (a % 6).abs_diff(b % 6) == 2;
-    let moves: Vec<u32> = (0..30).map(|a| (0..30).filter(|&b| is_move(a, b)).map(|b| 1 << b).sum()).collect();
+    let moves: Vec<u32> =
+        (0..30).map(|a| (0..30).filter(|&b| is_move(a, b)).map(|b| 1 << b).sum()).collect();
     let began = Instant::now();
-    let tours: u64 = (0..30).map(|start| tours_from(start, ((1 << 30) - 1) ^ 1 << start, &moves)).sum();
+    let tours: u64 =
+        (0..30).map(|start| tours_from(start, ((1 << 30) - 1) ^ 1 << start, &moves)).sum();
     assert_eq!(tours, 37_568);
     began.elapsed().as_secs_f64()
 }

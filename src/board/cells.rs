@@ -19,6 +19,13 @@ pub(super) fn normalised(text: &str) -> String {
     {
         return value.to_string();
     }
+    // NumPy writes every number with an exponent.
+    if let Ok(value) = text.parse::<f64>()
+        && value.fract() == 0.0
+        && text.contains('e')
+    {
+        return (value as i64).to_string();
+    }
     match text.chars().next() {
         Some(first) if !first.is_ascii_digit() && text.chars().all(|other| other == first) => {
             first.to_string()

@@ -28,7 +28,8 @@ type Line<'a> = (usize, &'a str);
 pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<Grid> {
     let text = text.trim_start_matches('\u{feff}');
     let lines = text.lines().flat_map(|line| line.split('\r'));
-    let is_blank = |line: &str| line.trim().is_empty() && !line.contains('\t');
+    let is_blank =
+        |line: &str| (line.trim().is_empty() && !line.contains('\t')) || line.starts_with("```");
     let mut lines = (1..).zip(lines).filter(|(_, line)| !is_blank(line)).peekable();
 
     let is_title = |line: &str| {
@@ -91,7 +92,10 @@ fn check_is_no_row((line, title): Line, grid: &Grid) -> Result<()> {
     let cells: Vec<_> = words(title).take(MAX_SIDE + 1).map(normalised).collect();
     let is_known = |cell: &&String| first_row.contains(&cell.as_str());
     let grid_like = cells.iter().filter(|cell| is_known(cell) || number(cell).is_some()).count();
-    if cells.len() == grid.columns() && 2 * grid_like > cells.len() {
+    let is_as_wide = |separator| title.split(separator).count() == grid.columns().max(2);
+    if (cells.len() == grid.columns() || [',', ';', '\t'].into_iter().any(is_as_wide))
+        && 2 * grid_like > cells.len()
+    {
         invalid!(
             "line {line} could be a title or a row: remove it, or name the word in it with --hole \
              or --empty"

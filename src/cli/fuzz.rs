@@ -6,7 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
-use ktour::{Board, BoardReader, Bookmark, Checker, Counter, Partial, Piece, Query, Run, Shard, Tours};
+use ktour::{
+    Board, BoardReader, Bookmark, Checker, Counter, Partial, Piece, Query, Run, Shard, Tours,
+};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use serde_json::Value;
@@ -18,15 +20,21 @@ const FRAGMENTS: &str = "0|1|7|-1|255|512|10000|4294967295|18446744073709551615|
                          null|,|;|\t| |   |\n|\r|\"|.|.0|_|#|x|×|+|/|aa|é|\u{3000}|\u{feff}|[|]|,0|İ";
 
 fn files(folder: &str, suffix: &str) -> Vec<Vec<u8>> {
-    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(folder).read_dir().unwrap();
+    let entries =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(folder).read_dir().unwrap();
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    paths.iter().filter(|path| path.to_string_lossy().ends_with(suffix)).map(|path| std::fs::read(path).unwrap()).collect()
+    paths
+        .iter()
+        .filter(|path| path.to_string_lossy().ends_with(suffix))
+        .map(|path| std::fs::read(path).unwrap())
+        .collect()
 }
 
 fn fuzz(samples: &[Vec<u8>], parse: impl Fn(&[u8])) {
     let rounds = std::env::var("KTOUR_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
-    let (mut random, fragments) = (ChaCha8Rng::seed_from_u64(1), Vec::from_iter(FRAGMENTS.split('|')));
+    let (mut random, fragments) =
+        (ChaCha8Rng::seed_from_u64(1), Vec::from_iter(FRAGMENTS.split('|')));
     let mut below = |bound: usize| random.next_u32() as usize % bound;
     samples.iter().for_each(|sample| parse(sample));
     for _ in 0..rounds {
@@ -72,7 +80,12 @@ fn board_files() {
     fuzz(&samples, |bytes| {
         for reader in [BoardReader::new(), BoardReader::new().hole("#")] {
             if let Ok((board, _)) = reader.read(&encoding_rs::UTF_8.decode(bytes).0) {
-                assert!(board.clues().all(|(step, square)| step <= board.square_count() && board.is_square(square)));
+                assert!(
+                    board
+                        .clues()
+                        .all(|(step, square)| step <= board.square_count()
+                            && board.is_square(square))
+                );
             }
         }
     });
@@ -81,9 +94,17 @@ fn board_files() {
 #[test]
 fn tour_files() {
     let query = Query::new("3x7".parse().unwrap());
-    let mut samples = [files("format-1", "0.csv"), files("format-1", "1.csv.gz"), files("format-1", "2.csv.zst"), files("format-1", ".parquet")].concat();
+    let mut samples = [
+        files("format-1", "0.csv"),
+        files("format-1", "1.csv.gz"),
+        files("format-1", "2.csv.zst"),
+        files("format-1", ".parquet"),
+    ]
+    .concat();
     samples.push(b"Title\n1 14 17 20 11 8 5\n16 19 12 3 6 21 10\n13 2 15 18 9 4 7\n".to_vec());
-    samples.push(b"id;s1\n\"a b\";a1;b3;c1;d3;e1;f3;g1;e2;g3;f1;d2;b1;a3;c2;e3;g2;f2;d1;b2;c3;a2\n".to_vec());
+    samples.push(
+        b"id;s1\n\"a b\";a1;b3;c1;d3;e1;f3;g1;e2;g3;f1;d2;b1;a3;c2;e3;g2;f2;d1;b2;c3;a2\n".to_vec(),
+    );
     fuzz(&samples, |bytes| {
         let stream = Box::new(Cursor::new(bytes.to_vec()));
         let Ok(mut reader) = TourReader::new(String::new(), stream, None, &query) else { return };
@@ -98,7 +119,9 @@ fn tour_files() {
 fn sealed_files() {
     let (sound, kind) = (files("format-1", "count-0.json"), Kind::CountShard);
     let state: Partial = unseal(kind, &sound[0]).unwrap();
-    fuzz(&sound, |bytes| assert!(unseal::<Partial>(kind, bytes).ok().is_none_or(|read| read == state)));
+    fuzz(&sound, |bytes| {
+        assert!(unseal::<Partial>(kind, bytes).ok().is_none_or(|read| read == state))
+    });
 }
 
 /// What lies behind a checksum, as if that had been made to fit.
@@ -108,7 +131,11 @@ fn saved_states() {
         let state = &serde_json::from_slice::<Value>(file).unwrap()["state"];
         state.get("bookmark").unwrap_or(state).to_string().into_bytes()
     };
-    let samples: Vec<_> = [files("format-1", ".ckpt"), files("format-1", "count-0.json")].concat().iter().map(state_in).collect();
+    let samples: Vec<_> = [files("format-1", ".ckpt"), files("format-1", "count-0.json")]
+        .concat()
+        .iter()
+        .map(state_in)
+        .collect();
     fuzz(&samples, |bytes| {
         let run = Run::new().threads(1).time_limit(Duration::from_millis(20));
         if let Ok(state) = serde_json::from_slice::<Partial>(bytes) {
@@ -118,7 +145,9 @@ fn saved_states() {
         if let Ok(bookmark) = serde_json::from_slice::<Bookmark>(bytes) {
             let _ = Bookmark::merge(std::slice::from_ref(&bookmark));
             let query = bookmark.query();
-            let job = bookmark.seed().map_or(Tours::all(query), |seed| Tours::sample(query, 30_000, seed));
+            let job = bookmark
+                .seed()
+                .map_or(Tours::all(query), |seed| Tours::sample(query, 30_000, seed));
             let _ = job.resume(bookmark).and_then(|tours| tours.to_vec(&run));
         }
     });

@@ -15,6 +15,7 @@ fn one_board_in_many_spellings() {
         "ambiguous-dot-hash.txt --hole '#'",
         "ambiguous-zero-underscore.txt --hole _",
         "- < plain.txt",
+        "<(sed 's/[.]0/.0e+00/g' quoted-floats.csv)",
     ];
     for spelling in spellings {
         assert_eq!(shell.ok(&format!("ktour count {spelling}")), "84\n", "{spelling}");
@@ -34,6 +35,7 @@ fn doubtful_and_faulty_boards_are_refused() {
     shell.fails("printf '3 2\\n. 1\\n' | ktour count -", 2, "solved board");
     shell.fails("printf '. .\\n' | ktour count - --hole .", 2, "no squares");
     shell.fails("printf '0 .\\n' | ktour count - --start 0,1", 2, "is a hole");
+    shell.fails("sed '1s/0/NaN/' excel-semicolons.csv | ktour count -", 2, "title or a row");
     shell.fails("ktour count - < /dev/null", 2, "empty");
     shell.fails("ktour count /dev/zero", 2, "64 MiB");
 }

@@ -40,6 +40,7 @@ fn files_of_other_programs_are_read() {
         lines(&tours, |id, row| format!("{id}\t{}", from_1(row).join("\t"))),
         lines(&tours, |_, row| format!("[{}]", from_1(row).join(", "))),
         lines(&named, |_, row| row.join(" ").to_uppercase()),
+        format!("{}\n{}", header("Step ", 1), plain.replace(',', ".0e+00 ")),
         plain.lines().rev().collect::<Vec<_>>().join("\n"),
     ];
     for file in files {
@@ -87,6 +88,7 @@ fn faults_are_named_by_row_and_step() {
     }
     shell.ok("cat t.csv t.csv | ktour verify 3x4 - --allow-repeats");
     shell.fails("sed '1d; 2s/,6,/,six,/' t.csv | ktour verify 3x4 -", 2, "line 1, column 2");
+    shell.fails("sed '2s/^0/#REF!/' t.csv | ktour verify 3x4 -", 2, "line 2, column 1");
     shell.fails("ktour verify 3x4 /dev/null", 2, "no tours");
     shell.fails("ktour verify 3x4 /dev/zero", 2, "64 MiB");
 }

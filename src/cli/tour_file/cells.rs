@@ -38,16 +38,12 @@ impl Cell {
     pub fn read(text: &str, board: &Board) -> Self {
         let digits =
             |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        let whole = text
-            .split_once('.')
-            .filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'));
-        let whole = whole.map_or(text, |(whole, _)| whole);
+        // Spreadsheets write 7.0 for 7, and NumPy 7.000e+00.
+        let whole = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0);
         let rank = text.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
         let longest_file = board.columns().ilog(26) as usize + 1;
-        if digits(whole) {
-            Self::Number(whole.parse().unwrap_or(OFF_BOARD))
-        } else if whole.strip_prefix('-').is_some_and(digits) {
-            Self::Number(OFF_BOARD)
+        if let Some(whole) = whole {
+            Self::Number(u32::try_from(whole as i64).unwrap_or(OFF_BOARD))
         } else if digits(rank) && text.len() - rank.len() <= longest_file {
             Self::Named(board.square(text).unwrap_or(OFF_BOARD))
         } else if text.chars().all(|letter| text.starts_with(letter)) {

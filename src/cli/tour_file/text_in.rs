@@ -135,8 +135,7 @@ impl<'a> TextRows<'a> {
     /// Whether a line is blank, a comment, a row of holes or the header once more.
     fn is_filler(&self, line: &str) -> bool {
         let is_comment = || {
-            line.trim_start().starts_with('#')
-                && self.read_cells(line).any(|cell| cell == Cell::Word)
+            line.starts_with("```") || (line.trim_start().starts_with('#') && self.is_prose(line))
         };
         let is_all_marks = || self.read_cells(line).all(|cell| cell == Cell::Mark);
         let may_be_grid = self.layout.is_none_or(|layout| layout == Layout::Grids);
@@ -146,13 +145,19 @@ impl<'a> TextRows<'a> {
             || !self.header_differs()
     }
 
+    /// Whether a line has words, and too few squares to be a tour with a slip in it.
+    fn is_prose(&self, line: &str) -> bool {
+        let words = self.read_cells(line).filter(|&cell| cell == Cell::Word).count();
+        let squares = self.read_cells(line).filter_map(Cell::index).count();
+        words > 0 && (2 * squares <= self.steps() || (words >= squares && words > 1))
+    }
+
     /// Whether a line above the tours is a title or names the columns.
     fn is_header(&self, line: &str) -> bool {
-        let squares: Vec<u32> = self.read_cells(line).filter_map(Cell::index).collect();
-        if 2 * squares.len() <= self.steps() && self.read_cells(line).any(|cell| cell == Cell::Word)
-        {
+        if self.is_prose(line) {
             return true;
         }
+        let squares: Vec<u32> = self.read_cells(line).filter_map(Cell::index).collect();
         // Columns named 0, 1, 2 or s1, s2, s3 read as squares, but make no tour.
         let split = |cell| {
             let number = str::trim_start_matches(cell, char::is_alphabetic);
@@ -196,7 +201,8 @@ impl<'a> TextRows<'a> {
         }
         let columns = |line: &str| cells(line).count();
         let header_has_id =
-            has_header && self.header.as_ref().is_some_and(|header| columns(header) > self.steps());
+            self.header.as_ref().is_some_and(|header| columns(header) == self.steps() + 1)
+                && has_header;
         let has_extra_cell =
             columns(line) > self.steps() && columns(after_id(line)) == self.steps();
         let names_every_cell =
@@ -226,7 +232,7 @@ impl<'a> TextRows<'a> {
     fn grid_numbers(&self, line: &str) -> Result<Vec<u32>> {
         let number = |(column, text): (usize, &str)| match Cell::read(text, self.query.board()) {
             Cell::Number(0) | Cell::Mark => None,
-            _ if text == "-1" => None,
+            _ if text.starts_with('-') => None,
             Cell::Number(step) => Some(Ok(step)),
             _ => Some(Err(self.bad_cell(column, text, "a step number"))),
         };

@@ -33,10 +33,10 @@ impl Task {
         let (rows, columns, closure) = match (kind, size) {
             (Kind::Search, Size::Small) => (5, 10, Closure::Closed),
             (Kind::Search, Size::Medium) => (6, 8, Closure::Closed),
-            (Kind::Search, Size::Large) => (5, 12, Closure::Closed),
+            (Kind::Search, Size::Large) => (5, 10, Closure::Any),
             (Kind::Frontier, Size::Small) => (7, 8, Closure::Closed),
             (Kind::Frontier, Size::Medium) => (7, 8, Closure::Any),
-            (Kind::Frontier, Size::Large) => (7, 12, Closure::Closed),
+            (Kind::Frontier, Size::Large) => (8, 10, Closure::Closed),
             (Kind::List, Size::Small) => (6, 6, Closure::Any),
             (Kind::List, Size::Medium) => (5, 8, Closure::Any),
             (Kind::List, Size::Large) => (6, 7, Closure::Any),
