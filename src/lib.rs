@@ -52,3 +52,7 @@ pub use query::{Closure, Equivalence, Query};
 pub use run::{Forecast, Progress, Run, Shard};
 pub use solve::{Order, Solver};
 pub use tours::{Bookmark, Tours};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

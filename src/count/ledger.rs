@@ -133,6 +133,7 @@ impl<'a, 's> Ledger<'a, 's> {
         let halves = problem.query.equivalence == Equivalence::Undirected;
         let mut found_so_far =
             self.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
+        let mut gauge = plan.estimate.gauge(&whole);
         job.in_order(
             plan.units(job, stretch.clone()),
             || {
@@ -148,7 +149,7 @@ impl<'a, 's> Ledger<'a, 's> {
             |(found, from)| {
                 found_so_far += found;
                 job.report_tours((found_so_far >> u8::from(halves)) as f64);
-                job.report(plan.estimate.progress(&whole, &from));
+                job.report(gauge(&from, 1.0 / plan.wanted_units()));
                 self.enter(
                     found.into(),
                     Remainder::Search(Stretch { from, to: stretch.to.clone() }),

@@ -9,6 +9,9 @@ use super::profile::{Profile, check_ends};
 use crate::error::Result;
 use crate::run::Job;
 
+/// On one core, with what the sampler does next.
+const SECONDS_PER_SIGNATURE: f64 = 3e-7;
+
 pub(crate) struct Survey<'a> {
     pub plan: Plan,
     pub(super) layers: Layers,
@@ -19,6 +22,7 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(job: &'a Job, plan: Plan) -> Result<Self> {
         let budget = plan.budget(job)?;
+        job.forecast(plan.guess().signatures * SECONDS_PER_SIGNATURE, None);
         let sweep = Sweep { job, budget: &budget, steps: &plan.schedule.steps };
         let layers = job.pool.install(|| sweep.live_layers())?;
         budget.forget_peak();

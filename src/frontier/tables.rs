@@ -14,6 +14,9 @@ use crate::error::Result;
 use crate::run::Job;
 use crate::urn::{Found, Urn};
 
+/// After this many steps, and until as many are left, the layers of a long board are typical.
+const WARM_UP: usize = 200;
+
 /// A signature and the rank of a pairing.
 type State = (u64, u32);
 
@@ -32,6 +35,12 @@ impl<'a> TableUrn<'a> {
         sweep.job.pool.install(|| -> Result<()> {
             for (turn, [from, to]) in survey.layers.array_windows().enumerate() {
                 let next = stepper.advance(turn, from, to, &mut tables[turn], true)?;
+                // Along a board, counts only get longer, so the layers to come are hardly smaller.
+                let to_come = (sweep.steps.len() - turn).saturating_sub(WARM_UP);
+                if turn >= WARM_UP && next.bytes().saturating_mul(to_come) / 4 > sweep.budget.room()
+                {
+                    return Err(sweep.budget.exceeded());
+                }
                 tables.push(next);
             }
             Ok(())

@@ -5,8 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use super::{Forecast, Progress, Run, locked};
+use super::{Forecast, Progress, Run, cores, locked};
 use crate::error::{Error, Result, invalid};
+
+/// Idle workers look for work on every other, so hundreds to a core would starve the busy ones.
+const MOST_THREADS_PER_CORE: usize = 8;
 
 pub(crate) struct Job<'a> {
     run: &'a Run,
@@ -25,6 +28,7 @@ impl<'a> Job<'a> {
         if !(1..=Run::MAX_THREADS).contains(&threads) {
             invalid!("the number of threads must be from 1 to {}", Run::MAX_THREADS);
         }
+        let threads = threads.min(MOST_THREADS_PER_CORE * cores());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|error| {
             Error::Invalid(format!("cannot start {threads} threads ({error}): try fewer"))
@@ -94,8 +98,7 @@ impl<'a> Job<'a> {
     /// Passes on the first forecast that is over a minute, given the current part's time on one core.
     pub fn forecast(&self, core_seconds: f64, rows: Option<f64>) {
         let share = self.scaled(1.0) - self.scaled(0.0);
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let seconds = core_seconds / share / self.threads().min(cores) as f64;
+        let seconds = core_seconds / share / self.threads().min(cores()) as f64;
         if let Some(listener) = &self.run.on_forecast
             && seconds > 60.0
             && !self.has_forecast.swap(true, Relaxed)

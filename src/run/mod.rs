@@ -56,7 +56,7 @@ impl Run {
         Self::default()
     }
 
-    /// The number of worker threads, from 1 to 1,024.
+    /// The number of worker threads, from 1 to 1,024. No more than eight to a core are started.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
@@ -96,11 +96,14 @@ impl Run {
         memory::for_tables(self.memory)
     }
 
-    /// The number of worker threads that jobs will use.
+    /// The number of worker threads that jobs ask for.
     pub fn thread_count(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.threads.unwrap_or_else(|| cores().min(Self::MAX_THREADS))
     }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Locks a mutex, poisoned or not: a panic on another thread ends the whole job in any case.

@@ -113,10 +113,18 @@ impl Estimate {
         self.share_before(&stretch.to) - self.share_before(&stretch.from)
     }
 
-    /// The share of a stretch's work that lies before a place in it.
-    pub fn progress(&self, stretch: &Stretch, place: &[u32]) -> f64 {
-        (self.share_before(place) - self.share_before(&stretch.from))
-            / self.share_of(stretch).max(f64::MIN_POSITIVE)
+    /// A function that gives the share of a stretch that is done, from the place reached and a guess
+    /// at the share of the whole tree since the last call. Both are rough, so it takes their mean.
+    pub fn gauge(&self, stretch: &Stretch) -> impl FnMut(&[u32], f64) -> f64 + use<'_> {
+        let (start, length) =
+            (self.share_before(&stretch.from), self.share_of(stretch).max(f64::MIN_POSITIVE));
+        let mut by_steps = None;
+        move |place, step| {
+            let by_landmarks = (self.share_before(place) - start) / length;
+            let by_steps = by_steps.get_or_insert(by_landmarks);
+            *by_steps += step / length;
+            by_landmarks.midpoint(by_steps.min(1.0))
+        }
     }
 
     /// The same for all the shards of one cut, and so for shards that fit together.

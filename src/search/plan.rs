@@ -57,19 +57,24 @@ impl Plan {
         (nodes * 2e-8).min(nodes / nodes.max(1.0).sqrt().sqrt().sqrt() * 6e-8)
     }
 
+    /// About how many units the whole tree is cut into.
+    pub fn wanted_units(&self) -> f64 {
+        let nodes = self.estimate.nodes();
+        match self.purpose {
+            Purpose::Count => {
+                (nodes / FEWEST_NODES_PER_UNIT).min(COUNTING_UNITS).max(nodes / MOST_NODES_PER_UNIT)
+            }
+            Purpose::List => nodes / NODES_PER_LISTING_UNIT,
+        }
+    }
+
     /// The units of a stretch, in list order. Each is a few prefixes, and at least one.
     pub fn units<'a>(
         &'a self,
         job: &'a Job,
         stretch: Stretch,
     ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
-        let nodes = self.estimate.nodes();
-        let wanted = match self.purpose {
-            Purpose::Count => {
-                (nodes / FEWEST_NODES_PER_UNIT).min(COUNTING_UNITS).max(nodes / MOST_NODES_PER_UNIT)
-            }
-            Purpose::List => nodes / NODES_PER_LISTING_UNIT,
-        };
+        let wanted = self.wanted_units();
         let (split, per_unit) = match job.split_depth() {
             Some(depth) => (Split::Depth(depth), self.estimate.width(depth) / wanted.max(1.0)),
             None => (self.estimate.split_into(wanted * PREFIXES_PER_UNIT), PREFIXES_PER_UNIT),

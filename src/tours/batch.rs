@@ -11,7 +11,7 @@ type Encoder<'a> = Box<dyn FnMut(&[u32]) -> Vec<u8> + 'a>;
 type Take<'a> = dyn FnMut(&[u32], &[u8], &Bookmark) -> ControlFlow<()> + 'a;
 
 pub(super) struct Batch {
-    rows: u64,
+    pub rows: u64,
     /// Left empty unless someone will look at them.
     pub tours: Vec<u32>,
     bytes: Vec<u8>,

@@ -32,6 +32,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     let numbering = (problem.query.equivalence == Equivalence::Distinct)
         .then(|| Numbering::new(&problem.query));
     let (packing, numbering, plan) = (delivery.packing, numbering.as_ref(), &plan);
+    let mut gauge = plan.estimate.gauge(&whole);
     job.in_order(
         plan.units(job, stretch.clone()),
         || {
@@ -53,8 +54,11 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
             }
         },
         |mut batch| {
-            let to_limit = delivery.bookmark.rows as f64 / delivery.limit as f64;
-            job.report(plan.estimate.progress(&whole, &batch.next).max(to_limit));
+            let to_limit = delivery
+                .bookmark
+                .limit
+                .map_or(0.0, |limit| delivery.bookmark.rows as f64 / limit as f64);
+            job.report(gauge(&batch.next, batch.rows as f64 / tours).max(to_limit));
             let from = std::mem::take(&mut batch.next);
             delivery.bookmark.remainder = Some(Stretch { from, to: stretch.to.clone() });
             delivery.hand_over(batch)
