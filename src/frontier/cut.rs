@@ -118,12 +118,10 @@ fn steadiness(sweep: Sweep, profile: &Profile, digit: u8) -> f64 {
     (unit, strength) = (1 << (2 * digit), 1.0);
     for turn in (0..profile.widest).rev() {
         strength *= fading(turn, unit);
-        let mut units = (0..DIGITS).map(|digit| 1 << (2 * digit));
-        let Some(before) = units.find(|&before| sweep.steps[turn].carry_over(before) == unit)
-        else {
+        if unit & sweep.steps[turn].newcomers != 0 {
             break;
-        };
-        unit = before;
+        }
+        unit = sweep.steps[turn].carry_back(unit);
         sum += strength * profile.bounds[turn];
     }
     sum

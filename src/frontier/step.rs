@@ -64,6 +64,14 @@ impl Step {
         spread | (signature & !SQUARES)
     }
 
+    /// Undoes [`carry_over`](Self::carry_over), for a signature whose newcomers have no moves.
+    #[inline]
+    pub fn carry_back(&self, signature: u64) -> u64 {
+        let close_up = |squares: u64, above: &u64| (squares & !above) | (squares & above) >> 2;
+        let squares = self.insertions.iter().rev().fold(signature & SQUARES, close_up);
+        squares << self.own_bits() | (signature & !SQUARES)
+    }
+
     #[inline]
     pub fn own_degree(&self, signature: u64) -> u64 {
         signature & self.own_digit
@@ -84,12 +92,8 @@ impl Step {
         let touched = (signature | signature >> 1) & UNITS;
         self.choices.iter().enumerate().filter_map(move |(index, choice)| {
             let carried = signature.wrapping_sub(choice.increment);
-            ((choice.increment & !touched) | (carried & self.newcomers) == 0).then(|| {
-                let close_up =
-                    |squares: u64, above: &u64| (squares & !above) | (squares & above) >> 2;
-                let squares = self.insertions.iter().rev().fold(carried & SQUARES, close_up);
-                (index, squares << self.own_bits() | choice.degree | (carried & !SQUARES))
-            })
+            ((choice.increment & !touched) | (carried & self.newcomers) == 0)
+                .then(|| (index, self.carry_back(carried) | choice.degree))
         })
     }
 

@@ -35,11 +35,9 @@ fn run_with_kills(shell: &Shell, job: &str) -> String {
 
 #[test]
 fn counts_survive_kills() {
-    for (job, count) in [
-        ("count 5x10 --closed --engine search", "26622536\n"),
-        ("count 7x8 --undirected", "20666425060328\n"),
-    ] {
+    for job in ["count 5x10 --closed --engine search", "count 7x8 --start a1"] {
         let shell = Shell::new();
+        let count = shell.ok(&format!("ktour {job}"));
         assert_eq!(run_with_kills(&shell, job), count);
         assert_eq!(shell.ok(&format!("ktour {job} --checkpoint saved --time-limit 0s")), count);
     }

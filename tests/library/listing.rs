@@ -94,7 +94,11 @@ fn an_endless_list_can_be_stopped_in_three_ways() {
     assert_eq!(all.clone().visit(&run, |_| ControlFlow::Break(())), Ok(()));
     let brief = Run::new().time_limit(Duration::from_millis(50));
     assert_eq!(all.clone().visit(&brief, |_| ControlFlow::Continue(())), Err(Error::TimeLimit));
-    assert_eq!(all.visit(&run, |_| ControlFlow::Continue(run.cancel())), Err(Error::Cancelled));
+    let cancel = |_: &[u32]| {
+        run.cancel();
+        ControlFlow::Continue(())
+    };
+    assert_eq!(all.visit(&run, cancel), Err(Error::Cancelled));
     assert!(run.progress().tours() > Some(0.0));
 }
 

@@ -109,8 +109,10 @@ fn starts_have_the_shares_of_their_exact_counts() {
         (Spec { end: Some(0), ..Spec::knight(5, 19) }, 10_000),
     ] {
         let (query, mut starts) = (spec.query(), HashMap::new());
-        let tally =
-            |tour: &[u32]| ControlFlow::Continue(*starts.entry(tour[0]).or_insert(0.0) += 1.0);
+        let tally = |tour: &[u32]| {
+            *starts.entry(tour[0]).or_insert(0.0) += 1.0;
+            ControlFlow::Continue(())
+        };
         Tours::sample(&query, size, 1).visit(&Run::new(), tally).unwrap();
         let counts = Counter::new(&query).by_start().count(&Run::new()).unwrap();
         let share =

@@ -49,8 +49,9 @@ fn solutions_agree_with_the_reference() {
 /// Colours decide every start, but for the few boards that are counted instead.
 fn check_every_start(rows: usize, columns: usize) {
     let (short, long) = (rows.min(columns), rows.max(columns));
-    let can_close =
-        rows * columns % 2 == 0 && ![1, 2, 4].contains(&short) && !(short == 3 && long < 10);
+    let can_close = (rows * columns).is_multiple_of(2)
+        && ![1, 2, 4].contains(&short)
+        && !(short == 3 && long < 10);
     for start in 0..rows * columns {
         let (row, column) = (start / columns, start % columns);
         let query = Spec { start: Some(start as u32), ..Spec::knight(rows, columns) }.query();
@@ -65,7 +66,7 @@ fn check_every_start(rows: usize, columns: usize) {
                     column % 3 == 0
                 }
             }
-            _ => rows * columns % 2 == 0 || (row + column) % 2 == 0,
+            _ => (rows * columns).is_multiple_of(2) || (row + column) % 2 == 0,
         };
         assert_eq!(has_tour(&query), expected, "{query}");
         assert_eq!(has_tour(&query.with_closure(Closure::Closed)), can_close);
@@ -78,7 +79,7 @@ fn check_random_ends(cases: usize) {
         let (rows, columns) = (6 + dice.below(15), 6 + dice.below(15));
         let (start, end) = (dice.below(rows * columns), dice.below(rows * columns));
         let colour = |square: usize| (square / columns + square % columns) % 2;
-        let expected = if rows * columns % 2 == 0 {
+        let expected = if (rows * columns).is_multiple_of(2) {
             colour(start) != colour(end)
         } else {
             start != end && colour(start) + colour(end) == 0
