@@ -4,10 +4,10 @@
 # Usage: schedulers.sh KTOUR (as root, which slurmd needs)
 set -euo pipefail
 
-KTOUR=$(realpath "$1")
 scripts=$(realpath "$(dirname "$0")/../scripts")
 scratch=$(mktemp -d)
-export KTOUR SLURM_CONF=$scratch/slurm.conf
+export KTOUR=$scratch/ktour SLURM_CONF=$scratch/slurm.conf
+cp "$1" "$KTOUR"
 daemons=()
 
 finish() {
@@ -34,10 +34,10 @@ await() {
 node_is_idle() { [[ $(sinfo --noheader --format=%t) == idle ]]; }
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 task_is_requeued() { scontrol show job "$1" | grep -q 'JobState=PENDING'; }
-# The lock file is open in exactly the process that runs a shard.
+# Only this run's own copy of ktour, working on that checkpoint, can match.
 kill_shard() {
     await test -e "$1"
-    fuser --silent --kill "$1.lock"
+    pkill -KILL --full "^$KTOUR .*--checkpoint $1 "
 }
 
 echo "GNU parallel"
