@@ -74,7 +74,8 @@ fn hopeless_counts_give_up_and_impossible_ones_are_zero() {
         shell.fails(&format!("ktour count {job}"), 3, "out of reach");
     }
     let stopped = shell.fails("ktour count 20 --engine search --time-limit 1s", 3, "time limit");
-    assert!(stopped.stdout.is_empty() && stopped.stderr.contains("will take roughly"));
+    assert!(stopped.stdout.is_empty());
+    shell.log_until("count 20 --engine search", "will take roughly");
     assert_eq!(shell.ok("ktour count 7 1999 --closed; ktour count 7 --start 0,1"), "0\n0\n0\n");
 }
 

@@ -94,8 +94,9 @@ fn signals_stop_a_job_even_if_its_reader_is_stuck() {
 
 #[test]
 fn progress_goes_to_a_log_only_on_request() {
-    let (shell, job) = (Shell::new(), "ktour list 7 -j1 -o /dev/null --time-limit 1500ms");
-    let logged = shell.fails(&format!("{job} --progress"), 3, "% listing");
-    assert!(logged.stderr.contains("of plain CSV") && !logged.stderr.contains('\x1b'));
-    assert!(!shell.script(job).stderr.contains('%'));
+    let (shell, job) = (Shell::new(), "list 7 -j1 -o /dev/null");
+    let log = shell.log_until(&format!("{job} --progress"), "% listing");
+    assert!(log.contains("of plain CSV") && !log.contains('\x1b'));
+    let unasked = shell.fails(&format!("ktour {job} --time-limit 1500ms"), 3, "time limit");
+    assert!(!unasked.stderr.contains('%'));
 }

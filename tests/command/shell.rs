@@ -1,5 +1,6 @@
 //! Runs ktour in a scratch folder.
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -68,6 +69,18 @@ impl Shell {
         let mut command = Command::new(BINARY);
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.0);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    /// Runs a long job until a line of standard error has `wanted`, and returns the lines so far.
+    #[track_caller]
+    pub fn log_until(&self, arguments: &str, wanted: &str) -> String {
+        let mut child = self.spawn(&format!("{arguments} --time-limit 60s"));
+        let (mut stderr, mut log) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+        while !log.contains(wanted) && stderr.read_line(&mut log).unwrap() > 0 {}
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(log.contains(wanted), "{arguments}: {log}");
+        log
     }
 
     /// Runs a bash script, in which `ktour` is the binary under test.
