@@ -41,7 +41,7 @@ def with_polars(path: Path) -> Table:
 
 
 def with_duckdb(path: Path) -> Table:
-    frame = duckdb.sql(f"select * from '{path}'").df()
+    frame = duckdb.execute(f"select * from '{path}'").df()
     return list(frame.columns), frame.to_numpy()
 
 
