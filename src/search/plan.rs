@@ -16,6 +16,8 @@ const NODES_PER_LISTING_UNIT: f64 = 32_768.0;
 const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
 const LISTER_BYTES: f64 = 4e6;
+/// With fewer, chance alone makes some shard twice as long as the mean.
+const PROBES_PER_SHARD: usize = 2048;
 const MOST_PROBES: usize = 1 << 16;
 
 pub(crate) struct Plan {
@@ -34,8 +36,8 @@ impl Plan {
     /// Probes again with effort in proportion to the job, and finds the shard's stretch of the tree.
     pub fn refine(&mut self, shard: Shard) -> Stretch {
         let for_progress = (self.estimate.nodes() / 100_000.0).min(4096.0) as usize;
-        let for_balance =
-            if shard == Shard::WHOLE { 0 } else { (512 * shard.count()).min(MOST_PROBES) };
+        let shards = if shard == Shard::WHOLE { 0 } else { shard.count() };
+        let for_balance = (PROBES_PER_SHARD * shards).min(MOST_PROBES);
         let probes = for_progress.max(for_balance);
         if probes > 128 {
             self.estimate = self.search.estimate(probes);
