@@ -133,7 +133,7 @@ impl<'a, 's> Ledger<'a, 's> {
         let halves = problem.query.equivalence == Equivalence::Undirected;
         let mut found_so_far =
             self.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
-        let mut gauge = plan.estimate.gauge(&whole);
+        let (mut gauge, unit_share) = (plan.estimate.gauge(&whole), plan.unit_share(job, &stretch));
         job.in_order(
             plan.units(job, stretch.clone()),
             || {
@@ -149,7 +149,7 @@ impl<'a, 's> Ledger<'a, 's> {
             |(found, from)| {
                 found_so_far += found;
                 job.report_tours((found_so_far >> u8::from(halves)) as f64);
-                job.report(gauge(&from, 1.0 / plan.wanted_units()));
+                job.report(gauge(&from, unit_share(&from)));
                 self.enter(
                     found.into(),
                     Remainder::Search(Stretch { from, to: stretch.to.clone() }),

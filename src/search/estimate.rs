@@ -113,6 +113,13 @@ impl Estimate {
         self.share_before(&stretch.to) - self.share_before(&stretch.from)
     }
 
+    /// The place that has about `share` of a stretch before it.
+    pub fn place_within(&self, stretch: &Stretch, share: f64) -> Vec<u32> {
+        let wanted = self.share_before(&stretch.from) + share * self.share_of(stretch);
+        let landmark = self.landmarks.get(self.shares_before.partition_point(|&at| at < wanted));
+        landmark.unwrap_or(&stretch.to).min(&stretch.to).max(&stretch.from).clone()
+    }
+
     /// A function that gives the share of a stretch that is done, from the place reached and a guess
     /// at the share of the whole tree since the last call. Both are rough, so it takes their mean.
     pub fn gauge(&self, stretch: &Stretch) -> impl FnMut(&[u32], f64) -> f64 + use<'_> {

@@ -15,6 +15,9 @@ const NODES_PER_LISTING_UNIT: f64 = 32_768.0;
 /// Subtrees differ widely in size, and runs of them less so.
 const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
+/// The end of a count is cut finer, so that no thread is left alone with a long unit.
+const TAIL_SHARE: f64 = 0.1;
+const TAIL_FINENESS: f64 = 4.0;
 const LISTER_BYTES: f64 = 4e6;
 /// With fewer, chance alone makes some shard twice as long as the mean.
 const PROBES_PER_SHARD: usize = 2048;
@@ -60,7 +63,7 @@ impl Plan {
     }
 
     /// About how many units the whole tree is cut into.
-    pub fn wanted_units(&self) -> f64 {
+    fn wanted_units(&self) -> f64 {
         let nodes = self.estimate.nodes();
         match self.purpose {
             Purpose::Count => {
@@ -76,7 +79,33 @@ impl Plan {
         job: &'a Job,
         stretch: Stretch,
     ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
-        let wanted = self.wanted_units();
+        let (wanted, tail_start) = (self.wanted_units(), self.tail_start(job, &stretch));
+        let body = Stretch { from: stretch.from, to: tail_start.clone() };
+        let tail = Stretch { from: tail_start, to: stretch.to };
+        self.cut(job, body, wanted).chain(self.cut(job, tail, wanted * TAIL_FINENESS))
+    }
+
+    /// A function that gives the share of the whole tree in the unit that ends at a place.
+    pub fn unit_share(&self, job: &Job, stretch: &Stretch) -> impl Fn(&[u32]) -> f64 + use<> {
+        let (share, tail_start) = (1.0 / self.wanted_units(), self.tail_start(job, stretch));
+        move |place| if *place <= *tail_start { share } else { share / TAIL_FINENESS }
+    }
+
+    /// A cut at a chosen depth has no tail, and nor has a list, whose units are small throughout.
+    fn tail_start(&self, job: &Job, stretch: &Stretch) -> Vec<u32> {
+        match (self.purpose, job.split_depth()) {
+            (Purpose::Count, None) => self.estimate.place_within(stretch, 1.0 - TAIL_SHARE),
+            _ => stretch.to.clone(),
+        }
+    }
+
+    /// Cuts a stretch as finely as would make `wanted` units of the whole tree.
+    fn cut<'a>(
+        &'a self,
+        job: &'a Job,
+        stretch: Stretch,
+        wanted: f64,
+    ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
         let (split, per_unit) = match job.split_depth() {
             Some(depth) => (Split::Depth(depth), self.estimate.width(depth) / wanted.max(1.0)),
             None => (self.estimate.split_into(wanted * PREFIXES_PER_UNIT), PREFIXES_PER_UNIT),

@@ -1,6 +1,8 @@
 //! Cuts a stretch of the tree into subtrees, one at a time, so that any depth takes little memory.
 
 use super::Stretch;
+use super::rules::Position;
+use super::set::Set;
 use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::run::Job;
@@ -15,20 +17,39 @@ pub(crate) enum Split {
 }
 
 /// The prefixes of the subtrees, in list order.
+///
+/// Only one thread can cut at a time, so this walks a single path and copies just the prefixes.
 pub(super) struct Prefixes<'a, const W: usize> {
     tree: &'a Tree<W>,
     job: &'a Job<'a>,
     stretch: Stretch,
     split: Split,
-    /// The next in list order is on top.
-    pending: Vec<Node<W>>,
+    roots: std::vec::IntoIter<Node<W>>,
+    path: Vec<u32>,
+    ends: Set<W>,
+    /// Positions along `path`, each with its untried moves.
+    branches: Vec<(Position<W>, Set<W>)>,
 }
 
 impl<'a, const W: usize> Prefixes<'a, W> {
     pub fn new(tree: &'a Tree<W>, job: &'a Job, stretch: Stretch, split: Split) -> Self {
-        let mut pending = tree.root_nodes();
-        pending.reverse();
-        Self { tree, job, stretch, split, pending }
+        let (roots, path, branches) = (tree.root_nodes().into_iter(), Vec::new(), Vec::new());
+        Self { tree, job, stretch, split, roots, path, ends: Set::EMPTY, branches }
+    }
+
+    /// Makes the next untried move, or else goes to the next root.
+    fn advance(&mut self) -> Option<Position<W>> {
+        while let Some((position, untried)) = self.branches.pop() {
+            if !untried.is_empty() {
+                self.branches.push((position, untried.without_first()));
+                self.path.truncate(position.depth as usize + 1);
+                self.path.push(untried.first());
+                return Some(self.tree.rules.enter(&position, untried.first()));
+            }
+        }
+        let root = self.roots.next()?;
+        (self.path, self.ends) = (root.path, root.ends);
+        Some(root.position)
     }
 }
 
@@ -36,27 +57,27 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
     type Item = Result<Vec<u32>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let Stretch { from, to } = &self.stretch;
         loop {
-            let node = self.pending.pop().filter(|node| node.path < *to)?;
-            let is_cut_by =
-                |bound: &[u32]| bound.len() > node.path.len() && bound.starts_with(&node.path);
-            if node.path < *from && !is_cut_by(from) {
+            let position = self.advance()?;
+            let (Stretch { from, to }, path) = (&self.stretch, &self.path);
+            if path >= to {
+                return None;
+            }
+            let is_cut_by = |bound: &[u32]| bound.len() > path.len() && bound.starts_with(path);
+            if path < from && !is_cut_by(from) {
                 continue;
             }
             let is_deep_enough = match self.split {
-                Split::Depth(depth) => node.path.len() > depth || node.position.free.is_empty(),
-                Split::Slack(slack) => node.position.slack() <= slack,
+                Split::Depth(depth) => path.len() > depth || position.free.is_empty(),
+                Split::Slack(slack) => position.slack() <= slack,
             };
             if is_deep_enough && !is_cut_by(from) && !is_cut_by(to) {
-                return Some(Ok(node.path));
+                return Some(Ok(path.clone()));
             }
             if let Err(stop) = self.job.check() {
                 return Some(Err(stop));
             }
-            let siblings = self.pending.len();
-            self.pending.extend(self.tree.children(&node));
-            self.pending[siblings..].reverse();
+            self.branches.push((position, self.tree.moves(&position, self.ends)));
         }
     }
 }

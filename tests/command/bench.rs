@@ -11,7 +11,7 @@ fn workloads_do_fixed_work_and_check_their_answers() {
             .replace('"', "")
     };
     let expected = [
-        "search-small-v1 _ 541269904 26622536",
+        "search-small-v1 _ 541241319 26622536",
         "frontier-small-v1 _ 31486820 69048864632",
         "list-small-v1 _ 127905912 6637920",
     ];
