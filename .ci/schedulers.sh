@@ -4,27 +4,25 @@
 # Usage: schedulers.sh KTOUR (as root, which slurmd needs)
 set -euo pipefail
 
-scripts=$(realpath "$(dirname "$0")/../scripts")
-scratch=$(mktemp -d)
-export KTOUR=$scratch/ktour SLURM_CONF=$scratch/slurm.conf
-cp "$1" "$KTOUR"
-daemons=()
+# Slurm runs as root and signals whole trees of processes. In a PID namespace it can reach only
+# those of this check, and none of them outlives it.
+if (($$ != 1)); then
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    cp "$1" "$scratch/ktour"
+    timeout --signal=KILL 240 unshare --pid --mount-proc --kill-child setsid "$0" "$scratch" </dev/null && exit
+    tail -n 20 "$scratch"/*.log "$scratch"/*.out
+    exit 1
+fi
 
-finish() {
-    local status=$?
-    if ((${#daemons[@]})); then
-        scancel --name=ktour || true
-        kill "${daemons[@]}" || true
-        wait || true
-    fi
-    if ((status)); then tail -n 20 "$scratch"/*.log "$scratch"/*.out || true; fi
-    rm -rf "$scratch"
-}
-trap finish EXIT
+scripts=$(realpath "$(dirname "$0")/../scripts")
+scratch=$1
+export KTOUR=$scratch/ktour SLURM_CONF=$scratch/slurm.conf
 cd "$scratch"
 
 await() {
-    for _ in $(seq 6000); do
+    local deadline=$((SECONDS + 60))
+    while ((SECONDS < deadline)); do
         if "$@" >/dev/null 2>&1; then return; fi
         sleep 0.05
     done
@@ -34,7 +32,6 @@ await() {
 node_is_idle() { [[ $(sinfo --noheader --format=%t) == idle ]]; }
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 task_is_requeued() { scontrol show job "$1" | grep -q 'JobState=PENDING'; }
-# Only this run's own copy of ktour, working on that checkpoint, can match.
 kill_shard() {
     await test -e "$1"
     pkill -KILL --full "^$KTOUR .*--checkpoint $1 "
@@ -73,9 +70,7 @@ NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
 PartitionName=main Nodes=localhost Default=YES State=UP
 CONF
 slurmctld -D >slurmctld.log 2>&1 &
-daemons+=($!)
 slurmd -D -N localhost >slurmd.log 2>&1 &
-daemons+=($!)
 await node_is_idle
 
 job=("$scripts/slurm-array.sh" 4 parts json count 6x8 --closed --engine search --checkpoint-interval 100ms)
