@@ -41,6 +41,7 @@ const QUICK: &[(&str, Answer)] = &[
     ("list 6 -j 2 -o t.csv.zst", Rows(6_637_920)),
     ("list 6 -j 2 -o t.parquet", Rows(6_637_920)),
     ("verify 6 t.csv --complete", Begins("ok: 6637920 ")),
+    ("merge 0.csv.zst 1.csv.zst -o /dev/null", Rows(6_637_920)),
     ("sample 6 -n 1000000 -j 2 -o /dev/null", Rows(1_000_000)),
     ("sample 8 --closed -n 10 -j 2", Rows(10)),
     ("sample 8 -n 10 -j 2", Rows(10)),
@@ -63,6 +64,9 @@ fn main() {
     };
     let scratch = tempfile::tempdir().unwrap();
     ktour(scratch.path(), "list 6 -o t.csv");
+    for shard in 0..2 {
+        ktour(scratch.path(), &format!("list 6 --shard {shard}/2 -o {shard}.csv.zst"));
+    }
 
     // Jobs take turns, so that a noisy spell falls on all of them.
     let (mut baseline, mut times) = (Vec::new(), vec![Vec::new(); jobs.len()]);
@@ -99,9 +103,7 @@ fn time(folder: &Path, (command, answer): &(&str, Answer)) -> f64 {
     let seconds = began.elapsed().as_secs_f64();
     match answer {
         Begins(expected) => assert!(stdout.starts_with(expected), "{command}: {stdout}"),
-        Rows(rows) => {
-            assert!(stderr.contains(&format!("wrote {rows} rows")), "{command}: {stderr}")
-        }
+        Rows(rows) => assert!(stderr.contains(&format!(" {rows} rows")), "{command}: {stderr}"),
         Tour => {
             std::fs::write(folder.join("tour.txt"), stdout).unwrap();
             ktour(folder, &(command.replace("solve", "verify") + " tour.txt"));

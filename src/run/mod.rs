@@ -96,7 +96,7 @@ impl Run {
         memory::for_tables(self.memory)
     }
 
-    /// The number of worker threads that jobs ask for.
+    /// The number of worker threads that jobs ask for. If none was set, each call asks the system.
     pub fn thread_count(&self) -> usize {
         self.threads.unwrap_or_else(|| cores().min(Self::MAX_THREADS))
     }

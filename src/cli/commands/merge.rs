@@ -123,6 +123,7 @@ impl Args {
 
         let pool = rayon::ThreadPoolBuilder::new().num_threads(run.thread_count()).build()?;
         let batch_len = STEPS_PER_BATCH.next_multiple_of(encoding.steps);
+        let round_len = 2 * pool.current_num_threads() * batch_len;
         let mut flush = |tours: &mut Vec<u32>| {
             let batches: Vec<_> = pool.install(|| {
                 tours.par_chunks(batch_len).map(|batch| encoding.encoder()(batch)).collect()
@@ -141,7 +142,7 @@ impl Args {
                     ensure!(whole.seed().is_some() || tour > previous, "{} is out of list order", reader.place());
                     tours.extend(&tour);
                     std::mem::swap(&mut tour, &mut previous);
-                    if tours.len() >= 2 * run.thread_count() * batch_len {
+                    if tours.len() >= round_len {
                         flush(&mut tours)?;
                     }
                     progress.set(rows_before + reader.rows);
