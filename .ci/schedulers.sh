@@ -15,6 +15,7 @@ if (($$ != 1)); then
     exit 1
 fi
 
+trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 scripts=$(realpath "$(dirname "$0")/../scripts")
 scratch=$1
 export KTOUR=$scratch/ktour SLURM_CONF=$scratch/slurm.conf
@@ -80,7 +81,8 @@ kill_shard parts/0.checkpoint
 await test -e parts/2.checkpoint
 scancel --batch --signal=USR1 "${array}_2"
 await task_is_requeued "${array}_2"
-await scontrol update JobId="${array}_2" StartTime=now
+# Cuts short the two minutes that Slurm waits. It refuses a restart within the second of the stop.
+await scontrol update JobId="${array}_2" StartTime=now+3seconds
 await queue_is_empty
 grep -q 'carry on' "slurm-${array}_2.out"
 
