@@ -126,11 +126,8 @@ fn count(job: &Job, plan: &search::Plan) -> Result<Measurement> {
         || {
             let mut count = tally.worker(job);
             move |prefixes: Vec<Vec<u32>>, outbox| {
-                let (began, mut tours, mut nodes) = (Instant::now(), 0, 0);
-                for prefix in &prefixes {
-                    let subtotal = count(prefix)?;
-                    (tours, nodes) = (tours + subtotal.tours, nodes + subtotal.nodes);
-                }
+                let began = Instant::now();
+                let search::Subtotal { tours, nodes } = count(&prefixes)?;
                 outbox.send((tours, nodes, began.elapsed()), 0)
             }
         },

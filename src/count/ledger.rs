@@ -125,9 +125,10 @@ impl<'a, 's> Ledger<'a, 's> {
                 return tally.worker(job);
             }
             let (mut lister, numbering) = (plan.lister(job, None), numbering.as_ref());
-            Box::new(move |prefix| {
+            Box::new(move |prefixes| {
                 let mut sink = Canonical { job, numbering, found: 0 };
-                lister.list(prefix, &mut sink).map(|nodes| Subtotal { tours: sink.found, nodes })
+                let nodes = prefixes.iter().map(|prefix| lister.list(prefix, &mut sink));
+                Ok(Subtotal { nodes: nodes.sum::<Result<_>>()?, tours: sink.found })
             })
         };
         let halves = problem.query.equivalence == Equivalence::Undirected;
@@ -139,10 +140,7 @@ impl<'a, 's> Ledger<'a, 's> {
             || {
                 let mut count = subtree_counter();
                 move |prefixes: Vec<Vec<u32>>, outbox| {
-                    let found: u128 = prefixes
-                        .iter()
-                        .map(|prefix| Ok(count(prefix)?.tours))
-                        .sum::<Result<_>>()?;
+                    let found = count(&prefixes)?.tours;
                     outbox.send((found, Stretch::after(&prefixes[prefixes.len() - 1])), 0)
                 }
             },

@@ -1,6 +1,6 @@
 //! Counts the tours of a subtree, remembering the count below each position.
 
-use super::kernel::{Visitor, explore};
+use super::kernel::{Visitor, Walk};
 use super::memo::{Key, PrivateMemo, SharedMemo};
 use super::set::Set;
 use super::tree::Tree;
@@ -12,6 +12,8 @@ use crate::run::Job;
 const PRIVATE_FROM: usize = 8;
 /// With this many left, a position is worth a trip to main memory.
 const SHARED_FROM: usize = 16;
+/// Each thread takes turns at this many subtrees, so that it works on one while others wait for memory.
+const LANES: usize = 3;
 const PRIVATE_BYTES: usize = 512 << 10;
 
 /// The tree, and what the threads remember of it.
@@ -41,12 +43,7 @@ impl<const W: usize> Tally for Counter<'_, W> {
             doubled: Set::EMPTY,
             found: 0,
         };
-        Box::new(move |prefix| {
-            let root = self.tree.root_of(prefix);
-            (worker.doubled, worker.found) = (root.ends.doubled, 0);
-            let nodes = explore(self.tree, prefix, &mut worker)?;
-            Ok(Subtotal { tours: worker.found * u128::from(root.weight), nodes })
-        })
+        Box::new(move |prefixes| worker.count(self.tree, prefixes))
     }
 }
 
@@ -60,6 +57,27 @@ struct Worker<'a, const W: usize> {
     found: u128,
 }
 
+impl<const W: usize> Worker<'_, W> {
+    fn count(&mut self, tree: &Tree<W>, prefixes: &[Vec<u32>]) -> Result<Subtotal> {
+        let mut waiting = prefixes.iter().map(|prefix| (Walk::new(tree, prefix), 0));
+        let mut lanes: Vec<_> = waiting.by_ref().take(LANES).collect();
+        let (mut subtotal, mut turn) = (Subtotal::default(), 0);
+        while let Some((walk, found)) = lanes.get_mut(turn) {
+            (self.doubled, self.found) = (walk.root.ends.doubled, *found);
+            if walk.advance(self)?.is_ready() {
+                subtotal.tours += self.found * u128::from(walk.root.weight);
+                subtotal.nodes += walk.nodes;
+                lanes.swap_remove(turn);
+                lanes.extend(waiting.next());
+            } else {
+                *found = self.found;
+            }
+            turn = if turn + 1 < lanes.len() { turn + 1 } else { 0 };
+        }
+        Ok(subtotal)
+    }
+}
+
 impl<const W: usize> Visitor<W> for Worker<'_, W> {
     type Mark = u128;
 
@@ -67,6 +85,15 @@ impl<const W: usize> Visitor<W> for Worker<'_, W> {
     fn tour(&mut self, path: &[u32]) -> Result<()> {
         self.found += 1 + u128::from(self.doubled.contains(path[path.len() - 1]));
         Ok(())
+    }
+
+    #[inline]
+    fn puts_off(&self, key: Key<W>, left: usize) -> bool {
+        let is_shared = left >= SHARED_FROM.max(self.remembers_from);
+        if is_shared {
+            self.shared.prefetch(key);
+        }
+        is_shared
     }
 
     #[inline]

@@ -3,10 +3,12 @@
 //! Forced moves are made in place. Only a position with a choice goes on the stack, and only
 //! such a position is looked up and remembered.
 
+use std::task::Poll;
+
 use super::memo::Key;
-use super::rules::Position;
+use super::rules::{Position, Rules};
 use super::set::Set;
-use super::tree::Tree;
+use super::tree::{Root, Tree};
 use crate::error::Result;
 
 /// How many nodes pass between two calls of [`Visitor::pause`].
@@ -18,6 +20,12 @@ pub(super) trait Visitor<const W: usize> {
     type Mark: Copy;
 
     fn tour(&mut self, path: &[u32]) -> Result<()>;
+
+    /// Whether the walk should step aside until this position's memory has been fetched.
+    #[inline]
+    fn puts_off(&self, _key: Key<W>, _left: usize) -> bool {
+        false
+    }
 
     /// Accounts for all the tours below a position and returns `true`, if it is remembered.
     /// `path` is valid up to the position, which has `left` squares to go.
@@ -43,55 +51,81 @@ struct Branch<const W: usize, M> {
     mark: M,
 }
 
-/// Shows `visitor` every tour that begins with `prefix`. Returns the number of nodes entered.
-pub(super) fn explore<const W: usize, V: Visitor<W>>(
-    tree: &Tree<W>,
-    prefix: &[u32],
-    visitor: &mut V,
-) -> Result<u64> {
-    let (rules, root) = (&tree.rules, tree.root_of(prefix));
-    let ends = root.ends.allowed;
-    let key = |position: &Position<W>| Key::new(position, root.ends_id);
-    let left = |position: &Position<W>| rules.len() - 1 - position.depth as usize;
+/// The search of the tours that begin with a prefix. It can be left and taken up again.
+pub(super) struct Walk<'a, const W: usize, M> {
+    rules: &'a Rules<W>,
+    pub root: &'a Root<W>,
+    path: Vec<u32>,
+    stack: Vec<Branch<W, M>>,
+    start: Option<Position<W>>,
+    /// The number of nodes entered.
+    pub nodes: u64,
+}
 
-    let mut path = prefix.to_vec();
-    path.resize(rules.len(), 0);
-    let mut stack: Vec<Branch<W, V::Mark>> = Vec::with_capacity(rules.len() - prefix.len());
-    let mut position = rules.after(prefix);
-    let mut nodes = 0;
-    loop {
-        nodes += 1;
-        if nodes % NODES_PER_PAUSE == 0 {
-            visitor.pause()?;
-        }
-        if position.free.is_empty() {
-            visitor.tour(&path)?;
-        } else {
-            let mut moves = rules.moves(&position, ends);
-            if moves.has_several() {
-                moves = rules.narrow(&position, ends, moves);
-            }
-            if moves.has_several() {
-                if !visitor.recall(key(&position), left(&position), &mut path)? {
-                    stack.push(Branch { position, untried: moves, mark: visitor.mark() });
-                }
-            } else if !moves.is_empty() {
-                position = rules.enter(&position, moves.first());
-                path[position.depth as usize] = position.here;
-                continue;
-            }
-        }
+impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
+    pub fn new(tree: &'a Tree<W>, prefix: &[u32]) -> Self {
+        let (rules, root, mut path) = (&tree.rules, tree.root_of(prefix), prefix.to_vec());
+        path.resize(rules.len(), 0);
+        let stack = Vec::with_capacity(rules.len() - prefix.len());
+        Self { rules, root, path, stack, start: Some(rules.after(prefix)), nodes: 0 }
+    }
 
-        position = loop {
-            let Some(branch) = stack.last_mut() else { return Ok(nodes) };
-            if !branch.untried.is_empty() {
-                let next = visitor.pick(branch.position.here, branch.untried);
-                branch.untried = branch.untried ^ Set::only(next);
-                break rules.enter(&branch.position, next);
-            }
-            visitor.remember(key(&branch.position), left(&branch.position), branch.mark);
+    /// Shows `visitor` the tours, up to the end or to a position that it puts off.
+    #[inline]
+    pub fn advance(&mut self, visitor: &mut impl Visitor<W, Mark = M>) -> Result<Poll<()>> {
+        let (rules, path, stack) = (self.rules, &mut self.path[..], &mut self.stack);
+        let (ends, ends_id) = (self.root.ends.allowed, self.root.ends_id);
+        let key = |position: &Position<W>| Key::new(position, ends_id);
+        let left = |position: &Position<W>| rules.len() - 1 - position.depth as usize;
+
+        if let Some(Branch { position: put_off, .. }) = stack.last()
+            && visitor.recall(key(put_off), left(put_off), path)?
+        {
             stack.pop();
-        };
-        path[position.depth as usize] = position.here;
+        }
+        loop {
+            let mut position = loop {
+                let Some(branch) = stack.last_mut() else {
+                    let Some(start) = self.start.take() else { return Ok(Poll::Ready(())) };
+                    break start;
+                };
+                if !branch.untried.is_empty() {
+                    let next = visitor.pick(branch.position.here, branch.untried);
+                    branch.untried = branch.untried ^ Set::only(next);
+                    break rules.enter(&branch.position, next);
+                }
+                visitor.remember(key(&branch.position), left(&branch.position), branch.mark);
+                stack.pop();
+            };
+
+            loop {
+                path[position.depth as usize] = position.here;
+                self.nodes += 1;
+                if self.nodes.is_multiple_of(NODES_PER_PAUSE) {
+                    visitor.pause()?;
+                }
+                if position.free.is_empty() {
+                    break visitor.tour(path)?;
+                }
+                let mut moves = rules.moves(&position, ends);
+                if moves.has_several() {
+                    moves = rules.narrow(&position, ends, moves);
+                }
+                if moves.has_several() {
+                    let (key, left) = (key(&position), left(&position));
+                    let is_put_off = visitor.puts_off(key, left);
+                    if is_put_off || !visitor.recall(key, left, path)? {
+                        stack.push(Branch { position, untried: moves, mark: visitor.mark() });
+                    }
+                    if is_put_off {
+                        return Ok(Poll::Pending);
+                    }
+                    break;
+                } else if moves.is_empty() {
+                    break;
+                }
+                position = rules.enter(&position, moves.first());
+            }
+        }
     }
 }

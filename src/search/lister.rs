@@ -3,7 +3,7 @@
 //! The tours below a position come out one after another. So a log of recent tours holds all the
 //! endings of each recent position, and the memo needs only where they start and how many they are.
 
-use super::kernel::{Visitor, explore};
+use super::kernel::{Visitor, Walk};
 use super::memo::{Key, PrivateMemo};
 use super::set::Set;
 use super::tree::Tree;
@@ -45,7 +45,10 @@ impl<'a, const W: usize> Lister<'a, W> {
 
 impl<const W: usize> List for Lister<'_, W> {
     fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
-        explore(self.tree, prefix, &mut Listing { lister: self, sink })
+        let mut walk = Walk::new(self.tree, prefix);
+        let mut listing = Listing { lister: self, sink };
+        while walk.advance(&mut listing)?.is_pending() {}
+        Ok(walk.nodes)
     }
 }
 

@@ -87,6 +87,12 @@ impl<const W: usize> SharedMemo<W> {
         Self((0..buckets).into_par_iter().map(|_| Bucket(Mutex::new([Slot::VACANT; 3]))).collect())
     }
 
+    /// Starts to bring the key's bucket into the cache.
+    #[inline]
+    pub fn prefetch(&self, key: Key<W>) {
+        prefetch_index::prefetch_index(&self.0, key.index(self.0.len()));
+    }
+
     #[inline]
     pub fn get(&self, key: Key<W>) -> Option<u32> {
         locked(&self.0[key.index(self.0.len())].0).iter().find_map(|slot| slot.value_for(key))

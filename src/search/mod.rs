@@ -63,8 +63,8 @@ pub(crate) struct Subtotal {
     pub nodes: u64,
 }
 
-/// One thread's function from a prefix to its subtotal.
-pub(crate) type SubtreeCounter<'a> = Box<dyn FnMut(&[u32]) -> Result<Subtotal> + 'a>;
+/// One thread's function from some prefixes to their subtotal.
+pub(crate) type SubtreeCounter<'a> = Box<dyn FnMut(&[Vec<u32>]) -> Result<Subtotal> + 'a>;
 
 /// Counts subtrees, on many threads at once.
 pub(crate) trait Tally: Sync {

@@ -1,5 +1,7 @@
 //! Finds the tour of a given rank in list order, by counting the subtrees on the way down.
 
+use std::slice::from_ref;
+
 use num_bigint::BigUint;
 
 use super::{Plan, Stretch, Tally};
@@ -30,7 +32,9 @@ impl<'a> SearchUrn<'a> {
             plan.search().prefixes(job, Stretch::whole(), split),
             || {
                 let mut count = tally.worker(job);
-                move |prefix: Vec<u32>, outbox| outbox.send((count(&prefix)?.tours, prefix), 0)
+                move |prefix: Vec<u32>, outbox| {
+                    outbox.send((count(from_ref(&prefix))?.tours, prefix), 0)
+                }
             },
             |(tours, prefix)| {
                 if tours > 0 {
@@ -61,8 +65,11 @@ impl Urn for SearchUrn<'_> {
                 let mut moves = self.plan.search().moves(&path).into_iter().peekable();
                 while let Some(vertex) = moves.next() {
                     path.push(vertex);
-                    let below =
-                        if moves.peek().is_some() { count(&path)?.tours } else { u128::MAX };
+                    let below = if moves.peek().is_some() {
+                        count(from_ref(&path))?.tours
+                    } else {
+                        u128::MAX
+                    };
                     if rank < below {
                         break;
                     }
