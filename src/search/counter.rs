@@ -13,7 +13,7 @@ const PRIVATE_FROM: usize = 8;
 /// With this many left, a position is worth a trip to main memory.
 const SHARED_FROM: usize = 16;
 /// Each thread takes turns at this many subtrees, so that it works on one while others wait for memory.
-const LANES: usize = 3;
+const LANES: usize = 4;
 const PRIVATE_BYTES: usize = 512 << 10;
 
 /// The tree, and what the threads remember of it.

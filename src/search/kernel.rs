@@ -21,6 +21,10 @@ pub(super) trait Visitor<const W: usize> {
 
     fn tour(&mut self, path: &[u32]) -> Result<()>;
 
+    /// Warns that this position may soon be looked up.
+    #[inline]
+    fn expect(&self, _key: Key<W>, _left: usize) {}
+
     /// Whether the walk should step aside until this position's memory has been fetched.
     #[inline]
     fn puts_off(&self, _key: Key<W>, _left: usize) -> bool {
@@ -109,6 +113,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                 }
                 let mut moves = rules.moves(&position, ends);
                 if moves.has_several() {
+                    visitor.expect(key(&position), left(&position));
                     moves = rules.narrow(&position, ends, moves);
                 }
                 if moves.has_several() {

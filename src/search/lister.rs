@@ -79,6 +79,13 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
     }
 
     #[inline]
+    fn expect(&self, key: Key<W>, left: usize) {
+        if left >= REMEMBERS_FROM {
+            self.lister.memo.prefetch(key);
+        }
+    }
+
+    #[inline]
     fn recall(&mut self, key: Key<W>, left: usize, path: &mut [u32]) -> Result<bool> {
         if left < REMEMBERS_FROM || self.lister.log_capacity == 0 {
             return Ok(false);

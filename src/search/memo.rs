@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::rules::Position;
@@ -59,6 +60,11 @@ impl<const W: usize> PrivateMemo<W> {
     }
 
     #[inline]
+    pub fn prefetch(&self, key: Key<W>) {
+        prefetch_index(&self.0, key.index(self.0.len()));
+    }
+
+    #[inline]
     pub fn get(&self, key: Key<W>) -> Option<u32> {
         self.0[key.index(self.0.len())].value_for(key)
     }
@@ -90,7 +96,7 @@ impl<const W: usize> SharedMemo<W> {
     /// Starts to bring the key's bucket into the cache.
     #[inline]
     pub fn prefetch(&self, key: Key<W>) {
-        prefetch_index::prefetch_index(&self.0, key.index(self.0.len()));
+        prefetch_index(&self.0, key.index(self.0.len()));
     }
 
     #[inline]

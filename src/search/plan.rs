@@ -18,7 +18,7 @@ const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
 /// The end of a count is cut finer, so that no thread is left alone with a long unit.
 const TAIL_SHARE: f64 = 0.1;
 const TAIL_FINENESS: f64 = 4.0;
-const LISTER_BYTES: f64 = 4e6;
+const LISTER_BYTES: f64 = 2e6;
 /// With fewer, chance alone makes some shard twice as long as the mean.
 const PROBES_PER_SHARD: usize = 2048;
 const MOST_PROBES: usize = 1 << 16;
