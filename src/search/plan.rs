@@ -5,8 +5,11 @@ use crate::error::Result;
 use crate::problem::Problem;
 use crate::run::{Job, Shard};
 
-/// Enough for over a hundred threads to finish together.
-const COUNTING_UNITS: f64 = 16_384.0;
+/// Enough for over a hundred threads to finish together. The subtrees of a larger tree are less
+/// alike, so it is cut into more units, each of about a million nodes.
+const FEWER_COUNTING_UNITS: f64 = 16_384.0;
+const MORE_COUNTING_UNITS: f64 = 65_536.0;
+const NODES_PER_COUNTING_UNIT: f64 = 1e6;
 /// A unit should be worth handing out, and yet be over in a moment.
 const FEWEST_NODES_PER_UNIT: f64 = 20_000.0;
 const MOST_NODES_PER_UNIT: f64 = 1e8;
@@ -66,9 +69,9 @@ impl Plan {
     fn wanted_units(&self) -> f64 {
         let nodes = self.estimate.nodes();
         match self.purpose {
-            Purpose::Count => {
-                (nodes / FEWEST_NODES_PER_UNIT).min(COUNTING_UNITS).max(nodes / MOST_NODES_PER_UNIT)
-            }
+            Purpose::Count => (nodes / NODES_PER_COUNTING_UNIT)
+                .clamp(FEWER_COUNTING_UNITS, MORE_COUNTING_UNITS)
+                .clamp(nodes / MOST_NODES_PER_UNIT, nodes / FEWEST_NODES_PER_UNIT),
             Purpose::List => nodes / NODES_PER_LISTING_UNIT,
         }
     }
