@@ -13,10 +13,12 @@ enum Answer {
     Begins(&'static str),
     /// A summary line that reports this many rows.
     Rows(u64),
+    /// The same from `merge`.
+    Joined(u64),
     /// A tour that `verify` accepts for the same arguments.
     Tour,
 }
-use Answer::{Begins, Rows, Tour};
+use Answer::{Begins, Joined, Rows, Tour};
 
 const QUICK: &[(&str, Answer)] = &[
     ("count 5", Begins("1728\n")),
@@ -41,7 +43,7 @@ const QUICK: &[(&str, Answer)] = &[
     ("list 6 -j 2 -o t.csv.zst", Rows(6_637_920)),
     ("list 6 -j 2 -o t.parquet", Rows(6_637_920)),
     ("verify 6 t.csv --complete", Begins("ok: 6637920 ")),
-    ("merge 0.csv.zst 1.csv.zst -o /dev/null", Rows(6_637_920)),
+    ("merge 0.csv.zst 1.csv.zst -o /dev/null", Joined(6_637_920)),
     ("sample 6 -n 1000000 -j 2 -o /dev/null", Rows(1_000_000)),
     ("sample 8 --closed -n 10 -j 2", Rows(10)),
     ("sample 8 -n 10 -j 2", Rows(10)),
@@ -101,9 +103,11 @@ fn time(folder: &Path, (command, answer): &(&str, Answer)) -> f64 {
     let began = Instant::now();
     let (stdout, stderr) = ktour(folder, command);
     let seconds = began.elapsed().as_secs_f64();
+    let reports = |summary: String| assert!(stderr.contains(&summary), "{command}: {stderr}");
     match answer {
         Begins(expected) => assert!(stdout.starts_with(expected), "{command}: {stdout}"),
-        Rows(rows) => assert!(stderr.contains(&format!(" {rows} rows")), "{command}: {stderr}"),
+        Rows(rows) => reports(format!("wrote {rows} rows")),
+        Joined(rows) => reports(format!("joined 2 shards into {rows} rows")),
         Tour => {
             std::fs::write(folder.join("tour.txt"), stdout).unwrap();
             ktour(folder, &(command.replace("solve", "verify") + " tour.txt"));
