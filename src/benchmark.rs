@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 
 use crate::error::{Error, Result, invalid};
-use crate::frontier::{self, Event, Model};
+use crate::fingerprint;
+use crate::frontier::{Event, FrontierPlan, Model, OrderTuning};
 use crate::problem::Problem;
 use crate::query::{Closure, Equivalence, Query};
 use crate::run::{Job, Run, Shard};
-use crate::search::{self, Purpose, Sink, Stretch};
+use crate::search::{self, Purpose, SearchPlan, Sink, TourRange};
 
 /// What a benchmark leans on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,9 +40,9 @@ pub enum Workload {
 pub struct Benchmark(Prepared);
 
 enum Prepared {
-    Search(search::Plan),
-    Frontier(frontier::Plan),
-    List(search::Plan),
+    Search(SearchPlan),
+    Frontier(FrontierPlan),
+    List(SearchPlan),
 }
 
 /// What one run of a [`Benchmark`] did.
@@ -92,19 +93,44 @@ impl Benchmark {
             invalid!("{query} are no job for a benchmark");
         }
         let refined = |purpose| {
-            let mut plan = search::Plan::new(&problem, purpose)?;
+            let mut plan = SearchPlan::new(&problem, purpose)?;
             plan.refine(Shard::WHOLE);
-            Ok(plan)
+            Result::<_>::Ok(plan)
         };
         Ok(Self(match workload {
             Workload::Search => Prepared::Search(refined(Purpose::Count)?),
             Workload::List => Prepared::List(refined(Purpose::List)?),
-            Workload::Frontier => Prepared::Frontier(frontier::Plan::patient(
+            Workload::Frontier => Prepared::Frontier(FrontierPlan::new(
                 &Job::new(run)?,
                 Model::of(&problem),
-                1.0,
+                &OrderTuning::COUNTING,
             )?),
         }))
+    }
+
+    /// A hash of the plan and of a small part of the work, which is quick to take at any size.
+    /// Results should be compared only between builds that give the same one.
+    pub fn fingerprint(&self, run: &Run) -> Result<u64> {
+        const UNITS: usize = 32;
+        let job = &Job::new(run)?;
+        let numbers: Vec<u64> = match &self.0 {
+            Prepared::Frontier(plan) => {
+                let order = plan.order().iter().map(|&vertex| vertex.into());
+                order.chain([plan.model.ends.is_some().into()]).collect()
+            }
+            Prepared::Search(plan) | Prepared::List(plan) => {
+                let counts = plan.search().subtree_counts(job, 0);
+                let (mut count, mut numbers) =
+                    (counts.worker(job), vec![plan.estimate.nodes().to_bits()]);
+                for unit in plan.units(job, TourRange::whole()).take(UNITS) {
+                    let unit = unit?;
+                    numbers.extend(unit.iter().flatten().map(|&vertex| u64::from(vertex)));
+                    numbers.push(count(&unit)?.nodes);
+                }
+                numbers
+            }
+        };
+        Ok(fingerprint::of_numbers(numbers))
     }
 
     /// Does the work once.
@@ -112,19 +138,20 @@ impl Benchmark {
         let job = &Job::new(run)?;
         match &self.0 {
             Prepared::Search(plan) => count(job, plan),
-            Prepared::Frontier(plan) => sweep(job, plan),
+            Prepared::Frontier(plan) => count_states(job, plan),
             Prepared::List(plan) => list(job, plan),
         }
     }
 }
 
-fn count(job: &Job, plan: &search::Plan) -> Result<Measurement> {
-    let (tally, mut measurement) = (plan.search().tally(job, 0), Measurement::default());
+fn count(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
+    let (subtree_counts, mut measurement) =
+        (plan.search().subtree_counts(job, 0), Measurement::default());
     let mut split_time = Duration::ZERO;
     job.in_order(
-        timed(plan.units(job, Stretch::whole()), &mut split_time),
+        timed(plan.units(job, TourRange::whole()), &mut split_time),
         || {
-            let mut count = tally.worker(job);
+            let mut count = subtree_counts.worker(job);
             move |prefixes: Vec<Vec<u32>>, outbox| {
                 let began = Instant::now();
                 let search::Subtotal { tours, nodes } = count(&prefixes)?;
@@ -136,9 +163,9 @@ fn count(job: &Job, plan: &search::Plan) -> Result<Measurement> {
     Ok(Measurement { split_time, ..measurement })
 }
 
-fn sweep(job: &Job, plan: &frontier::Plan) -> Result<Measurement> {
+fn count_states(job: &Job, plan: &FrontierPlan) -> Result<Measurement> {
     let (mut total, mut slices) = (BigUint::ZERO, 0);
-    let work = plan.count(job, Shard::WHOLE, false, |event| {
+    let work = plan.count(job, Shard::WHOLE, None, false, |event| {
         if let Event::Counted { found, .. } = event {
             total += found * (1 + u8::from(plan.model.is_reversible));
             slices += 1;
@@ -155,11 +182,11 @@ fn sweep(job: &Job, plan: &frontier::Plan) -> Result<Measurement> {
     Ok(Measurement { tours, work, ..Measurement::default() })
 }
 
-fn list(job: &Job, plan: &search::Plan) -> Result<Measurement> {
+fn list(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
     let (mut measurement, mut latest) = (Measurement::default(), Vec::new());
     let mut split_time = Duration::ZERO;
     job.in_order(
-        timed(plan.units(job, Stretch::whole()), &mut split_time),
+        timed(plan.units(job, TourRange::whole()), &mut split_time),
         || {
             let mut lister = plan.search().lister(None, 0);
             move |prefixes: Vec<Vec<u32>>, outbox| {

@@ -19,6 +19,21 @@ pub enum Error {
     /// [`Run::cancel`](crate::Run::cancel) was called.
     #[error("interrupted")]
     Cancelled,
+    /// A file or stream could not be read or written.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Io {
+        /// What the system reported.
+        kind: std::io::ErrorKind,
+        /// The file and the cause, for people.
+        message: String,
+    },
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io { kind: error.kind(), message: error.to_string() }
+    }
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,7 +41,7 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 /// Returns [`Error::Invalid`] with a formatted message.
 macro_rules! invalid {
     ($($message:tt)*) => {
-        return Err($crate::error::Error::Invalid(format!($($message)*)))
+        return Err($crate::error::Error::Invalid(format!($($message)*)).into())
     };
 }
 pub(crate) use invalid;

@@ -8,23 +8,38 @@
 //! | [`Tours`] | every tour in order, or a uniform sample |
 //! | [`Solver`] | one tour, or the reason there is none |
 //! | [`Checker`] | whether a tour fits the query |
+//! | [`Picture`] | what tours look like, as SVG |
 //! | [`Benchmark`] | how fast the machine is |
 //!
 //! A [`Run`] sets threads, memory and time, and lets another thread watch or cancel the job.
 //!
 //! ```
-//! use ktour::{Counter, Query, Run, Tours};
+//! use ktour::{BigUint, Counter, Query, Run, Tours};
 //!
 //! let query = Query::new("5x5".parse()?).with_start(12)?;
 //! let run = Run::new().threads(2);
-//! assert_eq!(Counter::new(&query).count(&run)?.to_string(), "64");
 //!
-//! let first = Tours::all(&query).limit(1).to_vec(&run)?;
-//! assert_eq!(first[0][..3], [12, 1, 8]);
+//! // A count compares with an integer, and converts to a `BigUint` for arithmetic.
+//! let count = Counter::new(&query).count(&run)?;
+//! assert_eq!(count, 64);
+//! assert_eq!(BigUint::from(count).pow(20).to_string(), "1329227995784915872903807060280344576");
+//!
+//! // A tour is the indices of its squares, in the order visited.
+//! for tour in Tours::all(&query).iter(&run).take(2) {
+//!     assert_eq!(tour?[..3], [12, 1, 8]);
+//! }
 //! # Ok::<(), ktour::Error>(())
 //! ```
 //!
-//! The default feature `cli` builds the `ktour` command. A library user can turn it off.
+//! # Cargo features
+//!
+//! All are on by default. With `default-features = false`, none is.
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `files` | `TourReader`, `TourWriter`, `Verifier`, `Checkpoint` and `TourShards`, for uncompressed files |
+//! | `gzip`, `zstd`, `parquet` | `files`, and that format |
+//! | `cli` | all of those, and the `ktour` command |
 
 mod benchmark;
 mod board;
@@ -32,7 +47,11 @@ mod check;
 mod count;
 mod decimal;
 mod error;
+#[cfg(feature = "files")]
+mod files;
+mod fingerprint;
 mod frontier;
+mod picture;
 mod problem;
 mod query;
 mod random;
@@ -40,18 +59,26 @@ mod run;
 mod sample;
 mod search;
 mod solve;
+mod text;
 mod tours;
-mod urn;
+mod unranker;
 
 pub use benchmark::{Benchmark, Measurement, Workload};
 pub use board::{Board, BoardReader, Piece};
 pub use check::{Checker, Fault};
 pub use count::{Count, Counter, Engine, Partial};
 pub use error::Error;
+#[cfg(feature = "files")]
+pub use files::{
+    Checkpoint, Footprint, Format, Input, Notation, Output, TourReader, TourShards, TourWriter,
+    Verdict, Verifier,
+};
+pub use num_bigint::BigUint;
+pub use picture::Picture;
 pub use query::{Closure, Equivalence, Query};
 pub use run::{Forecast, Progress, Run, Shard};
 pub use solve::{Order, Solver};
-pub use tours::{Bookmark, Tours};
+pub use tours::{Bookmark, TourIter, Tours};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,6 +1,7 @@
 //! What one cell of a board file says.
 
 use crate::error::quoted;
+use crate::text::whole_number;
 
 /// A cell as written, and where.
 #[derive(Clone, Debug)]
@@ -13,18 +14,8 @@ pub(super) struct Cell {
 /// One spelling for all that mean the same: `7` for `07` and `7.0`, `_` for `__`, `x` for `X`.
 pub(super) fn normalised(text: &str) -> String {
     let text = text.trim().trim_matches('"').trim().to_lowercase().replace('−', "-");
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, ""));
-    if let Ok(value) = whole.parse::<i64>()
-        && fraction.bytes().all(|digit| digit == b'0')
-    {
+    if let Some(value) = whole_number(&text) {
         return value.to_string();
-    }
-    // NumPy writes every number with an exponent.
-    if let Ok(value) = text.parse::<f64>()
-        && value.fract() == 0.0
-        && text.contains('e')
-    {
-        return (value as i64).to_string();
     }
     match text.chars().next() {
         Some(first) if !first.is_ascii_digit() && text.chars().all(|other| other == first) => {

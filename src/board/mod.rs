@@ -2,6 +2,7 @@
 
 mod cells;
 mod file;
+mod grid;
 mod layout;
 mod piece;
 mod square;
@@ -15,6 +16,7 @@ pub use file::BoardReader;
 pub use piece::Piece;
 
 use crate::error::{Error, Result, invalid, quoted};
+use crate::text::number;
 
 const MAX_SIDE: usize = 10_000;
 const MAX_CELLS: usize = 4_000_000;
@@ -162,13 +164,6 @@ fn check_size(rows: usize, columns: usize) -> Result<()> {
         invalid!("{rows}x{columns} is over the limit of {MAX_CELLS} squares");
     }
     Ok(())
-}
-
-/// A whole number in plain digits. One too large to hold is past every limit, so it saturates.
-fn number(text: &str) -> Option<usize> {
-    let text = text.trim();
-    let is_digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    is_digits.then(|| text.parse().unwrap_or(usize::MAX))
 }
 
 fn size(text: &str) -> Option<(usize, usize)> {

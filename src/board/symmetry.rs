@@ -28,7 +28,7 @@ impl Board {
         let mut symmetries: Vec<Vec<u32>> = (0..8)
             .map(|bits| [bits & 4 != 0, bits & 2 != 0, bits & 1 != 0])
             .filter(|&[transpose, ..]| !transpose || height == width)
-            .filter_map(|turn| positions().map(|position| image(position, turn)).collect())
+            .filter_map(|motion| positions().map(|position| image(position, motion)).collect())
             .collect();
         symmetries.sort_unstable();
         symmetries.dedup();

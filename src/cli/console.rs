@@ -2,27 +2,17 @@
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use ktour::{Progress, Run};
+use ktour::{Output, Progress, Run};
 
 /// A job that is over by then shows no bar.
 const TICK: Duration = Duration::from_millis(200);
 const BAR_STEPS: f64 = 1000.0;
 const FIRST_LOG_LINE: Duration = Duration::from_secs(1);
 const LONGEST_LOG_GAP: Duration = Duration::from_secs(30);
-
-#[derive(Default)]
-pub struct RowCounter(AtomicU64);
-
-impl RowCounter {
-    pub fn set(&self, rows: u64) {
-        self.0.store(rows, Relaxed);
-    }
-}
 
 #[derive(Clone)]
 pub struct Console {
@@ -43,38 +33,13 @@ impl Console {
         }
     }
 
+    /// The console for watching a job whose rows go to `output`. A bar would garble them in a terminal.
+    pub fn beside(&self, output: &Output) -> Self {
+        Self { is_quiet: self.is_quiet || output.is_terminal(), ..self.clone() }
+    }
+
     /// Shows the progress of `run` until `work` returns.
     pub fn watch<T>(&self, run: &Run, work: impl FnOnce() -> T) -> T {
-        let status = |elapsed| {
-            let progress = run.progress();
-            (progress.fraction(), status(&progress, elapsed))
-        };
-        self.show(status, work)
-    }
-
-    /// Shows how many rows `work` has been through, until it returns.
-    pub fn watch_rows<T>(&self, phase: &str, work: impl FnOnce(&RowCounter) -> T) -> T {
-        let counter = RowCounter::default();
-        let status = |elapsed: Duration| {
-            let rows = counter.0.load(Relaxed) as f64;
-            (
-                None,
-                format!(
-                    "{phase}, {} rows, {}/s",
-                    rounded(rows),
-                    rounded(rows / elapsed.as_secs_f64())
-                ),
-            )
-        };
-        self.show(status, || work(&counter))
-    }
-
-    /// `status` gives the share that is done and a line of text, for the time that has passed.
-    fn show<T>(
-        &self,
-        status: impl Fn(Duration) -> (Option<f64>, String) + Send,
-        work: impl FnOnce() -> T,
-    ) -> T {
         let has_terminal = std::io::stderr().is_terminal();
         if self.is_quiet || !(has_terminal || self.logs_progress) {
             return work();
@@ -84,7 +49,9 @@ impl Console {
             scope.spawn(move || {
                 let mut next_line = FIRST_LOG_LINE;
                 while is_running.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                    let (fraction, line) = status(began.elapsed());
+                    let progress = run.progress();
+                    let (fraction, line) =
+                        (progress.fraction(), status(&progress, began.elapsed()));
                     if has_terminal {
                         self.draw(fraction, line);
                     } else if began.elapsed() >= next_line {

@@ -5,12 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use ktour::{Board, Count, Query};
+use ktour::{Board, Count, Output, Query};
 use serde::Serialize;
 
-use super::grid::grid;
-use super::input::is_standard;
-use super::output::Output;
+use super::paths::is_standard;
 use super::table::{TableFormat, csv_line};
 
 #[derive(Serialize)]
@@ -78,7 +76,7 @@ impl CountReport {
                 self.output,
                 "{}{}",
                 if self.is_begun { "\n" } else { "" },
-                grid(board, width, count_on)
+                board.grid(width, count_on)
             )?;
             self.is_begun = true;
         } else {

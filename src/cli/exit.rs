@@ -13,7 +13,10 @@ use super::stop;
 pub struct Refuted(pub String);
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe)
+    matches!(error.downcast_ref(), Some(Error::Io { kind: ErrorKind::BrokenPipe, .. }))
+        || error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|io| io.kind() == ErrorKind::BrokenPipe)
 }
 
 pub fn code_for(outcome: anyhow::Result<()>) -> ExitCode {

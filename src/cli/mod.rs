@@ -1,22 +1,13 @@
-//! Everything that touches arguments, paths, the terminal or signals.
+//! Everything that touches arguments, the terminal or signals.
 
-mod checkpoint;
 mod commands;
 mod console;
 mod count_report;
 mod exit;
-#[cfg(test)]
-mod fuzz;
-mod grid;
-mod input;
 mod options;
-mod output;
-mod picture;
-mod repeats;
-mod sealed;
+mod paths;
 mod stop;
 mod table;
-mod tour_file;
 
 use std::process::ExitCode;
 

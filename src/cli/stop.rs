@@ -54,8 +54,8 @@ pub fn signal_code() -> Option<u8> {
     Some(SIGNAL_CODE.load(Relaxed) as u8).filter(|&code| code != 0)
 }
 
-/// Fails once the process should stop. For the loops that no [`Run`] is in charge of.
-pub fn check() -> Result<(), Error> {
+/// Fails once the process should stop.
+fn check() -> Result<(), Error> {
     if signal_code().is_some() {
         Err(Error::Cancelled)
     } else if watched().deadline.is_some_and(|deadline| Instant::now() >= deadline) {

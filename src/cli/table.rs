@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::output::choose_format;
+use super::paths::choose_format;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum TableFormat {

@@ -2,15 +2,15 @@
 
 use super::Engine;
 use crate::error::{Error, Result, invalid};
-use crate::frontier::{self, Model};
+use crate::frontier::{FrontierPlan, Model, OrderTuning};
 use crate::problem::Problem;
 use crate::query::Equivalence;
 use crate::run::{Job, REACH_IN_SECONDS, in_words};
-use crate::search::{self, Purpose};
+use crate::search::{self, Purpose, SearchPlan};
 
 /// What the frontier engine cannot do about a problem, if anything.
 fn beyond_frontier(problem: &Problem) -> Option<&'static str> {
-    if problem.query.equivalence == Equivalence::Distinct {
+    if problem.equivalence == Equivalence::Distinct {
         Some("the frontier engine cannot count --distinct tours")
     } else if problem.has_inner_pins() {
         Some("the frontier engine takes no clues but the first and last step")
@@ -27,22 +27,23 @@ pub(super) fn check(problem: &Problem, engine: Engine) -> Result<()> {
 }
 
 /// Distinct tours must be seen one by one, to tell which come first in their class.
-pub(super) fn search_plan(problem: &Problem) -> Result<search::Plan> {
-    let is_distinct = problem.query.equivalence == Equivalence::Distinct;
-    search::Plan::new(problem, if is_distinct { Purpose::List } else { Purpose::Count })
+pub(super) fn search_plan(problem: &Problem) -> Result<SearchPlan> {
+    let is_distinct = problem.equivalence == Equivalence::Distinct;
+    SearchPlan::new(problem, if is_distinct { Purpose::List } else { Purpose::Count })
 }
 
 /// The frontier engine's plan if that engine is the faster, or `None` if search is.
 /// The choice depends on the problem alone.
-pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Option<frontier::Plan>> {
-    let search_seconds = search_seconds(problem);
+pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Option<FrontierPlan>> {
+    let (search_seconds, tuning) = (search_seconds(problem), &OrderTuning::COUNTING);
     let plan = match beyond_frontier(problem) {
         Some(reason) => Err(Error::OutOfReach(reason.to_owned())),
-        None => frontier::Plan::new(job, Model::of(problem), 1.0, search_seconds),
+        None => FrontierPlan::unless_slower_than(job, Model::of(problem), tuning, search_seconds)
+            .map_err(Error::from),
     };
     let objection = match plan {
         Ok(None) => return Ok(None),
-        Ok(Some(plan)) => match plan.guess().seconds {
+        Ok(Some(plan)) => match plan.guess(tuning).seconds {
             seconds if seconds < search_seconds.min(REACH_IN_SECONDS) => return Ok(Some(plan)),
             seconds => format!("the frontier engine would take about {}", in_words(seconds)),
         },

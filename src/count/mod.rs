@@ -1,22 +1,24 @@
 //! Counting tours.
 
+mod by_frontier;
+mod by_search;
 mod choose;
-mod ledger;
 mod partial;
+mod recorder;
 mod result;
 
-use ledger::Ledger;
 pub use partial::Partial;
 use partial::start_groups;
+use recorder::Recorder;
 pub use result::{Count, Engine};
 
 use crate::error::{Error, Result, invalid};
-use crate::frontier;
+use crate::frontier::FrontierPlan;
 use crate::problem::Problem;
 use crate::query::{Equivalence, Query};
-use crate::run::{Job, Run, Shard};
+use crate::run::{Job, Run, Shard, ShardResult};
 
-type Saver<'a> = Box<dyn FnMut(&Partial) + Send + 'a>;
+type Saver<'a> = dyn FnMut(&Partial) + Send + 'a;
 
 /// Counts the tours of a query.
 ///
@@ -31,7 +33,7 @@ pub struct Counter<'a> {
     engine: Option<Engine>,
     by_start: bool,
     resumed: Option<Partial>,
-    saver: Option<Saver<'a>>,
+    saver: Option<Box<Saver<'a>>>,
 }
 
 impl<'a> Counter<'a> {
@@ -66,7 +68,20 @@ impl<'a> Counter<'a> {
     }
 
     /// Runs one shard of the count, for [`Partial::merge`].
-    pub fn count_shard(mut self, shard: Shard, run: &Run) -> Result<Partial> {
+    pub fn count_shard(self, shard: Shard, run: &Run) -> Result<Partial> {
+        self.count_saving(shard, run, None)
+    }
+
+    /// Runs one shard, and shows each state to `also_save` as well as to the caller's own function.
+    pub(crate) fn count_saving(
+        mut self,
+        shard: Shard,
+        run: &Run,
+        also_save: Option<&mut Saver>,
+    ) -> Result<Partial> {
+        let mut own_save = self.saver.take();
+        let savers = own_save.as_deref_mut().map(|save| save as &mut Saver).into_iter();
+        let savers = &mut Vec::from_iter(savers.chain(also_save.map(|save| save as &mut Saver)));
         if self.by_start && self.query.equivalence != Equivalence::Directed {
             invalid!("--undirected and --distinct do not go with --by start");
         }
@@ -77,15 +92,21 @@ impl<'a> Counter<'a> {
         let groups = start_groups(&problem, self.by_start);
         if let Some(state) = self.resumed.take() {
             self.check_is_same_count(&state, shard)?;
-            return self.finish(&job, &problem, &groups, state, None);
+            return self.finish(&job, &problem, &groups, Recorder::new(state, savers), None);
         }
         let fresh = |engine| Partial::new(self.query, self.by_start, shard, engine);
         if let Some(engine) = self.engine {
             choose::check(&problem, engine)?;
-            return self.finish(&job, &problem, &groups, fresh(engine), None);
+            return self.finish(
+                &job,
+                &problem,
+                &groups,
+                Recorder::new(fresh(engine), savers),
+                None,
+            );
         }
 
-        let mut problems = groups.iter().map(|group| problem_of(&problem, group));
+        let mut problems = groups.iter().map(|group| problem_of(self.query, &problem, group));
         let first =
             problems.find(|first| !first.as_ref().is_ok_and(|first| first.obstacle().is_some()));
         let first = first.transpose()?.filter(|first| first.len() > 1);
@@ -93,8 +114,8 @@ impl<'a> Counter<'a> {
         let (by_frontier, by_search) = (fresh(Engine::Frontier), fresh(Engine::Search));
         if let (Some(first), Some(_)) = (first, &plan) {
             // Memory differs between runs, so it must not sway a count that is shared between them.
-            let may_switch = shard == Shard::WHOLE && self.saver.is_none();
-            match self.finish(&job, &problem, &groups, by_frontier, plan) {
+            let may_switch = shard == Shard::WHOLE && savers.is_empty();
+            match self.finish(&job, &problem, &groups, Recorder::new(by_frontier, savers), plan) {
                 Err(Error::OutOfReach(_))
                     if may_switch && choose::search_seconds(&first) < 600.0 => {}
                 Err(Error::OutOfReach(reason)) if may_switch => {
@@ -103,7 +124,7 @@ impl<'a> Counter<'a> {
                 outcome => return outcome,
             }
         }
-        self.finish(&job, &problem, &groups, by_search, None)
+        self.finish(&job, &problem, &groups, Recorder::new(by_search, savers), None)
     }
 
     fn check_is_same_count(&self, state: &Partial, shard: Shard) -> Result<()> {
@@ -123,45 +144,55 @@ impl<'a> Counter<'a> {
     }
 
     fn finish(
-        &mut self,
+        &self,
         job: &Job,
         problem: &Problem,
         groups: &[Vec<u32>],
-        partial: Partial,
-        first_plan: Option<frontier::Plan>,
+        mut recorder: Recorder,
+        mut first_plan: Option<FrontierPlan>,
     ) -> Result<Partial> {
-        let mut ledger = Ledger::new(job, partial, first_plan, self.saver.as_mut());
         let mut count_groups = || {
-            while let Some((group, term)) = ledger.partial.next {
+            while let Some((group, _)) = recorder.partial.next {
                 let Some(starts) = groups.get(group) else {
                     invalid!("the saved work does not fit the board")
                 };
                 job.check()?;
-                ledger.partial.sums.resize_with(group + 1, Default::default);
+                recorder.partial.sums.resize_with(group + 1, Default::default);
                 let share =
                     group as f64 / groups.len() as f64..(group + 1) as f64 / groups.len() as f64;
                 job.within(share, || {
-                    ledger.count_group(&*problem_of(problem, starts)?, group, term)
+                    let problem = problem_of(self.query, problem, starts)?;
+                    if problem.obstacle().is_some() {
+                        Ok(())
+                    } else if recorder.partial.engine == Engine::Search || problem.len() == 1 {
+                        by_search::count(job, &problem, &mut recorder)
+                    } else {
+                        by_frontier::count(job, &problem, first_plan.take(), &mut recorder)
+                    }
                 })?;
-                ledger.partial.next = (group + 1 < groups.len()).then_some((group + 1, 0));
-                ledger.partial.remainder = None;
+                recorder.partial.next = (group + 1 < groups.len()).then_some((group + 1, 0));
+                recorder.partial.remainder = None;
             }
             Ok(())
         };
         let outcome = count_groups();
         // A job that was refused has nothing worth carrying on from.
         if matches!(outcome, Ok(()) | Err(Error::Cancelled | Error::TimeLimit)) {
-            ledger.save();
+            recorder.save();
         }
-        outcome.map(|()| ledger.partial)
+        outcome.map(|()| recorder.partial)
     }
 }
 
 /// The problem for a group of starts. Every square of a cycle starts as many tours as there are cycles.
-fn problem_of<'a>(problem: &'a Problem, starts: &[u32]) -> Result<std::borrow::Cow<'a, Problem>> {
-    match starts.first().filter(|_| !problem.query.is_cyclic()) {
+fn problem_of<'a>(
+    query: &Query,
+    problem: &'a Problem,
+    starts: &[u32],
+) -> Result<std::borrow::Cow<'a, Problem>> {
+    match starts.first().filter(|_| !problem.is_cyclic()) {
         Some(&start) => {
-            Problem::new(&problem.query.clone().with_start(start)?).map(std::borrow::Cow::Owned)
+            Problem::new(&query.clone().with_start(start)?).map(std::borrow::Cow::Owned)
         }
         None => Ok(std::borrow::Cow::Borrowed(problem)),
     }

@@ -10,8 +10,8 @@ use crate::error::{Error, Result, invalid};
 use crate::frontier;
 use crate::problem::{Problem, orbit};
 use crate::query::{Equivalence, Query};
-use crate::run::Shard;
-use crate::search::Stretch;
+use crate::run::{Shard, ShardResult};
+use crate::search::TourRange;
 
 const VERSION: u32 = 1;
 
@@ -19,8 +19,8 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Remainder {
-    Search(Stretch),
-    Frontier(frontier::Remainder),
+    Search(TourRange),
+    Frontier(frontier::PendingSlices),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,31 +78,7 @@ impl Partial {
 
     /// Adds up the finished results of all the shards of a count, in any order.
     pub fn merge(parts: &[Self]) -> Result<Count> {
-        for part in parts {
-            part.check_version()?;
-            let (first, shard) = (&parts[0], part.shard);
-            if (&part.query, part.by_start) != (&first.query, first.by_start) {
-                invalid!(
-                    "shards {} and {shard} are of different jobs: {}, and {}",
-                    first.shard,
-                    first.query,
-                    part.query
-                );
-            }
-            if part.shard.count() == first.shard.count()
-                && (part.engine, part.cut) != (first.engine, first.cut)
-            {
-                invalid!(
-                    "shards {} and {shard} were cut differently: run them with one engine and version",
-                    first.shard
-                );
-            }
-            if part.next.is_some() {
-                invalid!("shard {shard} is unfinished: run it again");
-            }
-        }
-        Shard::check_complete(&parts.iter().map(|part| part.shard).collect::<Vec<_>>())?;
-
+        Self::check_whole(parts)?;
         let (first, damaged) =
             (&parts[0], || Error::Invalid("the shards' sums are damaged".to_owned()));
         let problem = Problem::new(&first.query)?;
@@ -119,8 +95,31 @@ impl Partial {
         }
         Ok(Count { total, by_start, engine: first.engine, obstacle: problem.obstacle() })
     }
+}
 
-    pub(super) fn check_version(&self) -> Result<()> {
+impl ShardResult for Partial {
+    fn shard(&self) -> Shard {
+        self.shard
+    }
+
+    fn mismatch(&self, other: &Self) -> Option<String> {
+        let shards = format_args!("shards {} and {}", self.shard, other.shard);
+        if (&self.query, self.by_start) != (&other.query, other.by_start) {
+            return Some(format!(
+                "{shards} are of different jobs: {}, and {}",
+                self.query, other.query
+            ));
+        }
+        let is_cut_alike = (self.engine, self.cut) == (other.engine, other.cut);
+        (self.shard.count() == other.shard.count() && !is_cut_alike)
+            .then(|| format!("{shards} were cut differently: run them with one engine and version"))
+    }
+
+    fn is_finished(&self) -> bool {
+        self.next.is_none()
+    }
+
+    fn check_version(&self) -> Result<()> {
         if self.version != VERSION {
             invalid!("this count was stored in format {}, which needs a newer ktour", self.version);
         }
@@ -133,13 +132,13 @@ pub(super) fn start_groups(problem: &Problem, by_start: bool) -> Vec<Vec<u32>> {
     if !by_start {
         return vec![Vec::new()];
     }
-    if problem.query.is_cyclic() {
-        return vec![problem.squares.clone()];
+    if problem.is_cyclic() {
+        return vec![problem.embedding.squares.clone()];
     }
     let symmetries = problem.symmetries();
     let classes = problem.graph.vertices().map(|vertex| (vertex, orbit(&symmetries, vertex)));
     let squares = |(_, class): (u32, Vec<u32>)| {
-        class.iter().map(|&vertex| problem.squares[vertex as usize]).collect()
+        class.iter().map(|&vertex| problem.embedding.squares[vertex as usize]).collect()
     };
     classes.filter(|(vertex, class)| class[0] == *vertex).map(squares).collect()
 }

@@ -1,9 +1,10 @@
 //! A finished count.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 
 /// How tours are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -26,7 +27,17 @@ impl fmt::Display for Engine {
     }
 }
 
-/// An exact number of tours, of any size. It displays in decimal digits.
+/// An exact number of tours, of any size.
+///
+/// It displays in decimal digits, compares with integers, and converts to a [`BigUint`].
+///
+/// ```
+/// use ktour::{BigUint, Counter, Query, Run};
+/// let count = Counter::new(&Query::new("3x100".parse()?)).count(&Run::new())?;
+/// assert!(count > u128::MAX);
+/// assert_eq!(BigUint::from(count) % 2_u8, BigUint::ZERO);
+/// # Ok::<(), ktour::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Count {
     pub(super) total: BigUint,
@@ -63,3 +74,35 @@ impl fmt::Display for Count {
         self.total.fmt(f)
     }
 }
+
+impl From<Count> for BigUint {
+    fn from(count: Count) -> Self {
+        count.total
+    }
+}
+
+impl From<&Count> for BigUint {
+    fn from(count: &Count) -> Self {
+        count.total.clone()
+    }
+}
+
+// The count goes on the left. Comparisons of an integer with a count would make expressions such as
+// `integer < other.into()` ambiguous in every program that uses this crate.
+macro_rules! compare_with {
+    ($($integer:ty),*) => {$(
+        impl PartialEq<$integer> for Count {
+            fn eq(&self, other: &$integer) -> bool {
+                self.partial_cmp(other) == Some(Ordering::Equal)
+            }
+        }
+
+        impl PartialOrd<$integer> for Count {
+            fn partial_cmp(&self, other: &$integer) -> Option<Ordering> {
+                Some(BigInt::from(self.total.clone()).cmp(&BigInt::from(*other)))
+            }
+        }
+
+        )*};
+}
+compare_with!(i32, i64, u32, u64, u128, usize);

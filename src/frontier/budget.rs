@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::error::{Error, Result};
-use crate::run::{in_mebibytes, locked};
+use crate::frontier::failure::{Failure, Result};
+use crate::run::locked;
 
-pub(super) struct Budget {
+pub(crate) struct Budget {
     cap: usize,
     page_words: usize,
     account: Mutex<Account>,
@@ -24,7 +24,7 @@ struct Account {
 }
 
 /// Bytes that count against the budget until this is dropped.
-pub(super) struct Claim {
+pub(crate) struct Claim {
     budget: Arc<Budget>,
     bytes: usize,
 }
@@ -60,11 +60,8 @@ impl Budget {
         account.peak_claimed = account.claimed;
     }
 
-    pub fn exceeded(&self) -> Error {
-        let cap = in_mebibytes(self.cap as f64);
-        Error::OutOfReach(format!(
-            "the frontier engine cannot fit its tables into the {cap} that it may use"
-        ))
+    pub fn exceeded(&self) -> Failure {
+        Failure::OutOfMemory { needed: None, allowed: self.cap }
     }
 
     pub fn claim(self: &Arc<Self>, bytes: usize) -> Result<Claim> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
-pub(super) struct Interner<T>(HashSet<Arc<T>, Xxh3DefaultBuilder>);
+pub(crate) struct Interner<T>(HashSet<Arc<T>, Xxh3DefaultBuilder>);
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {

@@ -3,34 +3,28 @@
 //! It takes the squares one at a time and decides which moves join each to later squares. The
 //! *frontier* is the later squares already touched. Partial tours that look the same there merge
 //! into one *state* with a count. A state is a *signature*, the degree of each frontier square, and
-//! a *pairing*, which says which loose ends belong to the same path. `docs/algorithms.md` has more.
+//! a *pairing*, which says which loose ends belong to the same path. A *layer* is all the states
+//! after some number of steps. `docs/frontier.md` works an example by hand.
+//!
+//! | folder | job |
+//! | --- | --- |
+//! | `plan` | chooses the order of the squares, and turns it into steps |
+//! | `step` | makes one layer from the one before |
+//! | `count` | runs all the steps, in slices where a count must be cut up |
+//! | `paths` | recovers single tours from the layers, for sampling and solving |
 
-mod advance;
 mod budget;
-mod covers;
-mod cut;
-mod descent;
-mod gather;
+mod count;
+mod failure;
 mod intern;
-mod layers;
-mod limbs;
-mod model;
-mod order;
-mod pairing;
+mod paths;
 mod plan;
-mod profile;
-mod renumber;
-mod schedule;
-mod signatures;
-mod slices;
-mod states;
 mod step;
-mod survey;
-mod tables;
-mod trace;
 
-pub(crate) use covers::CoverUrn;
-pub(crate) use model::Model;
-pub(crate) use plan::{Event, Plan, Remainder};
-pub(crate) use survey::Survey;
-pub(crate) use tables::TableUrn;
+pub(crate) use count::{Event, PendingSlices};
+pub(crate) use failure::Failure;
+pub(crate) use paths::{CoverUnranker, SignatureGraph, TableUnranker};
+pub(crate) use plan::FrontierPlan;
+pub(crate) use plan::model::Model;
+pub(crate) use plan::order::OrderTuning;
+pub(crate) use step::gather::BucketTuning;

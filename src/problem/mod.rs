@@ -1,14 +1,18 @@
 //! A query restated on the graph of moves, with what can be known of it before any search.
 
+mod embedding;
 mod graph;
 mod obstacle;
 mod pins;
 mod windows;
 
+use std::sync::Arc;
+
+use embedding::Embedding;
 pub(crate) use graph::Graph;
 
 use crate::error::Result;
-use crate::query::{Closure, Query};
+use crate::query::{Closure, Equivalence, Query};
 
 /// A vertex that a tour must be on after `depth` moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,17 +21,19 @@ pub(crate) struct Pin {
     pub vertex: u32,
 }
 
+/// What the engines see of a query: a graph, its pins and its symmetries.
 #[derive(Clone)]
 pub(crate) struct Problem {
-    pub query: Query,
     pub graph: Graph,
-    /// The board's index for each vertex. It ascends, so list order is the same in both.
-    pub squares: Vec<u32>,
+    pub closure: Closure,
+    pub equivalence: Equivalence,
     /// In ascending order.
     pub pins: Vec<Pin>,
     /// Two colours that every move alternates between, if there are such. Vertex 0 is `false`.
     pub colours: Option<Vec<bool>>,
     unreachable: Option<u32>,
+    /// For the jobs, which speak of squares. No result of an engine depends on it.
+    pub embedding: Arc<Embedding>,
 }
 
 impl Problem {
@@ -49,8 +55,9 @@ impl Problem {
             graph.neighbours(a).iter().all(|&b| colours[a as usize] != colours[b as usize])
         });
         Ok(Self {
-            query: query.clone(),
-            squares: query.board.squares().collect(),
+            closure: query.closure,
+            equivalence: query.equivalence,
+            embedding: Arc::new(Embedding::new(query)),
             colours: alternates.then_some(colours),
             graph,
             pins,
@@ -76,6 +83,16 @@ impl Problem {
         self.pinned_at(self.len() - 1)
     }
 
+    /// Whether the tours are cycles, for which it is only a convention where step 1 lies.
+    pub fn is_cyclic(&self) -> bool {
+        self.closure == Closure::Closed && self.pins.is_empty()
+    }
+
+    /// A drawing of the graph in the plane, as a hint for heuristics. Any drawing would do.
+    pub fn drawing(&self) -> Vec<(usize, usize)> {
+        self.graph.vertices().map(|vertex| self.embedding.position(vertex)).collect()
+    }
+
     pub fn has_inner_pins(&self) -> bool {
         self.pins.iter().any(|pin| pin.depth != 0 && pin.depth != self.len() - 1)
     }
@@ -83,11 +100,21 @@ impl Problem {
     /// Whether a tour between these two ends is open or closed as the query wants.
     pub fn closure_allows(&self, start: u32, end: u32) -> bool {
         let is_closed = self.len() >= 3 && self.graph.joins(start, end);
-        match self.query.closure {
+        match self.closure {
             Closure::Any => true,
             Closure::Open => !is_closed,
             Closure::Closed => is_closed,
         }
+    }
+
+    /// Whether closure and colours let a tour go from one vertex to the other.
+    pub fn may_be_ends(&self, start: u32, end: u32) -> bool {
+        let colours_fit = |colours: &Vec<bool>| {
+            (colours[start as usize] != colours[end as usize]) == self.len().is_multiple_of(2)
+        };
+        (end != start || self.len() == 1)
+            && self.closure_allows(start, end)
+            && self.colours.as_ref().is_none_or(colours_fit)
     }
 
     /// The colour of step 1, where the pins or an odd number of squares decide it.
@@ -111,7 +138,7 @@ impl Problem {
 
     /// The board's symmetries that leave every pin in place, the identity first.
     pub fn symmetries(&self) -> Vec<Vec<u32>> {
-        let mut symmetries = self.query.board.symmetries();
+        let mut symmetries = self.embedding.symmetries();
         symmetries
             .retain(|image| self.pins.iter().all(|pin| image[pin.vertex as usize] == pin.vertex));
         symmetries
@@ -124,7 +151,7 @@ impl Problem {
     }
 
     fn name(&self, vertex: u32) -> String {
-        self.query.board.name(self.squares[vertex as usize])
+        self.embedding.name(vertex)
     }
 }
 

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::{Pin, Problem};
-use crate::board::Piece;
 use crate::query::Closure;
 
 impl Problem {
@@ -14,12 +13,15 @@ impl Problem {
             .or_else(|| self.ends_break_closure())
             .or_else(|| self.colours_disagree())
             .or_else(|| self.has_dead_ends())
-            .or_else(|| self.is_knight_on_four_lines())
+            .or_else(|| {
+                self.embedding
+                    .four_lines_forbid(self.closure, self.start().into_iter().chain(self.end()))
+            })
             .or_else(|| self.pins_are_not_a_move_apart())
     }
 
     fn must_close(&self) -> bool {
-        self.query.closure == Closure::Closed
+        self.closure == Closure::Closed
     }
 
     fn pins_contradict(&self) -> Option<String> {
@@ -88,33 +90,6 @@ impl Problem {
         let stranded = self.name(self.graph.vertices().filter(is_stranded).nth(free_ends)?);
         Some(format!(
             "{stranded} has only one move, so it must be an end, and no end is left for it"
-        ))
-    }
-
-    /// No knight's move joins two squares of the outer lines, and they are half the board. A tour
-    /// that closes, or has an end in the inner lines, would be on them at every other step, and so
-    /// meet only one colour of them.
-    fn is_knight_on_four_lines(&self) -> Option<String> {
-        let board = &self.query.board;
-        if self.query.piece != Piece::default() || board.has_holes() {
-            return None;
-        }
-        let is_inner = |vertex: u32| {
-            let (row, column) = board.position(vertex);
-            (board.rows() == 4 && (row == 1 || row == 2))
-                || (board.columns() == 4 && (column == 1 || column == 2))
-        };
-        if self.must_close() && (board.rows() == 4 || board.columns() == 4) {
-            return Some(
-                "a board with a side of 4 has no closed knight's tour (Schwenk's theorem)"
-                    .to_owned(),
-            );
-        }
-        let inner = [self.start(), self.end()].into_iter().flatten().find(|&end| is_inner(end))?;
-        Some(format!(
-            "on a board with a side of 4, a knight's tour has both ends in the outer two lines, \
-             and {} is not",
-            self.name(inner)
         ))
     }
 

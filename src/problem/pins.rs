@@ -34,7 +34,7 @@ impl Problem {
         }
         let (len, mut depth_of) = (self.len(), vec![None; self.len()]);
         self.pins.iter().for_each(|pin| depth_of[pin.vertex as usize] = Some(pin.depth));
-        let wraps = self.query.closure == Closure::Closed;
+        let wraps = self.closure == Closure::Closed;
         let has_room_for = |vertex: u32, other: u32| {
             let Some(depth) = depth_of[vertex as usize] else { return true };
             let before = (wraps || depth > 0).then_some((depth + len - 1) % len);

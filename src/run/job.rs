@@ -3,13 +3,9 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
-use std::time::Instant;
 
 use super::{Forecast, Progress, Run, cores, locked};
-use crate::error::{Error, Result, invalid};
-
-/// Idle workers look for work on every other, so hundreds to a core would starve the busy ones.
-const MOST_THREADS_PER_CORE: usize = 8;
+use crate::error::{Error, Result};
 
 pub(crate) struct Job<'a> {
     run: &'a Run,
@@ -24,15 +20,7 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(run: &'a Run) -> Result<Self> {
-        let threads = run.thread_count();
-        if !(1..=Run::MAX_THREADS).contains(&threads) {
-            invalid!("the number of threads must be from 1 to {}", Run::MAX_THREADS);
-        }
-        let threads = threads.min(MOST_THREADS_PER_CORE * cores());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| {
-            Error::Invalid(format!("cannot start {threads} threads ({error}): try fewer"))
-        })?;
+        let pool = run.thread_pool()?;
         *locked(&run.progress) = Progress::default();
         Ok(Self {
             run,
@@ -46,13 +34,8 @@ impl<'a> Job<'a> {
 
     /// Fails once the job should stop. Long loops call this every few milliseconds.
     pub fn check(&self) -> Result<()> {
-        if self.run.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(Error::TimeLimit)
-        } else if self.run.cancelled.load(Relaxed) || self.halted.load(Relaxed) {
-            Err(Error::Cancelled)
-        } else {
-            Ok(())
-        }
+        self.run.check()?;
+        if self.halted.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     pub fn run(&self) -> &Run {
@@ -74,7 +57,7 @@ impl<'a> Job<'a> {
 
     /// Names a phase whose length is unknown.
     pub fn begin(&self, phase: &'static str) {
-        locked(&self.run.progress).phase = phase;
+        self.run.update_progress(|progress| progress.phase = phase);
     }
 
     /// Runs `part` with its reports scaled into `share` of the current span.
@@ -88,11 +71,11 @@ impl<'a> Job<'a> {
 
     pub fn report(&self, fraction: f64) {
         let fraction = self.scaled(fraction);
-        locked(&self.run.progress).advance_to(fraction);
+        self.run.update_progress(|progress| progress.advance_to(fraction));
     }
 
     pub fn report_tours(&self, tours: f64) {
-        locked(&self.run.progress).find(tours);
+        self.run.update_progress(|progress| progress.find(tours));
     }
 
     /// Passes on the first forecast that is over a minute, given the current part's time on one core.

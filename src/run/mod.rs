@@ -16,8 +16,15 @@ pub(crate) use ordered::Outbox;
 pub use progress::{Forecast, Progress};
 pub(crate) use progress::{REACH_IN_SECONDS, in_words};
 pub use shard::Shard;
+pub(crate) use shard::ShardResult;
 
-type ForecastListener = Arc<dyn Fn(&Forecast) + Send + Sync>;
+use crate::error::{Error, Result, invalid};
+
+type Listener<T> = Arc<dyn Fn(&T) + Send + Sync>;
+
+/// Idle workers look for work on every other, so hundreds to a core would starve the busy ones.
+const MOST_THREADS_PER_CORE: usize = 8;
+const GAP_BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 
 /// The resources for a job, and a handle on it while it runs. No setting changes a result.
 ///
@@ -42,8 +49,11 @@ pub struct Run {
     memory: Option<u64>,
     split_depth: Option<usize>,
     deadline: Option<Instant>,
-    on_forecast: Option<ForecastListener>,
+    on_forecast: Option<Listener<Forecast>>,
+    on_progress: Option<Listener<Progress>>,
     cancelled: Arc<AtomicBool>,
+    /// The cancellation of the runs that this one is a part of.
+    parents: Vec<Arc<AtomicBool>>,
     progress: Arc<Mutex<Progress>>,
 }
 
@@ -81,7 +91,12 @@ impl Run {
         Self { on_forecast: Some(Arc::new(listener)), ..self }
     }
 
-    /// Stops every job of this run, now and later, with [`Error::Cancelled`](crate::Error::Cancelled).
+    /// Calls `listener` as a job makes progress, about ten times a second at most, on any thread.
+    pub fn on_progress(self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        Self { on_progress: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Stops every job of this run, now and later, with [`Error::Cancelled`].
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
@@ -99,6 +114,59 @@ impl Run {
     /// The number of worker threads that jobs ask for. If none was set, each call asks the system.
     pub fn thread_count(&self) -> usize {
         self.threads.unwrap_or_else(|| cores().min(Self::MAX_THREADS))
+    }
+
+    /// Fails once the run is cancelled or past its time limit. Long loops of your own can ask.
+    pub fn check(&self) -> Result<()> {
+        let mut flags = self.parents.iter().chain([&self.cancelled]);
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Error::TimeLimit)
+        } else if flags.any(|flag| flag.load(Ordering::Relaxed)) {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+        let threads = self.thread_count();
+        if !(1..=Self::MAX_THREADS).contains(&threads) {
+            invalid!("the number of threads must be from 1 to {}", Self::MAX_THREADS);
+        }
+        let threads = threads.min(MOST_THREADS_PER_CORE * cores());
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+            Error::Invalid(format!("cannot start {threads} threads ({error}): try fewer"))
+        })
+    }
+
+    /// Reports that a reader has been through so many rows, and fails if it should stop.
+    #[cfg(feature = "files")]
+    pub(crate) fn report_rows(&self, phase: &'static str, rows: u64) -> Result<()> {
+        self.update_progress(|progress| {
+            progress.phase = phase;
+            progress.find(rows as f64);
+        });
+        self.check()
+    }
+
+    /// A run that stops when this one does, but can also be cancelled alone.
+    pub(crate) fn child(&self) -> Self {
+        let mut child = self.clone();
+        child.parents.push(std::mem::take(&mut child.cancelled));
+        child
+    }
+
+    pub(crate) fn update_progress(&self, update: impl FnOnce(&mut Progress)) {
+        let mut progress = locked(&self.progress);
+        update(&mut progress);
+        if let Some(listener) = &self.on_progress
+            && progress.last_heard.is_none_or(|last| last.elapsed() >= GAP_BETWEEN_REPORTS)
+        {
+            progress.last_heard = Some(Instant::now());
+            let snapshot = *progress;
+            drop(progress);
+            listener(&snapshot);
+        }
     }
 }
 

@@ -16,11 +16,20 @@ pub struct Progress {
     fraction: Option<f64>,
     /// When the first fraction came in, and what it was: a resumed job does not begin at 0.
     origin: Option<(Instant, f64)>,
+    /// When the listener was last called.
+    pub(super) last_heard: Option<Instant>,
 }
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { phase: "planning", tours: None, first_tours: None, fraction: None, origin: None }
+        Self {
+            phase: "planning",
+            tours: None,
+            first_tours: None,
+            fraction: None,
+            origin: None,
+            last_heard: None,
+        }
     }
 }
 

@@ -92,6 +92,36 @@ impl Shard {
     }
 }
 
+/// What one shard of a count, list or sample produced.
+pub(crate) trait ShardResult {
+    fn shard(&self) -> Shard;
+
+    /// Fails if a later release stored this.
+    fn check_version(&self) -> Result<()>;
+
+    /// How two results differ, if they are not of the same job or were not cut alike.
+    fn mismatch(&self, other: &Self) -> Option<String>;
+
+    fn is_finished(&self) -> bool;
+
+    /// Checks that `parts` are all the shards of one job, each once and finished.
+    fn check_whole(parts: &[Self]) -> Result<()>
+    where
+        Self: Sized,
+    {
+        for part in parts {
+            part.check_version()?;
+            if let Some(mismatch) = parts[0].mismatch(part) {
+                invalid!("{mismatch}");
+            }
+            if !part.is_finished() {
+                invalid!("shard {} is unfinished: run it again", part.shard());
+            }
+        }
+        Shard::check_complete(&parts.iter().map(Self::shard).collect::<Vec<_>>())
+    }
+}
+
 impl FromStr for Shard {
     type Err = Error;
 

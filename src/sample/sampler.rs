@@ -1,30 +1,37 @@
-//! Turns uniform tickets into uniform rows. Row `i` is the first ticket from random stream `i`
-//! that is kept, so no row depends on any other.
+//! Rejection sampling: draws a uniform rank, unranks it, and draws again if the result is no row.
+//! Row `i` uses only random stream `i` of the seed, so no row depends on any other.
 
 use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::frontier::Model;
 use crate::problem::Problem;
-use crate::query::{Equivalence, Numbering};
+use crate::query::{Equivalence, Numbering, Query};
 use crate::random::Random;
 use crate::run::Job;
-use crate::urn::Urn;
+use crate::unranker::Unranker;
 
-/// An urn is used if a pilot gets this many rows from so many tickets.
-const PILOT_ROWS: usize = 24;
-const PILOT_TICKETS: usize = 1 << 18;
-/// Tickets times steps that are redeemed at once.
+/// Ranks are unranked together, up to this many steps in all.
 const STEPS_ABREAST: usize = 1 << 17;
+
+/// A trial with a fixed seed. An unranker is used if it gives so many rows before either limit.
+#[derive(Clone, Copy)]
+pub(super) struct Pilot {
+    pub rows: usize,
+    pub most_ranks: usize,
+    pub most_steps: usize,
+}
 
 pub(crate) struct Sampler<'a> {
     problem: &'a Problem,
-    urn: &'a dyn Urn,
-    /// What the urn's paths are paths of. Without it they are the tours of a listing tree.
+    unranker: &'a dyn Unranker,
+    /// The frontier engine's model, whose paths still lack their direction and their image. Search
+    /// has none, since its candidates are numbered tours already.
     model: Option<&'a Model>,
     numbering: Numbering,
-    tickets: Vec<u32>,
-    /// The share of tickets that the pilot kept.
+    /// How many there are, in limbs.
+    candidates: Vec<u32>,
+    /// The share of ranks that the pilot kept.
     kept: f64,
 }
 
@@ -33,31 +40,33 @@ pub(super) fn counted_none() -> Error {
 }
 
 impl<'a> Sampler<'a> {
-    /// `None` if too few of the urn's tickets make a row.
+    /// `None` if too few of the unranker's ranks make a row.
     pub(super) fn new(
         job: &Job,
+        query: &Query,
         problem: &'a Problem,
-        urn: &'a dyn Urn,
+        unranker: &'a dyn Unranker,
         model: Option<&'a Model>,
+        pilot: Pilot,
     ) -> Result<Option<Self>> {
-        let tickets = urn.tickets().to_u32_digits();
-        if tickets.is_empty() {
+        let candidates = unranker.candidates().to_u32_digits();
+        if candidates.is_empty() {
             return Err(counted_none());
         }
         let sampler = Self {
             problem,
-            urn,
+            unranker,
             model,
-            numbering: Numbering::new(&problem.query),
-            tickets,
+            numbering: Numbering::new(query),
+            candidates,
             kept: 1.0,
         };
         let (mut tried, mut kept) = (0, 0);
-        while kept < PILOT_ROWS {
-            if tried >= PILOT_TICKETS.min(256 * PILOT_TICKETS / problem.len()) {
+        while kept < pilot.rows {
+            if tried >= pilot.most_ranks.min(pilot.most_steps / problem.len()) {
                 return Ok(None);
             }
-            let abreast = tried.max(PILOT_ROWS).min(sampler.abreast());
+            let abreast = tried.max(pilot.rows).min(sampler.abreast());
             let mut streams: Vec<_> =
                 (tried..tried + abreast).map(|stream| Random::new(0, stream as u64)).collect();
             sampler.try_each(job, &mut streams, &Vec::from_iter(0..abreast), |_, _| kept += 1)?;
@@ -79,14 +88,13 @@ impl<'a> Sampler<'a> {
 
     /// About as many different rows as there are, or fewer.
     pub fn population(&self) -> f64 {
-        let tickets = self
-            .tickets
+        let ranks = self
+            .candidates
             .iter()
             .rev()
             .fold(0.0, |sum, &limb| sum * 2_f64.powi(32) + f64::from(limb));
-        let forms =
-            if self.problem.query.equivalence == Equivalence::Directed { 1.0 } else { 16.0 };
-        tickets * self.kept / forms
+        let forms = if self.problem.equivalence == Equivalence::Directed { 1.0 } else { 16.0 };
+        ranks * self.kept / forms
     }
 
     /// The vertices of these rows of the sample, one row after another.
@@ -110,7 +118,7 @@ impl<'a> Sampler<'a> {
         STEPS_ABREAST.div_ceil(self.problem.len()).min(4096)
     }
 
-    /// Draws one ticket from each of the `chosen` streams.
+    /// Draws one rank from each of the `chosen` streams.
     fn try_each(
         &self,
         job: &Job,
@@ -118,19 +126,19 @@ impl<'a> Sampler<'a> {
         chosen: &[usize],
         mut keep: impl FnMut(usize, &[u32]),
     ) -> Result<()> {
-        let width = self.tickets.len();
-        let mut tickets = vec![0; chosen.len() * width];
-        for (&stream, ticket) in chosen.iter().zip(tickets.chunks_exact_mut(width)) {
-            streams[stream].limbs_below(&self.tickets, ticket);
+        let width = self.candidates.len();
+        let mut ranks = vec![0; chosen.len() * width];
+        for (&stream, rank) in chosen.iter().zip(ranks.chunks_exact_mut(width)) {
+            streams[stream].limbs_below(&self.candidates, rank);
         }
-        self.urn.redeem(job, &tickets, width, &mut |index, path| {
+        self.unranker.unrank(job, &ranks, width, &mut |index, path| {
             if self.make_row(path, &mut streams[chosen[index]]) {
                 keep(chosen[index], path);
             }
         })
     }
 
-    /// Turns an urn's path into a row, or returns `false` to draw again.
+    /// Turns an unranker's path into a row, or returns `false` to draw again.
     fn make_row(&self, path: &mut [u32], random: &mut Random) -> bool {
         let Some(model) = self.model else { return self.numbering.is_canonical(path) };
         if let Some(ends) = &model.ends {
@@ -149,7 +157,7 @@ impl<'a> Sampler<'a> {
         }
         self.numbering.canonicalise(path);
         // A symmetric tour has fewer forms, so it turns up less often and must be kept more often.
-        self.problem.query.equivalence != Equivalence::Distinct
+        self.problem.equivalence != Equivalence::Distinct
             || random.below(self.numbering.largest_stabiliser()) < self.numbering.stabiliser(path)
     }
 }

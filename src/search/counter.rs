@@ -4,7 +4,7 @@ use super::kernel::{Visitor, Walk};
 use super::memo::{Key, PrivateMemo, SharedMemo};
 use super::set::Set;
 use super::tree::Tree;
-use super::{Subtotal, SubtreeCounter, Tally};
+use super::{Subtotal, SubtreeCounter, SubtreeCounts};
 use crate::error::Result;
 use crate::run::Job;
 
@@ -17,14 +17,14 @@ const LANES: usize = 4;
 const PRIVATE_BYTES: usize = 512 << 10;
 
 /// The tree, and what the threads remember of it.
-pub(super) struct Counter<'a, const W: usize> {
+pub(super) struct MemoisedCounts<'a, const W: usize> {
     tree: &'a Tree<W>,
     shared: SharedMemo<W>,
     private_bytes: usize,
     remembers: bool,
 }
 
-impl<'a, const W: usize> Counter<'a, W> {
+impl<'a, const W: usize> MemoisedCounts<'a, W> {
     /// With `bytes` of 0 nothing is remembered, and the nodes do not depend on the threads.
     pub fn new(tree: &'a Tree<W>, job: &Job, bytes: usize) -> Self {
         let private_bytes = PRIVATE_BYTES.min(bytes / 2 / job.threads());
@@ -33,7 +33,7 @@ impl<'a, const W: usize> Counter<'a, W> {
     }
 }
 
-impl<const W: usize> Tally for Counter<'_, W> {
+impl<const W: usize> SubtreeCounts for MemoisedCounts<'_, W> {
     fn worker<'a>(&'a self, job: &'a Job) -> SubtreeCounter<'a> {
         let mut worker = Worker {
             job,
@@ -61,18 +61,18 @@ impl<const W: usize> Worker<'_, W> {
     fn count(&mut self, tree: &Tree<W>, prefixes: &[Vec<u32>]) -> Result<Subtotal> {
         let mut waiting = prefixes.iter().map(|prefix| (Walk::new(tree, prefix), 0));
         let mut lanes: Vec<_> = waiting.by_ref().take(LANES).collect();
-        let (mut subtotal, mut turn) = (Subtotal::default(), 0);
-        while let Some((walk, found)) = lanes.get_mut(turn) {
+        let (mut subtotal, mut lane) = (Subtotal::default(), 0);
+        while let Some((walk, found)) = lanes.get_mut(lane) {
             (self.doubled, self.found) = (walk.root.ends.doubled, *found);
             if walk.advance(self)?.is_ready() {
                 subtotal.tours += self.found * u128::from(walk.root.weight);
                 subtotal.nodes += walk.nodes;
-                lanes.swap_remove(turn);
+                lanes.swap_remove(lane);
                 lanes.extend(waiting.next());
             } else {
                 *found = self.found;
             }
-            turn = if turn + 1 < lanes.len() { turn + 1 } else { 0 };
+            lane = if lane + 1 < lanes.len() { lane + 1 } else { 0 };
         }
         Ok(subtotal)
     }
@@ -88,7 +88,7 @@ impl<const W: usize> Visitor<W> for Worker<'_, W> {
     }
 
     #[inline]
-    fn puts_off(&self, key: Key<W>, left: usize) -> bool {
+    fn yields_for_prefetch(&self, key: Key<W>, left: usize) -> bool {
         let is_shared = left >= SHARED_FROM.max(self.remembers_from);
         if is_shared {
             self.shared.prefetch(key);

@@ -7,7 +7,7 @@
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::tree::Tree;
-use super::{Split, Stretch};
+use super::{Split, TourRange};
 use crate::random::Random;
 use crate::run::Shard;
 
@@ -109,22 +109,22 @@ impl Estimate {
         self.shares_before[self.landmarks.partition_point(is_passed)]
     }
 
-    pub fn share_of(&self, stretch: &Stretch) -> f64 {
-        self.share_before(&stretch.to) - self.share_before(&stretch.from)
+    pub fn share_of(&self, range: &TourRange) -> f64 {
+        self.share_before(&range.to) - self.share_before(&range.from)
     }
 
-    /// The place that has about `share` of a stretch before it.
-    pub fn place_within(&self, stretch: &Stretch, share: f64) -> Vec<u32> {
-        let wanted = self.share_before(&stretch.from) + share * self.share_of(stretch);
+    /// The place that has about `share` of a range before it.
+    pub fn place_within(&self, range: &TourRange, share: f64) -> Vec<u32> {
+        let wanted = self.share_before(&range.from) + share * self.share_of(range);
         let landmark = self.landmarks.get(self.shares_before.partition_point(|&at| at < wanted));
-        landmark.unwrap_or(&stretch.to).min(&stretch.to).max(&stretch.from).clone()
+        landmark.unwrap_or(&range.to).min(&range.to).max(&range.from).clone()
     }
 
-    /// A function that gives the share of a stretch that is done, from the place reached and a guess
+    /// A function that gives the share of a range that is done, from the place reached and a guess
     /// at the share of the whole tree since the last call. Both are rough, so it takes their mean.
-    pub fn gauge(&self, stretch: &Stretch) -> impl FnMut(&[u32], f64) -> f64 + use<'_> {
+    pub fn gauge(&self, range: &TourRange) -> impl FnMut(&[u32], f64) -> f64 + use<'_> {
         let (start, length) =
-            (self.share_before(&stretch.from), self.share_of(stretch).max(f64::MIN_POSITIVE));
+            (self.share_before(&range.from), self.share_of(range).max(f64::MIN_POSITIVE));
         let mut by_steps = None;
         move |place, step| {
             let by_landmarks = (self.share_before(place) - start) / length;
@@ -146,10 +146,11 @@ impl Estimate {
         hasher.digest()
     }
 
-    pub fn stretch_of(&self, shard: Shard) -> Stretch {
-        let (range, whole) = (shard.weighted_share(self.shares.iter().copied()), Stretch::whole());
+    pub fn range_of(&self, shard: Shard) -> TourRange {
+        let (range, whole) =
+            (shard.weighted_share(self.shares.iter().copied()), TourRange::whole());
         let bound = |index: usize| self.landmarks.get(index).unwrap_or(&whole.to).clone();
         let from = if shard.index() == 0 { whole.from.clone() } else { bound(range.start) };
-        Stretch { from, to: bound(range.end) }
+        TourRange { from, to: bound(range.end) }
     }
 }

@@ -21,13 +21,13 @@ pub(super) trait Visitor<const W: usize> {
 
     fn tour(&mut self, path: &[u32]) -> Result<()>;
 
-    /// Warns that this position may soon be looked up.
+    /// Starts to fetch the memory for a position that may soon be looked up.
     #[inline]
-    fn expect(&self, _key: Key<W>, _left: usize) {}
+    fn prefetch(&self, _key: Key<W>, _left: usize) {}
 
-    /// Whether the walk should step aside until this position's memory has been fetched.
+    /// Whether the walk should yield to another while this position's memory is being fetched.
     #[inline]
-    fn puts_off(&self, _key: Key<W>, _left: usize) -> bool {
+    fn yields_for_prefetch(&self, _key: Key<W>, _left: usize) -> bool {
         false
     }
 
@@ -74,7 +74,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
         Self { rules, root, path, stack, start: Some(rules.after(prefix)), nodes: 0 }
     }
 
-    /// Shows `visitor` the tours, up to the end or to a position that it puts off.
+    /// Shows `visitor` the tours, up to the end or to a position at which it yields.
     #[inline]
     pub fn advance(&mut self, visitor: &mut impl Visitor<W, Mark = M>) -> Result<Poll<()>> {
         let (rules, path, stack) = (self.rules, &mut self.path[..], &mut self.stack);
@@ -82,8 +82,8 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
         let key = |position: &Position<W>| Key::new(position, ends_id);
         let left = |position: &Position<W>| rules.len() - 1 - position.depth as usize;
 
-        if let Some(Branch { position: put_off, .. }) = stack.last()
-            && visitor.recall(key(put_off), left(put_off), path)?
+        if let Some(Branch { position: waiting, .. }) = stack.last()
+            && visitor.recall(key(waiting), left(waiting), path)?
         {
             stack.pop();
         }
@@ -113,16 +113,16 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                 }
                 let mut moves = rules.moves(&position, ends);
                 if moves.has_several() {
-                    visitor.expect(key(&position), left(&position));
+                    visitor.prefetch(key(&position), left(&position));
                     moves = rules.narrow(&position, ends, moves);
                 }
                 if moves.has_several() {
                     let (key, left) = (key(&position), left(&position));
-                    let is_put_off = visitor.puts_off(key, left);
-                    if is_put_off || !visitor.recall(key, left, path)? {
+                    let yields = visitor.yields_for_prefetch(key, left);
+                    if yields || !visitor.recall(key, left, path)? {
                         stack.push(Branch { position, untried: moves, mark: visitor.mark() });
                     }
-                    if is_put_off {
+                    if yields {
                         return Ok(Poll::Pending);
                     }
                     break;

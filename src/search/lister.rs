@@ -79,7 +79,7 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
     }
 
     #[inline]
-    fn expect(&self, key: Key<W>, left: usize) {
+    fn prefetch(&self, key: Key<W>, left: usize) {
         if left >= REMEMBERS_FROM {
             self.lister.memo.prefetch(key);
         }

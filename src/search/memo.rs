@@ -1,4 +1,5 @@
-//! Tables of positions seen before. They forget freely, but hold whole keys and so never lie.
+//! Tables of positions seen before. A new entry may overwrite an old one. Each holds its whole key,
+//! so a lookup never returns the value of another position.
 
 use std::sync::Mutex;
 
@@ -22,6 +23,7 @@ impl<const W: usize> Key<W> {
         Self { free: position.free, here_and_ends: ends_id << 9 | position.here }
     }
 
+    /// Scales the hash's top half, as a fraction of 2^32, to `0..len`. That spares a division.
     #[inline]
     fn index(self, len: usize) -> usize {
         (((self.free.hash(self.here_and_ends.into()) >> 32) * len as u64) >> 32) as usize
@@ -82,18 +84,18 @@ impl<const W: usize> PrivateMemo<W> {
 
 /// With one-word sets, the lock and its slots fill one cache line.
 #[repr(align(64))]
-struct Bucket<const W: usize>(Mutex<[Slot<W>; 3]>);
+struct CacheLine<const W: usize>(Mutex<[Slot<W>; 3]>);
 
 /// A large table that all threads use, for positions whose subtrees are worth a cache miss.
-pub(super) struct SharedMemo<const W: usize>(Vec<Bucket<W>>);
+pub(super) struct SharedMemo<const W: usize>(Vec<CacheLine<W>>);
 
 impl<const W: usize> SharedMemo<W> {
     pub fn new(bytes: usize) -> Self {
-        let buckets = (bytes / size_of::<Bucket<W>>()).max(1);
-        Self((0..buckets).into_par_iter().map(|_| Bucket(Mutex::new([Slot::VACANT; 3]))).collect())
+        let lines = (bytes / size_of::<CacheLine<W>>()).max(1);
+        Self((0..lines).into_par_iter().map(|_| CacheLine(Mutex::new([Slot::VACANT; 3]))).collect())
     }
 
-    /// Starts to bring the key's bucket into the cache.
+    /// Starts to bring the key's line into the cache.
     #[inline]
     pub fn prefetch(&self, key: Key<W>) {
         prefetch_index(&self.0, key.index(self.0.len()));

@@ -12,16 +12,16 @@ mod rules;
 mod set;
 mod split;
 mod tree;
-mod urn;
+mod unranker;
 
 use serde::{Deserialize, Serialize};
 
 use estimate::Estimate;
 pub(crate) use kernel::NODES_PER_PAUSE;
-pub(crate) use plan::Plan;
+pub(crate) use plan::SearchPlan;
 pub(crate) use split::Split;
 use tree::Tree;
-pub(crate) use urn::SearchUrn;
+pub(crate) use unranker::SearchUnranker;
 
 use crate::error::{Result, invalid};
 use crate::problem::Problem;
@@ -39,12 +39,12 @@ pub(crate) enum Purpose {
 
 /// The tours from `from` up to but not including `to`, in list order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stretch {
+pub(crate) struct TourRange {
     pub from: Vec<u32>,
     pub to: Vec<u32>,
 }
 
-impl Stretch {
+impl TourRange {
     pub fn whole() -> Self {
         Self { from: Vec::new(), to: vec![MAX_SQUARES as u32] }
     }
@@ -67,7 +67,7 @@ pub(crate) struct Subtotal {
 pub(crate) type SubtreeCounter<'a> = Box<dyn FnMut(&[Vec<u32>]) -> Result<Subtotal> + 'a>;
 
 /// Counts subtrees, on many threads at once.
-pub(crate) trait Tally: Sync {
+pub(crate) trait SubtreeCounts: Sync {
     fn worker<'a>(&'a self, job: &'a Job) -> SubtreeCounter<'a>;
 }
 
@@ -94,11 +94,11 @@ pub(crate) trait Search: Sync {
     fn prefixes<'a>(
         &'a self,
         job: &'a Job,
-        stretch: Stretch,
+        range: TourRange,
         split: Split,
     ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a>;
 
-    fn tally(&self, job: &Job, memo_bytes: usize) -> Box<dyn Tally + '_>;
+    fn subtree_counts(&self, job: &Job, memo_bytes: usize) -> Box<dyn SubtreeCounts + '_>;
 
     fn lister<'a>(
         &'a self,
@@ -133,14 +133,14 @@ impl<const W: usize> Search for Tree<W> {
     fn prefixes<'a>(
         &'a self,
         job: &'a Job,
-        stretch: Stretch,
+        range: TourRange,
         split: Split,
     ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a> {
-        Box::new(split::Prefixes::new(self, job, stretch, split))
+        Box::new(split::Prefixes::new(self, job, range, split))
     }
 
-    fn tally(&self, job: &Job, memo_bytes: usize) -> Box<dyn Tally + '_> {
-        Box::new(counter::Counter::new(self, job, memo_bytes))
+    fn subtree_counts(&self, job: &Job, memo_bytes: usize) -> Box<dyn SubtreeCounts + '_> {
+        Box::new(counter::MemoisedCounts::new(self, job, memo_bytes))
     }
 
     fn lister<'a>(

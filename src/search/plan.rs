@@ -1,6 +1,6 @@
 //! Decides how a search is cut into units of work, and what it is likely to cost.
 
-use super::{Estimate, List, Purpose, Search, Split, Stretch, Tally};
+use super::{Estimate, List, Purpose, Search, Split, SubtreeCounts, TourRange};
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::run::{Job, Shard};
@@ -26,21 +26,21 @@ const LISTER_BYTES: f64 = 2e6;
 const PROBES_PER_SHARD: usize = 2048;
 const MOST_PROBES: usize = 1 << 16;
 
-pub(crate) struct Plan {
+pub(crate) struct SearchPlan {
     search: Box<dyn Search>,
     purpose: Purpose,
     pub estimate: Estimate,
 }
 
-impl Plan {
+impl SearchPlan {
     /// A first look, quick enough to take for any job.
     pub fn new(problem: &Problem, purpose: Purpose) -> Result<Self> {
         let search = super::of(problem, purpose)?;
         Ok(Self { estimate: search.estimate(128), search, purpose })
     }
 
-    /// Probes again with effort in proportion to the job, and finds the shard's stretch of the tree.
-    pub fn refine(&mut self, shard: Shard) -> Stretch {
+    /// Probes again with effort in proportion to the job, and finds the shard's range of the tree.
+    pub fn refine(&mut self, shard: Shard) -> TourRange {
         let for_progress = (self.estimate.nodes() / 100_000.0).min(4096.0) as usize;
         let shards = if shard == Shard::WHOLE { 0 } else { shard.count() };
         let for_balance = (PROBES_PER_SHARD * shards).min(MOST_PROBES);
@@ -48,7 +48,7 @@ impl Plan {
         if probes > 128 {
             self.estimate = self.search.estimate(probes);
         }
-        if shard == Shard::WHOLE { Stretch::whole() } else { self.estimate.stretch_of(shard) }
+        if shard == Shard::WHOLE { TourRange::whole() } else { self.estimate.range_of(shard) }
     }
 
     /// A rough time for the whole tree on one core.
@@ -59,7 +59,9 @@ impl Plan {
         }
     }
 
-    /// Remembered positions save more, the larger the tree. Square roots round alike everywhere.
+    /// A node takes 20 ns at most. Remembered positions save more, the larger the tree, so that the
+    /// time grows about as the nodes to the power 7/8. The figures are empirical. The power is taken
+    /// by square roots, which round alike on every machine.
     pub fn counting_seconds(&self) -> f64 {
         let nodes = self.estimate.nodes();
         (nodes * 2e-8).min(nodes / nodes.max(1.0).sqrt().sqrt().sqrt() * 6e-8)
@@ -76,37 +78,37 @@ impl Plan {
         }
     }
 
-    /// The units of a stretch, in list order. Each is a few prefixes, and at least one.
+    /// The units of a range, in list order. Each is a few prefixes, and at least one.
     pub fn units<'a>(
         &'a self,
         job: &'a Job,
-        stretch: Stretch,
+        range: TourRange,
     ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
-        let (wanted, tail_start) = (self.wanted_units(), self.tail_start(job, &stretch));
-        let body = Stretch { from: stretch.from, to: tail_start.clone() };
-        let tail = Stretch { from: tail_start, to: stretch.to };
+        let (wanted, tail_start) = (self.wanted_units(), self.tail_start(job, &range));
+        let body = TourRange { from: range.from, to: tail_start.clone() };
+        let tail = TourRange { from: tail_start, to: range.to };
         self.cut(job, body, wanted).chain(self.cut(job, tail, wanted * TAIL_FINENESS))
     }
 
     /// A function that gives the share of the whole tree in the unit that ends at a place.
-    pub fn unit_share(&self, job: &Job, stretch: &Stretch) -> impl Fn(&[u32]) -> f64 + use<> {
-        let (share, tail_start) = (1.0 / self.wanted_units(), self.tail_start(job, stretch));
+    pub fn unit_share(&self, job: &Job, range: &TourRange) -> impl Fn(&[u32]) -> f64 + use<> {
+        let (share, tail_start) = (1.0 / self.wanted_units(), self.tail_start(job, range));
         move |place| if *place <= *tail_start { share } else { share / TAIL_FINENESS }
     }
 
     /// A cut at a chosen depth has no tail, and nor has a list, whose units are small throughout.
-    fn tail_start(&self, job: &Job, stretch: &Stretch) -> Vec<u32> {
+    fn tail_start(&self, job: &Job, range: &TourRange) -> Vec<u32> {
         match (self.purpose, job.split_depth()) {
-            (Purpose::Count, None) => self.estimate.place_within(stretch, 1.0 - TAIL_SHARE),
-            _ => stretch.to.clone(),
+            (Purpose::Count, None) => self.estimate.place_within(range, 1.0 - TAIL_SHARE),
+            _ => range.to.clone(),
         }
     }
 
-    /// Cuts a stretch as finely as would make `wanted` units of the whole tree.
+    /// Cuts a range as finely as would make `wanted` units of the whole tree.
     fn cut<'a>(
         &'a self,
         job: &'a Job,
-        stretch: Stretch,
+        range: TourRange,
         wanted: f64,
     ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
         let (split, per_unit) = match job.split_depth() {
@@ -114,7 +116,7 @@ impl Plan {
             None => (self.estimate.split_into(wanted * PREFIXES_PER_UNIT), PREFIXES_PER_UNIT),
         };
         let per_unit = per_unit.clamp(1.0, MOST_PREFIXES_PER_UNIT);
-        let mut prefixes = self.search.prefixes(job, stretch, split);
+        let mut prefixes = self.search.prefixes(job, range, split);
         std::iter::from_fn(move || {
             let unit: Result<Vec<_>> = prefixes.by_ref().take(per_unit as usize).collect();
             unit.map(|unit| (!unit.is_empty()).then_some(unit)).transpose()
@@ -122,9 +124,9 @@ impl Plan {
     }
 
     /// Counts subtrees, with a memo sized for `share` of the tree.
-    pub fn tally(&self, job: &Job, share: f64) -> Box<dyn Tally + '_> {
+    pub fn subtree_counts(&self, job: &Job, share: f64) -> Box<dyn SubtreeCounts + '_> {
         let wanted = (self.estimate.nodes() * share / 16.0).clamp(4096.0, f64::from(1 << 30));
-        self.search.tally(job, (wanted as usize).min(job.memory() / 2))
+        self.search.subtree_counts(job, (wanted as usize).min(job.memory() / 2))
     }
 
     /// Lists subtrees on one thread, trying each vertex's `preferences` in turn if there are any.

@@ -12,7 +12,8 @@ const MAX_EXITS: usize = 15;
 #[derive(Clone, Copy)]
 pub(super) struct Position<const W: usize> {
     pub free: Set<W>,
-    /// Every square's number of exits, one bitboard per binary digit, the lowest first.
+    /// Every square's number of exits, one bitboard per binary digit, the lowest first. A square
+    /// with 5 exits is in the first and third. One that is in none but the first has 1 exit.
     exits: [Set<W>; 4],
     pub here: u32,
     /// The number of moves made.
@@ -20,8 +21,9 @@ pub(super) struct Position<const W: usize> {
 }
 
 impl<const W: usize> Position<W> {
-    /// The exits beyond two of this square and the free ones, up to two for each. It never rises,
-    /// and it tells the size of a subtree far better than depth does.
+    /// A measure of the choice that is left. This square and each free one add 1 if they have three
+    /// exits, and 2 if they have more. It never rises along a path, and it predicts the size of a
+    /// subtree far better than depth does.
     pub fn slack(&self) -> usize {
         let ([ones, twos, fours, eights], ahead) = (self.exits, self.free | Set::only(self.here));
         let roomy = ahead & (fours | eights);
@@ -86,7 +88,9 @@ impl<const W: usize> Rules<W> {
 
     #[inline(always)]
     pub fn enter(&self, from: &Position<W>, vertex: u32) -> Position<W> {
-        // Subtracts 1 from the exits of all the neighbours at once.
+        // Subtracts 1 from the exits of all the neighbours at once, digit by digit. A neighbour with
+        // 4 exits, binary 100, has its two low digits flipped to 1, each passing the borrow on, and
+        // then its third flipped to 0, which leaves 011.
         let mut borrow = self.neighbours[vertex as usize] & self.counted;
         let exits = from.exits.map(|digit| {
             let lowered = digit ^ borrow;
@@ -110,7 +114,8 @@ impl<const W: usize> Rules<W> {
         if ends.is_empty() || !((tight & !ones) | (free & !window.now_or_later)).is_empty() {
             return Set::EMPTY;
         }
-        // After this move one tight square may be left, as the last. The only end left is one such.
+        // A tight square has one exit, so it must be entered now or be the last. If only one square
+        // may still end the tour, it is reserved for that, and counts as tight too.
         let reserved = if ends.has_several() { Set::EMPTY } else { ends };
         let tight = tight | reserved;
         let urgent = tight & !ends;
@@ -135,7 +140,9 @@ impl<const W: usize> Rules<W> {
         let ends = if stranded.is_empty() { ends & free } else { stranded };
         let last = if ends.has_several() { Set::EMPTY } else { ends };
 
-        // How many of each square's two links are spoken for. The last square has only one to give.
+        // A square with two exits needs a move to both. `once`, `twice` and `thrice` hold the squares
+        // that are needed at least so often. Twice leaves no room for a move from here, and thrice
+        // is impossible. The last square has only one move to give, so it starts at once.
         let (mut once, mut twice, mut thrice) = (last, Set::EMPTY, Set::EMPTY);
         for corridor in (later & twos & !(ones | fours | eights | ends)).iter() {
             let claimed = self.neighbours[corridor as usize];

@@ -30,6 +30,7 @@ impl<const W: usize> Set<W> {
         !self.without_first().is_empty()
     }
 
+    /// Subtracting 1 flips the lowest set bit and the zeros below it: `0110 & 0101 = 0100`.
     #[inline]
     pub fn without_first(self) -> Self {
         let mut borrow = 1;

@@ -1,6 +1,6 @@
-//! Cuts a stretch of the tree into subtrees, one at a time, so that any depth takes little memory.
+//! Cuts a range of the tree into subtrees, one at a time, so that any depth takes little memory.
 
-use super::Stretch;
+use super::TourRange;
 use super::rules::Position;
 use super::set::Set;
 use super::tree::{Node, Tree};
@@ -22,7 +22,7 @@ pub(crate) enum Split {
 pub(super) struct Prefixes<'a, const W: usize> {
     tree: &'a Tree<W>,
     job: &'a Job<'a>,
-    stretch: Stretch,
+    range: TourRange,
     split: Split,
     roots: std::vec::IntoIter<Node<W>>,
     path: Vec<u32>,
@@ -32,9 +32,9 @@ pub(super) struct Prefixes<'a, const W: usize> {
 }
 
 impl<'a, const W: usize> Prefixes<'a, W> {
-    pub fn new(tree: &'a Tree<W>, job: &'a Job, stretch: Stretch, split: Split) -> Self {
+    pub fn new(tree: &'a Tree<W>, job: &'a Job, range: TourRange, split: Split) -> Self {
         let (roots, path, branches) = (tree.root_nodes().into_iter(), Vec::new(), Vec::new());
-        Self { tree, job, stretch, split, roots, path, ends: Set::EMPTY, branches }
+        Self { tree, job, range, split, roots, path, ends: Set::EMPTY, branches }
     }
 
     /// Makes the next untried move, or else goes to the next root.
@@ -59,7 +59,7 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let position = self.advance()?;
-            let (Stretch { from, to }, path) = (&self.stretch, &self.path);
+            let (TourRange { from, to }, path) = (&self.range, &self.path);
             if path >= to {
                 return None;
             }

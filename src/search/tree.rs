@@ -8,7 +8,7 @@ use crate::query::Equivalence;
 
 /// Where the tours below a root may end.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Ends<const W: usize> {
+pub(super) struct AllowedEnds<const W: usize> {
     pub allowed: Set<W>,
     /// A tour that ends here is counted twice, for itself and for its reverse.
     pub doubled: Set<W>,
@@ -16,7 +16,7 @@ pub(super) struct Ends<const W: usize> {
 
 pub(super) struct Root<const W: usize> {
     pub prefix: Vec<u32>,
-    pub ends: Ends<W>,
+    pub ends: AllowedEnds<W>,
     /// The same for roots with the same ends, which can therefore share remembered positions.
     pub ends_id: u32,
     /// How many tours each one below stands for.
@@ -44,7 +44,7 @@ impl<const W: usize> Tree<W> {
         }
         let mut tree = Self { rules: Rules::new(problem), roots: Vec::new() };
         match purpose {
-            _ if problem.query.is_cyclic() => tree.add_cycle_roots(problem, purpose),
+            _ if problem.is_cyclic() => tree.add_cycle_roots(problem, purpose),
             Purpose::Count if problem.len() > 1 => tree.add_counting_roots(problem),
             _ => tree.add_listing_roots(problem),
         }
@@ -83,12 +83,11 @@ impl<const W: usize> Tree<W> {
 
     /// Cycles start at vertex 0. One direction is enough unless both are to be listed.
     fn add_cycle_roots(&mut self, problem: &Problem, purpose: Purpose) {
-        let both_ways =
-            purpose == Purpose::List && problem.query.equivalence == Equivalence::Directed;
+        let both_ways = purpose == Purpose::List && problem.equivalence == Equivalence::Directed;
         let around = problem.graph.neighbours(0);
         for &second in around {
             let is_end = |&end: &u32| end > second || (both_ways && end != second);
-            let ends = Ends {
+            let ends = AllowedEnds {
                 allowed: around.iter().copied().filter(is_end).collect(),
                 doubled: Set::EMPTY,
             };
@@ -98,7 +97,7 @@ impl<const W: usize> Tree<W> {
 
     /// Leaves out the starts and ends of tours that cannot come first in their class.
     fn add_listing_roots(&mut self, problem: &Problem) {
-        let equivalence = problem.query.equivalence;
+        let equivalence = problem.equivalence;
         let symmetries =
             if equivalence == Equivalence::Distinct { problem.symmetries() } else { Vec::new() };
         let least_image =
@@ -107,7 +106,7 @@ impl<const W: usize> Tree<W> {
             let comes_later =
                 |&end: &u32| equivalence == Equivalence::Directed || least_image(end) >= start;
             let allowed = self.ends_from(problem, start).filter(comes_later).collect();
-            self.add_root(vec![start], Ends { allowed, doubled: Set::EMPTY }, 1);
+            self.add_root(vec![start], AllowedEnds { allowed, doubled: Set::EMPTY }, 1);
         }
     }
 
@@ -117,8 +116,10 @@ impl<const W: usize> Tree<W> {
         let symmetries = problem.symmetries();
         let class = |vertex: u32| orbit(&symmetries, vertex)[0];
         for start in self.rules.window(0).iter().filter(|&start| class(start) == start) {
-            let mut ends =
-                Ends { allowed: self.ends_from(problem, start).collect(), doubled: Set::EMPTY };
+            let mut ends = AllowedEnds {
+                allowed: self.ends_from(problem, start).collect(),
+                doubled: Set::EMPTY,
+            };
             if problem.pins.is_empty() {
                 ends.allowed = ends.allowed.iter().filter(|&end| class(end) >= start).collect();
                 ends.doubled = ends.allowed.iter().filter(|&end| class(end) > start).collect();
@@ -140,18 +141,13 @@ impl<const W: usize> Tree<W> {
         problem: &'a Problem,
         start: u32,
     ) -> impl Iterator<Item = u32> + use<'a, W> {
-        let changes_colour = problem.len().is_multiple_of(2);
-        self.rules.window(problem.len() - 1).iter().filter(move |&end| {
-            let colours_fit = |colours: &Vec<bool>| {
-                (colours[start as usize] != colours[end as usize]) == changes_colour
-            };
-            (end != start || problem.len() == 1)
-                && problem.closure_allows(start, end)
-                && problem.colours.as_ref().is_none_or(colours_fit)
-        })
+        self.rules
+            .window(problem.len() - 1)
+            .iter()
+            .filter(move |&end| problem.may_be_ends(start, end))
     }
 
-    fn add_root(&mut self, prefix: Vec<u32>, ends: Ends<W>, weight: u64) {
+    fn add_root(&mut self, prefix: Vec<u32>, ends: AllowedEnds<W>, weight: u64) {
         let is_alive = match prefix[..] {
             [start, second] => {
                 self.rules.moves(&self.rules.after(&[start]), ends.allowed).contains(second)

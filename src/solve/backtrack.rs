@@ -3,11 +3,11 @@
 use std::f64::consts::TAU;
 
 use super::Order;
-use super::finds::{Finds, Verdict};
+use super::finds::{Finds, Status};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::run::Job;
-use crate::search::{NODES_PER_PAUSE, Plan, Purpose, Sink, Split, Stretch};
+use crate::search::{NODES_PER_PAUSE, Purpose, SearchPlan, Sink, Split, TourRange};
 
 /// Searches until it is settled, or about `nodes` are used up.
 pub(super) fn search(
@@ -16,26 +16,26 @@ pub(super) fn search(
     order: Order,
     nodes: u64,
     finds: &mut Finds,
-) -> Result<Verdict> {
+) -> Result<Status> {
     job.begin("searching");
-    let plan = Plan::new(problem, Purpose::List)?;
+    let plan = SearchPlan::new(problem, Purpose::List)?;
     let preferences = (order == Order::Wirth).then(|| round_the_compass(problem));
     let mut lister = plan.lister(job, preferences.as_deref());
     let mut sink = Budgeted { job, problem, finds, nodes_left: nodes };
-    for root in plan.search().prefixes(job, Stretch::whole(), Split::Depth(0)) {
+    for root in plan.search().prefixes(job, TourRange::whole(), Split::Depth(0)) {
         match lister.list(&root?, &mut sink) {
             Ok(_) => {}
             Err(_) if sink.finds.has_enough() => break,
-            Err(_) if sink.nodes_left == 0 => return Ok(Verdict::Open),
+            Err(_) if sink.nodes_left == 0 => return Ok(Status::Open),
             Err(stop) => return Err(stop),
         }
     }
-    Ok(Verdict::Settled)
+    Ok(Status::Settled)
 }
 
 /// Each vertex's neighbours by the angle of the move, from east through south.
 fn round_the_compass(problem: &Problem) -> Vec<Vec<u32>> {
-    let position = |vertex: u32| problem.query.board.position(problem.squares[vertex as usize]);
+    let position = |vertex: u32| problem.embedding.position(vertex);
     let sorted = |vertex: u32| {
         let angle = |other: u32| {
             let (from, to) = (position(vertex), position(other));

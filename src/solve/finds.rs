@@ -7,7 +7,7 @@ use crate::query::{Numbering, Query};
 
 /// How a method's turn ended.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum Status {
     /// Enough tours are found, or all that there are.
     Settled,
     Open,
@@ -37,7 +37,7 @@ impl Finds {
         if problem.admits(path) {
             let mut tour = path.to_vec();
             self.numbering.canonicalise(&mut tour);
-            tour.iter_mut().for_each(|vertex| *vertex = problem.squares[*vertex as usize]);
+            problem.embedding.to_squares(&mut tour);
             if !self.tours.contains(&tour) {
                 self.tours.push(tour);
             }

@@ -10,12 +10,12 @@ mod patch;
 mod pieces;
 mod puzzle;
 
-use finds::{Finds, Verdict};
+use finds::{Finds, Status};
 
 use crate::error::{Error, Result};
-use crate::frontier::{self, Model, Survey};
+use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning, SignatureGraph};
 use crate::problem::Problem;
-use crate::query::{Closure, Query};
+use crate::query::Query;
 use crate::run::{Job, Run};
 
 /// Budgets of patching, in steps over the board, and of backtracking, in nodes.
@@ -87,14 +87,15 @@ impl<'a> Solver<'a> {
         let mut reason = None;
         for query in &queries {
             let problem = Problem::new(query)?;
-            reason = problem.obstacle().or_else(|| schwenk(query));
+            reason =
+                problem.obstacle().or_else(|| problem.embedding.three_lines_forbid(query.closure));
             if reason.is_none() {
-                let verdict = match self.order {
+                let status = match self.order {
                     Some(order) => backtrack::search(&job, &problem, order, u64::MAX, &mut finds)?,
-                    None => take_turns(&job, &problem, &mut finds)?,
+                    None => try_methods(&job, &problem, &mut finds)?,
                 };
-                reason = (verdict == Verdict::Settled)
-                    .then(|| "a complete search found none".to_owned());
+                reason =
+                    (status == Status::Settled).then(|| "a complete search found none".to_owned());
             }
             if finds.has_enough() {
                 return Ok(finds.into_tours());
@@ -111,31 +112,20 @@ impl<'a> Solver<'a> {
     }
 }
 
-/// The case of Schwenk's theorem that no obstacle covers.
-fn schwenk(query: &Query) -> Option<String> {
-    let (rows, columns) = (query.board.rows(), query.board.columns());
-    let is_plain = query.piece == crate::Piece::default() && !query.board.has_holes();
-    (is_plain
-        && query.closure == Closure::Closed
-        && rows.min(columns) == 3
-        && rows.max(columns) < 10)
-        .then(|| format!("{} has no closed knight's tour (Schwenk's theorem)", query.board))
-}
+type Method<'a> = dyn Fn(&mut Finds) -> Result<Status> + 'a;
 
-type Turn<'a> = dyn Fn(&mut Finds) -> Result<Verdict> + 'a;
-
-fn take_turns(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Verdict> {
+fn try_methods(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
     let search = |nodes, finds: &mut Finds| match problem.len() {
         ..=crate::search::MAX_SQUARES => {
             backtrack::search(job, problem, Order::Lexicographic, nodes, finds)
         }
-        _ => Ok(Verdict::Open),
+        _ => Ok(Status::Open),
     };
     let is_puzzle = problem.has_scattered_pins();
-    let turns: [&Turn; _] = [
+    let methods: [&Method; _] = [
         &|finds| patch::search(job, problem, 0, BRIEF_PATCHING, finds),
         &|finds| search(BRIEF_SEARCH, finds),
-        &|finds| if is_puzzle { puzzle::search(job, problem, finds) } else { Ok(Verdict::Open) },
+        &|finds| if is_puzzle { puzzle::search(job, problem, finds) } else { Ok(Status::Open) },
         &|finds| descend(job, problem, FEW_SIGNATURES, finds),
         &|finds| patch::search(job, problem, 1, LONG_PATCHING, finds),
         &|finds| search(FAIR_SEARCH, finds),
@@ -145,16 +135,16 @@ fn take_turns(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Verdict
             if problem.has_inner_pins() {
                 puzzle::search(job, problem, finds)
             } else {
-                Ok(Verdict::Open)
+                Ok(Status::Open)
             }
         },
     ];
-    for turn in turns {
-        if turn(finds)? == Verdict::Settled {
-            return Ok(Verdict::Settled);
+    for method in methods {
+        if method(finds)? == Status::Settled {
+            return Ok(Status::Settled);
         }
     }
-    Ok(Verdict::Open)
+    Ok(Status::Open)
 }
 
 /// The frontier engine's turn, if the board has few enough signatures.
@@ -163,23 +153,26 @@ fn descend(
     problem: &Problem,
     most_signatures: f64,
     finds: &mut Finds,
-) -> Result<Verdict> {
+) -> Result<Status> {
     if problem.has_scattered_pins() {
-        return Ok(Verdict::Open);
+        return Ok(Status::Open);
     }
     let mut model = Model::around_clues(problem);
     // A tour's images are tours too, and may be the second one.
     model.ends.iter_mut().for_each(|ends| ends.symmetries.truncate(1));
-    let outcome = frontier::Plan::patient(job, model, 0.1).and_then(|plan| {
-        if plan.guess().signatures > most_signatures {
-            return Ok(Verdict::Open);
+    // Finding one tour takes far less time than a count, so it is worth less of a search for an order.
+    let tuning = OrderTuning { share_of_effort: 0.01, ..OrderTuning::COUNTING };
+    let outcome = FrontierPlan::new(job, model, &tuning).and_then(|plan| {
+        if plan.guess(&tuning).signatures > most_signatures {
+            return Ok(Status::Open);
         }
         let is_cycle = plan.model.ends.is_none();
-        Survey::new(job, plan)?.descend(|path| finds.offer_both_ways(problem, path, is_cycle))?;
-        Ok(Verdict::Settled)
+        SignatureGraph::new(job, plan)?
+            .descend(|path| finds.offer_both_ways(problem, path, is_cycle))?;
+        Ok(Status::Settled)
     });
     match outcome {
-        Err(Error::OutOfReach(_)) => Ok(Verdict::Open),
-        outcome => outcome,
+        Err(Failure::TooWide { .. } | Failure::OutOfMemory { .. }) => Ok(Status::Open),
+        outcome => Ok(outcome?),
     }
 }

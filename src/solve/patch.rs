@@ -4,7 +4,7 @@
 //! which leaves some extra cycles. Two cycles become one wherever a move of each lies side by side.
 
 use super::cover::{Cover, END, VACANT};
-use super::finds::{Finds, Verdict};
+use super::finds::{Finds, Status};
 use super::pieces::Pieces;
 use crate::error::Result;
 use crate::problem::Problem;
@@ -24,17 +24,17 @@ pub(super) fn search(
     round: u64,
     budget: usize,
     finds: &mut Finds,
-) -> Result<Verdict> {
+) -> Result<Status> {
     // A single clue is met by turning a cycle. More, in the middle of the tour, are beyond this method.
     let is_turned = problem.has_scattered_pins();
     if problem.len() < 3
-        || (is_turned && (problem.pins.len() > 1 || problem.query.closure == Closure::Open))
+        || (is_turned && (problem.pins.len() > 1 || problem.closure == Closure::Open))
     {
-        return Ok(Verdict::Open);
+        return Ok(Status::Open);
     }
     job.begin("patching paths together");
     let mut ends: Vec<u32> = problem.start().into_iter().chain(problem.end()).collect();
-    let is_cycle = is_turned || (problem.query.closure == Closure::Closed && ends.len() < 2);
+    let is_cycle = is_turned || (problem.closure == Closure::Closed && ends.len() < 2);
     ends.retain(|_| !is_cycle);
     let (graph, mut effort) = (problem.usable_moves(), 0);
     for attempt in 0.. {
@@ -52,11 +52,11 @@ pub(super) fn search(
         if let Some(mut path) = patcher.patch()?
             && finds.offer_both_ways(problem, &mut path, is_cycle).is_break()
         {
-            return Ok(Verdict::Settled);
+            return Ok(Status::Settled);
         }
         effort += patcher.cover.effort;
     }
-    Ok(Verdict::Open)
+    Ok(Status::Open)
 }
 
 struct Patcher<'a> {
@@ -71,12 +71,12 @@ impl Patcher<'_> {
     /// Goes to the square with the fewest ways on, and of those the furthest from the centre.
     /// Where that gets stuck, a new path begins.
     fn lay_paths(&mut self, problem: &Problem, start: Option<u32>, is_varied: bool) -> Result<()> {
-        let (graph, board) = (self.cover.graph, &problem.query.board);
+        let (graph, (rows, columns)) = (self.cover.graph, problem.embedding.extent());
         let mut side =
             |length: usize| if is_varied { self.random.below(2 * length) } else { length - 1 };
-        let centre = (side(board.rows()), side(board.columns()));
+        let centre = (side(rows), side(columns));
         let remoteness = |vertex: u32| {
-            let (row, column) = board.position(problem.squares[vertex as usize]);
+            let (row, column) = problem.embedding.position(vertex);
             (2 * row).abs_diff(centre.0).pow(2) + (2 * column).abs_diff(centre.1).pow(2)
         };
         let mut exits: Vec<Option<u8>> =

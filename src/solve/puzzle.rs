@@ -5,7 +5,7 @@
 
 use batsat::{Callbacks, Lit, Solver, SolverInterface, SolverOpts, lbool};
 
-use super::finds::{Finds, Verdict};
+use super::finds::{Finds, Status};
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::query::Closure;
@@ -27,18 +27,18 @@ impl Callbacks for Stopper<'_> {
 }
 
 /// The vertices that a step may be on, in ascending order, each with the literal that says it is.
-type Window = Vec<(u32, Lit)>;
+type StepLiterals = Vec<(u32, Lit)>;
 
 struct Formula<'a> {
     solver: Solver<Stopper<'a>>,
     clause: Vec<Lit>,
 }
 
-pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Verdict> {
+pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
     job.begin("solving the puzzle");
     let mut formula =
         Formula { solver: Solver::new(SolverOpts::default(), Stopper(job)), clause: Vec::new() };
-    let Some(windows) = formula.windows(job, problem)? else { return Ok(Verdict::Open) };
+    let Some(windows) = formula.windows(job, problem)? else { return Ok(Status::Open) };
     formula.place_each_once(job, &windows)?;
     formula.link_steps(job, problem, &windows)?;
     formula.close_or_open(problem, &windows);
@@ -46,19 +46,19 @@ pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<
         let outcome = formula.solver.solve_limited(&[]);
         job.check()?;
         if outcome != lbool::TRUE {
-            return Ok(if outcome == lbool::FALSE { Verdict::Settled } else { Verdict::Open });
+            return Ok(if outcome == lbool::FALSE { Status::Settled } else { Status::Open });
         }
         let holds = |&(_, literal): &(u32, Lit)| formula.solver.value_lit(literal) == lbool::TRUE;
         let (path, literals): (Vec<u32>, Vec<Lit>) =
             windows.iter().flatten().copied().filter(holds).unzip();
         if finds.offer(problem, &path).is_break() {
-            return Ok(Verdict::Settled);
+            return Ok(Status::Settled);
         }
         formula.add(literals.into_iter().map(|literal| !literal));
     }
 }
 
-fn literal_of(window: &Window, vertex: u32) -> Option<Lit> {
+fn literal_of(window: &StepLiterals, vertex: u32) -> Option<Lit> {
     window.binary_search_by_key(&vertex, |entry| entry.0).ok().map(|index| window[index].1)
 }
 
@@ -88,7 +88,7 @@ impl Formula<'_> {
     }
 
     /// The window of each step, unless the formula would be too large.
-    fn windows(&mut self, job: &Job, problem: &Problem) -> Result<Option<Vec<Window>>> {
+    fn windows(&mut self, job: &Job, problem: &Problem) -> Result<Option<Vec<StepLiterals>>> {
         if problem.len() > MOST_SQUARES {
             return Ok(None);
         }
@@ -104,7 +104,7 @@ impl Formula<'_> {
         Ok(Some(windows))
     }
 
-    fn place_each_once(&mut self, job: &Job, windows: &[Window]) -> Result<()> {
+    fn place_each_once(&mut self, job: &Job, windows: &[StepLiterals]) -> Result<()> {
         let mut steps_at = vec![Vec::new(); windows.len()];
         for window in windows {
             job.check()?;
@@ -114,7 +114,7 @@ impl Formula<'_> {
         steps_at.iter().try_for_each(|steps| job.check().map(|()| self.exactly_one(steps)))
     }
 
-    fn link_steps(&mut self, job: &Job, problem: &Problem, windows: &[Window]) -> Result<()> {
+    fn link_steps(&mut self, job: &Job, problem: &Problem, windows: &[StepLiterals]) -> Result<()> {
         let (graph, last) = (&problem.graph, windows.len() - 1);
         let mut ways_in: Vec<Vec<Lit>> =
             graph.vertices().map(|to| Vec::from_iter(literal_of(&windows[0], to))).collect();
@@ -158,12 +158,12 @@ impl Formula<'_> {
         Ok(())
     }
 
-    fn close_or_open(&mut self, problem: &Problem, windows: &[Window]) {
+    fn close_or_open(&mut self, problem: &Problem, windows: &[StepLiterals]) {
         for &(start, starts_there) in &windows[0] {
             let neighbours = problem.graph.neighbours(start).iter();
             let closing =
                 neighbours.filter_map(|&end| literal_of(&windows[windows.len() - 1], end));
-            match problem.query.closure {
+            match problem.closure {
                 Closure::Any => {}
                 Closure::Open => closing.for_each(|closes| self.add([!starts_there, !closes])),
                 Closure::Closed => self.add(closing.chain([!starts_there])),

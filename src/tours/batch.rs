@@ -32,11 +32,7 @@ impl<'a> Packing<'a> {
     pub fn sender(self) -> impl FnMut(&mut Vec<u32>, Vec<u32>, &Outbox<Batch>) -> Result<()> + 'a {
         let mut encode = (self.new_encoder)();
         move |tours, next, outbox| {
-            if self.problem.query.board.has_holes() {
-                tours
-                    .iter_mut()
-                    .for_each(|vertex| *vertex = self.problem.squares[*vertex as usize]);
-            }
+            self.problem.embedding.to_squares(tours);
             let batch = Batch {
                 rows: (tours.len() / self.problem.len()) as u64,
                 tours: if self.keeps_tours { tours.clone() } else { Vec::new() },

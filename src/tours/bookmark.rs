@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, invalid};
 use crate::query::Query;
-use crate::run::Shard;
-use crate::search::Stretch;
+use crate::run::{Shard, ShardResult};
+use crate::search::TourRange;
 
 const VERSION: u32 = 1;
 
@@ -37,7 +37,7 @@ pub struct Bookmark {
     pub(super) complete: bool,
     /// What is left of a list that is begun.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) remainder: Option<Stretch>,
+    pub(super) remainder: Option<TourRange>,
 }
 
 impl Bookmark {
@@ -83,23 +83,7 @@ impl Bookmark {
     /// Checks that these are all the shards of one job, finished, and describes the whole. Its rows
     /// are those of shard 0, then those of shard 1, and so on.
     pub fn merge(parts: &[Self]) -> Result<Self> {
-        for part in parts {
-            part.check_version()?;
-            let (first, shard) = (&parts[0], part.shard);
-            if part.job() != first.job() {
-                invalid!("these shards are of different jobs: {first}, and {part}");
-            }
-            if shard.count() == first.shard.count() && part.cut != first.cut {
-                invalid!(
-                    "shards {} and {shard} were cut differently: run them with one version",
-                    first.shard
-                );
-            }
-            if !part.complete {
-                invalid!("shard {shard} is unfinished: run it again");
-            }
-        }
-        Shard::check_complete(&parts.iter().map(Self::shard).collect::<Vec<_>>())?;
+        Self::check_whole(parts)?;
         let rows = parts.iter().fold(0, |rows, part| part.rows.saturating_add(rows));
         Ok(Self { shard: Shard::WHOLE, cut: 0, rows, ..parts[0].clone() })
     }
@@ -114,6 +98,26 @@ impl Bookmark {
 
     fn job(&self) -> (&Query, Option<Sampling>, Option<u64>) {
         (&self.query, self.sample, self.limit)
+    }
+}
+
+impl ShardResult for Bookmark {
+    fn shard(&self) -> Shard {
+        self.shard
+    }
+
+    fn mismatch(&self, other: &Self) -> Option<String> {
+        if self.job() != other.job() {
+            return Some(format!("these shards are of different jobs: {self}, and {other}"));
+        }
+        let (first, second) = (self.shard, other.shard);
+        (first.count() == second.count() && self.cut != other.cut).then(|| {
+            format!("shards {first} and {second} were cut differently: run them with one version")
+        })
+    }
+
+    fn is_finished(&self) -> bool {
+        self.complete
     }
 
     fn check_version(&self) -> Result<()> {

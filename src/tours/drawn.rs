@@ -7,7 +7,9 @@ use super::batch::Delivery;
 use super::bookmark::Sampling;
 use crate::count::Counter;
 use crate::error::{Error, Result, invalid};
+use crate::fingerprint;
 use crate::problem::Problem;
+use crate::query::Query;
 use crate::run::{Job, in_mebibytes};
 use crate::sample::{Sampler, with_sampler};
 
@@ -28,11 +30,12 @@ pub(super) fn deliver(
     if delivery.is_at_limit() {
         return Ok(());
     }
-    with_sampler(job, problem, |sampler| {
+    let query = &delivery.bookmark.query.clone();
+    with_sampler(job, query, problem, |sampler| {
         // Repeats can only be told from all the earlier rows, so a unique sample is drawn anew.
         let draws = if sampling.unique { 0..u64::MAX } else { share.start + done..share.end };
         let mut seen =
-            sampling.unique.then(|| room_for_unique(job, problem, sampler, size)).transpose()?;
+            sampling.unique.then(|| room_for_unique(job, query, sampler, size)).transpose()?;
         job.forecast((size - done) as f64 * sampler.seconds_per_row(), Some(size as f64));
         job.begin("sampling");
 
@@ -51,7 +54,7 @@ pub(super) fn deliver(
                 if let Some(seen) = &mut seen {
                     let is_new = |tour: &&[u32]| {
                         (seen.len() as u64) < size
-                            && seen.insert(fingerprint(tour))
+                            && seen.insert(fingerprint::of_tour(tour))
                             && seen.len() as u64 > done
                     };
                     batch.tours = batch
@@ -72,7 +75,7 @@ pub(super) fn deliver(
 /// An empty set for `size` rows, if there are so many tours and there is the memory.
 fn room_for_unique(
     job: &Job,
-    problem: &Problem,
+    query: &Query,
     sampler: &Sampler,
     size: u64,
 ) -> Result<HashSet<u128>> {
@@ -80,9 +83,9 @@ fn room_for_unique(
     let fits = bytes <= job.memory() as f64 / 2.0;
     let may_be_too_few = sampler.population() < MARGIN * size as f64;
     if may_be_too_few && (fits || sampler.population() < 1e8) {
-        let count = Counter::new(&problem.query).count(job.run())?;
+        let count = Counter::new(query).count(job.run())?;
         if count.to_u128().is_some_and(|count| count < size.into()) {
-            invalid!("--unique asks for {size} rows, but there are only {count} {}", problem.query);
+            invalid!("--unique asks for {size} rows, but there are only {count} {query}");
         }
     }
     if !fits {
@@ -92,10 +95,4 @@ fn room_for_unique(
         )));
     }
     Ok(HashSet::with_capacity(size as usize))
-}
-
-fn fingerprint(tour: &[u32]) -> u128 {
-    xxhash_rust::xxh3::xxh3_128(
-        &tour.iter().flat_map(|square| square.to_le_bytes()).collect::<Vec<_>>(),
-    )
 }

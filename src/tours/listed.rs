@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::problem::Problem;
 use crate::query::{Equivalence, Numbering};
 use crate::run::Job;
-use crate::search::{Plan, Purpose, Sink, Stretch};
+use crate::search::{Purpose, SearchPlan, Sink, TourRange};
 
 /// Large enough to compress well, and small enough to stay in a core's cache.
 const STEPS_PER_BATCH: usize = 1 << 14;
@@ -18,23 +18,23 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     if problem.obstacle().is_some() || delivery.is_at_limit() {
         return Ok(());
     }
-    let mut plan = Plan::new(problem, Purpose::List)?;
+    let mut plan = SearchPlan::new(problem, Purpose::List)?;
     let whole = plan.refine(delivery.bookmark.shard);
     if delivery.bookmark.remainder.is_none() {
         delivery.bookmark.cut = plan.estimate.fingerprint(delivery.bookmark.shard) as u32;
     }
-    let stretch = delivery.bookmark.remainder.get_or_insert_with(|| whole.clone()).clone();
-    let (share, tours) = (plan.estimate.share_of(&stretch), plan.estimate.tours().max(1.0));
+    let range = delivery.bookmark.remainder.get_or_insert_with(|| whole.clone()).clone();
+    let (share, tours) = (plan.estimate.share_of(&range), plan.estimate.tours().max(1.0));
     let share = delivery.bookmark.limit.map_or(share, |limit| share.min(limit as f64 / tours));
     job.forecast(plan.seconds() * share, Some(tours * share));
     job.begin("listing");
 
-    let numbering = (problem.query.equivalence == Equivalence::Distinct)
-        .then(|| Numbering::new(&problem.query));
+    let numbering = (problem.equivalence == Equivalence::Distinct)
+        .then(|| Numbering::new(delivery.bookmark.query()));
     let (packing, numbering, plan) = (delivery.packing, numbering.as_ref(), &plan);
     let mut gauge = plan.estimate.gauge(&whole);
     job.in_order(
-        plan.units(job, stretch.clone()),
+        plan.units(job, range.clone()),
         || {
             let (mut lister, mut send, mut tours) =
                 (plan.lister(job, None), packing.sender(), Vec::new());
@@ -50,7 +50,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
                 for prefix in &prefixes {
                     lister.list(prefix, &mut collector)?;
                 }
-                send(&mut tours, Stretch::after(&prefixes[prefixes.len() - 1]), outbox)
+                send(&mut tours, TourRange::after(&prefixes[prefixes.len() - 1]), outbox)
             }
         },
         |mut batch| {
@@ -60,7 +60,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
                 .map_or(0.0, |limit| delivery.bookmark.rows as f64 / limit as f64);
             job.report(gauge(&batch.next, batch.rows as f64 / tours).max(to_limit));
             let from = std::mem::take(&mut batch.next);
-            delivery.bookmark.remainder = Some(Stretch { from, to: stretch.to.clone() });
+            delivery.bookmark.remainder = Some(TourRange { from, to: range.to.clone() });
             delivery.hand_over(batch)
         },
     )
@@ -78,7 +78,7 @@ struct Collector<'a, S> {
 
 impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Collector<'_, S> {
     fn flush(&mut self) -> Result<()> {
-        let next = Stretch::after(&self.tours[self.tours.len() - self.steps..]);
+        let next = TourRange::after(&self.tours[self.tours.len() - self.steps..]);
         self.last_sent = Instant::now();
         (self.send)(self.tours, next)?;
         self.job.check()

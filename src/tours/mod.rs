@@ -3,6 +3,7 @@
 mod batch;
 mod bookmark;
 mod drawn;
+mod iter;
 mod listed;
 
 use std::ops::ControlFlow;
@@ -10,6 +11,7 @@ use std::ops::ControlFlow;
 use batch::Delivery;
 pub use bookmark::Bookmark;
 use bookmark::Sampling;
+pub use iter::TourIter;
 
 use crate::error::{Result, invalid};
 use crate::problem::Problem;
@@ -20,19 +22,16 @@ use crate::sample;
 /// A sequence of tours, found in parallel and handed out in order, in bounded memory.
 ///
 /// ```
-/// use std::ops::ControlFlow;
-/// use ktour::{Query, Run, Tours};
+/// use ktour::{Query, Tours};
 ///
 /// let query = Query::new("5x5".parse()?);
-/// let mut ends_in_the_centre = None;
-/// Tours::all(&query).visit(&Run::new(), |tour| {
-///     if tour[24] != 12 {
-///         return ControlFlow::Continue(());
+/// for tour in Tours::all(&query) {
+///     let tour = tour?;
+///     if tour[24] == 12 {
+///         println!("this one ends in the centre: {tour:?}");
+///         break;
 ///     }
-///     ends_in_the_centre = Some(tour.to_vec());
-///     ControlFlow::Break(())
-/// })?;
-/// assert_eq!(ends_in_the_centre.unwrap()[0], 0);
+/// }
 /// # Ok::<(), ktour::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -85,13 +84,35 @@ impl Tours {
         Ok(Self { start: bookmark })
     }
 
-    /// Shows `visit` each tour, on this thread, until there are no more or it breaks.
+    /// The tours one by one. Dropping the iterator stops the workers, and leaves `run` usable.
+    pub fn iter(self, run: &Run) -> TourIter {
+        TourIter::new(self, run)
+    }
+
+    /// Shows `visit` each tour, on this thread, until there are no more or it breaks. This is
+    /// faster than [`iter`](Self::iter), since it makes no vector for each tour.
     pub fn visit(self, run: &Run, mut visit: impl FnMut(&[u32]) -> ControlFlow<()>) -> Result<()> {
-        let steps = self.start.query.board.square_count();
-        let take = |tours: &[u32], _: &[u8], _: &Bookmark| {
-            tours.chunks_exact(steps).try_for_each(&mut visit)
-        };
-        self.deliver(run, true, || |_: &[u32]| Vec::new(), take).map(drop)
+        let steps = self.steps();
+        self.visit_batches(run, |tours| tours.chunks_exact(steps).try_for_each(&mut visit))
+            .map(drop)
+    }
+
+    /// All the tours laid end to end in one array, so that step `s` of tour `i` is at
+    /// `i * steps + s`.
+    ///
+    /// ```
+    /// use ktour::{Query, Run, Tours};
+    /// let squares = Tours::all(&Query::new("3x4".parse()?)).to_flat_vec(&Run::new())?;
+    /// assert_eq!((squares.len(), &squares[..3]), (16 * 12, &[0, 6, 8][..]));
+    /// # Ok::<(), ktour::Error>(())
+    /// ```
+    pub fn to_flat_vec(self, run: &Run) -> Result<Vec<u32>> {
+        let mut squares = Vec::new();
+        self.visit_batches(run, |tours| {
+            squares.extend_from_slice(tours);
+            ControlFlow::Continue(())
+        })?;
+        Ok(squares)
     }
 
     /// All the tours at once.
@@ -118,6 +139,24 @@ impl Tours {
         self.deliver(run, false, new_encoder, |_: &[u32], bytes: &[u8], bookmark: &Bookmark| {
             write(bytes, bookmark)
         })
+    }
+
+    /// What these are tours of.
+    pub fn query(&self) -> &Query {
+        &self.start.query
+    }
+
+    fn steps(&self) -> usize {
+        self.query().board.square_count()
+    }
+
+    fn visit_batches(
+        self,
+        run: &Run,
+        mut visit: impl FnMut(&[u32]) -> ControlFlow<()>,
+    ) -> Result<Bookmark> {
+        let take = |tours: &[u32], _: &[u8], _: &Bookmark| visit(tours);
+        self.deliver(run, true, || |_: &[u32]| Vec::new(), take)
     }
 
     fn deliver<E: FnMut(&[u32]) -> Vec<u8>>(

@@ -15,7 +15,13 @@ fn check_examples(page: &str) -> usize {
 
 #[test]
 fn examples_print_what_they_say() {
-    for page in ["README.md", "docs/conventions.md", "docs/board-files.md", "docs/solving.md"] {
+    for page in [
+        "README.md",
+        "docs/conventions.md",
+        "docs/board-files.md",
+        "docs/solving.md",
+        "docs/frontier.md",
+    ] {
         assert!(check_examples(page) > 0, "{page}");
     }
 }

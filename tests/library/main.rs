@@ -1,6 +1,7 @@
 //! Tests of the library, against a plain reference and each other.
 
 mod counting;
+mod interface;
 mod listing;
 mod reference;
 mod sampling;

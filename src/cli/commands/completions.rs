@@ -4,8 +4,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use clap_complete::Shell;
 use clap_mangen::Man;
-
-use crate::cli::output::Output;
+use ktour::Output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +28,7 @@ impl Args {
             Ok(shell) => clap_complete::generate(shell, &mut command, "ktour", &mut text),
             Err(_) => write_manual(command, &mut text)?,
         }
-        Output::open(None, [])?.commit_with(text)
+        Ok(Output::stdout().commit_with(text)?)
     }
 }
 

@@ -4,15 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use ktour::{Counter, Engine, Partial, Query, Run, Shard};
+use ktour::{Checkpoint, Counter, Engine, Partial, Query, Run, Shard};
 
-use crate::cli::checkpoint::Checkpoint;
 use crate::cli::console::{Console, counted, seconds};
 use crate::cli::count_report::CountReport;
-use crate::cli::input;
 use crate::cli::options::{BOARD_HELP, LongRun, Resources, Selection};
-use crate::cli::output::Output;
-use crate::cli::sealed::{Kind, seal};
+use crate::cli::paths;
 use crate::cli::table::TableFormat;
 
 const EXAMPLES: &str = "\
@@ -65,7 +62,7 @@ impl Args {
         let (boards, output) =
             (|| self.boards.iter().map(PathBuf::as_path), self.output.as_deref());
         let LongRun { shard, checkpoint, .. } = &self.long_run;
-        input::check_reads_standard_once(boards())?;
+        paths::check(boards(), [output, checkpoint.as_deref()])?;
         ensure!(
             self.boards.len() == 1 || (shard.is_none() && checkpoint.is_none()),
             "--shard and --checkpoint take one board at a time"
@@ -75,15 +72,14 @@ impl Args {
             shard.is_none() || format != TableFormat::Csv,
             "the result of a shard is JSON: ask `ktour merge` for CSV"
         );
-        let herald = console.clone();
+        let notes = console.clone();
         let run = self.resources.start().on_forecast(move |forecast| {
-            herald.note(format_args!("this count will take roughly {forecast}"));
+            notes.note(format_args!("this count will take roughly {forecast}"));
         });
         let queries: Vec<Query> =
             boards().map(|board| self.selection.query(board, console)).collect::<Result<_>>()?;
-        let mut checkpoint =
-            self.long_run.checkpoint(Kind::CountCheckpoint, boards().chain(output))?;
-        let mut report = CountReport::new(Output::open(output, boards())?, format, queries.len());
+        let mut checkpoint = self.long_run.open_checkpoint()?;
+        let mut report = CountReport::new(paths::output(output)?, format, queries.len());
 
         for (board, query) in boards().zip(&queries) {
             let began = Instant::now();
@@ -91,7 +87,7 @@ impl Args {
                 console.watch(&run, || self.count(query, &run, checkpoint.as_mut(), console))?;
             let time = began.elapsed();
             if let Some(shard) = shard {
-                report.output.commit_with(seal(Kind::CountShard, &partial)?)?;
+                partial.write_to(report.output)?;
                 console.note(format_args!(
                     "partial result: shard {shard} of the {query}, in {}. Add the shards up with `ktour merge`",
                     seconds(time)
@@ -110,7 +106,7 @@ impl Args {
                 ),
             });
         }
-        report.output.commit()
+        Ok(report.output.commit()?)
     }
 
     fn count(
@@ -130,20 +126,7 @@ impl Args {
             counter = counter.by_start();
         }
         let Some(checkpoint) = checkpoint else { return Ok(counter.count_shard(shard, run)?) };
-        if let Some(state) = checkpoint.load()? {
-            counter = counter.resume(state);
-        }
-        let (mut unsaved, mut saving) = (None, Ok(()));
-        let save = |state: &Partial| {
-            unsaved = (!checkpoint.is_due()).then(|| state.clone());
-            if unsaved.is_none() && saving.is_ok() {
-                saving = checkpoint.save(state).inspect_err(|_| run.cancel());
-            }
-        };
-        let outcome = counter.on_save(save).count_shard(shard, run);
-        saving?;
-        unsaved.iter().try_for_each(|state| checkpoint.save(state))?;
-        checkpoint.tell_if_stopped(&outcome, console);
-        Ok(outcome?)
+        let outcome = checkpoint.count(counter, shard, run);
+        Ok(outcome.inspect_err(|error| LongRun::tell_if_stopped(checkpoint, error, console))?)
     }
 }

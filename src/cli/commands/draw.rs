@@ -3,16 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
-use ktour::Checker;
+use ktour::{Checker, Picture, TourReader};
 
 use crate::cli::console::{Console, counted};
 use crate::cli::options::{BOARD_HELP, Resources, Selection, TOURS_HELP};
-use crate::cli::output::{Output, choose_format};
-use crate::cli::tour_file::TourReader;
-use crate::cli::{input, picture};
+use crate::cli::paths::{self, choose_format};
 
 const MOST_UNASKED: u64 = 400;
-const MOST_STEPS: usize = 4_000_000;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +18,7 @@ Examples:
   ktour solve board.txt | ktour draw board.txt - > tour.svg";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum PictureFormat {
     Svg,
 }
 
@@ -40,7 +37,7 @@ pub struct Args {
     output: Option<PathBuf>,
     /// The format, whatever the extension
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<PictureFormat>,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -50,31 +47,27 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let (path, inputs) = (self.output.as_deref(), [&*self.board, &*self.file]);
-        self.resources.start();
-        input::check_reads_standard_once(inputs)?;
-        choose_format(self.format, path, &[("svg", Format::Svg)])?;
+        let run = self.resources.start();
+        paths::check(inputs, [path])?;
+        choose_format(self.format, path, &[("svg", PictureFormat::Svg)])?;
         let query = self.selection.query(&self.board, console)?;
-        let output = Output::open(path, inputs)?;
-        let (mut reader, mut checker) =
-            (TourReader::open(&self.file, &query)?, Checker::new(&query));
+        let (output, input) = (paths::output(path)?, paths::input(&self.file)?);
+        let name = input.name().to_owned();
+        let (mut reader, mut checker) = (TourReader::new(input, &query)?, Checker::new(&query));
 
-        let (mut tours, mut tour) = (Vec::new(), Vec::new());
-        while Some(reader.rows) != self.limit && reader.next(&mut tour)? {
+        let (mut picture, mut tour) = (Picture::new(&query), Vec::new());
+        while Some(reader.rows()) != self.limit && reader.read(&mut tour)? {
+            run.check()?;
             checker.check(&tour).map_err(|fault| anyhow!("{}, {fault}", reader.place()))?;
             ensure!(
-                self.limit.is_some() || reader.rows <= MOST_UNASKED,
+                self.limit.is_some() || reader.rows() <= MOST_UNASKED,
                 "there are more than {MOST_UNASKED} tours: say how many to draw with --limit"
             );
-            let most = MOST_STEPS / tour.len();
-            ensure!(
-                tours.len() < most,
-                "a picture holds {MOST_STEPS} steps at most: give --limit {most} or less"
-            );
-            tours.push(tour.clone());
+            picture.add(&tour)?;
         }
-        ensure!(!tours.is_empty(), "there are no tours to draw in {}", input::name(&self.file));
-        output.commit_with(picture::sheet(&query, &tours))?;
-        console.note(format_args!("drew {}", counted(tours.len(), "tour")));
+        ensure!(reader.rows() > 0, "there are no tours to draw in {name}");
+        output.commit_with(picture.to_string())?;
+        console.note(format_args!("drew {}", counted(reader.rows(), "tour")));
         Ok(())
     }
 }

@@ -1,19 +1,15 @@
 //! `ktour list` and `ktour sample`, which differ only in where their tours come from.
 
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use bytesize::ByteSize;
-use ktour::{Bookmark, Forecast, Query, Run, Shard, Tours};
+use ktour::{Board, Forecast, Query, Shard, TourWriter, Tours};
 
-use crate::cli::checkpoint::Checkpoint;
 use crate::cli::console::{Console, counted, rounded, seconds};
-use crate::cli::options::{BOARD_HELP, LongRun, Resources, Selection};
-use crate::cli::output::{Output, regular_file};
-use crate::cli::sealed::Kind;
-use crate::cli::tour_file::{Encoding, Format, Notation, ResumableFile, SavedTours, TourWriter};
+use crate::cli::options::{BOARD_HELP, LongRun, NotationChoice, Resources, Selection, TourFormat};
+use crate::cli::paths;
 
 const LIST_EXAMPLES: &str = "\
 Examples:
@@ -64,10 +60,10 @@ struct Common {
     output: Option<PathBuf>,
     /// The format, whatever the extension
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<TourFormat>,
     /// A square is its index, row * columns + col, or a name such as a1
     #[arg(long, value_enum, default_value = "index")]
-    notation: Notation,
+    notation: NotationChoice,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -113,47 +109,30 @@ impl Common {
         tours_of: impl FnOnce(&Query, Option<u64>) -> Result<Tours>,
     ) -> Result<()> {
         let (began, path, run) = (Instant::now(), self.output.as_deref(), self.resources.start());
+        paths::check([&*self.board], [path, self.long_run.checkpoint.as_deref()])?;
         let query = self.selection.query(&self.board, console)?;
-        let encoding =
-            Encoding::new(query.board(), Format::choose(self.format, path)?, self.notation)?;
-        let (herald, row_bytes) = (console.clone(), encoding.row_bytes());
-        let run = run.on_forecast(move |forecast| herald.note(forecast_note(forecast, row_bytes)));
+        let (format, notation) = (TourFormat::choose(self.format, path)?, self.notation.into());
+        let (notes, board, choice) = (console.clone(), query.board().clone(), self.notation);
+        let run = run.on_forecast(move |forecast| {
+            notes.note(forecast_note(forecast, row_bytes(&board, choice)))
+        });
+        let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
 
-        let resumable_path = self
-            .long_run
-            .checkpoint
-            .as_ref()
-            .map(|_| self.resumable_path(&encoding))
-            .transpose()?;
-        let checkpoint = self
-            .long_run
-            .checkpoint(Kind::ToursCheckpoint, [&*self.board].into_iter().chain(path))?;
-        let saved: Option<SavedTours> =
-            checkpoint.as_ref().map(Checkpoint::load).transpose()?.flatten();
-        let tours = tours_of(&query, saved.as_ref().and_then(|saved| saved.bookmark.seed()))?;
-        let mut tours = tours.shard(self.long_run.shard.unwrap_or(Shard::WHOLE));
-        if let Some(saved) = &saved {
-            tours = tours.resume(saved.bookmark.clone())?;
-        }
-
-        let bookmark = if let Some((path, checkpoint)) = resumable_path.zip(checkpoint) {
-            let mut file = ResumableFile::open(path, checkpoint, saved.as_ref(), &encoding)?;
-            let outcome = console.watch(&run, || {
-                pour(tours, &run, &encoding, |batch, bookmark| file.write(batch, bookmark))
-            })?;
-            if outcome.is_err() {
-                file.save()?;
-                file.checkpoint.tell_if_stopped(&outcome, console);
-            }
-            let bookmark = outcome?;
-            file.commit(&bookmark).map(|()| bookmark)?
+        let bookmark = if let Some(mut checkpoint) = self.long_run.open_checkpoint()? {
+            let path = path.filter(|path| !paths::is_standard(path)).context(
+                "--checkpoint needs -o with a CSV file, since a pipe cannot be resumed.\n\
+                 Or cut the job up with --shard, and join the parts with `ktour merge`",
+            )?;
+            let saved_seed = checkpoint.bookmark()?.and_then(|bookmark| bookmark.seed());
+            let tours = tours_of(&query, saved_seed)?.shard(shard);
+            let outcome =
+                console.watch(&run, || checkpoint.write_tours(tours, path, format, notation, &run));
+            outcome.inspect_err(|error| LongRun::tell_if_stopped(&checkpoint, error, console))?
         } else {
-            let output = Output::open(path, [&*self.board])?;
-            let shares_terminal = output.is_terminal();
-            let mut writer = TourWriter::new(output, path, query.board(), &encoding, &run)?;
-            let work = || pour(tours, &run, &encoding, |batch, _| writer.write(batch));
-            let bookmark = if shares_terminal { work() } else { console.watch(&run, work) }??;
-            writer.commit(&bookmark).map(|()| bookmark)?
+            let (tours, output) = (tours_of(&query, None)?.shard(shard), paths::output(path)?);
+            let console = console.beside(&output);
+            let writer = TourWriter::new(output, &query, format, notation, &run)?;
+            console.watch(&run, || writer.write_all(tours))?
         };
         console.note(format_args!(
             "wrote {} in {}: {bookmark}",
@@ -162,34 +141,15 @@ impl Common {
         ));
         Ok(())
     }
-
-    fn resumable_path(&self, encoding: &Encoding) -> Result<PathBuf> {
-        let file = |path: &Path| regular_file(path, [&*self.board]);
-        let path = self.output.as_deref().map(file).transpose()?.flatten();
-        path.filter(|_| encoding.format != Format::Parquet).context(
-            "--checkpoint needs -o with a CSV file, compressed or not: Parquet and pipes cannot be resumed.\n\
-             Cut the job up with --shard instead, and join the parts with `ktour merge`",
-        )
-    }
 }
 
-/// Runs the job into `write`. The outer error is the writer's, and the inner one the job's.
-fn pour(
-    tours: Tours,
-    run: &Run,
-    encoding: &Encoding,
-    mut write: impl FnMut(&[u8], &Bookmark) -> Result<()>,
-) -> Result<Result<Bookmark, ktour::Error>> {
-    let mut writing = Ok(());
-    let outcome = tours.encode(
-        run,
-        || encoding.encoder(),
-        |batch, bookmark| {
-            writing = write(batch, bookmark);
-            if writing.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        },
-    );
-    writing.map(|()| outcome)
+/// The length of a row of plain CSV.
+fn row_bytes(board: &Board, notation: NotationChoice) -> f64 {
+    let name = |square: u32| match notation {
+        NotationChoice::Index => square.to_string(),
+        NotationChoice::Algebraic => board.algebraic(square),
+    };
+    board.squares().map(|square| name(square).len() as f64 + 1.0).sum()
 }
 
 fn forecast_note(forecast: &Forecast, row_bytes: f64) -> String {

@@ -4,14 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use ktour::{Order, Query, Solver};
+use ktour::{Format, Order, Output, Picture, Query, Run, Solver, TourWriter};
 
 use crate::cli::console::{Console, seconds};
 use crate::cli::exit::Refuted;
-use crate::cli::options::{BOARD_HELP, Resources, Selection};
-use crate::cli::output::{Output, choose_format};
-use crate::cli::tour_file::{self, Encoding, Notation};
-use crate::cli::{grid, picture};
+use crate::cli::options::{BOARD_HELP, NotationChoice, Resources, Selection};
+use crate::cli::paths::{self, choose_format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +19,7 @@ Examples:
   ktour solve hidato.txt --piece king --check-unique";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum SolutionFormat {
     #[value(alias = "text")]
     Grid,
     Csv,
@@ -50,10 +48,10 @@ pub struct Args {
     output: Option<PathBuf>,
     /// The format, whatever the extension
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<SolutionFormat>,
     /// In CSV, a square is its index or a name such as a1
     #[arg(long, value_enum, default_value = "index")]
-    notation: Notation,
+    notation: NotationChoice,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -66,10 +64,15 @@ impl Args {
         let format = choose_format(
             self.format,
             path,
-            &[("txt", Format::Grid), ("csv", Format::Csv), ("svg", Format::Svg)],
+            &[
+                ("txt", SolutionFormat::Grid),
+                ("csv", SolutionFormat::Csv),
+                ("svg", SolutionFormat::Svg),
+            ],
         )?;
         let query = self.selection.query(&self.board, console)?;
-        let output = Output::open(path, [&*self.board])?;
+        paths::check([&*self.board], [path])?;
+        let output = paths::output(path)?;
         let solver = match self.order {
             None => Solver::new(&query),
             Some(OrderChoice::Wirth) => Solver::new(&query).order(Order::Wirth),
@@ -83,7 +86,7 @@ impl Args {
             }
         })?;
         let tours: Vec<_> = [first].into_iter().chain(second).collect();
-        let writing = output.commit_with(self.written(&query, &tours, format)?);
+        let writing = self.write(output, &query, &tours, format, &run);
         // A reader that has gone must not turn "not unique" into success.
         if tours.len() > 1 && writing.as_ref().err().is_none_or(crate::cli::exit::is_closed_pipe) {
             bail!(Refuted("the solution is not unique: these two both fit".to_owned()));
@@ -98,19 +101,31 @@ impl Args {
         Ok(())
     }
 
-    fn written(&self, query: &Query, tours: &[Vec<u32>], format: Format) -> Result<Vec<u8>> {
-        Ok(match format {
-            Format::Grid => tours
-                .iter()
-                .map(|tour| grid::numbered(query.board(), tour))
-                .collect::<Vec<_>>()
-                .join("\n")
-                .into_bytes(),
-            Format::Csv => {
-                let encoding = Encoding::new(query.board(), tour_file::Format::Csv, self.notation)?;
-                [encoding.header(), encoding.encoder()(&tours.concat())].concat()
+    fn write(
+        &self,
+        output: Output,
+        query: &Query,
+        tours: &[Vec<u32>],
+        format: SolutionFormat,
+        run: &Run,
+    ) -> Result<()> {
+        match format {
+            SolutionFormat::Grid => {
+                let grids: Vec<_> = tours.iter().map(|tour| query.board().numbered(tour)).collect();
+                output.commit_with(grids.join("\n"))?;
             }
-            Format::Svg => picture::sheet(query, tours).into_bytes(),
-        })
+            SolutionFormat::Csv => {
+                let mut writer =
+                    TourWriter::new(output, query, Format::Csv, self.notation.into(), run)?;
+                tours.iter().try_for_each(|tour| writer.push(tour))?;
+                writer.finish()?;
+            }
+            SolutionFormat::Svg => {
+                let mut picture = Picture::new(query);
+                tours.iter().try_for_each(|tour| picture.add(tour))?;
+                output.commit_with(picture.to_string())?;
+            }
+        }
+        Ok(())
     }
 }

@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use ktour::{Checker, Counter};
+use anyhow::{Result, ensure};
+use ktour::{TourReader, Verifier};
 
-use crate::cli::console::{Console, counted};
+use crate::cli::console::Console;
 use crate::cli::exit::Refuted;
-use crate::cli::input;
 use crate::cli::options::{BOARD_HELP, Resources, Selection, TOURS_HELP};
-use crate::cli::output::Output;
-use crate::cli::repeats::Repeats;
-use crate::cli::tour_file::TourReader;
+use crate::cli::paths;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,46 +42,20 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let (run, inputs) = (self.resources.start(), [&*self.board, &*self.file]);
-        input::check_reads_standard_once(inputs)?;
+        paths::check(inputs, [self.output.as_deref()])?;
         let query = self.selection.query(&self.board, console)?;
-        let output = Output::open(self.output.as_deref(), inputs)?;
-        let (mut reader, mut checker) =
-            (TourReader::open(&self.file, &query)?, Checker::new(&query));
-        let mut repeats = (!self.allow_repeats)
-            .then(|| Repeats::new(&self.file, &query, run.usable_memory()))
-            .transpose()?;
-
-        let mut tour = Vec::new();
-        console.watch_rows("checking", |rows| {
-            while reader.next(&mut tour)? {
-                if reader.rows == 1 && reader.counts_from_1() {
-                    console.note("reading indices as counted from 1");
-                }
-                if let Err(fault) = checker.canonicalise(&mut tour) {
-                    bail!(Refuted(format!("{}, {fault}", reader.place())));
-                }
-                if let Some(repeats) = &mut repeats
-                    && let Some(earlier) = repeats.add(&tour)?
-                {
-                    bail!(Refuted(format!("{} repeats the tour of row {earlier}", reader.place())));
-                }
-                rows.set(reader.rows);
-            }
-            Ok(())
-        })?;
-
-        if self.complete {
-            let count = console.watch(&run, || Counter::new(&query).count(&run))?;
-            if count.to_u128() != Some(reader.rows.into()) {
-                bail!(Refuted(format!(
-                    "tours are missing: there are {count} {query}, and the file has {}",
-                    reader.rows
-                )));
-            }
+        let output = paths::output(self.output.as_deref())?;
+        let mut reader = TourReader::new(paths::input(&self.file)?, &query)?;
+        let verifier = match (self.complete, self.allow_repeats) {
+            (true, _) => Verifier::new().complete(),
+            (_, true) => Verifier::new().allow_repeats(),
+            _ => Verifier::new(),
+        };
+        let verdict = console.watch(&run, || verifier.verify(&mut reader, &run))?;
+        if reader.counts_from_1() {
+            console.note("reading indices as counted from 1");
         }
-        let repeats = if self.allow_repeats { "" } else { ", no repeats" };
-        let missing = if self.complete { ", none missing" } else { "" };
-        output
-            .commit_with(format!("ok: {}{repeats}{missing}\n", counted(reader.rows, "valid tour")))
+        ensure!(verdict.is_ok(), Refuted(verdict.to_string()));
+        Ok(output.commit_with(format!("{verdict}\n"))?)
     }
 }

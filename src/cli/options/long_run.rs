@@ -1,13 +1,13 @@
 //! The flags that spread a job over time and over machines.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
-use ktour::Shard;
+use anyhow::{Result, ensure};
+use ktour::{Checkpoint, Error, Shard};
 
-use crate::cli::checkpoint::Checkpoint;
-use crate::cli::sealed::Kind;
+use crate::cli::console::Console;
+use crate::cli::{paths, stop};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Long runs")]
@@ -24,15 +24,21 @@ pub struct LongRun {
 }
 
 impl LongRun {
-    /// Opens the checkpoint, which must not be one of the `others`.
-    pub fn checkpoint<'a>(
-        &self,
-        kind: Kind,
-        others: impl IntoIterator<Item = &'a Path>,
-    ) -> Result<Option<Checkpoint>> {
-        self.checkpoint
-            .as_ref()
-            .map(|path| Checkpoint::open(path, kind, self.checkpoint_interval, others))
-            .transpose()
+    pub fn open_checkpoint(&self) -> Result<Option<Checkpoint>> {
+        let Some(path) = &self.checkpoint else { return Ok(None) };
+        ensure!(!paths::is_standard(path), "a checkpoint must be an ordinary file");
+        let checkpoint = Checkpoint::open(path)?.interval(self.checkpoint_interval);
+        stop::allow_saving();
+        Ok(Some(checkpoint))
+    }
+
+    /// Tells the user how to go on after a signal or a time limit.
+    pub fn tell_if_stopped(checkpoint: &Checkpoint, error: &Error, console: &Console) {
+        if matches!(error, Error::Cancelled | Error::TimeLimit) && checkpoint.path().exists() {
+            console.note(format_args!(
+                "saved to {}: run the same command to carry on",
+                checkpoint.path().display()
+            ));
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! The groups of flags that several commands share.
 
+mod formats;
 mod long_run;
 mod resources;
 mod selection;
 
+pub use formats::{NotationChoice, TourFormat};
 pub use long_run::LongRun;
 pub use resources::{Resources, Threads, duration};
 pub use selection::Selection;

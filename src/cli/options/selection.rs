@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use ktour::{Board, BoardReader, Closure, Equivalence, Piece, Query};
 
 use crate::cli::console::Console;
-use crate::cli::input;
+use crate::cli::paths;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which tours")]
@@ -70,14 +70,15 @@ impl Selection {
         if let Some(size) = path.to_str().filter(|text| Board::is_size(text)) {
             return Ok(size.parse()?);
         }
-        if !input::is_standard(path) && path.try_exists().is_ok_and(|exists| !exists) {
+        if !paths::is_standard(path) && path.try_exists().is_ok_and(|exists| !exists) {
             bail!("'{}' is neither a size such as 8 or 5x6 nor a file that exists", path.display());
         }
         let reader = self.empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
         let reader = self.hole.iter().fold(reader, |reader, mark| reader.hole(mark));
-        let (board, reading) =
-            reader.read(&input::read_board_text(path)?).with_context(|| input::name(path))?;
-        console.note(format_args!("read {}: {reading}", input::name(path)));
+        let input = paths::input(path)?;
+        let name = input.name().to_owned();
+        let (board, reading) = reader.read_from(input)?;
+        console.note(format_args!("read {name}: {reading}"));
         Ok(board)
     }
 }

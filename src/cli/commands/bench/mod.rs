@@ -16,7 +16,7 @@ use self::series::Series;
 use self::suite::{Kind, Size, Task};
 use crate::cli::console::Console;
 use crate::cli::options::Threads;
-use crate::cli::output::{Output, choose_format};
+use crate::cli::paths::{self, choose_format};
 use crate::cli::stop;
 use crate::cli::table::TableFormat;
 
@@ -62,8 +62,9 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let format = TableFormat::choose(self.format, self.output.as_deref())?;
         choose_format(None, self.plot.as_deref(), &[("svg", ())])?;
-        let output = Output::open(self.output.as_deref(), self.plot.as_deref())?;
-        let plot = self.plot.as_deref().map(|path| Output::open(Some(path), [])).transpose()?;
+        paths::check([], [self.plot.as_deref(), self.output.as_deref()])?;
+        let output = paths::output(self.output.as_deref())?;
+        let plot = self.plot.as_deref().map(|path| paths::output(Some(path))).transpose()?;
         let run = self.time_limit.into_iter().fold(Run::new(), Run::time_limit);
         stop::watch(&run, self.time_limit);
 
@@ -84,7 +85,7 @@ impl Args {
         if let Some(plot) = plot {
             plot.commit_with(plot::speed_ups(&machine, &all)?)?;
         }
-        output.commit_with(report::written(&machine, &all, format)?)
+        Ok(output.commit_with(report::written(&machine, &all, format)?)?)
     }
 
     fn thread_counts(&self, cores: usize) -> Vec<usize> {

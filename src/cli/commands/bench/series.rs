@@ -67,8 +67,8 @@ impl Series {
                 .collect();
             let mut first: Option<Measurement> = None;
             // Thread counts take turns, so that a noisy spell falls on all of them.
-            for turn in 0..usize::from(repeats) * threads.len() {
-                let point = &mut points[turn % threads.len()];
+            for round in 0..usize::from(repeats) * threads.len() {
+                let point = &mut points[round % threads.len()];
                 let run = split_depth
                     .into_iter()
                     .fold(run.clone().threads(point.threads), Run::split_depth);

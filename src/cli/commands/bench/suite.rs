@@ -4,9 +4,6 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use ktour::{Board, Closure, Counter, Engine, Query, Run, Workload};
 
-/// Raised by any change to the boards below, or to the nodes or states that they take.
-const VERSION: u32 = 1;
-
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Kind {
     Search,
@@ -41,12 +38,13 @@ impl Task {
             (Kind::List, Size::Medium) => (5, 8, Closure::Any),
             (Kind::List, Size::Large) => (6, 7, Closure::Any),
         };
-        let workload = match kind {
-            Kind::Search => Workload::Search,
-            Kind::Frontier => Workload::Frontier,
-            Kind::List => Workload::List,
+        // A version is raised by any change to the boards above, or to the nodes or states that they take.
+        let (workload, version) = match kind {
+            Kind::Search => (Workload::Search, 1),
+            Kind::Frontier => (Workload::Frontier, 1),
+            Kind::List => (Workload::List, 1),
         };
-        let name = format!("{}-{}-v{VERSION}", name_of(&kind), name_of(&size));
+        let name = format!("{}-{}-v{version}", name_of(&kind), name_of(&size));
         Ok(Self {
             name,
             workload,
@@ -72,4 +70,30 @@ impl Task {
 
 fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use ktour::Benchmark;
+
+    use super::*;
+
+    /// If this fails, raise that workload's version and add its new lines. Old lines never change.
+    #[test]
+    fn each_workload_does_the_work_of_its_version() {
+        let (recorded, run) = (include_str!("../../../../tests/data/workloads.txt"), Run::new());
+        let mut unknown = String::new();
+        for &kind in Kind::value_variants() {
+            for &size in Size::value_variants() {
+                let task = Task::new(kind, size).unwrap();
+                let benchmark = Benchmark::new(task.workload, &task.query, &run).unwrap();
+                let line = format!("{} {:016x}\n", task.name, benchmark.fingerprint(&run).unwrap());
+                let is_named = |known: &&str| known.split(' ').next() == Some(&task.name);
+                if recorded.split_inclusive('\n').find(is_named) != Some(&line) {
+                    unknown += &line;
+                }
+            }
+        }
+        assert!(unknown.is_empty(), "these are not as recorded:\n{unknown}");
+    }
 }

@@ -1,0 +1,50 @@
+//! The values of the flags that say how tours are written.
+
+use std::path::Path;
+
+use anyhow::Result;
+use ktour::{Format, Notation};
+
+use crate::cli::paths::choose_format;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum TourFormat {
+    Csv,
+    #[value(name = "csv.gz", alias = "gz")]
+    Gzip,
+    #[value(name = "csv.zst", alias = "zst")]
+    Zstd,
+    Parquet,
+}
+
+impl TourFormat {
+    pub fn choose(asked: Option<Self>, path: Option<&Path>) -> Result<Format> {
+        let known = [
+            ("csv", Self::Csv),
+            ("gz", Self::Gzip),
+            ("zst", Self::Zstd),
+            ("parquet", Self::Parquet),
+        ];
+        Ok(match choose_format(asked, path, &known)? {
+            Self::Csv => Format::Csv,
+            Self::Gzip => Format::CsvGzip,
+            Self::Zstd => Format::CsvZstd,
+            Self::Parquet => Format::Parquet,
+        })
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum NotationChoice {
+    Index,
+    Algebraic,
+}
+
+impl From<NotationChoice> for Notation {
+    fn from(choice: NotationChoice) -> Self {
+        match choice {
+            NotationChoice::Index => Self::Index,
+            NotationChoice::Algebraic => Self::Algebraic,
+        }
+    }
+}

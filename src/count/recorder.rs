@@ -1,0 +1,49 @@
+//! Adds what the engines find to a [`Partial`], and shows it to whoever saves it.
+
+use std::time::{Duration, Instant};
+
+use num_bigint::BigInt;
+
+use super::Saver;
+use super::partial::{Partial, Remainder};
+
+const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);
+
+pub(super) struct Recorder<'a, 's> {
+    pub partial: Partial,
+    savers: &'a mut [&'s mut Saver<'s>],
+    last_save: Instant,
+}
+
+impl<'a, 's> Recorder<'a, 's> {
+    pub fn new(partial: Partial, savers: &'a mut [&'s mut Saver<'s>]) -> Self {
+        Self { partial, savers, last_save: Instant::now() }
+    }
+
+    pub fn is_saved(&self) -> bool {
+        !self.savers.is_empty()
+    }
+
+    pub fn save(&mut self) {
+        self.savers.iter_mut().for_each(|save| save(&self.partial));
+        self.last_save = Instant::now();
+    }
+
+    /// For an engine that finds thousands of small subtotals a second.
+    pub fn save_unless_just_saved(&mut self) {
+        if self.last_save.elapsed() >= SHORTEST_GAP_BETWEEN_SAVES {
+            self.save();
+        }
+    }
+
+    /// Adds to the sum that is being counted, and notes what is left of it.
+    pub fn add(&mut self, found: BigInt, remainder: Remainder) {
+        self.partial.sums.last_mut().expect("a sum is being counted").0 += found;
+        self.partial.remainder = Some(remainder);
+    }
+
+    /// Mixes in the fingerprint of how one more part of the count was cut into shards.
+    pub fn add_cut(&mut self, fingerprint: u64) {
+        self.partial.cut = self.partial.cut.rotate_left(7) ^ fingerprint as u32;
+    }
+}

@@ -1,0 +1,32 @@
+//! Puts the name of a file in front of an error.
+
+use std::fmt::Display;
+
+use crate::error::{Error, Result};
+
+pub(super) trait Context<T> {
+    /// A stop or a lack of memory is not the file's doing, and passes unchanged.
+    fn context<D: Display>(self, prefix: impl FnOnce() -> D) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> Context<T> for Result<T, E> {
+    fn context<D: Display>(self, prefix: impl FnOnce() -> D) -> Result<T> {
+        self.map_err(|error| match error.into() {
+            Error::Invalid(message) => Error::Invalid(format!("{}: {message}", prefix())),
+            Error::Io { kind, message } => {
+                Error::Io { kind, message: format!("{}: {message}", prefix()) }
+            }
+            other => other,
+        })
+    }
+}
+
+/// Returns [`Error::Invalid`] with a formatted message, unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        if !$condition {
+            $crate::error::invalid!($($message)*);
+        }
+    };
+}
+pub(super) use ensure;

@@ -1,0 +1,55 @@
+//! The ways to store tours.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+
+/// How a file holds tours. Some formats need a Cargo feature, and are an error without it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// A header, and then one tour on each line.
+    #[default]
+    Csv,
+    /// CSV compressed with gzip. Needs the feature `gzip`.
+    #[serde(rename = "csv.gz")]
+    CsvGzip,
+    /// CSV compressed with zstd. Needs the feature `zstd`.
+    #[serde(rename = "csv.zst")]
+    CsvZstd,
+    /// One column of integers for each step. Needs the feature `parquet`.
+    Parquet,
+}
+
+impl Format {
+    /// The format that a file's extension stands for, if any.
+    pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
+        match &*path.as_ref().extension()?.to_str()?.to_lowercase() {
+            "csv" => Some(Self::Csv),
+            "gz" => Some(Self::CsvGzip),
+            "zst" => Some(Self::CsvZstd),
+            "parquet" => Some(Self::Parquet),
+            _ => None,
+        }
+    }
+}
+
+/// How a text format writes a square.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Notation {
+    /// `row * columns + column`, from 0 at the top left.
+    #[default]
+    Index,
+    /// As in chess, with `a1` at the bottom left.
+    Algebraic,
+}
+
+#[cfg_attr(all(feature = "gzip", feature = "zstd", feature = "parquet"), expect(dead_code))]
+pub(super) fn left_out(feature: &str) -> Error {
+    Error::Invalid(format!("this format needs ktour's Cargo feature `{feature}`"))
+}

@@ -1,0 +1,26 @@
+//! Everything that is read from or written to files: tours, their metadata, checkpoints and the
+//! results of shards.
+
+mod checkpoint;
+mod context;
+mod footprint;
+mod format;
+mod input;
+mod metadata;
+mod output;
+mod read;
+mod repeats;
+mod sealed;
+mod shards;
+mod verify;
+mod write;
+
+pub use checkpoint::Checkpoint;
+pub use footprint::Footprint;
+pub use format::{Format, Notation};
+pub use input::Input;
+pub use output::Output;
+pub use read::TourReader;
+pub use shards::TourShards;
+pub use verify::{Verdict, Verifier};
+pub use write::TourWriter;

@@ -1,0 +1,128 @@
+//! Where results go. A file appears under its name only once it is complete.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::context::{Context, ensure};
+use crate::error::Result;
+
+/// A file or stream to write. An older file of the same name survives until [`commit`](Self::commit),
+/// and dropping an output that was not committed leaves no file behind.
+pub struct Output {
+    destination: Destination,
+    name: String,
+    is_terminal: bool,
+}
+
+enum Destination {
+    Stream(Box<dyn Write + Send>),
+    /// With the path as it was given.
+    File(AtomicWriteFile, PathBuf),
+}
+
+impl Output {
+    /// A file. A device or named pipe is written directly.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        let cannot_write = || format!("cannot write {name}");
+        if let Some(file) = regular_file(path)? {
+            let file = AtomicWriteFile::open(file).context(cannot_write)?;
+            return Ok(Self {
+                destination: Destination::File(file, path.to_owned()),
+                name,
+                is_terminal: false,
+            });
+        }
+        let device = File::options().append(true).open(path).context(cannot_write)?;
+        Ok(Self { is_terminal: device.is_terminal(), ..Self::from_writer(name, device) })
+    }
+
+    /// Standard output.
+    pub fn stdout() -> Self {
+        let stdout = io::stdout();
+        Self { is_terminal: stdout.is_terminal(), ..Self::from_writer("standard output", stdout) }
+    }
+
+    /// Any stream.
+    pub fn from_writer(name: impl Into<String>, writer: impl Write + Send + 'static) -> Self {
+        Self {
+            destination: Destination::Stream(Box::new(writer)),
+            name: name.into(),
+            is_terminal: false,
+        }
+    }
+
+    /// Whether a person will see the bytes as they come.
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    /// Flushes a stream, or gives a file its name.
+    pub fn commit(mut self) -> Result<()> {
+        self.flush()?;
+        match self.destination {
+            Destination::File(file, _) => {
+                file.commit().context(|| format!("cannot write {}", self.name))
+            }
+            Destination::Stream(_) => Ok(()),
+        }
+    }
+
+    /// Writes the whole result, and commits it.
+    pub fn commit_with(mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.write_all(bytes.as_ref())?;
+        self.commit()
+    }
+
+    /// The path, if this is an ordinary file.
+    pub(super) fn path(&self) -> Option<&Path> {
+        match &self.destination {
+            Destination::File(_, path) => Some(path),
+            Destination::Stream(_) => None,
+        }
+    }
+
+    fn named<T>(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+        let outcome = match &mut self.destination {
+            Destination::Stream(stream) => action(stream),
+            Destination::File(file, _) => action(file),
+        };
+        outcome.map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
+        })
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.named(|destination| destination.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.named(|destination| destination.flush())
+    }
+}
+
+/// The file that writing to `path` replaces, past any link. `None` for a device or a pipe.
+pub(super) fn regular_file(path: &Path) -> Result<Option<PathBuf>> {
+    let ends_in_slash = path.to_string_lossy().ends_with(std::path::is_separator);
+    ensure!(
+        !path.is_dir() && !ends_in_slash,
+        "{} is a folder: name a file to write",
+        path.display()
+    );
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|root| path.starts_with(root));
+    Ok((!is_descriptor && (path.is_file() || !path.exists())).then(|| resolved(path)))
+}
+
+pub(super) fn resolved(path: &Path) -> PathBuf {
+    let in_real_folder = || {
+        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}

@@ -1,0 +1,79 @@
+//! The JSON envelope of checkpoints and shard results: a kind, a version and a checksum.
+
+use crate::error::{Error, Result, invalid};
+use crate::files::context::ensure;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+const VERSION: u32 = 1;
+pub(super) const ALWAYS_JSON: &str = "what ktour stores has only strings for keys";
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Sealed {
+    #[serde(rename = "ktour count checkpoint")]
+    CountCheckpoint,
+    #[serde(rename = "ktour tours checkpoint")]
+    ToursCheckpoint,
+    #[serde(rename = "ktour partial count")]
+    CountShard,
+}
+
+impl Sealed {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::CountCheckpoint => "the checkpoint of a count",
+            Self::ToursCheckpoint => "the checkpoint of a list or sample",
+            Self::CountShard => "the result of a count shard",
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<'a> {
+    format: Sealed,
+    version: u32,
+    partial: bool,
+    checksum: String,
+    #[serde(borrow)]
+    state: &'a RawValue,
+}
+
+/// XXH3 of the state without white space, so that a file may be pretty-printed.
+fn checksum(state: &RawValue) -> String {
+    let mut is_in_string = false;
+    let matters = |&byte: &u8| {
+        is_in_string ^= byte == b'"';
+        is_in_string || !byte.is_ascii_whitespace()
+    };
+    let bytes: Vec<u8> = state.get().bytes().filter(matters).collect();
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&bytes))
+}
+
+pub(super) fn seal(format: Sealed, state: &impl Serialize) -> String {
+    let state = &*serde_json::value::to_raw_value(state).expect(ALWAYS_JSON);
+    let envelope =
+        Envelope { format, version: VERSION, partial: true, checksum: checksum(state), state };
+    serde_json::to_string(&envelope).expect(ALWAYS_JSON) + "\n"
+}
+
+pub(super) fn unseal<T: DeserializeOwned>(kind: Sealed, bytes: &[u8]) -> Result<T> {
+    let damaged =
+        |error| Error::Invalid(format!("it is damaged, or is not {} ({error})", kind.in_words()));
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let envelope: Envelope = serde_json::from_str(&text).map_err(damaged)?;
+    if envelope.version != VERSION {
+        invalid!("it is damaged, or its format {} needs a newer ktour", envelope.version);
+    }
+    ensure!(
+        envelope.format == kind,
+        "it is {}, not {}",
+        envelope.format.in_words(),
+        kind.in_words()
+    );
+    ensure!(
+        envelope.checksum == checksum(envelope.state),
+        "it is damaged: its checksum does not match"
+    );
+    serde_json::from_str(envelope.state.get()).map_err(damaged)
+}

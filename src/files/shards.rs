@@ -1,0 +1,110 @@
+//! The files that shards leave, and how to join them.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::context::{Context, ensure};
+use super::format::Notation;
+use super::input::Input;
+use super::metadata::Metadata;
+use super::output::Output;
+use super::read::TourReader;
+use super::sealed::{Sealed, seal, unseal};
+use super::write::TourWriter;
+use crate::check::Checker;
+use crate::count::Partial;
+use crate::error::{Result, invalid};
+use crate::run::Run;
+use crate::tours::Bookmark;
+
+impl Partial {
+    /// Stores the result of a count shard, as `ktour count --shard` does.
+    pub fn write_to(&self, output: Output) -> Result<()> {
+        output.commit_with(seal(Sealed::CountShard, self))
+    }
+
+    /// Reads the stored result of a count shard.
+    pub fn read_from(input: Input) -> Result<Self> {
+        let (Input { name, mut stream, .. }, mut bytes) = (input, Vec::new());
+        let mut read = || -> Result<Self> {
+            stream.by_ref().take(16).read_to_end(&mut bytes)?;
+            ensure!(
+                bytes.contains(&b'{'),
+                "it is not the result of a count shard, and tours need their .meta.json beside them. \
+                 If the shard is unfinished, run it again"
+            );
+            stream.read_to_end(&mut bytes)?;
+            unseal(Sealed::CountShard, &bytes)
+        };
+        read().context(|| format!("cannot merge {name}"))
+    }
+}
+
+/// The files of all the shards of one list or sample.
+pub struct TourShards {
+    /// In the order of the shards.
+    parts: Vec<(PathBuf, Metadata)>,
+    whole: Bookmark,
+}
+
+impl TourShards {
+    /// Where the metadata of a file of tours is.
+    pub fn metadata_path(tours: impl AsRef<Path>) -> PathBuf {
+        Metadata::path_beside(tours.as_ref())
+    }
+
+    /// Reads the metadata beside each file, and checks that no shard is missing or foreign.
+    pub fn open(files: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut parts = Vec::new();
+        for file in files.iter().map(AsRef::as_ref) {
+            let metadata = Metadata::read_beside(file)
+                .context(|| format!("cannot merge {}", file.display()))?;
+            parts.push((file.to_owned(), metadata));
+        }
+        parts.sort_by_key(|(_, metadata)| metadata.bookmark.shard().index());
+        let bookmarks = Vec::from_iter(parts.iter().map(|(_, metadata)| metadata.bookmark.clone()));
+        Ok(Self { whole: Bookmark::merge(&bookmarks)?, parts })
+    }
+
+    /// The job that the shards make up.
+    pub fn whole(&self) -> &Bookmark {
+        &self.whole
+    }
+
+    /// How the first shard writes squares.
+    pub fn notation(&self) -> Notation {
+        self.parts[0].1.notation
+    }
+
+    /// Checks every row, writes the rows of the whole job, and finishes the file.
+    pub fn merge(&self, mut writer: TourWriter, run: &Run) -> Result<()> {
+        let query = self.whole.query();
+        let (mut checker, mut tour, mut previous) = (Checker::new(query), Vec::new(), Vec::new());
+        let mut rows_before = 0;
+        for (file, Metadata { bookmark, .. }) in &self.parts {
+            let mut reader = TourReader::open(file, query)?;
+            while reader.read(&mut tour)? {
+                if let Err(fault) = checker.check(&tour) {
+                    invalid!("{} is damaged: {fault}", reader.place());
+                }
+                ensure!(
+                    self.whole.seed().is_some() || tour > previous,
+                    "{} is out of list order",
+                    reader.place()
+                );
+                writer.push(&tour)?;
+                std::mem::swap(&mut tour, &mut previous);
+                if reader.rows().is_multiple_of(256) {
+                    run.report_rows("merging", rows_before + reader.rows())?;
+                }
+            }
+            let (name, found, promised) = (file.display(), reader.rows(), bookmark.rows());
+            ensure!(
+                found == promised,
+                "{name} has {found} rows, but its metadata says {promised}: run that shard again"
+            );
+            rows_before += found;
+        }
+        writer.finish_as(Some(&self.whole))
+    }
+}

@@ -1,0 +1,123 @@
+//! Writes Parquet: gathers batches into row groups, and encodes each group's columns in parallel.
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::{Board, Run};
+use bytes::Bytes;
+use parquet::basic::{Compression, LogicalType, Repetition, Type as PhysicalType, ZstdLevel};
+use parquet::column::writer::{ColumnCloseResult, get_column_writer, get_typed_column_writer};
+use parquet::data_type::Int32Type;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
+use parquet::schema::types::{ColumnDescPtr, Type};
+use rayon::prelude::*;
+
+use crate::files::output::Output;
+
+const ROW_GROUP_BYTES: u64 = 96 << 20;
+
+pub(super) struct ParquetWriter {
+    file: SerializedFileWriter<Output>,
+    pool: rayon::ThreadPool,
+    /// Each holds its columns one after another.
+    batches: Vec<Vec<u8>>,
+    held_bytes: u64,
+    row_group_bytes: u64,
+}
+
+impl ParquetWriter {
+    pub fn new(output: Output, board: &Board, run: &Run) -> Result<Self> {
+        let bits = match board.squares().last().unwrap_or(0) {
+            0..=0xff => 8,
+            0x100..=0xffff => 16,
+            _ => 32,
+        };
+        let column = |step| {
+            Type::primitive_type_builder(&format!("step_{step}"), PhysicalType::INT32)
+                .with_logical_type(Some(LogicalType::integer(bits, false)))
+                .with_repetition(Repetition::REQUIRED)
+                .build()
+                .map(Arc::new)
+        };
+        let columns =
+            (1..=board.square_count()).map(column).collect::<Result<_, _>>().map_err(unwrapped)?;
+        let schema =
+            Type::group_type_builder("tours").with_fields(columns).build().map_err(unwrapped)?;
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::ZSTD(ZstdLevel::default()))
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            // The index would hold an entry for every page until the end of the file.
+            .set_offset_index_disabled(true)
+            .set_data_page_row_count_limit(1 << 18)
+            .build();
+        Ok(Self {
+            file: SerializedFileWriter::new(output, Arc::new(schema), Arc::new(properties))
+                .map_err(unwrapped)?,
+            pool: run.thread_pool()?,
+            batches: Vec::new(),
+            held_bytes: 0,
+            row_group_bytes: ROW_GROUP_BYTES.min(run.usable_memory() / 4),
+        })
+    }
+
+    pub fn write(&mut self, batch: &[u8]) -> Result<()> {
+        self.batches.push(batch.to_vec());
+        self.held_bytes += batch.len() as u64;
+        if self.held_bytes >= self.row_group_bytes {
+            self.write_row_group().map_err(unwrapped)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn finish(mut self, metadata: Option<String>) -> Result<Output> {
+        if !self.batches.is_empty() {
+            self.write_row_group().map_err(unwrapped)?;
+        }
+        if metadata.is_some() {
+            self.file.append_key_value_metadata(KeyValue::new("ktour".to_owned(), metadata));
+        }
+        self.file.into_inner().map_err(unwrapped)
+    }
+
+    fn write_row_group(&mut self) -> Result<(), ParquetError> {
+        let (columns, properties) = (self.file.schema_descr().columns(), self.file.properties());
+        let encode = |(step, column): (usize, &ColumnDescPtr)| -> Result<(Bytes, ColumnCloseResult), ParquetError> {
+            let mut chunk = TrackedWrite::new(Vec::new());
+            let pages = Box::new(SerializedPageWriter::new(&mut chunk));
+            let writer = get_column_writer(Arc::clone(column), Arc::clone(properties), pages);
+            let mut writer = get_typed_column_writer::<Int32Type>(writer);
+            for batch in &self.batches {
+                let len = batch.len() / columns.len();
+                let words = batch[step * len..][..len].as_chunks().0;
+                let values: Vec<i32> = words.iter().map(|&word| i32::from_le_bytes(word)).collect();
+                writer.write_batch(&values, None, None)?;
+            }
+            let summary = writer.close()?;
+            Ok((chunk.into_inner()?.into(), summary))
+        };
+        let chunks: Vec<_> = self
+            .pool
+            .install(|| columns.par_iter().enumerate().map(encode).collect::<Result<_, _>>())?;
+        (self.batches, self.held_bytes) = (Vec::new(), 0);
+        let mut row_group = self.file.next_row_group()?;
+        chunks
+            .into_iter()
+            .try_for_each(|(chunk, summary)| row_group.append_column(&chunk, summary))?;
+        row_group.close().map(drop)
+    }
+}
+
+/// The I/O error inside, if there is one, so that a closed pipe is known for what it is.
+fn unwrapped(error: ParquetError) -> Error {
+    match error {
+        ParquetError::External(inner) => match inner.downcast::<std::io::Error>() {
+            Ok(io) => (*io).into(),
+            Err(other) => Error::Invalid(other.to_string()),
+        },
+        other => Error::Invalid(other.to_string()),
+    }
+}

@@ -1,0 +1,15 @@
+//! Hashes that are the same on every machine, so that they can be stored and compared.
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+/// A hash of a tour, so long that two different tours never share one in practice.
+pub(crate) fn of_tour(tour: &[u32]) -> u128 {
+    let words: Vec<_> = tour.iter().map(|square| square.to_le_bytes()).collect();
+    xxhash_rust::xxh3::xxh3_128(words.as_flattened())
+}
+
+pub(crate) fn of_numbers(numbers: impl IntoIterator<Item = u64>) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    numbers.into_iter().for_each(|number| hasher.update(&number.to_le_bytes()));
+    hasher.digest()
+}

@@ -1,0 +1,130 @@
+//! Cuts one layer into ranges, in such a way that the ranges share little in the other layers.
+//!
+//! Signatures are ranked by the degrees of the squares that stay unchanged for longest around the
+//! cut. What differs in those stays apart for as long.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::frontier::failure::Result;
+use crate::frontier::step::bounds::StateBounds;
+use crate::frontier::step::layers::Pass;
+use crate::run::Shard;
+
+/// The two-bit digits of a signature.
+const DIGITS: usize = 32;
+/// The share of a digit's power to tell states apart that survives a step which may raise it. It is
+/// empirical, and affects only how much work the slices of a count repeat.
+const FADING: f64 = 0.4;
+
+/// The tours whose signature after `layer` steps has a key in `from..to`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Cut {
+    pub layer: usize,
+    /// The signature's digits that make up the key, the most significant first.
+    digits: Vec<u8>,
+    from: u64,
+    to: u64,
+}
+
+impl Cut {
+    /// Cuts the widest layer into `count` pieces of about even weight. Returns the `wanted` ones
+    /// that are not empty, each with its share of the weight.
+    pub fn pieces(
+        pass: Pass,
+        signatures: &[u64],
+        bounds: &StateBounds,
+        count: usize,
+        wanted: impl Iterator<Item = usize>,
+    ) -> Result<Vec<(Self, f64)>> {
+        let in_use = signatures.iter().fold(0, |any, signature| any | signature);
+        let digits = (0..DIGITS as u8).filter(|digit| in_use >> (2 * digit) & 3 != 0);
+        let mut digits: Vec<_> =
+            digits.map(|digit| (persistence(pass, bounds, digit), digit)).collect();
+        digits.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let whole = Self {
+            layer: bounds.widest,
+            digits: digits.iter().map(|digit| digit.1).collect(),
+            from: 0,
+            to: 0,
+        };
+
+        let _claim = pass.budget.claim(16 * signatures.len())?;
+        let mut ranked: Vec<_> = signatures
+            .par_iter()
+            .zip(&bounds.weights)
+            .map(|(&s, &weight)| (whole.key(s), weight))
+            .collect();
+        ranked.par_sort_unstable();
+        let total: f64 = bounds.weights.iter().copied().map(f64::from).sum();
+        let mut pieces = Vec::new();
+        for index in wanted {
+            let run = &ranked[Shard::new(index, count)?
+                .weighted_share(ranked.iter().map(|entry| f64::from(entry.1)))];
+            if let (Some(first), Some(last)) = (run.first(), run.last()) {
+                let weight: f64 = run.iter().map(|entry| f64::from(entry.1)).sum();
+                pieces.push((
+                    Self { from: first.0, to: last.0 + 1, ..whole.clone() },
+                    weight / total,
+                ));
+            }
+        }
+        Ok(pieces)
+    }
+
+    /// Two cuts that each keep about half of the `signatures` that this one does.
+    pub fn halves(&self, signatures: &[u64]) -> Option<[Self; 2]> {
+        let kept = signatures.iter().filter(|&&signature| self.keeps(signature));
+        let mut keys: Vec<u64> = kept
+            .step_by(signatures.len() / 16_384 + 1)
+            .map(|&signature| self.key(signature))
+            .collect();
+        keys.sort_unstable();
+        let middle = *keys.get(keys.len() / 2).filter(|_| keys.len() >= 2)?;
+        Some([Self { from: middle, ..self.clone() }, Self { to: middle, ..self.clone() }])
+    }
+
+    pub fn keeps(&self, signature: u64) -> bool {
+        (self.from..self.to).contains(&self.key(signature))
+    }
+
+    pub fn fits(&self, layers: usize) -> bool {
+        self.layer < layers
+            && self.digits.len() <= DIGITS
+            && self.digits.iter().all(|&digit| usize::from(digit) < DIGITS)
+    }
+
+    fn key(&self, signature: u64) -> u64 {
+        self.digits.iter().fold(0, |key, digit| key << 2 | signature >> (2 * digit) & 3)
+    }
+}
+
+/// How many states in the other layers are kept apart by cutting on one digit of the widest layer.
+/// A square's degree persists from the step that first touches it to the step that takes it.
+fn persistence(pass: Pass, bounds: &StateBounds, digit: u8) -> f64 {
+    let fading = |layer: usize, unit_after: u64| {
+        let may_rise =
+            pass.steps[layer].choices.iter().any(|choice| choice.increment & unit_after != 0);
+        if may_rise { FADING } else { 1.0 }
+    };
+    let mut sum = 0.0;
+    let (mut unit, mut strength) = (1 << (2 * digit), 1.0);
+    for layer in bounds.widest..pass.steps.len() {
+        unit = pass.steps[layer].carry_over(unit);
+        if unit == 0 {
+            break;
+        }
+        strength *= fading(layer, unit);
+        sum += strength * bounds.per_layer[layer + 1];
+    }
+    (unit, strength) = (1 << (2 * digit), 1.0);
+    for layer in (0..bounds.widest).rev() {
+        strength *= fading(layer, unit);
+        if unit & pass.steps[layer].newcomers != 0 {
+            break;
+        }
+        unit = pass.steps[layer].carry_back(unit);
+        sum += strength * bounds.per_layer[layer];
+    }
+    sum
+}

@@ -1,0 +1,98 @@
+//! Counting: runs a plan's steps from the empty board to the finished one.
+
+mod cut;
+mod slices;
+
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+
+use self::cut::Cut;
+use self::slices::{Slice, Slicer};
+use super::failure::Result;
+use super::plan::order::{self, OrderTuning};
+use super::plan::{FrontierPlan, check_fits};
+use super::step::bounds::StateBounds;
+use super::step::gather::BucketTuning;
+use super::step::layers::{Layers, Pass};
+use crate::fingerprint;
+use crate::run::{Job, Shard};
+
+/// Cut any finer to fit the memory, slices would mostly repeat each other's work.
+const MOST_SLICES: f64 = 10.0;
+
+/// What is left of a count. It names sets of tours and not units of work, so that any later
+/// release can finish it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PendingSlices {
+    pub order: Vec<u32>,
+    slices: Vec<Slice>,
+}
+
+/// News from a running count.
+pub(crate) enum Event {
+    /// The shards are cut. Shards with the same fingerprint fit together.
+    Cut { fingerprint: u64 },
+    /// So many more paths or cycles were found, and this is left to do.
+    Counted { found: BigUint, pending: PendingSlices },
+}
+
+impl FrontierPlan {
+    /// Counts the shard's paths or cycles, or only those that are left if it is `resumed`. With
+    /// `is_saved`, the work is cut up so that little is lost to a crash. Returns the number of
+    /// states made on the way.
+    pub fn count(
+        &self,
+        job: &Job,
+        shard: Shard,
+        resumed: Option<PendingSlices>,
+        is_saved: bool,
+        mut on_event: impl FnMut(Event) + Send,
+    ) -> Result<u64> {
+        check_fits(job, 4.0 * self.guess(&OrderTuning::COUNTING).peak_states / MOST_SLICES)?;
+        let budget = self.budget(job)?;
+        let pass = Pass { job, budget: &budget, steps: &self.schedule.steps };
+        job.pool.install(|| {
+            let (layers, mut slices) = match resumed {
+                Some(pending) => (pass.live_layers()?, pending.slices),
+                None if shard == Shard::WHOLE => (pass.live_layers()?, vec![Slice::whole()]),
+                None => self.layers_of_shard(pass, shard, &mut on_event)?,
+            };
+            let mut slicer = Slicer::new(pass, &layers, BucketTuning::COUNTING)?;
+            while !slices.is_empty() {
+                let found = slicer.work_on(&mut slices, is_saved)?;
+                let pending =
+                    PendingSlices { order: self.order().to_vec(), slices: slices.clone() };
+                on_event(Event::Counted { found, pending });
+            }
+            Ok(slicer.states_made)
+        })
+    }
+
+    /// Every shard repeats the work that comes before its cut. So the cut is made early, by guessed
+    /// sizes, while the signatures are first being found.
+    fn layers_of_shard(
+        &self,
+        pass: Pass,
+        shard: Shard,
+        on_event: &mut impl FnMut(Event),
+    ) -> Result<(Layers, Vec<Slice>)> {
+        let mut bounds = StateBounds::guessed(order::layer_sizes(&self.model, self.order()));
+        let mut cut = None;
+        let layers = pass.live_layers_with(|layer, signatures| {
+            if layer != bounds.widest {
+                return Ok(signatures);
+            }
+            bounds.guess_weights(&signatures);
+            let order = self.order().iter().map(|&vertex| vertex.into());
+            let shape = order.chain([layer as u64, signatures.len() as u64]);
+            on_event(Event::Cut { fingerprint: fingerprint::of_numbers(shape) });
+            let wanted = [shard.index()].into_iter();
+            let pieces = Cut::pieces(pass, &signatures, &bounds, shard.count(), wanted)?;
+            cut = pieces.into_iter().next().map(|(cut, _)| cut);
+            pass.filter(&signatures, |signature| {
+                cut.as_ref().is_some_and(|cut| cut.keeps(signature))
+            })
+        })?;
+        Ok((layers, cut.into_iter().map(Slice::of_shard).collect()))
+    }
+}

@@ -1,0 +1,13 @@
+//! Recovers single paths and cycles from the layers: by rank for sampling, and one after another
+//! for solving.
+
+mod covers;
+mod descent;
+mod limbs;
+mod signature_graph;
+mod tables;
+mod trace;
+
+pub(crate) use covers::CoverUnranker;
+pub(crate) use signature_graph::SignatureGraph;
+pub(crate) use tables::TableUnranker;

@@ -1,0 +1,55 @@
+//! The signatures that lie on some way from the empty board to a finished one, layer by layer. The
+//! choices join them into a directed graph, which is where sampling and solving begin.
+
+use std::sync::Arc;
+
+use crate::frontier::OrderTuning;
+use crate::frontier::budget::Budget;
+use crate::frontier::failure::Result;
+use crate::frontier::plan::FrontierPlan;
+use crate::frontier::step::bounds::{StateBounds, check_ends};
+use crate::frontier::step::layers::{Layers, Pass};
+use crate::run::Job;
+
+/// One core's time to find a signature and count its covers: that of `sample 8 -n 10`, over the
+/// guess at its signatures.
+const SECONDS_PER_SIGNATURE: f64 = 3e-7;
+
+pub(crate) struct SignatureGraph<'a> {
+    pub plan: FrontierPlan,
+    pub(crate) layers: Layers,
+    job: &'a Job<'a>,
+    budget: Arc<Budget>,
+}
+
+impl<'a> SignatureGraph<'a> {
+    pub fn new(job: &'a Job, plan: FrontierPlan) -> Result<Self> {
+        let budget = plan.budget(job)?;
+        job.forecast(plan.guess(&OrderTuning::COUNTING).signatures * SECONDS_PER_SIGNATURE, None);
+        let pass = Pass { job, budget: &budget, steps: &plan.schedule.steps };
+        let layers = job.pool.install(|| pass.live_layers())?;
+        budget.forget_peak();
+        Ok(Self { plan, layers, job, budget })
+    }
+
+    /// Whether there is not even a way to give every square its moves, with extra cycles allowed.
+    pub fn is_empty(&self) -> bool {
+        self.layers[0].is_empty()
+    }
+
+    pub fn signatures(&self) -> f64 {
+        self.layers.iter().map(|layer| layer.len() as f64).sum()
+    }
+
+    /// A bound on the states of all layers, or infinity if their pairings cannot be stored.
+    pub fn states(&self) -> Result<f64> {
+        if check_ends(&self.layers).is_err() {
+            return Ok(f64::INFINITY);
+        }
+        Ok(self.job.pool.install(|| StateBounds::new(self.pass(), &self.layers))?.total())
+    }
+
+    pub(crate) fn pass(&self) -> Pass<'_> {
+        Pass { job: self.job, budget: &self.budget, steps: &self.plan.schedule.steps }
+    }
+}

@@ -1,0 +1,51 @@
+//! Turns one choice at each step into the path or cycle that they make.
+
+use crate::frontier::plan::FrontierPlan;
+use crate::frontier::step::choices::Link;
+
+pub(crate) struct Tracer<'a> {
+    plan: &'a FrontierPlan,
+    /// For each vertex, the exclusive or of its two neighbours in the tour. If those are 5 and 3,
+    /// it holds 6, and a walk that comes from 5 goes on to `6 ^ 5 = 3`.
+    links: Vec<u32>,
+    path: Vec<u32>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(plan: &'a FrontierPlan) -> Self {
+        let len = plan.model.graph.len();
+        Self { plan, links: vec![0; len + 1], path: vec![0; len] }
+    }
+
+    /// The vertices in order, from the first end if there is one. `None` if a cycle lies apart.
+    pub fn trace(&mut self, choices: impl Iterator<Item = usize>) -> Option<&mut [u32]> {
+        let FrontierPlan { model, schedule } = self.plan;
+        // One more vertex joins a path's two ends.
+        let beyond = self.path.len() as u32;
+        let mut first = None;
+        self.links.fill(0);
+        for ((&vertex, step), choice) in schedule.order.iter().zip(&schedule.steps).zip(choices) {
+            for &link in step.choices[choice].links.iter().flatten() {
+                let other = match link {
+                    Link::Neighbour(index) => model.graph.neighbours(vertex)[usize::from(index)],
+                    Link::FirstEnd | Link::LastEnd => beyond,
+                };
+                self.links[vertex as usize] ^= other;
+                self.links[other as usize] ^= vertex;
+                if first.is_none() || link == Link::FirstEnd {
+                    first = Some((other, vertex));
+                }
+            }
+        }
+        let (behind, start) = first?;
+        let (mut previous, mut here) = (behind, start);
+        for (step, visited) in self.path.iter_mut().enumerate() {
+            if here == beyond || (step > 0 && here == start) {
+                return None;
+            }
+            *visited = here;
+            (previous, here) = (here, self.links[here as usize] ^ previous);
+        }
+        Some(&mut self.path)
+    }
+}

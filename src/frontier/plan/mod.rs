@@ -1,0 +1,72 @@
+//! Planning: chooses the order in which the squares are taken, and turns it into steps.
+
+pub(super) mod model;
+pub(super) mod order;
+mod schedule;
+
+use std::sync::Arc;
+
+use self::model::Model;
+use self::order::{Guess, OrderTuning};
+use self::schedule::Schedule;
+use super::budget::Budget;
+use super::failure::{Failure, Result};
+use crate::run::Job;
+
+/// A job of up to this size is never refused by a guess, since it soon finds out by trying.
+const SMALL_JOB_BYTES: f64 = 3e9;
+
+/// A model with the steps that count it.
+pub(crate) struct FrontierPlan {
+    pub model: Model,
+    pub(super) schedule: Schedule,
+}
+
+impl FrontierPlan {
+    /// Searches for a good order, with as much effort as `tuning` says that the job is worth.
+    pub fn new(job: &Job, model: Model, tuning: &OrderTuning) -> Result<Self> {
+        let plan = Self::unless_slower_than(job, model, tuning, f64::INFINITY)?;
+        Ok(plan.expect("no search for an order takes for ever"))
+    }
+
+    /// As [`new`](Self::new), but `None` if another method, which needs so many seconds, would be
+    /// done by about the time that a good order is found.
+    pub fn unless_slower_than(
+        job: &Job,
+        model: Model,
+        tuning: &OrderTuning,
+        rival_seconds: f64,
+    ) -> Result<Option<Self>> {
+        let order = job.pool.install(|| order::find(job, &model, tuning, rival_seconds))?;
+        order.map(|order| Self::with_order(model, order)).transpose()
+    }
+
+    pub fn with_order(model: Model, order: Vec<u32>) -> Result<Self> {
+        Ok(Self { schedule: Schedule::new(&model, order)?, model })
+    }
+
+    pub fn order(&self) -> &[u32] {
+        &self.schedule.order
+    }
+
+    pub fn guess(&self, tuning: &OrderTuning) -> Guess {
+        order::guess(&self.model, self.order(), tuning)
+    }
+
+    /// The memory for this plan's tables, unless its signatures plainly cannot fit.
+    pub(super) fn budget(&self, job: &Job) -> Result<Arc<Budget>> {
+        check_fits(job, 8.0 * self.guess(&OrderTuning::COUNTING).signatures)?;
+        // A step multiplies the largest count by the sum of its choices' weights at most.
+        let count_bits: usize =
+            self.schedule.steps.iter().map(|step| step.weight().max(1).ilog2() as usize + 1).sum();
+        Ok(Budget::new(job.memory(), count_bits / 32 + 3))
+    }
+}
+
+/// Refuses at once what would only run out of memory after minutes.
+pub(super) fn check_fits(job: &Job, bytes: f64) -> Result<()> {
+    if bytes <= (job.memory() as f64).max(SMALL_JOB_BYTES) {
+        return Ok(());
+    }
+    Err(Failure::OutOfMemory { needed: Some(bytes), allowed: job.memory() })
+}

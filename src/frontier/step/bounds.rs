@@ -1,0 +1,83 @@
+//! Upper bounds on the number of states, for slicing a count and for showing its progress.
+
+use super::choices::loose_ends;
+use super::layers::{Layers, Pass};
+use super::pairing::{MAX_ENDS, pairings};
+use super::signatures::Finder;
+use crate::frontier::failure::{Failure, Result};
+
+pub(crate) struct StateBounds {
+    /// A bound on the states of each layer.
+    pub per_layer: Vec<f64>,
+    /// The layer with the highest bound, and the bound for each of its signatures.
+    pub widest: usize,
+    pub weights: Vec<u32>,
+}
+
+impl StateBounds {
+    /// A bucket has no more states than its sources together, and no more than there are pairings.
+    pub fn new(pass: Pass, layers: &Layers) -> Result<Self> {
+        check_ends(layers)?;
+        let _buffers =
+            pass.budget.claim(12 * layers.iter().map(|layer| layer.len()).max().unwrap_or(0))?;
+        let mut sizes = vec![1_u32; layers[0].len()];
+        let (mut bounds, mut widest, mut widest_sizes) =
+            (vec![sizes.len() as f64], 0, sizes.clone());
+        for (layer, step) in pass.steps.iter().enumerate() {
+            let chunks = pass.map_chunks(&layers[layer + 1], |chunk| {
+                let mut finder = Finder::new(step, &layers[layer]);
+                let bound = |&signature: &u64| {
+                    let sources = step.predecessors(signature).filter_map(|link| finder.find(link));
+                    sources
+                        .map(|index| sizes[index] as usize)
+                        .sum::<usize>()
+                        .min(pairings(loose_ends(signature))) as u32
+                };
+                chunk.iter().map(bound).collect::<Vec<u32>>()
+            })?;
+            sizes = chunks.concat();
+            bounds.push(sizes.iter().map(|&size| u64::from(size)).sum::<u64>() as f64);
+            if bounds[layer + 1] > bounds[widest] {
+                widest = layer + 1;
+                widest_sizes.clone_from(&sizes);
+            }
+        }
+        Ok(Self { per_layer: bounds, widest, weights: widest_sizes })
+    }
+
+    /// For layers that are not made yet. The widest is never the first.
+    pub fn guessed(bounds: Vec<f64>) -> Self {
+        // Of equally wide layers, as on a long board, the one in the middle.
+        let peak = bounds[1..].iter().copied().fold(0.0, f64::max);
+        let widest: Vec<usize> = (1..bounds.len()).filter(|&layer| bounds[layer] == peak).collect();
+        Self { widest: widest[widest.len() / 2], per_layer: bounds, weights: Vec::new() }
+    }
+
+    pub fn guess_weights(&mut self, widest: &[u64]) {
+        self.weights = widest
+            .iter()
+            .map(|&signature| pairings(loose_ends(signature).min(MAX_ENDS)) as u32)
+            .collect();
+    }
+
+    pub fn total(&self) -> f64 {
+        self.per_layer.iter().sum()
+    }
+
+    pub fn peak(&self) -> f64 {
+        self.per_layer[self.widest]
+    }
+}
+
+pub(crate) fn check_ends(layers: &Layers) -> Result<()> {
+    // A signature's loose ends are among its digits that are not 0, and one more.
+    let may_be_too_wide = |layer: &[u64]| {
+        layer.iter().fold(0, |any, signature| any | signature).count_ones() as usize >= MAX_ENDS
+    };
+    let is_too_wide =
+        |layer: &[u64]| may_be_too_wide(layer) && layer.iter().any(|&s| loose_ends(s) > MAX_ENDS);
+    if layers.iter().any(|layer| is_too_wide(layer)) {
+        return Err(Failure::TooWide { most: MAX_ENDS, of: "path ends" });
+    }
+    Ok(())
+}

@@ -1,0 +1,195 @@
+//! The ways to give one square its remaining moves, as arithmetic on signatures.
+//!
+//! A signature has a base-4 digit for each frontier square, which is its degree so far. The square
+//! that is taken soonest has the lowest digit. The top two digits say whether the tour's first and
+//! last end are placed. A choice adds a constant, so it keeps signatures in order.
+//!
+//! The examples here write signatures in base 4, with the lowest digit on the right. So `201` says
+//! that the next square has one move, the one after it none, and the third has both.
+
+use super::pairing::Change;
+
+pub(crate) const MAX_WIDTH: usize = 30;
+pub(crate) const FIRST_END: u64 = 1 << 60;
+pub(crate) const LAST_END: u64 = 1 << 62;
+const SQUARES: u64 = FIRST_END - 1;
+/// The low bit of every digit.
+const UNITS: u64 = 0x5555_5555_5555_5555;
+
+/// What a square can be joined to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Link {
+    /// The neighbour with this index among the square's neighbours in the graph.
+    Neighbour(u8),
+    FirstEnd,
+    LastEnd,
+}
+
+/// Links that bring a square of some degree up to 2.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Choice {
+    pub degree: u64,
+    pub links: [Option<Link>; 2],
+    pub increment: u64,
+    /// How many symmetric choices this one stands for.
+    pub weight: u32,
+}
+
+/// A set of frontier squares is a mask with the low bit of each one's digit.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    /// Sorted by degree. Those for degree `d` are at `choices_from[d]..choices_from[d + 1]`.
+    pub choices: Vec<Choice>,
+    pub choices_from: [usize; 4],
+    /// The digit of the square that is taken, or 0 if it is not on the frontier.
+    pub own_digit: u64,
+    /// For each square that joins the frontier, in ascending order, the bits from its digit up.
+    pub insertions: Vec<u64>,
+    pub newcomers: u64,
+    /// Squares with one undecided move left after this step, and with none.
+    pub one_move_left: u64,
+    pub no_move_left: u64,
+    pub may_be_first: u64,
+    pub may_be_last: u64,
+    /// The tour ends for which no square is left.
+    pub ends_due: u64,
+    /// The signature after this step of a finished tour, if there can be one.
+    pub finished: Option<u64>,
+}
+
+impl Step {
+    /// The sum of the choices' weights.
+    pub fn weight(&self) -> u32 {
+        self.choices.iter().map(|choice| choice.weight).sum()
+    }
+
+    /// A signature without the taken square's digit, and with a 0 for each newcomer.
+    ///
+    /// `2101` first loses its lowest digit, which leaves `210`. A newcomer at digit 1 must move
+    /// `21` up one place. Adding three times that part multiplies it by 4: `210 + 3 * 210 = 2100`.
+    #[inline]
+    pub fn carry_over(&self, signature: u64) -> u64 {
+        let squares = (signature & SQUARES) >> self.own_bits();
+        let spread =
+            self.insertions.iter().fold(squares, |squares, above| squares + 3 * (squares & above));
+        spread | (signature & !SQUARES)
+    }
+
+    /// Undoes [`carry_over`](Self::carry_over), for a signature whose newcomers have no moves.
+    /// The taken square's digit comes back as 0, so the example there gives `2100` again.
+    #[inline]
+    pub fn carry_back(&self, signature: u64) -> u64 {
+        let close_up = |squares: u64, above: &u64| (squares & !above) | (squares & above) >> 2;
+        let squares = self.insertions.iter().rev().fold(signature & SQUARES, close_up);
+        squares << self.own_bits() | (signature & !SQUARES)
+    }
+
+    #[inline]
+    pub fn own_degree(&self, signature: u64) -> u64 {
+        signature & self.own_digit
+    }
+
+    /// The indices of the choices that can follow a signature, each with the signature it makes.
+    #[inline]
+    pub fn successors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
+        let (degree, carried) = (self.own_degree(signature) as usize, self.carry_over(signature));
+        (self.choices_from[degree]..self.choices_from[degree + 1])
+            .map(move |choice| (choice, carried + self.choices[choice].increment))
+            .filter(|&(_, next)| self.is_viable(next))
+    }
+
+    /// The indices of the choices that can make a signature, each with the signature before.
+    ///
+    /// A choice fits if every digit that it raises is above 0, and taking it back leaves every
+    /// newcomer at 0. For `2110` with a newcomer at digit 1, the increment `0110` fits. `1100` does
+    /// not, since it leaves the newcomer with a move, and `0011` does not, since digit 0 is 0.
+    #[inline]
+    pub fn predecessors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
+        let touched = (signature | signature >> 1) & UNITS;
+        self.choices.iter().enumerate().filter_map(move |(index, choice)| {
+            let carried = signature.wrapping_sub(choice.increment);
+            ((choice.increment & !touched) | (carried & self.newcomers) == 0)
+                .then(|| (index, self.carry_back(carried) | choice.degree))
+        })
+    }
+
+    /// Whether no degree is too high, and each can still reach 2.
+    ///
+    /// `touched` marks the digits above 0 and `full` those above 1: for `3210` they are `1110` and
+    /// `1100`. A full digit that is also odd is a 3, which is too high. So is 2 for a tour's end.
+    #[inline]
+    pub fn is_viable(&self, signature: u64) -> bool {
+        let (touched, full) = ((signature | signature >> 1) & UNITS, (signature >> 1) & UNITS);
+        let overfull = full & (signature | !SQUARES);
+        if overfull | (self.no_move_left & !touched) | (self.ends_due & !signature) != 0 {
+            return false;
+        }
+        if path_ends(signature) == 0 {
+            return self.finished == Some(signature);
+        }
+        // A square that is short of moves must take one of the tour's ends.
+        let short = (self.one_move_left & !touched) | (self.no_move_left & !full);
+        let may_be_first = if signature & FIRST_END == 0 { self.may_be_first } else { 0 };
+        let may_be_last = if signature & LAST_END == 0 { self.may_be_last } else { 0 };
+        let spare_ends = u32::from(may_be_first != 0) + u32::from(may_be_last != 0);
+        short == 0
+            || (short & !(may_be_first | may_be_last) == 0 && short.count_ones() <= spare_ends)
+    }
+
+    /// What a choice that makes `signature` does to the pairing.
+    ///
+    /// The loose ends are the digits that are 1, numbered from the right. A move to a square of
+    /// degree 0 gains an end, and a move to one of degree 1 loses an end. If the taken square had
+    /// one move, it was itself end 0, and the other ends were numbered one higher.
+    ///
+    /// | the taken square had | before the choice | after | change |
+    /// | --- | --- | --- | --- |
+    /// | no move | `1001` | `1111` | `Begin(1, 2)`: a new path between two new ends |
+    /// | no move | `1010` | `1021` | `Extend(0, 0)`, which is `Keep`: the end keeps its number |
+    /// | no move | `1111` | `2121` | `Join(1, 3)`: two paths become one |
+    /// | one move | `0010` | `0110` | `Extend(0, 1)`: its path now ends at the new end 1 |
+    /// | one move | `1110` | `1210` | `Join(0, 2)`: its path meets the one that ended at digit 2 |
+    #[inline]
+    pub fn change(&self, choice: usize, signature: u64) -> Change {
+        let choice = &self.choices[choice];
+        let (before, after) = (path_ends(signature - choice.increment), path_ends(signature));
+        let own = u8::from(choice.degree == 1);
+        // The number of an end is the number of ends below it.
+        let index_in = |ends: u64, end: u64| (ends & (end - 1)).count_ones() as u8;
+        let lowest = |ends: u64| ends & ends.wrapping_neg();
+        let (lost, gained) = (before & !after, after & !before);
+        match (lost, gained) {
+            (0, 0) => Change::Keep,
+            (0, _) if own == 1 => Change::extend(0, index_in(after, gained)),
+            (_, 0) if own == 1 => Change::Join(0, 1 + index_in(before, lost)),
+            (0, _) => Change::Begin(
+                index_in(after, lowest(gained)),
+                index_in(after, gained ^ lowest(gained)),
+            ),
+            (_, 0) => {
+                Change::Join(index_in(before, lowest(lost)), index_in(before, lost ^ lowest(lost)))
+            }
+            _ => Change::extend(index_in(before, lost), index_in(after, gained)),
+        }
+    }
+
+    #[inline]
+    fn own_bits(&self) -> u64 {
+        // The mask 3 gives a shift of 2, and the mask 0 none.
+        self.own_digit & 2
+    }
+}
+
+/// The loose ends of a signature's paths. A tour's two ends are thought of as joined through one
+/// more vertex, which is a loose end while just one of them is placed. So paths are cycles too.
+///
+/// A square's digit is odd only if it is 1, so `2101 & 1111 = 0101` marks the loose ends.
+#[inline]
+fn path_ends(signature: u64) -> u64 {
+    (signature & UNITS & SQUARES) | ((signature ^ signature >> 2) & FIRST_END)
+}
+
+#[inline]
+pub(crate) fn loose_ends(signature: u64) -> usize {
+    path_ends(signature).count_ones() as usize
+}

@@ -1,0 +1,227 @@
+//! Draws tours as SVG. One unit is one square. No text of the user's goes into a picture.
+
+use std::fmt::{self, Write};
+
+use crate::board::Board;
+use crate::error::{Result, invalid};
+use crate::query::Query;
+
+const MOST_STEPS: usize = 4_000_000;
+
+const LIGHT: &str = "#faf7f0";
+const DARK: &str = "#e6dfcf";
+const FRAME: &str = "#8d8676";
+const INK: &str = "#1f3a5f";
+const START: &str = "#00795c";
+const END: &str = "#c8481b";
+const CLUE: &str = "#ffe08a";
+
+/// A sheet is about this many pixels wide, unless that makes squares too large or too small.
+const SHEET_PIXELS: f64 = 1100.0;
+const SQUARE_PIXELS: (f64, f64) = (4.0, 56.0);
+/// Step numbers need squares of this many pixels.
+const NUMBERED_FROM: f64 = 26.0;
+
+/// One tour, or a sheet of several in reading order. It displays as SVG.
+///
+/// ```
+/// use ktour::{Picture, Query, Run, Solver};
+/// let query = Query::new("8x8".parse()?);
+/// let mut picture = Picture::new(&query);
+/// picture.add(&Solver::new(&query).solve(&Run::new())?)?;
+/// assert!(picture.to_string().starts_with("<svg"));
+/// # Ok::<(), ktour::Error>(())
+/// ```
+pub struct Picture<'a> {
+    query: &'a Query,
+    tours: Vec<Vec<u32>>,
+}
+
+impl<'a> Picture<'a> {
+    /// A picture without tours.
+    pub fn new(query: &'a Query) -> Self {
+        Self { query, tours: Vec::new() }
+    }
+
+    /// Adds a tour, whose moves are not checked. A picture holds 4,000,000 steps, or else one tour
+    /// and its rival.
+    pub fn add(&mut self, tour: &[u32]) -> Result<()> {
+        let board = self.query.board();
+        if tour.len() != board.square_count() {
+            invalid!("a tour of this board has {} steps, not {}", board.square_count(), tour.len());
+        }
+        tour.iter().try_for_each(|&square| board.check_square(square))?;
+        let most = (MOST_STEPS / tour.len()).max(2);
+        if self.tours.len() >= most {
+            invalid!("a picture holds {MOST_STEPS} steps at most: give --limit {most} or less");
+        }
+        self.tours.push(tour.to_vec());
+        Ok(())
+    }
+}
+
+impl fmt::Display for Picture<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut svg = String::new();
+        write_sheet(&mut svg, self.query, &self.tours)?;
+        f.write_str(&svg)
+    }
+}
+
+fn write_sheet(svg: &mut String, query: &Query, tours: &[Vec<u32>]) -> fmt::Result {
+    let (board, gap) = (query.board(), 0.8);
+    let (tile_width, tile_height) = (board.columns() as f64 + gap, board.rows() as f64 + gap);
+    let across = tiles_across(tours.len().max(1), tile_height / tile_width);
+    let (width, height) =
+        (across as f64 * tile_width, tours.len().max(1).div_ceil(across) as f64 * tile_height);
+    let pixels =
+        (SHEET_PIXELS / width.max(height.min(4.0 * width))).clamp(SQUARE_PIXELS.0, SQUARE_PIXELS.1);
+    let has_numbers = pixels >= NUMBERED_FROM && board.square_count() < 1000;
+
+    writeln!(
+        svg,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{:.0}" height="{:.0}" viewBox="0 0 {width:.1} {height:.1}">"#,
+        width * pixels,
+        height * pixels
+    )?;
+    writeln!(svg, "<title>{} of the {query}</title>", tours.len())?;
+    writeln!(svg, r##"<rect width="{width:.1}" height="{height:.1}" fill="#fff"/>"##)?;
+    write_board(svg, board)?;
+    for (index, tour) in tours.iter().enumerate() {
+        // The origin is the centre of the top left square, so that squares have whole coordinates.
+        let (x, y) = ((index % across) as f64 * tile_width, (index / across) as f64 * tile_height);
+        writeln!(
+            svg,
+            r#"<g transform="translate({:.1} {:.1})">"#,
+            x + gap / 2.0 + 0.5,
+            y + gap / 2.0 + 0.5
+        )?;
+        writeln!(svg, r##"<use xlink:href="#board" x="-0.5" y="-0.5"/>"##)?;
+        write_path(svg, query, tour, if has_numbers { 0.055 } else { 0.11 })?;
+        if has_numbers {
+            write_numbers(svg, board, tour)?
+        } else {
+            write_ends(svg, board, tour)?
+        }
+        writeln!(svg, "</g>")?;
+    }
+    writeln!(svg, "</svg>")
+}
+
+/// Makes the sheet a little wider than high, and its last row full if that is within reach.
+fn tiles_across(tiles: usize, tile_shape: f64) -> usize {
+    let ideal = (1.5 * tiles as f64 * tile_shape).sqrt().clamp(1.0, tiles as f64);
+    let near =
+        (0.8 * ideal).round().max(1.0) as usize..=((1.25 * ideal).round() as usize).min(tiles);
+    let badness = |&across: &usize| {
+        (tiles.next_multiple_of(across) - tiles, across.abs_diff(ideal.round() as usize))
+    };
+    near.min_by_key(badness).unwrap_or(1)
+}
+
+/// Defines the chequered squares, with a frame round them and round the holes.
+fn write_board(svg: &mut String, board: &Board) -> fmt::Result {
+    let is_square = |row: usize, column: usize| {
+        row < board.rows()
+            && column < board.columns()
+            && board.is_square((row * board.columns() + column) as u32)
+    };
+    let (mut squares, mut frame) = (String::new(), String::new());
+    for row in 0..=board.rows() {
+        let mut run = 0;
+        for column in 0..=board.columns() {
+            let is_here = is_square(row, column);
+            if is_here != is_square(row.wrapping_sub(1), column) {
+                write!(frame, "M{column} {row}h1")?;
+            }
+            if is_here != is_square(row, column.wrapping_sub(1)) {
+                write!(frame, "M{column} {row}v1")?;
+            }
+            if !is_here && run > 0 {
+                write!(squares, "M{column} {row}v1h-{run}v-1z")?;
+            }
+            run = if is_here { run + 1 } else { 0 };
+        }
+    }
+    // As on a chessboard, a1 is dark.
+    let dark = if board.rows() % 2 == 1 { "M0 0h1v2h1v-1h-2z" } else { "M1 0h1v1h-2v1h1z" };
+    writeln!(
+        svg,
+        r#"<defs><pattern id="chequer" width="2" height="2" patternUnits="userSpaceOnUse">"#
+    )?;
+    writeln!(
+        svg,
+        r#"<rect width="2" height="2" fill="{LIGHT}"/><path d="{dark}" fill="{DARK}"/></pattern>"#
+    )?;
+    writeln!(svg, r#"<g id="board"><path d="{squares}" fill="url(#chequer)"/>"#)?;
+    writeln!(
+        svg,
+        r#"<path d="{frame}" fill="none" stroke="{FRAME}" stroke-width="0.04" stroke-linecap="square"/></g></defs>"#
+    )
+}
+
+fn write_path(svg: &mut String, query: &Query, tour: &[u32], stroke: f64) -> fmt::Result {
+    let style = format!(
+        r#"fill="none" stroke-width="{stroke}" stroke-linejoin="round" stroke-linecap="round""#
+    );
+    let board = query.board();
+    if query.is_closed(tour) {
+        let ((y1, x1), (y2, x2)) = (board.position(tour[tour.len() - 1]), board.position(tour[0]));
+        writeln!(
+            svg,
+            r#"<path d="M{x1} {y1}L{x2} {y2}" stroke="{END}" stroke-dasharray="0.12 0.18" {style}/>"#
+        )?;
+    }
+    // XML parsers refuse very long attributes, so a long path comes in pieces.
+    const PIECE: usize = 50_000;
+    for first in (0..tour.len()).step_by(PIECE) {
+        write!(svg, r#"<polyline stroke="{INK}" {style} points=""#)?;
+        for &square in tour[first..].iter().take(PIECE + 1) {
+            let (y, x) = board.position(square);
+            write!(svg, "{x},{y} ")?;
+        }
+        writeln!(svg, r#""/>"#)?;
+    }
+    Ok(())
+}
+
+/// A disc on the first square, and a square on the last, so that they differ in print too.
+fn write_ends(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
+    let ((y, x), (row, column)) = (board.position(tour[0]), board.position(tour[tour.len() - 1]));
+    let (left, top) = (column as f64 - 0.29, row as f64 - 0.29);
+    writeln!(
+        svg,
+        r#"<rect x="{left:.2}" y="{top:.2}" width="0.58" height="0.58" rx="0.07" fill="{END}"/>"#
+    )?;
+    writeln!(svg, r#"<circle cx="{x}" cy="{y}" r="0.32" fill="{START}"/>"#)
+}
+
+fn write_numbers(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
+    let mut fills = vec!["#fff"; tour.len()];
+    board.clues().for_each(|(step, _)| fills[step - 1] = CLUE);
+    for (&square, fill) in tour.iter().zip(fills) {
+        let (y, x) = board.position(square);
+        writeln!(
+            svg,
+            r#"<circle cx="{x}" cy="{y}" r="0.27" fill="{fill}" stroke="{INK}" stroke-width="0.02"/>"#
+        )?;
+    }
+    write_ends(svg, board, tour)?;
+    // Viewers round tiny fonts, so the text is set large and scaled down.
+    let size = if tour.len() < 100 { 29 } else { 23 };
+    writeln!(
+        svg,
+        r#"<g transform="scale(0.01)" font-family="Helvetica, Arial, sans-serif" font-size="{size}" text-anchor="middle">"#
+    )?;
+    for (step, &square) in (1..).zip(tour) {
+        let ((y, x), fill) =
+            (board.position(square), if step == 1 || step == tour.len() { "#fff" } else { INK });
+        writeln!(
+            svg,
+            r#"<text x="{}" y="{}" fill="{fill}">{step}</text>"#,
+            100 * x,
+            100 * y + size * 36 / 100
+        )?;
+    }
+    writeln!(svg, "</g>")
+}

@@ -1,0 +1,128 @@
+//! Sampling method 1: its choice of an unranker, and its own copy of the engines' constants.
+//!
+//! Nothing in this file may change, since all of it decides which rows a seed gives. In return the
+//! engines are free to tune their own copies. `tests/data/format-1/samples.tsv` pins the result.
+
+use std::cell::LazyCell;
+
+use super::sampler::{Pilot, Sampler, counted_none};
+use super::tree_size;
+use crate::error::{Error, Result};
+use crate::frontier::{
+    BucketTuning, CoverUnranker, Failure, FrontierPlan, Model, OrderTuning, SignatureGraph,
+    TableUnranker,
+};
+use crate::problem::Problem;
+use crate::query::Query;
+use crate::run::Job;
+use crate::search::{self, Purpose, SearchPlan, SearchUnranker};
+
+const ORDER: OrderTuning = OrderTuning {
+    state_factors: [[1773, 2938, 3491], [1773, 3491, 3893]],
+    seconds_per_state: 1.2e-8,
+    seconds_per_trial: 3e-7,
+    share_of_effort: 0.1,
+    first_trials: 500,
+    most_trials: 130_000,
+    hopeless: (50_000, 1e9),
+    chains: 4,
+    most_annealed_squares: 160,
+    hot: 0.3,
+    cold: 0.003,
+    reach: 0.6,
+    trial_lines: 14,
+};
+const BUCKETS: BucketTuning = BucketTuning {
+    most_direct_ends: 14,
+    most_direct_words: 1 << 19,
+    ranks_per_state_for_scan: 6,
+    dense_from: (4, 5),
+};
+const PILOT: Pilot = Pilot { rows: 24, most_ranks: 1 << 18, most_steps: 1 << 26 };
+
+/// Search draws slowly, so it goes first only if its count is this quick.
+const QUICK_SEARCH_SECONDS: f64 = 5.0;
+const MOST_SEARCH_SECONDS: f64 = 3e8;
+/// The limits on signatures where search is quick, and where it is not.
+const FEW_SIGNATURES: f64 = 1e7;
+const MOST_SIGNATURES: f64 = 1e10;
+const MOST_STATES: f64 = 1e10;
+/// From this many squares on, a narrow board has few covers without extra cycles.
+const LONG_BOARD: usize = 100;
+const NARROW_STATES_PER_SIGNATURE: f64 = 8.0;
+
+/// Builds the sampler for a query, and lends it to `work`.
+pub(crate) fn with_sampler<T>(
+    job: &Job,
+    query: &Query,
+    problem: &Problem,
+    work: impl FnOnce(&Sampler) -> Result<T>,
+) -> Result<T> {
+    if let Some(reason) = problem.obstacle() {
+        return Err(Error::NoTour(reason));
+    }
+    let search_seconds = LazyCell::new(|| search_seconds(problem));
+    let search_is_quick = || *search_seconds < QUICK_SEARCH_SECONDS;
+    if let Some(plan) = frontier_plan(job, problem, search_is_quick)? {
+        let graph = SignatureGraph::new(job, plan)?;
+        if graph.is_empty() {
+            return Err(counted_none());
+        }
+        let model = Some(&graph.plan.model);
+        let is_narrow = problem.len() >= LONG_BOARD
+            && graph.states()? <= NARROW_STATES_PER_SIGNATURE * graph.signatures();
+        if !is_narrow {
+            let covers = CoverUnranker::new(&graph)?;
+            if let Some(sampler) = Sampler::new(job, query, problem, &covers, model, PILOT)? {
+                return work(&sampler);
+            }
+        }
+        if is_narrow || (!problem.has_scattered_pins() && graph.states()? <= MOST_STATES) {
+            let tables = TableUnranker::new(&graph, BUCKETS)?;
+            if let Some(sampler) = Sampler::new(job, query, problem, &tables, model, PILOT)? {
+                return work(&sampler);
+            }
+        }
+    }
+    if *search_seconds < MOST_SEARCH_SECONDS {
+        let plan = SearchPlan::new(problem, Purpose::List)?;
+        job.forecast(plan.counting_seconds(), None);
+        let subtrees = SearchUnranker::new(job, &plan, problem.len())?;
+        if let Some(sampler) = Sampler::new(job, query, problem, &subtrees, None, PILOT)? {
+            return work(&sampler);
+        }
+    }
+    Err(Error::OutOfReach(
+        "a uniform sample of these tours is out of reach.\n\
+         Try a narrower board, or `solve` for one tour"
+            .to_owned(),
+    ))
+}
+
+/// The frontier engine's plan, unless search is better or the board is too wide.
+fn frontier_plan(
+    job: &Job,
+    problem: &Problem,
+    search_is_quick: impl Fn() -> bool,
+) -> Result<Option<FrontierPlan>> {
+    if problem.len() < 3 || (problem.has_scattered_pins() && search_is_quick()) {
+        return Ok(None);
+    }
+    let plan = match FrontierPlan::new(job, Model::around_clues(problem), &ORDER) {
+        Err(Failure::TooWide { .. }) => return Ok(None),
+        plan => plan?,
+    };
+    let signatures = plan.guess(&ORDER).signatures;
+    let is_better =
+        signatures < FEW_SIGNATURES || (signatures < MOST_SIGNATURES && !search_is_quick());
+    Ok(is_better.then_some(plan))
+}
+
+/// The time that this method takes a count by search to need.
+fn search_seconds(problem: &Problem) -> f64 {
+    if problem.len() > search::MAX_SQUARES {
+        return f64::INFINITY;
+    }
+    let nodes = tree_size::nodes(problem);
+    (nodes * 2e-8).min(nodes / nodes.max(1.0).sqrt().sqrt().sqrt() * 6e-8)
+}

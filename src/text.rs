@@ -1,0 +1,16 @@
+//! Numbers as people and their programs write them in a cell.
+
+/// A whole number in plain digits. One too large to hold is past every limit, so it saturates.
+pub(crate) fn number(text: &str) -> Option<usize> {
+    let text = text.trim();
+    let is_digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    is_digits.then(|| text.parse().unwrap_or(usize::MAX))
+}
+
+/// A whole number in any spelling. Spreadsheets write `7.0` or `7,0` for 7, and NumPy `7.000e+00`.
+pub(crate) fn whole_number(text: &str) -> Option<i64> {
+    let has_digit_first =
+        text.trim_start_matches(['-', '+']).starts_with(|first: char| first.is_ascii_digit());
+    let value = text.parse().or_else(|_| text.replacen(',', ".", 1).parse::<f64>()).ok()?;
+    (has_digit_first && value.fract() == 0.0).then_some(value as i64)
+}

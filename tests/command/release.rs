@@ -1,0 +1,29 @@
+//! Replays commands whose exit code and output were stored from the first release.
+//!
+//! Each line of a file has the exit code, the `cksum` of standard output and the command, between
+//! tabs. The lines are never regenerated.
+
+use crate::shell::{Shell, project};
+
+fn replay(file: &str) {
+    let recorded = std::fs::read_to_string(project(file)).unwrap();
+    assert!(recorded.lines().count() > 40);
+    for line in recorded.lines() {
+        let command = line.splitn(3, '\t').nth(2).unwrap();
+        let outcome = Shell::new().script(&format!("({command}) | cksum"));
+        let replayed =
+            format!("{}\t{}\t{command}", outcome.code.unwrap(), outcome.stdout.trim_end());
+        assert_eq!(replayed, line, "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn commands_print_what_the_release_did() {
+    replay("tests/data/format-1/commands.tsv");
+}
+
+/// If this fails, something that sampling method 1 depends on has changed, and must be put back.
+#[test]
+fn every_kind_of_sample_has_the_rows_of_the_release() {
+    replay("tests/data/format-1/samples.tsv");
+}

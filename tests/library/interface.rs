@@ -1,0 +1,47 @@
+//! The conveniences of the library's public face.
+
+use std::sync::{Arc, Mutex};
+
+use ktour::{BigUint, Counter, Error, Run, Tours};
+
+use crate::reference::Spec;
+
+#[test]
+fn an_iterator_and_a_flat_array_hold_the_rows_of_a_list_or_sample() {
+    let (query, run) = (Spec::knight(5, 6).query(), Run::new());
+    for tours in [Tours::all(&query), Tours::sample(&query, 500, 1), Tours::all(&query).limit(0)] {
+        let rows = tours.clone().to_vec(&run).unwrap();
+        assert!(tours.clone().into_iter().collect::<Result<Vec<_>, _>>().unwrap() == rows);
+        assert!(tours.to_flat_vec(&run).unwrap() == rows.concat());
+    }
+}
+
+#[test]
+fn dropping_an_iterator_stops_its_job_and_no_other() {
+    let (endless, run) = (Tours::all(&Spec::knight(8, 8).query()), Run::new());
+    assert_eq!(endless.clone().iter(&run).take(3).count(), 3);
+    // This search finds no tour for a very long time, so only a cancellation can end it.
+    drop(Tours::all(&Spec::knight(20, 20).query()).iter(&run));
+    assert_eq!(Counter::new(&Spec::knight(5, 5).query()).count(&run).unwrap(), 1728);
+
+    let mut tours = endless.iter(&run);
+    run.cancel();
+    assert_eq!(tours.find_map(Result::err), Some(Error::Cancelled));
+    assert!(tours.next().is_none());
+}
+
+#[test]
+fn a_count_is_a_number() {
+    let count = Counter::new(&Spec::knight(5, 5).query()).count(&Run::new()).unwrap();
+    assert!(count == 1728_usize && count != 1727_u64 && count > -1 && count < 1729_u128);
+    assert_eq!(BigUint::from(&count), BigUint::from(12_u8).pow(3));
+}
+
+#[test]
+fn a_listener_hears_of_progress() {
+    let phases = Arc::new(Mutex::new(Vec::new()));
+    let heard = Arc::clone(&phases);
+    let run = Run::new().on_progress(move |progress| heard.lock().unwrap().push(progress.phase()));
+    Counter::new(&Spec::knight(6, 6).query()).count(&run).unwrap();
+    assert!(!phases.lock().unwrap().is_empty());
+}
