@@ -1,6 +1,7 @@
 """Load every format with pandas, polars and DuckDB, and compare it with the plain CSV.
 
-Also runs the Python in the guide to datasets. Usage: check_loaders.py KTOUR
+Also reads what they write, and runs the Python in the guide to datasets.
+Usage: check_loaders.py KTOUR
 """
 
 import csv
@@ -61,7 +62,45 @@ def check_job(job: str, column_type: str) -> None:
             assert values.tolist() == expected, (job, path, load.__name__)
     assert with_pandas(paths[-1])[1].dtype == column_type
     assert json.loads(pl.read_parquet_metadata(paths[-1])["ktour"])["rows"] == len(rows)
+    subprocess.run(["ktour", *job.split(), "-q", "-o", "t.npy"], check=True)
+    for array in (np.load("t.npy"), np.load("t.npy", mmap_mode="r")):
+        assert array.dtype == column_type and array.shape == (len(rows), len(header))
+        assert array.tolist() == expected
     print(f"ok: {job}")
+
+
+def same_tours(path: str, expected: str) -> None:
+    read = subprocess.run(["ktour", "convert", "5x6", path, "-q"], capture_output=True, text=True)
+    assert read.stdout == expected, (path, read.stderr)
+
+
+def check_foreign_files() -> None:
+    """Write tours with each library in its usual ways, and read them back with ktour."""
+    subprocess.run(["ktour", "list", "5x6", "--limit", "3000", "-q", "-o", "t.csv"], check=True)
+    expected, frame = Path("t.csv").read_text(), pd.read_csv("t.csv")
+    tours = frame.to_numpy()
+    for codec in ("snappy", "gzip", "brotli", "lz4", "zstd"):
+        frame.rename_axis("tour_id").assign(note="x").to_parquet("f.parquet", compression=codec)
+        same_tours("f.parquet", expected)
+        pl.read_csv("t.csv").with_row_index().write_parquet("f.parquet", compression=codec)
+        same_tours("f.parquet", expected)
+        duckdb.execute(f"copy (select 7 as score, * from 't.csv') to 'f.parquet' (codec {codec})")
+        same_tours("f.parquet", expected)
+    for other in (frame.astype(float) + 1, pd.DataFrame({"score": 1, "tour": tours.tolist()})):
+        other.to_parquet("f.parquet")
+        same_tours("f.parquet", expected)
+        other.to_csv("f.csv")
+        same_tours("f.csv", expected)
+        other.to_json("f.json", orient="records")
+        same_tours("f.json", expected)
+    grids = tours.argsort(axis=1).reshape(-1, 5, 6)
+    pairs = np.stack(divmod(tours, 6), axis=2)
+    for array in (tours, tours.astype(">i2"), tours + 1.0, grids, np.asfortranarray(grids), pairs):
+        np.save("f.npy", array)
+        same_tours("f.npy", expected)
+        Path("f.txt").write_text(np.array2string(array, threshold=sys.maxsize))
+        same_tours("f.txt", expected)
+    print("ok: files of other programs")
 
 
 def check_guide() -> None:
@@ -79,6 +118,7 @@ def main() -> None:
         os.chdir(scratch)
         for job, column_type in JOBS.items():
             check_job(job, column_type)
+        check_foreign_files()
         check_guide()
 
 

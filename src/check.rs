@@ -1,5 +1,6 @@
 //! Checks tours against a query by geometry alone, sharing nothing with the engines.
 
+use crate::board::Board;
 use crate::query::{Closure, Numbering, Query};
 
 /// What is wrong with a tour.
@@ -8,9 +9,29 @@ use crate::query::{Closure, Numbering, Query};
 pub struct Fault {
     step: usize,
     problem: String,
+    is_unreadable: bool,
 }
 
 impl Fault {
+    pub(crate) fn new(step: usize, problem: String) -> Self {
+        Self { step, problem, is_unreadable: false }
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn unreadable(step: usize, problem: String) -> Self {
+        Self { step, problem, is_unreadable: true }
+    }
+
+    /// What is wrong at that step, in words.
+    pub fn reason(&self) -> &str {
+        &self.problem
+    }
+
+    /// Whether this is a row of a file that could not be read as a tour at all.
+    pub fn is_unreadable(&self) -> bool {
+        self.is_unreadable
+    }
+
     /// The first step, counted from 1, at which the tour goes wrong.
     pub fn step(&self) -> usize {
         self.step
@@ -60,9 +81,28 @@ impl Checker {
     /// Checks moves, clues, ends and closure. Any numbering of a cycle passes, as does any member
     /// of a class.
     pub fn check(&mut self, tour: &[u32]) -> Result<(), Fault> {
+        self.find_fault(tour, Board::name)
+    }
+
+    /// As [`check`](Self::check), with other names for the squares.
+    #[cfg(feature = "files")]
+    pub(crate) fn check_naming(
+        &mut self,
+        tour: &[u32],
+        name: impl Fn(u32) -> String,
+    ) -> Result<(), Fault> {
+        self.find_fault(tour, |_, square| name(square))
+    }
+
+    fn find_fault(
+        &mut self,
+        tour: &[u32],
+        name: impl Fn(&Board, u32) -> String,
+    ) -> Result<(), Fault> {
         let Self { query, positions, step_at, .. } = self;
         let board = &query.board;
-        let fault = |step, problem| Err(Fault { step, problem });
+        let (name, fault) =
+            (|square| name(board, square), |step, problem| Err(Fault::new(step, problem)));
         let position = |square: u32| {
             let (row, column) = positions[square as usize];
             (usize::from(row), usize::from(column))
@@ -71,20 +111,23 @@ impl Checker {
         step_at.fill(0);
         for (step, &square) in (1..).zip(tour) {
             if !board.is_square(square) {
+                if (square as usize) < step_at.len() {
+                    return fault(step, format!("{} is a hole, not a square", name(square)));
+                }
                 return board.check_square(square).or_else(|error| fault(step, error.to_string()));
             }
             let earlier = std::mem::replace(&mut step_at[square as usize], step as u32);
             if earlier != 0 {
-                let name = board.name(square);
+                let name = name(square);
                 return fault(step, format!("{name} was already visited at step {earlier}"));
             }
             if step > 1 && !query.piece.joins(position(tour[step - 2]), position(square)) {
-                let (from, to) = (board.name(tour[step - 2]), board.name(square));
+                let (from, to) = (name(tour[step - 2]), name(square));
                 return fault(step, format!("{from} to {to} is not a {} move", query.piece));
             }
             while let Some(&(_, wanted)) = pins.next_if(|pin| pin.0 == step) {
                 if wanted != square {
-                    let (wanted, found) = (board.name(wanted), board.name(square));
+                    let (wanted, found) = (name(wanted), name(square));
                     return fault(step, format!("it must be on {wanted}, but is on {found}"));
                 }
             }
@@ -107,10 +150,15 @@ impl Checker {
     /// Checks a tour, then renumbers it as a list would have it. Two tours are repeats exactly
     /// when this makes them equal.
     pub fn canonicalise(&mut self, tour: &mut [u32]) -> Result<(), Fault> {
-        self.check(tour)?;
-        tour.iter_mut().for_each(|square| *square = self.vertices[*square as usize]);
-        self.numbering.canonicalise(tour);
-        tour.iter_mut().for_each(|vertex| *vertex = self.squares[*vertex as usize]);
-        Ok(())
+        self.check(tour).map(|()| self.renumber(tour))
+    }
+
+    /// Renumbers a tour that is known to be sound.
+    pub(crate) fn renumber(&self, tour: &mut [u32]) {
+        if self.numbering.has_several_forms() {
+            tour.iter_mut().for_each(|square| *square = self.vertices[*square as usize]);
+            self.numbering.canonicalise(tour);
+            tour.iter_mut().for_each(|vertex| *vertex = self.squares[*vertex as usize]);
+        }
     }
 }

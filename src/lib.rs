@@ -38,7 +38,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | `files` | `TourReader`, `TourWriter`, `Verifier`, `Checkpoint` and `TourShards`, for uncompressed files |
-//! | `gzip`, `zstd`, `parquet` | `files`, and that format |
+//! | `gzip`, `zstd`, `parquet`, `npy` | `files`, and that format |
 //! | `cli` | all of those, and the `ktour` command |
 
 mod benchmark;
@@ -70,8 +70,8 @@ pub use count::{Count, Counter, Engine, Partial};
 pub use error::Error;
 #[cfg(feature = "files")]
 pub use files::{
-    Checkpoint, Footprint, Format, Input, Notation, Output, TourReader, TourShards, TourWriter,
-    Verdict, Verifier,
+    Checkpoint, Footprint, Format, Input, Layout, Notation, Output, ReadOptions, TourReader,
+    TourShards, TourWriter, Verdict, Verifier,
 };
 pub use num_bigint::BigUint;
 pub use picture::Picture;

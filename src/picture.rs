@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use crate::board::Board;
 use crate::error::{Result, invalid};
-use crate::query::Query;
+use crate::query::{Closure, Query};
 
 const MOST_STEPS: usize = 4_000_000;
 
@@ -14,6 +14,7 @@ const FRAME: &str = "#8d8676";
 const INK: &str = "#1f3a5f";
 const START: &str = "#00795c";
 const END: &str = "#c8481b";
+const FAULT: &str = "#e0115f";
 const CLUE: &str = "#ffe08a";
 
 /// A sheet is about this many pixels wide, unless that makes squares too large or too small.
@@ -43,15 +44,10 @@ impl<'a> Picture<'a> {
         Self { query, tours: Vec::new() }
     }
 
-    /// Adds a tour, whose moves are not checked. A picture holds 4,000,000 steps, or else one tour
-    /// and its rival.
+    /// Adds a tour. Any move that the piece cannot make, and any square that is missed, met twice or
+    /// against a clue, is marked. A picture holds 4,000,000 steps, or two tours of any size.
     pub fn add(&mut self, tour: &[u32]) -> Result<()> {
-        let board = self.query.board();
-        if tour.len() != board.square_count() {
-            invalid!("a tour of this board has {} steps, not {}", board.square_count(), tour.len());
-        }
-        tour.iter().try_for_each(|&square| board.check_square(square))?;
-        let most = (MOST_STEPS / tour.len()).max(2);
+        let most = (MOST_STEPS / self.query.board().square_count()).max(2);
         if self.tours.len() >= most {
             invalid!("a picture holds {MOST_STEPS} steps at most: give --limit {most} or less");
         }
@@ -103,6 +99,7 @@ fn write_sheet(svg: &mut String, query: &Query, tours: &[Vec<u32>]) -> fmt::Resu
         } else {
             write_ends(svg, board, tour)?
         }
+        write_faults(svg, query, tour)?;
         writeln!(svg, "</g>")?;
     }
     writeln!(svg, "</svg>")
@@ -174,9 +171,12 @@ fn write_path(svg: &mut String, query: &Query, tour: &[u32], stroke: f64) -> fmt
     }
     // XML parsers refuse very long attributes, so a long path comes in pieces.
     const PIECE: usize = 50_000;
-    for first in (0..tour.len()).step_by(PIECE) {
+    let runs = tour.chunk_by(|&a, &b| query.is_move(a, b)).filter(|run| is_cell(board, run[0]));
+    for (run, first) in
+        runs.flat_map(|run| (0..run.len()).step_by(PIECE).map(move |first| (run, first)))
+    {
         write!(svg, r#"<polyline stroke="{INK}" {style} points=""#)?;
-        for &square in tour[first..].iter().take(PIECE + 1) {
+        for &square in run[first..].iter().take(PIECE + 1) {
             let (y, x) = board.position(square);
             write!(svg, "{x},{y} ")?;
         }
@@ -187,7 +187,9 @@ fn write_path(svg: &mut String, query: &Query, tour: &[u32], stroke: f64) -> fmt
 
 /// A disc on the first square, and a square on the last, so that they differ in print too.
 fn write_ends(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
-    let ((y, x), (row, column)) = (board.position(tour[0]), board.position(tour[tour.len() - 1]));
+    let mut placed = tour.iter().filter(|&&square| is_cell(board, square));
+    let (Some(&first), last) = (placed.next(), placed.next_back()) else { return Ok(()) };
+    let ((y, x), (row, column)) = (board.position(first), board.position(*last.unwrap_or(&first)));
     let (left, top) = (column as f64 - 0.29, row as f64 - 0.29);
     writeln!(
         svg,
@@ -198,9 +200,11 @@ fn write_ends(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
 
 fn write_numbers(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
     let mut fills = vec!["#fff"; tour.len()];
-    board.clues().for_each(|(step, _)| fills[step - 1] = CLUE);
-    for (&square, fill) in tour.iter().zip(fills) {
-        let (y, x) = board.position(square);
+    board.clues().filter(|clue| clue.0 <= tour.len()).for_each(|(step, _)| fills[step - 1] = CLUE);
+    let steps = || (1_usize..).zip(tour).filter(|&(_, &square)| is_cell(board, square));
+    let ends = [steps().next(), steps().last()].map(|end| end.map(|(step, _)| step));
+    for (step, &square) in steps() {
+        let ((y, x), fill) = (board.position(square), fills[step - 1]);
         writeln!(
             svg,
             r#"<circle cx="{x}" cy="{y}" r="0.27" fill="{fill}" stroke="{INK}" stroke-width="0.02"/>"#
@@ -213,9 +217,9 @@ fn write_numbers(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
         svg,
         r#"<g transform="scale(0.01)" font-family="Helvetica, Arial, sans-serif" font-size="{size}" text-anchor="middle">"#
     )?;
-    for (step, &square) in (1..).zip(tour) {
+    for (step, &square) in steps() {
         let ((y, x), fill) =
-            (board.position(square), if step == 1 || step == tour.len() { "#fff" } else { INK });
+            (board.position(square), if ends.contains(&Some(step)) { "#fff" } else { INK });
         writeln!(
             svg,
             r#"<text x="{}" y="{}" fill="{fill}">{step}</text>"#,
@@ -224,4 +228,50 @@ fn write_numbers(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
         )?;
     }
     writeln!(svg, "</g>")
+}
+
+fn is_cell(board: &Board, index: u32) -> bool {
+    (index as usize) < board.rows() * board.columns()
+}
+
+/// A dashed line for a jump that is no move, a ring round a wrong step, and a cross on a missed square.
+fn write_faults(svg: &mut String, query: &Query, tour: &[u32]) -> fmt::Result {
+    let (board, style) = (
+        query.board(),
+        format!(
+            r#"class="fault" fill="none" stroke="{FAULT}" stroke-width="0.08" stroke-linecap="round""#
+        ),
+    );
+    let mut visits = vec![0_u8; board.rows() * board.columns()];
+    for &square in tour.iter().filter(|&&square| is_cell(board, square)) {
+        visits[square as usize] = visits[square as usize].saturating_add(1);
+    }
+    let closing = (query.closure() == Closure::Closed && tour.len() >= board.square_count())
+        .then(|| [tour[tour.len() - 1], tour[0]]);
+    for [from, to] in tour.array_windows().copied().chain(closing) {
+        if is_cell(board, from) && is_cell(board, to) && !query.is_move(from, to) {
+            let ((y1, x1), (y2, x2)) = (board.position(from), board.position(to));
+            writeln!(
+                svg,
+                r#"<path d="M{x1} {y1}L{x2} {y2}" stroke-dasharray="0.2 0.16" {style}/>"#
+            )?;
+        }
+    }
+    // A step that is not on its clue is marked as if it were there twice.
+    for (step, wanted) in query.pins() {
+        if let Some(&square) =
+            tour.get(step - 1).filter(|&&square| square != wanted && is_cell(board, square))
+        {
+            visits[square as usize] = 2;
+        }
+    }
+    for (index, visits) in (0..).zip(visits) {
+        let (y, x) = board.position(index);
+        if visits > u8::from(board.is_square(index)) {
+            writeln!(svg, r#"<circle cx="{x}" cy="{y}" r="0.41" {style}/>"#)?;
+        } else if visits == 0 && board.is_square(index) {
+            writeln!(svg, r#"<path d="M{x} {y}m-.2-.2l.4.4m0-.4l-.4.4" {style}/>"#)?;
+        }
+    }
+    Ok(())
 }

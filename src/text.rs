@@ -14,3 +14,12 @@ pub(crate) fn whole_number(text: &str) -> Option<i64> {
     let value = text.parse().or_else(|_| text.replacen(',', ".", 1).parse::<f64>()).ok()?;
     (has_digit_first && value.fract() == 0.0).then_some(value as i64)
 }
+
+/// What to say of a line that is no text.
+pub(crate) const HAS_ZERO_BYTES: &str =
+    "has zero bytes, so it is not text, or is UTF-16 without a byte-order mark: save it as UTF-8";
+
+/// Whether a character is the upright line between two cells of a drawn table.
+pub(crate) fn is_bar(letter: char) -> bool {
+    matches!(letter, '|' | '│' | '┃' | '║' | '¦' | '┆' | '┊')
+}

@@ -64,7 +64,13 @@ impl BoardReader {
         }
         let clues = self.clues_in(&grid)?;
         let may_be_solved = clues.len() >= 2 && clues.keys().copied().eq(1..=clues.len());
-        let meanings = self.meanings(&marks, may_be_solved)?;
+        let rarest = || {
+            marks.iter().rev().filter(|mark| self.meaning_of(mark).is_none()).min_by_key(|mark| {
+                placed_cells(&grid).filter(|(_, cell)| *cell.text == ***mark).count()
+            })
+        };
+        let meanings =
+            self.meanings(&marks, may_be_solved, || rarest().cloned().unwrap_or_default())?;
 
         let columns = grid.columns();
         let is_hole = |index: &usize| match grid.rows[index / columns].cells.get(index % columns) {
@@ -78,7 +84,11 @@ impl BoardReader {
             invalid!("{place}: clue {step} is more than the {squares} squares of the board");
         }
         let board = board.with_clues(clues.iter().map(|(&step, place)| (step, place.index)))?;
-        let reading = reading(&board, grid.skipped_lines, &meanings);
+        let mut reading = reading(&board, grid.skipped_lines, &meanings);
+        let padding = padding(&grid).filter(|_| meanings.get("") == Some(&Meaning::Empty));
+        for warning in grid.warning.map(str::to_owned).into_iter().chain(padding) {
+            reading += &format!("; warning: {warning}");
+        }
         Ok((board, reading))
     }
 
@@ -125,6 +135,7 @@ impl BoardReader {
         &self,
         marks: &'a [String],
         may_be_solved: bool,
+        rarest: impl Fn() -> String,
     ) -> Result<BTreeMap<&'a str, Meaning>> {
         use Meaning::{Empty, Hole};
         let marks = marks.iter().map(String::as_str);
@@ -150,7 +161,7 @@ impl BoardReader {
                 "cannot tell holes from empty squares by the marks {}: name them with --hole or \
                  --empty, as in --hole {}",
                 unnamed.iter().map(|mark| shown(mark)).collect::<Vec<_>>().join(", "),
-                quoted(unnamed[unnamed.len() - 1])
+                quoted(&rarest())
             ),
         };
         let named = marks.filter_map(|mark| Some((mark, self.meaning_of(mark)?)));
@@ -179,6 +190,28 @@ fn placed_cells(grid: &Grid) -> impl Iterator<Item = (Place, &Cell)> {
             let cell = cell.as_ref()?;
             Some((Place { line: row.line, column: cell.column, index }, cell))
         })
+    })
+}
+
+/// A warning if an edge of the grid is all blank, as it is when a spreadsheet saves too much.
+fn padding(grid: &Grid) -> Option<String> {
+    let is_blank = |cell: Option<&Option<Cell>>| {
+        cell.and_then(Option::as_ref).is_none_or(|cell| cell.text.is_empty())
+    };
+    let row = |row: &layout::Row| row.cells.iter().all(|cell| is_blank(Some(cell)));
+    let column = |column: usize| grid.rows.iter().all(|row| is_blank(row.cells.get(column)));
+    let edges = [
+        ("first row", row(grid.rows.first()?)),
+        ("last row", row(grid.rows.last()?)),
+        ("first column", column(0)),
+        ("last column", column(grid.columns() - 1)),
+    ];
+    let blank = Vec::from_iter(edges.iter().filter(|edge| edge.1).map(|edge| edge.0));
+    (grid.may_be_padded && !blank.is_empty()).then(|| {
+        format!(
+            "the blank {} may be padding, but is read as part of the board",
+            blank.join(" and ")
+        )
     })
 }
 

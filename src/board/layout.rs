@@ -1,8 +1,10 @@
 //! Cuts the text of a board file into rows of cells.
 
 use super::cells::{Cell, normalised};
+use super::frames::{self, Unframed};
 use super::{MAX_CELLS, MAX_SIDE, check_size, number};
 use crate::error::{Error, Result, invalid, quoted};
+use crate::text::HAS_ZERO_BYTES;
 
 pub(super) struct Row {
     pub line: usize,
@@ -13,6 +15,9 @@ pub(super) struct Row {
 pub(super) struct Grid {
     pub rows: Vec<Row>,
     pub skipped_lines: usize,
+    pub warning: Option<&'static str>,
+    /// Whether separators alone mark its blank cells, as in what a spreadsheet saves.
+    pub may_be_padded: bool,
 }
 
 impl Grid {
@@ -33,6 +38,13 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
     let mut lines = (1..).zip(lines).filter(|(_, line)| !is_blank(line)).peekable();
 
     let is_title = |line: &str| {
+        if line.contains('[')
+            && !is_named_mark("[")
+            && line.matches(|sign: char| sign.is_ascii_digit() || sign == '[').count() > 3
+            || line.trim_end().ends_with('[')
+        {
+            return false;
+        }
         let words = line.split(|letter: char| !letter.is_alphabetic());
         words.map(normalised).any(|word| word.chars().count() > 1 && !is_named_mark(&word))
     };
@@ -40,8 +52,12 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
     while let Some(title) = lines.next_if(|(_, line)| is_title(line)) {
         (titles, last_title) = (titles + 1, Some(title));
     }
-    // Two lines over the limit are enough to refuse, even if the first is a size.
-    let lines: Vec<Line> = lines.take(MAX_SIDE + 2).collect();
+    // A few lines over the limit are enough to refuse, even with a size line and rules between rows.
+    let is_nested =
+        lines.peek().is_some_and(|(_, first)| first.contains(['[', '{'])) && !is_named_mark("[");
+    let lines: Vec<Line> =
+        lines.take(if is_nested { 2 * MAX_CELLS } else { 2 * MAX_SIDE + 3 }).collect();
+    check_is_text(&lines)?;
     if lines.is_empty() {
         match titles {
             0 => invalid!("the file is empty"),
@@ -51,7 +67,14 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
             ),
         }
     }
-    let mut grid = below_size_line(&lines)?.map_or_else(|| split(&lines), Ok)?;
+    let unframed = match is_nested {
+        true => frames::bracketed(&lines),
+        false => frames::barred(&lines).filter(|_| !is_named_mark("|")),
+    };
+    let mut grid = match unframed {
+        Some(unframed) => of_unframed(unframed)?,
+        None => below_size_line(&lines)?.map_or_else(|| split(&lines), Ok)?,
+    };
     grid.skipped_lines += titles;
     if let Some(title) = last_title {
         check_is_no_row(title, &grid)?;
@@ -59,14 +82,47 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
     Ok(grid)
 }
 
-/// The rest of the grid, if its first line is `ROWS COLS`.
+fn check_is_text(lines: &[Line]) -> Result<()> {
+    for (line, text) in lines {
+        if text.contains('\0') {
+            invalid!("line {line} {HAS_ZERO_BYTES}");
+        } else if text.contains('\u{fffd}') {
+            invalid!("line {line} is not UTF-8 text: save the file as UTF-8");
+        }
+    }
+    Ok(())
+}
+
+fn of_unframed(Unframed { rows, warning }: Unframed) -> Result<Grid> {
+    check_size(rows.len(), rows.iter().map(|row| row.1.len()).max().unwrap_or(0))?;
+    let row = |(line, texts): &(usize, Vec<String>)| Row {
+        line: *line,
+        cells: texts.iter().enumerate().map(|(column, text)| cell(text, column)).collect(),
+    };
+    Ok(Grid {
+        rows: rows.iter().map(row).collect(),
+        skipped_lines: 0,
+        warning,
+        may_be_padded: false,
+    })
+}
+
+/// The rest of the grid, if its first line is `ROWS COLS`, or the side of a square board.
 fn below_size_line(lines: &[Line]) -> Result<Option<Grid>> {
     let (line, text) = lines[0];
-    let stated = super::size(text).filter(|_| number(text).is_none()).or_else(|| {
+    let below = || frames::barred(&lines[1..]).map_or_else(|| split(&lines[1..]), of_unframed);
+    if let Some(side) = number(text) {
+        // Unless it fits exactly, a lone number is a short row with a clue.
+        let grid = below()
+            .ok()
+            .filter(|grid| side > 1 && (grid.rows.len(), grid.columns()) == (side, side));
+        return Ok(grid.map(|grid| Grid { skipped_lines: 1, ..grid }));
+    }
+    let stated = super::size(text).or_else(|| {
         let mut sides = words(text).map(|word| number(&normalised(word)));
         sides.next()?.zip(sides.next()?).filter(|_| sides.next().is_none())
     });
-    let (Some((rows, columns)), Ok(grid)) = (stated, split(&lines[1..])) else {
+    let Some(((rows, columns), Ok(grid))) = stated.map(|stated| (stated, below())) else {
         return Ok(None);
     };
     let found = (grid.rows.len(), grid.columns());
@@ -96,9 +152,13 @@ fn check_is_no_row((line, title): Line, grid: &Grid) -> Result<()> {
     if (cells.len() == grid.columns() || [',', ';', '\t'].into_iter().any(is_as_wide))
         && 2 * grid_like > cells.len()
     {
+        let is_word = |cell: &&str| {
+            cell.contains(char::is_alphabetic) && !first_row.contains(&&*normalised(cell))
+        };
+        let word = quoted(words(title).find(is_word).unwrap_or(title).trim_matches('"'));
         invalid!(
-            "line {line} could be a title or a row: remove it, or name the word in it with --hole \
-             or --empty"
+            "line {line} could be a title or a row, because of the cell {word}: correct the cell, \
+             remove the line, or name it with --hole {word} or --empty {word}"
         );
     }
     Ok(())
@@ -125,15 +185,38 @@ fn split(lines: &[Line]) -> Result<Grid> {
     } else {
         let lines: Vec<Line> =
             lines.iter().copied().filter(|(_, text)| !text.trim().is_empty()).collect();
-        if lines.iter().any(|(_, text)| text.trim().contains(char::is_whitespace)) {
+        if lines.iter().any(|(_, text)| text.trim().contains(char::is_whitespace))
+            && !is_compact_with_gaps(&lines)
+        {
             spaced(&lines)?
         } else {
             compact(&lines)?
         }
     };
-    let grid = Grid { rows, skipped_lines: 0 };
+    let grid = Grid { rows, skipped_lines: 0, warning: None, may_be_padded: true };
     check_size(grid.rows.len(), grid.columns())?;
     Ok(grid)
+}
+
+/// Whether the spaces are holes among cells of one character, as in `####` over `#  #`. That shows
+/// in a word that is no number, and covers two words of a line beside it.
+fn is_compact_with_gaps(lines: &[Line]) -> bool {
+    let is_spelled_out = |word: &str| {
+        word.len() > 2
+            && super::cells::clue(&normalised(word)).is_none()
+            && normalised(word) != "-1"
+    };
+    let covers_two = |long: &str, other: &str| {
+        let others = Vec::from_iter(spans(other).take(MAX_SIDE).map(|(span, _)| span));
+        spans(long).take(MAX_SIDE).filter(|(_, word)| is_spelled_out(word)).any(|(span, _)| {
+            let first = others.partition_point(|other| other.end <= span.start);
+            others.get(first + 1).is_some_and(|second| second.start < span.end)
+        })
+    };
+    let word_count = |text: &str| text.split_whitespace().count();
+    lines.array_windows().any(|[(_, a), (_, b)]| {
+        word_count(a) != word_count(b) && (covers_two(a, b) || covers_two(b, a))
+    })
 }
 
 /// Refuses an oversized grid before its cells are stored.

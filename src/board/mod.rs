@@ -2,6 +2,7 @@
 
 mod cells;
 mod file;
+mod frames;
 mod grid;
 mod layout;
 mod piece;
@@ -14,6 +15,10 @@ use std::str::FromStr;
 
 pub use file::BoardReader;
 pub use piece::Piece;
+#[cfg(feature = "parquet")]
+pub(crate) use square::file_and_rank;
+#[cfg(feature = "files")]
+pub(crate) use square::file_letters;
 
 use crate::error::{Error, Result, invalid, quoted};
 use crate::text::number;

@@ -30,13 +30,7 @@ impl Board {
     /// The algebraic name of an index. Files run `a` to `z`, then `aa`.
     pub fn algebraic(&self, index: u32) -> String {
         let (row, column) = self.position(index);
-        let mut name = self.rows.saturating_sub(row).to_string();
-        let mut file = column + 1;
-        while file > 0 {
-            name.insert(0, char::from(b'a' + ((file - 1) % 26) as u8));
-            file = (file - 1) / 26;
-        }
-        name
+        format!("{}{}", file_letters(column + 1), self.rows.saturating_sub(row))
     }
 
     /// Both names of a square, for messages.
@@ -46,8 +40,18 @@ impl Board {
     }
 }
 
+/// The letters of a file that is counted from 1.
+pub(crate) fn file_letters(mut file: usize) -> String {
+    let mut letters = String::new();
+    while file > 0 {
+        letters.insert(0, char::from(b'a' + ((file - 1) % 26) as u8));
+        file = (file - 1) / 26;
+    }
+    letters
+}
+
 /// The file and rank of an algebraic name, both counted from 1.
-fn file_and_rank(name: &str) -> Option<(usize, usize)> {
+pub(crate) fn file_and_rank(name: &str) -> Option<(usize, usize)> {
     let letters = name.bytes().take_while(u8::is_ascii_alphabetic).count();
     let file = name.bytes().take(letters).fold(0_usize, |file, letter| {
         let value = usize::from(letter.to_ascii_lowercase() - b'a') + 1;

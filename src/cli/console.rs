@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use ktour::{Output, Progress, Run};
+use ktour::{Output, Progress, Run, TourReader};
 
 /// A job that is over by then shows no bar.
 const TICK: Duration = Duration::from_millis(200);
@@ -18,12 +18,13 @@ const LONGEST_LOG_GAP: Duration = Duration::from_secs(30);
 pub struct Console {
     is_quiet: bool,
     logs_progress: bool,
+    hides_progress: bool,
     bar: ProgressBar,
 }
 
 impl Console {
     pub fn new(is_quiet: bool, logs_progress: bool) -> Self {
-        Self { is_quiet, logs_progress, bar: ProgressBar::hidden() }
+        Self { is_quiet, logs_progress, hides_progress: is_quiet, bar: ProgressBar::hidden() }
     }
 
     pub fn note(&self, message: impl Display) {
@@ -33,15 +34,27 @@ impl Console {
         }
     }
 
+    /// Runs `work` on a file of tours, and then says how the file was read, whatever the outcome.
+    pub fn read<T>(
+        &self,
+        run: &Run,
+        reader: &mut TourReader,
+        work: impl FnOnce(&mut TourReader) -> T,
+    ) -> T {
+        let outcome = self.watch(run, || work(reader));
+        self.note(format_args!("read {}", reader.reading()));
+        outcome
+    }
+
     /// The console for watching a job whose rows go to `output`. A bar would garble them in a terminal.
     pub fn beside(&self, output: &Output) -> Self {
-        Self { is_quiet: self.is_quiet || output.is_terminal(), ..self.clone() }
+        Self { hides_progress: self.hides_progress || output.is_terminal(), ..self.clone() }
     }
 
     /// Shows the progress of `run` until `work` returns.
     pub fn watch<T>(&self, run: &Run, work: impl FnOnce() -> T) -> T {
         let has_terminal = std::io::stderr().is_terminal();
-        if self.is_quiet || !(has_terminal || self.logs_progress) {
+        if self.hides_progress || !(has_terminal || self.logs_progress) {
             return work();
         }
         let (began, (finished, is_running)) = (Instant::now(), mpsc::channel::<()>());

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{bench, completions, count, draw, list, merge, solve, verify};
+use commands::{bench, completions, convert, count, draw, list, merge, solve, verify};
 use console::Console;
 
 const EXAMPLES: &str = "\
@@ -44,7 +44,7 @@ pub struct Cli {
 enum Command {
     /// How many tours
     Count(count::Args),
-    /// Every tour, as CSV or Parquet
+    /// Every tour, as CSV, Parquet, .npy or grids
     List(list::ListArgs),
     /// Tours drawn uniformly at random
     Sample(list::SampleArgs),
@@ -52,6 +52,8 @@ enum Command {
     Solve(solve::Args),
     /// Check tours made by any program
     Verify(verify::Args),
+    /// Check tours, and write them in another format
+    Convert(convert::Args),
     /// Tours as an SVG picture
     Draw(draw::Args),
     /// Join the results of shards
@@ -71,6 +73,7 @@ impl Cli {
             Command::Sample(args) => args.run(console),
             Command::Solve(args) => args.run(console),
             Command::Verify(args) => args.run(console),
+            Command::Convert(args) => args.run(console),
             Command::Draw(args) => args.run(console),
             Command::Merge(args) => args.run(console),
             Command::Bench(args) => args.run(console),

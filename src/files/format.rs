@@ -22,9 +22,18 @@ pub enum Format {
     CsvZstd,
     /// One column of integers for each step. Needs the feature `parquet`.
     Parquet,
+    /// One NumPy array of the shape (tours, steps). Reading it needs the feature `npy`.
+    Npy,
+    /// Numbered boards, with an empty line between them.
+    Grid,
 }
 
 impl Format {
+    /// Whether a square can be written as anything but its index.
+    pub fn has_notations(self) -> bool {
+        matches!(self, Self::Csv | Self::CsvGzip | Self::CsvZstd)
+    }
+
     /// The format that a file's extension stands for, if any.
     pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
         match &*path.as_ref().extension()?.to_str()?.to_lowercase() {
@@ -32,6 +41,7 @@ impl Format {
             "gz" => Some(Self::CsvGzip),
             "zst" => Some(Self::CsvZstd),
             "parquet" => Some(Self::Parquet),
+            "npy" => Some(Self::Npy),
             _ => None,
         }
     }
@@ -49,7 +59,10 @@ pub enum Notation {
     Algebraic,
 }
 
-#[cfg_attr(all(feature = "gzip", feature = "zstd", feature = "parquet"), expect(dead_code))]
+#[cfg_attr(
+    all(feature = "gzip", feature = "zstd", feature = "parquet", feature = "npy"),
+    expect(dead_code)
+)]
 pub(super) fn left_out(feature: &str) -> Error {
     Error::Invalid(format!("this format needs ktour's Cargo feature `{feature}`"))
 }

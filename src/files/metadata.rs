@@ -9,6 +9,7 @@ use crate::files::context::Context;
 use serde::{Deserialize, Serialize};
 
 use super::format::{Format, Notation};
+use super::read::{Layout, ReadOptions};
 use super::sealed::ALWAYS_JSON;
 use crate::files::output::Output;
 
@@ -30,6 +31,15 @@ impl Metadata {
             format,
             notation,
             bookmark: bookmark.clone(),
+        }
+    }
+
+    /// Leaves a reader nothing to guess.
+    pub fn read_options(&self) -> ReadOptions {
+        match (self.format, self.notation) {
+            (Format::Grid, _) => ReadOptions::new().layout(Layout::Grid).base(1),
+            (_, Notation::Index) => ReadOptions::new().layout(Layout::Indices).base(0),
+            (_, Notation::Algebraic) => ReadOptions::new().layout(Layout::Names),
         }
     }
 

@@ -20,7 +20,7 @@ pub use footprint::Footprint;
 pub use format::{Format, Notation};
 pub use input::Input;
 pub use output::Output;
-pub use read::TourReader;
+pub use read::{Layout, ReadOptions, TourReader};
 pub use shards::TourShards;
 pub use verify::{Verdict, Verifier};
 pub use write::TourWriter;

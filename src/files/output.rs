@@ -85,6 +85,14 @@ impl Output {
         }
     }
 
+    /// Goes back to the start of an ordinary file. A stream stays where it is.
+    pub(super) fn rewind(&mut self) -> io::Result<()> {
+        match &mut self.destination {
+            Destination::File(file, _) => io::Seek::rewind(file),
+            Destination::Stream(_) => Ok(()),
+        }
+    }
+
     fn named<T>(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
         let outcome = match &mut self.destination {
             Destination::Stream(stream) => action(stream),

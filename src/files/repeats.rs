@@ -5,82 +5,98 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use std::path::PathBuf;
 
-use crate::error::Result;
-use crate::files::context::Context;
-use crate::{Checker, Error, Query};
-
+use super::context::Context;
+use super::input::Input;
 use super::read::TourReader;
+use crate::error::{Error, Result};
 use crate::fingerprint;
+use crate::run::Run;
 
 /// An entry, in a table that is being doubled.
 const BYTES_PER_ROW: u64 = 88;
+/// Stands in the spool for a row that is no tour.
+const NO_TOUR: u128 = 0;
 
 /// How to see the earlier rows again, should the order break.
 enum Past {
     File(PathBuf),
-    Spooled(BufWriter<File>),
-    /// The order is broken. Each fingerprint has its row.
+    /// The fingerprint of each row, and how many they are.
+    Spooled(BufWriter<File>, u64),
+    /// The order is broken. Each fingerprint has its first row.
     Known(HashMap<u128, u64>),
 }
 
-pub(super) struct Repeats<'a> {
-    query: &'a Query,
+pub(super) struct Repeats {
     past: Past,
     previous: Vec<u32>,
-    rows: u64,
     most_rows: u64,
 }
 
-impl<'a> Repeats<'a> {
-    pub fn new(reader: &TourReader<'a>, memory: u64) -> Result<Self> {
+impl Repeats {
+    pub fn new(reader: &TourReader, run: &Run) -> Result<Self> {
         let spool = || tempfile::tempfile().context(|| "cannot make a temporary file");
-        let (query, past) = match &reader.path {
-            Some(path) => (reader.query, Past::File(path.clone())),
-            None => (reader.query, Past::Spooled(BufWriter::new(spool()?))),
+        let past = match &reader.path {
+            Some(path) if reader.rows() == 0 => Past::File(path.clone()),
+            _ => Past::Spooled(BufWriter::new(spool()?), 0),
         };
-        Ok(Self { query, past, previous: Vec::new(), rows: 0, most_rows: memory / BYTES_PER_ROW })
+        Ok(Self { past, previous: Vec::new(), most_rows: run.usable_memory() / BYTES_PER_ROW })
     }
 
-    /// Takes the next tour, in canonical form. Returns the earlier row that it repeats, if any.
-    pub fn add(&mut self, tour: &[u32]) -> Result<Option<u64>> {
-        self.rows += 1;
+    /// Takes the sound tour that `reader` has just read. Returns the earlier row that it repeats.
+    pub fn add(&mut self, reader: &TourReader, tour: &mut [u32], run: &Run) -> Result<Option<u64>> {
+        reader.checker.renumber(tour);
+        let row = reader.rows();
         if matches!(self.past, Past::Known(_)) || *tour <= *self.previous {
-            if self.rows > self.most_rows {
+            if row > self.most_rows {
                 let reason = "there is too little memory to find repeats among so many unsorted rows: \
                               sort them, or give --allow-repeats";
                 return Err(Error::OutOfReach(reason.to_owned()));
             }
-            self.recall()?;
+            self.recall(reader, run)?;
         }
-        tour.clone_into(&mut self.previous);
+        tour[..].clone_into(&mut self.previous);
         match &mut self.past {
             Past::File(_) => {}
-            Past::Spooled(spool) => spool
-                .write_all(&fingerprint::of_tour(tour).to_le_bytes())
-                .context(|| "cannot write a temporary file")?,
-            Past::Known(rows) => return Ok(rows.insert(fingerprint::of_tour(tour), self.rows)),
+            Past::Spooled(spool, rows) => {
+                let fingerprints =
+                    (*rows + 1..row).map(|_| NO_TOUR).chain([fingerprint::of_tour(tour)]);
+                for fingerprint in fingerprints {
+                    spool
+                        .write_all(&fingerprint.to_le_bytes())
+                        .context(|| "cannot write a temporary file")?;
+                }
+                *rows = row;
+            }
+            Past::Known(rows) => {
+                return Ok(Some(*rows.entry(fingerprint::of_tour(tour)).or_insert(row))
+                    .filter(|&first| first < row));
+            }
         }
         Ok(None)
     }
 
-    fn recall(&mut self) -> Result<()> {
+    fn recall(&mut self, reader: &TourReader, run: &Run) -> Result<()> {
         let mut known = HashMap::new();
         match &mut self.past {
             Past::Known(_) => return Ok(()),
             Past::File(path) => {
-                let (mut reader, mut checker, mut tour) =
-                    (TourReader::open(path, self.query)?, Checker::new(self.query), Vec::new());
-                while reader.rows() + 1 < self.rows && reader.read(&mut tour)? {
-                    checker.canonicalise(&mut tour).map_err(|_| {
-                        Error::Invalid("the file changed while it was read".to_owned())
-                    })?;
-                    known.insert(fingerprint::of_tour(&tour), reader.rows());
+                let mut again =
+                    TourReader::with_options(Input::open(path)?, reader.query, reader.options)?;
+                let mut tour = Vec::new();
+                while again.rows() + 1 < reader.rows()
+                    && let Some(verdict) = again.read(&mut tour)?
+                {
+                    run.check()?;
+                    if verdict.is_ok() {
+                        again.checker.renumber(&mut tour);
+                        known.insert(fingerprint::of_tour(&tour), again.rows());
+                    }
                 }
             }
-            Past::Spooled(spool) => {
+            Past::Spooled(spool, rows) => {
                 spool.rewind()?;
                 let (mut spool, mut stored) = (BufReader::new(spool.get_ref()), [0; 16]);
-                for row in 1..self.rows {
+                for row in 1..=*rows {
                     spool.read_exact(&mut stored)?;
                     known.insert(u128::from_le_bytes(stored), row);
                 }

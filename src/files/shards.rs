@@ -11,7 +11,6 @@ use super::output::Output;
 use super::read::TourReader;
 use super::sealed::{Sealed, seal, unseal};
 use super::write::TourWriter;
-use crate::check::Checker;
 use crate::count::Partial;
 use crate::error::{Result, invalid};
 use crate::run::Run;
@@ -79,12 +78,17 @@ impl TourShards {
     /// Checks every row, writes the rows of the whole job, and finishes the file.
     pub fn merge(&self, mut writer: TourWriter, run: &Run) -> Result<()> {
         let query = self.whole.query();
-        let (mut checker, mut tour, mut previous) = (Checker::new(query), Vec::new(), Vec::new());
+        let (mut tour, mut previous) = (Vec::new(), Vec::new());
         let mut rows_before = 0;
-        for (file, Metadata { bookmark, .. }) in &self.parts {
-            let mut reader = TourReader::open(file, query)?;
-            while reader.read(&mut tour)? {
-                if let Err(fault) = checker.check(&tour) {
+        for (file, metadata @ Metadata { bookmark, .. }) in &self.parts {
+            // A file of no grids is empty, and has nothing else to say that it is a list.
+            if bookmark.rows() == 0 && file.metadata()?.len() == 0 {
+                continue;
+            }
+            let mut reader =
+                TourReader::with_options(Input::open(file)?, query, metadata.read_options())?;
+            while let Some(verdict) = reader.read(&mut tour)? {
+                if let Err(fault) = verdict {
                     invalid!("{} is damaged: {fault}", reader.place());
                 }
                 ensure!(

@@ -1,10 +1,11 @@
 //! Checks a whole file of tours.
 
 use std::fmt;
+use std::ops::ControlFlow;
 
 use super::read::TourReader;
 use super::repeats::Repeats;
-use crate::check::Checker;
+use crate::check::Fault;
 use crate::count::Counter;
 use crate::error::Result;
 use crate::run::Run;
@@ -63,34 +64,26 @@ impl Verifier {
 
     /// Reads up to the first fault. An error means that there is no verdict.
     pub fn verify(self, reader: &mut TourReader, run: &Run) -> Result<Verdict> {
-        let (query, refuted) = (reader.query, |text| Ok(Verdict { is_ok: false, text }));
-        let mut repeats = (!self.allows_repeats)
-            .then(|| Repeats::new(reader, run.usable_memory()))
-            .transpose()?;
-        let (mut checker, mut tour) = (Checker::new(query), Vec::new());
-        while reader.read(&mut tour)? {
-            if let Err(fault) = checker.canonicalise(&mut tour) {
-                return refuted(format!("{}, {fault}", reader.place()));
-            }
-            if let Some(repeats) = &mut repeats
-                && let Some(earlier) = repeats.add(&tour)?
-            {
-                return refuted(format!("{} repeats the tour of row {earlier}", reader.place()));
-            }
-            if reader.rows().is_multiple_of(256) {
-                run.report_rows("checking", reader.rows())?;
-            }
+        let mut first_fault = None;
+        self.check_rows(reader, run, |reader, flaw| {
+            first_fault = flaw.map(|flaw| match flaw {
+                Flaw::Fault(fault) => format!("{}, {fault}", reader.place()),
+                Flaw::Repeats(earlier) => {
+                    format!("{} repeats the tour of row {earlier}", reader.place())
+                }
+            });
+            Ok(if first_fault.is_some() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
+        })?;
+        if let Some(text) = first_fault
+            .map_or_else(|| self.missing(reader, reader.rows(), run), |text| Ok(Some(text)))?
+        {
+            return Ok(Verdict { is_ok: false, text });
         }
-        let rows = reader.rows();
-        if self.wants_all {
-            let count = Counter::new(query).count(run)?;
-            if count != rows {
-                return refuted(format!(
-                    "tours are missing: there are {count} {query}, and the file has {rows}"
-                ));
-            }
-        }
-        let plural = if rows == 1 { "" } else { "s" };
+        let (rows, plural) = (reader.rows(), if reader.rows() == 1 { "" } else { "s" });
         let repeats = if self.allows_repeats { "" } else { ", no repeats" };
         let missing = if self.wants_all { ", none missing" } else { "" };
         Ok(Verdict {
@@ -98,4 +91,81 @@ impl Verifier {
             text: format!("ok: {rows} valid tour{plural}{repeats}{missing}"),
         })
     }
+
+    /// Reads every row, and shows `report` its number, from 1, and its fault if it has one. A
+    /// repeat is a fault at step 1. The verdict gives the share of rows that are valid.
+    ///
+    /// For a row that cannot be read to count as invalid, open the reader with
+    /// [`ReadOptions::every_row`](crate::ReadOptions::every_row).
+    pub fn verify_each(
+        self,
+        reader: &mut TourReader,
+        run: &Run,
+        mut report: impl FnMut(u64, Option<Fault>) -> Result<()>,
+    ) -> Result<Verdict> {
+        let mut valid = 0;
+        self.check_rows(reader, run, |reader, flaw| {
+            valid += u64::from(flaw.is_none());
+            let fault = flaw.map(|flaw| match flaw {
+                Flaw::Fault(fault) => fault,
+                Flaw::Repeats(earlier) => {
+                    Fault::new(1, format!("it repeats the tour of row {earlier}"))
+                }
+            });
+            report(reader.rows(), fault).map(ControlFlow::Continue)
+        })?;
+        let (rows, missing) = (reader.rows(), self.missing(reader, valid, run)?);
+        // Rounded down, so that only a faultless file has 100%.
+        let tenths = (1000 * valid).checked_div(rows).unwrap_or(1000);
+        let is_ok = valid == rows && missing.is_none();
+        let missing = missing.map_or(String::new(), |missing| format!("; {missing}"));
+        Ok(Verdict {
+            is_ok,
+            text: format!(
+                "{valid} of {rows} rows are valid ({}.{}%){missing}",
+                tenths / 10,
+                tenths % 10
+            ),
+        })
+    }
+
+    fn check_rows(
+        self,
+        reader: &mut TourReader,
+        run: &Run,
+        mut take: impl FnMut(&TourReader, Option<Flaw>) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let mut repeats = (!self.allows_repeats).then(|| Repeats::new(reader, run)).transpose()?;
+        let mut tour = Vec::new();
+        while let Some(verdict) = reader.read(&mut tour)? {
+            let flaw = match (verdict, &mut repeats) {
+                (Err(fault), _) => Some(Flaw::Fault(fault)),
+                (Ok(()), Some(repeats)) => repeats.add(reader, &mut tour, run)?.map(Flaw::Repeats),
+                (Ok(()), None) => None,
+            };
+            if take(reader, flaw)?.is_break() {
+                break;
+            }
+            reader.report("checking", run)?;
+        }
+        Ok(())
+    }
+
+    /// What to say if all tours are wanted, and `found` different ones are too few.
+    fn missing(self, reader: &TourReader, found: u64, run: &Run) -> Result<Option<String>> {
+        let (query, count) = (
+            reader.query,
+            self.wants_all.then(|| Counter::new(reader.query).count(run)).transpose()?,
+        );
+        let count = count.filter(|count| *count != found);
+        Ok(count.map(|count| {
+            format!("tours are missing: there are {count} {query}, and the file has {found}")
+        }))
+    }
+}
+
+enum Flaw {
+    Fault(Fault),
+    /// Holds the earlier row.
+    Repeats(u64),
 }

@@ -128,8 +128,13 @@ impl Query {
 
     /// Whether a tour of this board ends a move from where it starts.
     pub fn is_closed(&self, tour: &[u32]) -> bool {
-        matches!(*tour, [first, _, .., last]
-            if self.piece.joins(self.board.position(first), self.board.position(last)))
+        matches!(*tour, [first, _, .., last] if self.is_move(first, last))
+    }
+
+    /// Whether two indices are cells of the board, and a leap of the piece apart.
+    pub(crate) fn is_move(&self, from: u32, to: u32) -> bool {
+        let (from, to) = (self.board.position(from), self.board.position(to));
+        from.0.max(to.0) < self.board.rows() && self.piece.joins(from, to)
     }
 
     /// The same tours with every direction and image told apart.

@@ -19,6 +19,10 @@ impl Numbering {
         Self { is_cyclic: query.is_cyclic(), reverses, symmetries }
     }
 
+    pub fn has_several_forms(&self) -> bool {
+        self.is_cyclic || self.reverses
+    }
+
     /// Whether `list` writes the tour in this form.
     pub fn is_canonical(&self, tour: &[u32]) -> bool {
         self.images(tour).all(|image| image.ge(tour.iter().copied()))
@@ -26,7 +30,7 @@ impl Numbering {
 
     /// Turns a tour into the form in which `list` writes it.
     pub fn canonicalise(&self, tour: &mut [u32]) {
-        if self.is_cyclic || self.reverses {
+        if self.has_several_forms() {
             let first = self.images(tour).min_by(|a, b| a.clone().cmp(b.clone()));
             let first: Vec<u32> = first.into_iter().flatten().collect();
             tour.copy_from_slice(&first);

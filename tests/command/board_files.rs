@@ -39,3 +39,53 @@ fn doubtful_and_faulty_boards_are_refused() {
     shell.fails("ktour count - < /dev/null", 2, "empty");
     shell.fails("ktour count /dev/zero", 2, "64 MiB");
 }
+
+#[test]
+fn boards_in_brackets_and_frames() {
+    let shell = Shell::new();
+    let rows = [["1", "0", "0"], ["0", "0", "0"], ["0", "0", "9"]];
+    let table = |left: &str, between: &str, right: &str, after: &str| {
+        Vec::from_iter(rows.iter().map(|row| format!("{left}{}{right}", row.join(between))))
+            .join(after)
+    };
+    let files = [
+        format!("[{}]", table("[", ", ", "]", ", ")),
+        format!("array([{}])", table("[", ", ", "]", ",\n       ")),
+        format!("[{}]", table("[", " ", "]", "\n ")),
+        format!("{{\n \"board\": [\n{}\n]}}", table("[\n", ",\n", "\n]", ",\n"))
+            .replace('0', "null"),
+        format!("[{}]", table("\"", "", "\"", ", ")),
+        table("| ", " | ", " |", "\n"),
+        table("", " | ", "", "\n---+---+---\n"),
+        format!("+---+\n{}\n+---+", table("| ", " ", " |", "\n")),
+        format!("╔═╦═╦═╗\n{}\n╚═╩═╩═╝", table("║", "║", "║", "\n╠═╬═╬═╣\n")).replace('0', " "),
+        format!("| a | b | c |\n|:-:|:-:|:-:|\n{}", table("| ", " | ", " |", "\n")),
+        table("| ", " | ", " |", "\n").replacen('\n', "\n|---|---|---|\n", 1),
+        format!("3\n{}", table("", "\t", "", "\n")),
+        format!("A puzzle\n3\n\n{}", table("", " ", "", "\n")),
+    ];
+    for file in files {
+        shell.write("b", &file);
+        assert_eq!(shell.ok("ktour count b --piece wazir"), "2\n", "{file}");
+    }
+    assert_eq!(shell.ok("printf 'xxx\\nx x\\nxxx\\n' | ktour count - --piece wazir"), "16\n");
+}
+
+#[test]
+fn what_may_be_padding_gets_a_warning() {
+    let shell = Shell::new();
+    for (text, edge) in [("1,,\\n,,4\\n,,\\n", "last row"), ("1,,\\n,4,\\n", "last column")] {
+        let note = shell.script(&format!("printf '{text}' | ktour count - --piece king")).stderr;
+        assert!(note.contains(&format!("warning: the blank {edge} may be padding")), "{note}");
+    }
+    assert!(!shell.script("printf '1,,\\n,,4\\n' | ktour count -").stderr.contains("warning"));
+}
+
+#[test]
+fn a_refusal_names_the_cell_or_the_mark_to_mend() {
+    let shell = Shell::new();
+    shell.fails("printf '0,#DIV/0!,0\\n0,0,0\\n' | ktour count -", 2, "'#DIV/0!'");
+    shell.fails("printf '* . .\\n. . .\\n. . *\\n' | ktour count -", 2, "--hole '*'");
+    shell.fails("printf '0 \\xb7 0\\n' | ktour count -", 2, "not UTF-8");
+    shell.fails("printf '0 0\\n' | iconv -t UTF-16LE | ktour count -", 2, "byte-order mark");
+}

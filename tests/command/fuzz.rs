@@ -110,8 +110,8 @@ fn tour_files() {
     fuzz(&samples, |bytes| {
         let Ok(mut reader) = TourReader::new(input(bytes), &query) else { return };
         let (mut tour, mut checker) = (Vec::new(), Checker::new(&query));
-        while reader.read(&mut tour).unwrap_or(false) {
-            assert!(checker.canonicalise(&mut tour).is_err() || tour.len() == 21);
+        while let Ok(Some(verdict)) = reader.read(&mut tour) {
+            assert_eq!(verdict.is_ok(), checker.check(&tour).is_ok());
         }
     });
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod board_files;
 mod checkpoints;
+mod converting;
 mod counting;
 mod fuzz;
 mod manual;

@@ -21,6 +21,7 @@ fn examples_print_what_they_say() {
         "docs/board-files.md",
         "docs/solving.md",
         "docs/frontier.md",
+        "docs/checking.md",
     ] {
         assert!(check_examples(page) > 0, "{page}");
     }
@@ -37,9 +38,18 @@ fn every_command_has_examples_completions_and_a_manual_section() {
     let shell = Shell::new();
     let (manual, completions) =
         (shell.ok("ktour completions man"), shell.ok("ktour completions bash"));
-    for command in
-        ["count", "list", "sample", "solve", "verify", "draw", "merge", "bench", "completions"]
-    {
+    for command in [
+        "count",
+        "list",
+        "sample",
+        "solve",
+        "verify",
+        "draw",
+        "convert",
+        "merge",
+        "bench",
+        "completions",
+    ] {
         assert!(
             shell.ok(&format!("ktour {command} --help")).contains(&format!("  ktour {command} "))
         );

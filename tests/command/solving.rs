@@ -38,6 +38,13 @@ fn uniqueness_is_checked() {
     let both =
         shell.fails("ktour solve two.txt --piece wazir --check-unique", 1, "not unique").stdout;
     assert!(both.contains("1 2 3\n6 5 4\n7 8 9\n") && both.contains("1 6 7\n2 5 8\n3 4 9\n"));
+    shell.fails("ktour solve 2x3 --piece wazir --closed --check-unique", 1, "first one reversed");
+    assert!(
+        !shell
+            .script("ktour solve 6 --closed --undirected --check-unique")
+            .stderr
+            .contains("reversed")
+    );
 }
 
 #[test]

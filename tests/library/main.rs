@@ -7,3 +7,5 @@ mod reference;
 mod sampling;
 mod solving;
 mod specimens;
+#[cfg(feature = "files")]
+mod spellings;

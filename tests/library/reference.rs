@@ -67,7 +67,7 @@ impl Spec {
         (i64::from(square) / self.columns as i64, i64::from(square) % self.columns as i64)
     }
 
-    fn is_move(&self, from: u32, to: u32) -> bool {
+    pub fn is_move(&self, from: u32, to: u32) -> bool {
         let (from, to) = (self.position(from), self.position(to));
         let (down, across) = ((from.0 - to.0).abs(), (from.1 - to.1).abs());
         self.leaps.contains(&(down, across)) || self.leaps.contains(&(across, down))

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
-use ktour::{Checker, Picture, TourReader};
+use anyhow::{Result, bail, ensure};
+use ktour::{Picture, Run, TourReader};
 
 use crate::cli::console::{Console, counted};
-use crate::cli::options::{BOARD_HELP, Resources, Selection, TOURS_HELP};
+use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
 use crate::cli::paths::{self, choose_format};
 
 const MOST_UNASKED: u64 = 400;
@@ -15,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   ktour list 5 --distinct | ktour draw 5 - -o tours.svg     a sheet of all 112
   ktour draw 8 tours.parquet --limit 12 -o first.svg
+  ktour draw 8 mine.txt --allow-faults -o mine.svg          where did it go wrong?
   ktour solve board.txt | ktour draw board.txt - > tour.svg";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -29,15 +30,23 @@ pub struct Args {
     board: PathBuf,
     #[arg(help = TOURS_HELP)]
     file: PathBuf,
-    /// Draw the first N tours. Without it, a file of more than 400 is refused
+    /// Draw N tours. Without it, a file of more than 400 is refused
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     limit: Option<u64>,
+    /// Pass over the first N tours
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    skip: u64,
+    /// Draw faulty tours too, with their faults marked
+    #[arg(long)]
+    allow_faults: bool,
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The format, whatever the extension
     #[arg(long, value_enum)]
     format: Option<PictureFormat>,
+    #[command(flatten)]
+    reading: ReadingFlags,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -51,23 +60,50 @@ impl Args {
         paths::check(inputs, [path])?;
         choose_format(self.format, path, &[("svg", PictureFormat::Svg)])?;
         let query = self.selection.query(&self.board, console)?;
-        let (output, input) = (paths::output(path)?, paths::input(&self.file)?);
-        let name = input.name().to_owned();
-        let (mut reader, mut checker) = (TourReader::new(input, &query)?, Checker::new(&query));
+        let (output, mut picture) = (paths::output(path)?, Picture::new(&query));
+        let mut reader = self.reading.open(&self.file, &query, self.allow_faults)?;
+        let drawn = console
+            .read(&run, &mut reader, |reader| self.fill(&mut picture, reader, &run, console))?;
+        ensure!(
+            drawn > 0,
+            "there are no tours to draw: the file has {}",
+            counted(reader.rows(), "row")
+        );
+        output.commit_with(picture.to_string())?;
+        console.note(format_args!("drew {}", counted(drawn, "tour")));
+        Ok(())
+    }
 
-        let (mut picture, mut tour) = (Picture::new(&query), Vec::new());
-        while Some(reader.rows()) != self.limit && reader.read(&mut tour)? {
-            run.check()?;
-            checker.check(&tour).map_err(|fault| anyhow!("{}, {fault}", reader.place()))?;
+    fn fill(
+        &self,
+        picture: &mut Picture,
+        reader: &mut TourReader,
+        run: &Run,
+        console: &Console,
+    ) -> Result<u64> {
+        reader.skip_rows(self.skip, run)?;
+        let (mut drawn, mut tour) = (0, Vec::new());
+        while Some(drawn) != self.limit
+            && let Some(verdict) = reader.read(&mut tour)?
+        {
+            reader.report("reading", run)?;
+            match verdict {
+                Ok(()) => {}
+                Err(fault) if self.allow_faults => {
+                    console.note(format_args!("{}, {fault}", reader.place()))
+                }
+                Err(fault) => bail!(
+                    "{}, {fault}. Give --allow-faults to draw it all the same",
+                    reader.place()
+                ),
+            }
+            drawn += 1;
             ensure!(
-                self.limit.is_some() || reader.rows() <= MOST_UNASKED,
+                self.limit.is_some() || drawn <= MOST_UNASKED,
                 "there are more than {MOST_UNASKED} tours: say how many to draw with --limit"
             );
             picture.add(&tour)?;
         }
-        ensure!(reader.rows() > 0, "there are no tours to draw in {name}");
-        output.commit_with(picture.to_string())?;
-        console.note(format_args!("drew {}", counted(reader.rows(), "tour")));
-        Ok(())
+        Ok(drawn)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
-use ktour::{Format, Notation, Partial, Run, TourShards, TourWriter};
+use ktour::{Notation, Partial, Run, TourShards, TourWriter};
 
 use crate::cli::console::{Console, counted};
 use crate::cli::count_report::CountReport;
@@ -28,8 +28,8 @@ pub struct Args {
     /// Write to this file. Its extension picks the format
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// text, csv or json for a count; csv, csv.gz, csv.zst or parquet for tours
-    #[arg(long, hide_possible_values = true, value_parser = ["text", "csv", "json", "csv.gz", "csv.zst", "parquet"])]
+    /// text, csv or json for a count; csv, csv.gz, csv.zst, parquet, npy or grid for tours
+    #[arg(long, hide_possible_values = true, value_parser = ["text", "csv", "json", "csv.gz", "csv.zst", "parquet", "npy", "grid"])]
     format: Option<String>,
     /// How to write squares [default: as the shards do]
     #[arg(long, value_enum)]
@@ -80,7 +80,7 @@ impl Args {
     fn merge_tours(&self, files: &[&Path], run: &Run, console: &Console) -> Result<()> {
         let (shards, path) = (TourShards::open(files)?, self.output.as_deref());
         let (whole, format) = (shards.whole(), TourFormat::choose(self.format("tours")?, path)?);
-        let inherited = if format == Format::Parquet { Notation::Index } else { shards.notation() };
+        let inherited = if format.has_notations() { shards.notation() } else { Notation::Index };
         let (output, notation) =
             (paths::output(path)?, self.notation.map_or(inherited, Into::into));
         let watcher = console.beside(&output);

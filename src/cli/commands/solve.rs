@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use ktour::{Format, Order, Output, Picture, Query, Run, Solver, TourWriter};
+use ktour::{Closure, Format, Order, Output, Picture, Query, Run, Solver, TourWriter};
 
 use crate::cli::console::{Console, seconds};
 use crate::cli::exit::Refuted;
@@ -89,7 +89,12 @@ impl Args {
         let writing = self.write(output, &query, &tours, format, &run);
         // A reader that has gone must not turn "not unique" into success.
         if tours.len() > 1 && writing.as_ref().err().is_none_or(crate::cli::exit::is_closed_pipe) {
-            bail!(Refuted("the solution is not unique: these two both fit".to_owned()));
+            let hint = if are_one_route(&query, &tours[0], &tours[1]) {
+                ". The second is only the first one reversed, so a clue that fixes the direction would tell them apart"
+            } else {
+                ""
+            };
+            bail!(Refuted(format!("the solution is not unique: these two both fit{hint}")));
         }
         writing?;
         if self.check_unique {
@@ -128,4 +133,14 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// Whether two tours make the same moves in opposite directions, wherever a closed one is numbered from.
+fn are_one_route(query: &Query, first: &[u32], second: &[u32]) -> bool {
+    let mut reversed = Vec::from_iter(second.iter().rev().copied());
+    if query.closure() == Closure::Closed {
+        let start = reversed.iter().position(|&square| square == first[0]).unwrap_or(0);
+        reversed.rotate_left(start);
+    }
+    first == reversed
 }

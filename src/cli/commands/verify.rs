@@ -1,13 +1,14 @@
 //! `ktour verify`
 
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use ktour::{TourReader, Verifier};
+use ktour::{Fault, Output, Run, TourReader, Verdict, Verifier};
 
 use crate::cli::console::Console;
 use crate::cli::exit::Refuted;
-use crate::cli::options::{BOARD_HELP, Resources, Selection, TOURS_HELP};
+use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
 use crate::cli::paths;
 
 const EXAMPLES: &str = "\
@@ -15,7 +16,8 @@ Examples:
   ktour verify 8 tours.csv                moves and repeats
   ktour verify 6 cycles.csv --closed --undirected --complete
   ktour solve 12 | ktour verify 12 -      a numbered grid
-  ktour verify 5 sample.parquet --allow-repeats";
+  ktour verify 5 sample.parquet --allow-repeats
+  ktour verify 8 answers.txt --each       a verdict for every row, as CSV";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -30,9 +32,14 @@ pub struct Args {
     /// Do not look for repeats, which a sample may well have
     #[arg(long, conflicts_with = "complete")]
     allow_repeats: bool,
-    /// Write the verdict on a sound file there
+    /// Give a verdict for every row, as CSV, and go on past faults
+    #[arg(long)]
+    each: bool,
+    /// Write the verdict on a sound file there, or the verdicts of --each
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingFlags,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -45,17 +52,55 @@ impl Args {
         paths::check(inputs, [self.output.as_deref()])?;
         let query = self.selection.query(&self.board, console)?;
         let output = paths::output(self.output.as_deref())?;
-        let mut reader = TourReader::new(paths::input(&self.file)?, &query)?;
+        let mut reader = self.reading.open(&self.file, &query, self.each)?;
         let verifier = match (self.complete, self.allow_repeats) {
             (true, _) => Verifier::new().complete(),
             (_, true) => Verifier::new().allow_repeats(),
             _ => Verifier::new(),
         };
-        let verdict = console.watch(&run, || verifier.verify(&mut reader, &run))?;
-        if reader.counts_from_1() {
-            console.note("reading indices as counted from 1");
+        if self.each {
+            let verdict = console
+                .beside(&output)
+                .read(&run, &mut reader, |reader| write_each(verifier, reader, &run, output))?;
+            ensure!(verdict.is_ok(), Refuted(verdict.to_string()));
+            console.note(verdict);
+            return Ok(());
         }
+        let verdict = console.read(&run, &mut reader, |reader| verifier.verify(reader, &run))?;
         ensure!(verdict.is_ok(), Refuted(verdict.to_string()));
         Ok(output.commit_with(format!("{verdict}\n"))?)
+    }
+}
+
+fn write_each(
+    verifier: Verifier,
+    reader: &mut TourReader,
+    run: &Run,
+    output: Output,
+) -> Result<Verdict> {
+    let mut table = BufWriter::new(output);
+    // A reader that has gone must not turn faulty rows into success, so the check goes on without it.
+    let unless_closed = |written: std::io::Result<()>| {
+        written.or_else(|error| match error.kind() {
+            std::io::ErrorKind::BrokenPipe => Ok(()),
+            _ => Err(ktour::Error::from(error)),
+        })
+    };
+    unless_closed(writeln!(table, "row,valid,step,reason"))?;
+    let verdict = verifier.verify_each(reader, run, |row, fault: Option<Fault>| {
+        unless_closed(match fault {
+            None => writeln!(table, "{row},true,,"),
+            Some(fault) => writeln!(
+                table,
+                "{row},false,{},\"{}\"",
+                fault.step(),
+                fault.reason().replace('"', "\"\"")
+            ),
+        })
+    })?;
+    unless_closed(table.flush())?;
+    match table.into_parts().0.commit() {
+        Ok(()) | Err(ktour::Error::Io { kind: std::io::ErrorKind::BrokenPipe, .. }) => Ok(verdict),
+        Err(error) => Err(error.into()),
     }
 }

@@ -15,6 +15,8 @@ pub enum TourFormat {
     #[value(name = "csv.zst", alias = "zst")]
     Zstd,
     Parquet,
+    Npy,
+    Grid,
 }
 
 impl TourFormat {
@@ -24,12 +26,15 @@ impl TourFormat {
             ("gz", Self::Gzip),
             ("zst", Self::Zstd),
             ("parquet", Self::Parquet),
+            ("npy", Self::Npy),
         ];
         Ok(match choose_format(asked, path, &known)? {
             Self::Csv => Format::Csv,
             Self::Gzip => Format::CsvGzip,
             Self::Zstd => Format::CsvZstd,
             Self::Parquet => Format::Parquet,
+            Self::Npy => Format::Npy,
+            Self::Grid => Format::Grid,
         })
     }
 }

@@ -1,61 +1,106 @@
-//! Opens a file of tours in any format, which its first bytes tell.
+//! Reads the tours that any program wrote.
+//!
+//! A `source` finds the numbers or names of each tour, as a `record`. A `reading` says what they
+//! mean, and is chosen by their shape and range. Only then are the moves checked.
 
-mod cells;
+mod columns;
+mod grid;
+#[cfg(feature = "npy")]
+mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod reading;
+mod record;
+mod source;
 mod text;
 
-use std::io::{BufReader, Cursor, Read};
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytes;
-
-use self::cells::Base;
-use self::text::TextRows;
-use super::context::Context;
+pub use self::reading::Layout;
+use self::reading::Reading;
+use self::record::{Record, Value};
+use self::source::Source;
+use self::text::Next;
+use super::context::{Context, ensure};
 use super::input::Input;
-use crate::error::Result;
+use crate::board::Board;
+use crate::check::{Checker, Fault};
+use crate::error::{Error, Result, invalid};
 use crate::query::Query;
 
-/// Reads the tours of a file in any format. It does not check them.
+/// The base is decided from the first tours, up to about this many numbers.
+const SAMPLED_VALUES: usize = 2048;
+
+/// How to read a file of tours, where the file alone does not say.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions {
+    layout: Option<Layout>,
+    base: Option<u8>,
+    wants_every_row: bool,
+    /// How many layers of compression were taken off already.
+    #[cfg(any(feature = "gzip", feature = "zstd"))]
+    unpackings: u8,
+}
+
+impl ReadOptions {
+    /// Leaves everything to be worked out from the file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Says what the numbers are.
+    pub fn layout(self, layout: Layout) -> Self {
+        Self { layout: Some(layout), ..self }
+    }
+
+    /// Says whether indices, rows and columns, or the steps in a grid count from 0 or from 1.
+    pub fn base(self, base: u8) -> Self {
+        Self { base: Some(base), ..self }
+    }
+
+    /// Makes a row that cannot be read a faulty tour, where it would be an error.
+    pub fn every_row(self) -> Self {
+        Self { wants_every_row: true, ..self }
+    }
+
+    #[cfg(any(feature = "gzip", feature = "zstd"))]
+    fn unpacked(self) -> Result<Self> {
+        ensure!(self.unpackings < 2, "it is compressed several times over: unpack it first");
+        Ok(Self { unpackings: self.unpackings + 1, ..self })
+    }
+}
+
+/// Reads and checks the tours of a file, in any format and nearly any spelling.
+///
+/// As an iterator it gives the tours, and ends with an error at the first fault.
+/// [`read`](Self::read) goes on past faults.
+///
+/// ```
+/// use ktour::{Input, Query, TourReader};
+/// let query = Query::new("3x4".parse()?);
+/// let text = "1. Na3 2. Nc2 3. Na1 4. Nb3 5. Nd3";
+/// let mut reader = TourReader::new(Input::from_reader("game", text.as_bytes()), &query)?;
+/// let fault = reader.read(&mut Vec::new())?.unwrap().unwrap_err();
+/// assert_eq!(fault.to_string(), "step 5: b3 to d3 is not a knight move");
+/// # Ok::<(), ktour::Error>(())
+/// ```
 pub struct TourReader<'a> {
     pub(super) query: &'a Query,
-    name: String,
     pub(super) path: Option<PathBuf>,
-    source: Source<'a>,
-    base: Option<Base>,
+    pub(super) options: ReadOptions,
+    pub(super) checker: Checker,
+    name: String,
+    source: Source,
+    /// The records that were read to choose the reading, and are not handed out yet.
+    sample: VecDeque<Record>,
+    /// What went wrong after them, which must not be told before a fault in one of them.
+    postponed: Option<Error>,
+    reading: Reading,
     rows: u64,
-}
-
-enum Source<'a> {
-    Text(Box<TextRows<'a>>),
-    #[cfg(feature = "parquet")]
-    Parquet(Box<parquet::ParquetRows>),
-}
-
-impl<'a> Source<'a> {
-    fn open(
-        mut stream: Box<dyn Read + Send>,
-        path: Option<&Path>,
-        query: &'a Query,
-    ) -> Result<Self> {
-        let mut magic = Vec::new();
-        stream.by_ref().take(4).read_to_end(&mut magic)?;
-        let stream = Cursor::new(magic.clone()).chain(stream);
-        let bytes: Box<dyn Read> = match (&magic[..], path) {
-            #[cfg(feature = "gzip")]
-            ([0x1f, 0x8b, ..], _) => Box::new(flate2::read::MultiGzDecoder::new(stream)),
-            #[cfg(feature = "zstd")]
-            ([0x28, 0xb5, 0x2f, 0xfd], _) => Box::new(zstd::Decoder::new(stream)?),
-            #[cfg(feature = "parquet")]
-            (b"PAR1", _) => {
-                return Ok(Self::Parquet(Box::new(parquet::ParquetRows::open(stream, path)?)));
-            }
-            _ => Box::new(stream),
-        };
-        let text = BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(bytes));
-        Ok(Self::Text(Box::new(TextRows::new(Box::new(text), query))))
-    }
+    /// The line on which the last tour began, or 0.
+    line: u64,
+    has_failed: bool,
 }
 
 impl<'a> TourReader<'a> {
@@ -64,52 +109,236 @@ impl<'a> TourReader<'a> {
         Self::new(Input::open(path)?, query)
     }
 
-    /// Reads any input.
+    /// Reads any input. One in which no tour is found is an error, unless it is an empty table
+    /// with a column for each step.
     pub fn new(input: Input, query: &'a Query) -> Result<Self> {
-        let Input { name, stream, path } = input;
-        let source = Source::open(stream, path.as_deref(), query).context(|| &name)?;
-        Ok(Self { query, name, path, source, base: None, rows: 0 })
+        Self::with_options(input, query, ReadOptions::new())
     }
 
-    /// Reads the next tour into `tour`. Returns `false` at the end.
-    pub fn read(&mut self, tour: &mut Vec<u32>) -> Result<bool> {
-        tour.clear();
-        let found = match &mut self.source {
-            Source::Text(rows) => rows.next(tour),
-            #[cfg(feature = "parquet")]
-            Source::Parquet(rows) => rows.next(tour),
-        };
-        let Some(may_count_from_1) = found.context(|| &self.name)? else {
-            return Ok(false);
-        };
-        if may_count_from_1
-            && *self.base.get_or_insert_with(|| Base::of(tour, self.query.board())) == Base::One
-        {
-            tour.iter_mut().for_each(|index| *index = index.wrapping_sub(1));
+    /// As [`new`](Self::new), with help.
+    pub fn with_options(input: Input, query: &'a Query, options: ReadOptions) -> Result<Self> {
+        let name = input.name.clone();
+        Self::unnamed(input, query, options).context(|| name)
+    }
+
+    fn unnamed(
+        Input { name, stream, path }: Input,
+        query: &'a Query,
+        options: ReadOptions,
+    ) -> Result<Self> {
+        ensure!(options.base.is_none_or(|base| base <= 1), "--base must be 0 or 1");
+        ensure!(
+            options.base.is_none() || options.layout != Some(Layout::Names),
+            "--base does not go with --layout names"
+        );
+        let (board, mut source) =
+            (&query.board, Source::open(stream, path.as_deref(), query, &options)?);
+        let (mut sample, mut values, mut postponed) = (Vec::new(), 0, None);
+        while values < SAMPLED_VALUES {
+            match source.next(None) {
+                Ok(Next::Record(record)) => {
+                    values += 1 + record.values.len();
+                    sample.push(record);
+                }
+                Ok(_) => break,
+                Err(error) if sample.is_empty() => return Err(error),
+                Err(error) => {
+                    postponed = Some(error);
+                    break;
+                }
+            }
         }
-        self.rows += 1;
-        Ok(true)
+        let has_square = |record: &Record| record.values.iter().any(|value| value.is_square());
+        let is_own_table = source.declared_steps() == Some(board.square_count());
+        #[cfg(feature = "npy")]
+        let is_own_table =
+            is_own_table || matches!(&source, Source::Npy(array) if array.is_empty_list);
+        let may_have_more = values >= SAMPLED_VALUES && options.wants_every_row;
+        ensure!(
+            is_own_table || may_have_more || sample.iter().any(has_square),
+            "there are no tours of {board} in it"
+        );
+
+        let mut reading =
+            Reading::of(&sample, query, options.layout.unwrap_or(source.layout()), options.base);
+        reading.has_labels = matches!(&source, Source::Text(text) if text.has_leading_labels());
+        // Under a header that names each step, one more square is one too many.
+        reading.returns_to_start &= source.declared_steps().is_none();
+        let checker = Checker::new(query);
+        let mut reader = Self {
+            query,
+            path,
+            options,
+            checker,
+            name,
+            source,
+            sample: VecDeque::new(),
+            postponed,
+            reading,
+            rows: 0,
+            line: 0,
+            has_failed: false,
+        };
+        reader.check_has_no_rival(&sample)?;
+        Ok(Self { sample: sample.into(), ..reader })
     }
 
-    /// The number of tours read so far.
+    /// A list of indices and a grid are both an arrangement of N numbers. Line breaks usually tell
+    /// them apart, but a grid can be flattened and a list wrapped.
+    fn check_has_no_rival(&mut self, sample: &[Record]) -> Result<()> {
+        let layout = match self.reading.layout {
+            _ if self.options.layout.is_some() || self.source.declared_steps().is_some() => {
+                return Ok(());
+            }
+            Layout::Grid if !self.query.board.has_holes() => Layout::Indices,
+            Layout::Indices => Layout::Grid,
+            _ => return Ok(()),
+        };
+        let mut tour = Vec::new();
+        if sample.iter().any(|record| self.judge(record, &mut tour).is_ok()) {
+            return Ok(());
+        }
+        let is_cell = |value: &Value| *value != Value::Blank;
+        let flat = Vec::from_iter(
+            sample
+                .iter()
+                .map(|record| Record::of(record.values.iter().copied().filter(is_cell).collect())),
+        );
+        let mut rival = Reading::of(&flat, self.query, layout, self.options.base);
+        std::mem::swap(&mut self.reading, &mut rival);
+        let sound = flat.iter().filter(|record| self.judge(record, &mut tour).is_ok()).count();
+        std::mem::swap(&mut self.reading, &mut rival);
+        let own = &self.reading;
+        ensure!(
+            2 * sound <= flat.len(),
+            "two readings fit it. As {own} it has faults, and as {rival} it has tours. \
+             Say which is meant with --layout {} --base {} or --layout {layout} --base {}",
+            own.layout,
+            own.base,
+            rival.base
+        );
+        Ok(())
+    }
+
+    /// Reads the next row into `tour`, and gives its verdict, or `None` at the end. A step that is
+    /// on no cell of the board is `u32::MAX`. A fault names squares as the file does.
+    pub fn read(&mut self, tour: &mut Vec<u32>) -> Result<Option<Result<(), Fault>>> {
+        let verdict = self.read_leniently(tour)?;
+        match verdict {
+            Some(Err(fault)) if fault.is_unreadable() && !self.options.wants_every_row => {
+                invalid!("{}: {}", self.place(), fault.reason())
+            }
+            verdict => Ok(verdict),
+        }
+    }
+
+    /// Passes over so many rows, whatever they hold.
+    pub fn skip_rows(&mut self, rows: u64, run: &crate::Run) -> Result<()> {
+        let (mut tour, goal) = (Vec::new(), self.rows.saturating_add(rows));
+        while self.rows < goal && self.read_leniently(&mut tour)?.is_some() {
+            self.report("skipping", run)?;
+        }
+        Ok(())
+    }
+
+    /// Now and then tells `run` how many rows are read, and fails if it should stop.
+    pub fn report(&self, phase: &'static str, run: &crate::Run) -> Result<()> {
+        let is_due = self.rows.is_multiple_of(256) || self.board().square_count() > 1000;
+        if is_due { run.report_rows(phase, self.rows) } else { Ok(()) }
+    }
+
+    fn read_leniently(&mut self, tour: &mut Vec<u32>) -> Result<Option<Result<(), Fault>>> {
+        tour.clear();
+        let next = match (self.sample.pop_front(), self.reading.is_plain()) {
+            (Some(record), _) => Ok(Next::Record(record)),
+            (None, is_plain) => self
+                .postponed
+                .take()
+                .map_or_else(|| self.source.next(is_plain.then_some(tour)), Err),
+        };
+        let verdict = match next.context(|| &self.name)? {
+            Next::End => return Ok(None),
+            Next::Record(record) => {
+                self.line = record.lines.map_or(0, |(first, _)| first);
+                self.judge(&record, tour)
+            }
+            Next::Plain(line) => {
+                self.line = line;
+                let base = self.reading.base as u32;
+                tour.iter_mut().for_each(|index| *index = index.wrapping_sub(base));
+                self.checker.check(tour).or_else(|_| {
+                    let written =
+                        tour.iter().map(|index| Value::Number(index.wrapping_add(base).into()));
+                    self.judge(&Record::of(written.collect()), tour)
+                })
+            }
+        };
+        self.rows += 1;
+        Ok(Some(verdict))
+    }
+
+    fn judge(&mut self, record: &Record, tour: &mut Vec<u32>) -> Result<(), Fault> {
+        let (board, reading) = (&self.query.board, &self.reading);
+        let blemish = reading.interpret(record, board, tour);
+        let steps = board.square_count();
+        if reading.returns_to_start
+            && tour.len() == steps + 1
+            && tour[0] == tour[steps]
+            && self.query.is_closed(&tour[..steps])
+        {
+            tour.pop();
+        }
+        let checked = self.checker.check_naming(tour, |square| reading.name(square, board));
+        let fault = match (checked, blemish) {
+            (Ok(()), _) => return Ok(()),
+            (Err(_), Some(blemish)) if blemish.is_unreadable => {
+                return Err(Fault::unreadable(blemish.step, blemish.problem));
+            }
+            (Err(fault), Some(blemish)) if blemish.step <= fault.step() => {
+                Fault::new(blemish.step, blemish.problem)
+            }
+            (Err(fault), _) => fault,
+        };
+        if (reading.layout, reading.base) == (Layout::Grid, 0) {
+            let numbered =
+                format!("{} (the file numbers this step {})", fault.reason(), fault.step() - 1);
+            return Err(Fault::new(fault.step(), numbered));
+        }
+        Err(fault)
+    }
+
+    /// The number of rows read so far.
     pub fn rows(&self) -> u64 {
         self.rows
     }
 
-    /// Whether indices are read as counted from 1.
-    pub fn counts_from_1(&self) -> bool {
-        self.base == Some(Base::One)
+    /// A sentence for people on how the file is read, with any lines of words passed over so far.
+    pub fn reading(&self) -> String {
+        let mut sentence = format!("{}: {}", self.name, self.reading);
+        #[allow(irrefutable_let_patterns, reason = "text may be the only format built in")]
+        if let Source::Text(text) = &self.source {
+            if text.has_leading_labels() {
+                sentence += ", after a label on each line";
+            }
+            sentence += &match text.skipped {
+                (0, _) => String::new(),
+                (1, line) => format!("; line {line} is skipped as a title or header"),
+                (lines, first) => format!(
+                    "; {lines} lines are skipped as titles or headers, from line {first} on"
+                ),
+            };
+        }
+        sentence
     }
 
-    /// Where the last tour stood, for messages.
+    /// Where the last row stood, for messages.
     pub fn place(&self) -> String {
-        match &self.source {
-            Source::Text(rows) => {
-                format!("{}: row {} (line {})", self.name, self.rows, rows.line_number)
-            }
-            #[cfg(feature = "parquet")]
-            Source::Parquet(_) => format!("{}: row {}", self.name, self.rows),
-        }
+        let line = if self.line == 0 { String::new() } else { format!(" (line {})", self.line) };
+        format!("{}: row {}{line}", self.name, self.rows)
+    }
+
+    fn board(&self) -> &Board {
+        &self.query.board
     }
 }
 
@@ -118,6 +347,31 @@ impl Iterator for TourReader<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut tour = Vec::new();
-        self.read(&mut tour).map(|is_read| is_read.then_some(tour)).transpose()
+        let verdict = (!self.has_failed).then(|| self.read(&mut tour).transpose())??;
+        let checked = verdict.and_then(|verdict| {
+            verdict.map_err(|fault| Error::Invalid(format!("{}, {fault}", self.place())))
+        });
+        self.has_failed = checked.is_err();
+        Some(checked.map(|()| tour))
     }
+}
+
+/// Runs a decoder that panics on some damaged files, and keeps its panic off the terminal.
+#[cfg(any(feature = "npy", feature = "parquet"))]
+fn guarded<T>(format: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    use std::panic;
+    thread_local!(static IS_DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    static HOOK: std::sync::Once = std::sync::Once::new();
+    HOOK.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_DECODING.get() {
+                previous(info);
+            }
+        }));
+    });
+    IS_DECODING.set(true);
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(decode));
+    IS_DECODING.set(false);
+    outcome.unwrap_or_else(|_| invalid!("the {format} data is damaged"))
 }

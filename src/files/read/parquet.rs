@@ -1,116 +1,261 @@
-//! Reads tours from Parquet, a few thousand rows at a time.
+//! Reads tours from Parquet: one column for each step, or one column of lists.
 
 use std::fs::File;
-use std::panic::{self, AssertUnwindSafe};
 
-use crate::error::{Error, Result, invalid};
-use crate::files::context::ensure;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::data_type::{ByteArray, DataType};
+use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
-use super::cells::OFF_BOARD;
+use super::columns::step_columns;
+use super::record::{Record, Value};
+use super::text::Next;
+use super::{Layout, guarded};
+use crate::board::{Board, file_and_rank};
+use crate::error::{Error, Result, invalid};
+use crate::files::context::ensure;
+use crate::text::whole_number;
 
-const VALUES_AT_ONCE: usize = 1 << 18;
+/// Each open column holds a page and a decompressor. Past this many, they are opened one at a
+/// time, and again for each batch, which is then larger.
+const MOST_OPEN_COLUMNS: usize = 128;
+const VALUES_AT_ONCE: usize = 1 << 16;
+const VALUES_AT_ONCE_IF_REOPENED: usize = 1 << 20;
 
-pub(super) struct ParquetRows {
+pub(super) struct ParquetRecords {
+    pub layout: Layout,
+    pub named_steps: Option<usize>,
     file: SerializedFileReader<File>,
     /// The columns that hold steps.
     steps: Vec<usize>,
-    next_row_group: usize,
-    readers: Vec<ColumnReader>,
-    columns: Vec<Vec<u32>>,
+    values_per_tour: usize,
+    row_group: usize,
+    rows_read_in_group: usize,
+    open: Vec<ColumnReader>,
+    batch: Vec<ColumnValues>,
     next_row: usize,
 }
 
-impl ParquetRows {
-    pub fn open(mut stream: impl std::io::Read, path: Option<&std::path::Path>) -> Result<Self> {
-        // Parquet is read from its end, so a pipe must be stored first.
-        let file = match path {
-            Some(path) => File::open(path)?,
-            None => tempfile::tempfile()
-                .and_then(|mut file| std::io::copy(&mut stream, &mut file).map(|_| file))?,
-        };
-        let file = guarded(|| SerializedFileReader::new(file).map_err(damaged))?;
-        let names = file
-            .metadata()
-            .file_metadata()
-            .schema_descr()
-            .columns()
-            .iter()
-            .map(|column| column.name());
-        let is_step = |(_, name): &(usize, &str)| {
-            !["id", "index", "__index_level_0__"].contains(&&*name.to_lowercase())
-        };
-        let steps: Vec<usize> = names.enumerate().filter(is_step).map(|(index, _)| index).collect();
-        ensure!(!steps.is_empty(), "it has no columns of steps");
-        let columns = vec![Vec::new(); steps.len()];
-        Ok(Self { file, steps, next_row_group: 0, readers: Vec::new(), columns, next_row: 0 })
-    }
+/// Some rows of one column.
+#[derive(Default)]
+struct ColumnValues {
+    values: Vec<Value>,
+    /// For a column of lists, where each row begins.
+    starts: Vec<usize>,
+    rows: usize,
+}
 
-    /// Reads a tour, which is always written as indices. `None` at the end.
-    pub fn next(&mut self, tour: &mut Vec<u32>) -> Result<Option<bool>> {
-        if self.next_row == self.columns[0].len() && !guarded(|| self.refill())? {
-            return Ok(None);
-        }
-        tour.extend(self.columns.iter().map(|column| column[self.next_row]));
-        self.next_row += 1;
-        Ok(Some(true))
-    }
-
-    fn refill(&mut self) -> Result<bool> {
-        let rows = VALUES_AT_ONCE.div_ceil(self.steps.len());
-        self.next_row = 0;
-        self.columns.iter_mut().for_each(Vec::clear);
-        loop {
-            for (reader, column) in self.readers.iter_mut().zip(&mut self.columns) {
-                *column = match reader {
-                    ColumnReader::Int32ColumnReader(reader) => read(reader, rows)?,
-                    ColumnReader::Int64ColumnReader(reader) => read(reader, rows)?,
-                    _ => invalid!("every column must hold integers, one column for each step"),
-                };
+impl ColumnValues {
+    fn row(&self, row: usize) -> &[Value] {
+        match self.starts.get(row) {
+            Some(&start) => {
+                &self.values[start..self.starts.get(row + 1).copied().unwrap_or(self.values.len())]
             }
-            let found = self.columns[0].len();
+            None => self.values.get(row..=row).unwrap_or_default(),
+        }
+    }
+}
+
+impl From<ParquetError> for Damage {
+    fn from(error: ParquetError) -> Self {
+        Self(Error::Invalid(error.to_string()))
+    }
+}
+
+impl From<Error> for Damage {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+/// Lets `?` take Parquet's errors, without making them a part of the public interface.
+struct Damage(Error);
+
+impl ParquetRecords {
+    pub fn new(file: File, board: &Board) -> Result<Self> {
+        let file = guarded("Parquet", || {
+            SerializedFileReader::new(file).map_err(|error| Damage::from(error).0)
+        })?;
+        let columns = file.metadata().file_metadata().schema_descr().columns();
+        let names = Vec::from_iter(columns.iter().map(|column| column.name()));
+        let lists = Vec::from_iter(
+            (0..columns.len()).filter(|&column| columns[column].max_rep_level() > 0),
+        );
+        let is_index = |name: &str| {
+            ["id", "index", "unnamed: 0"].contains(&name)
+                || name.ends_with("_id")
+                || name.starts_with("__index")
+        };
+        let (steps, is_named) = match (step_columns(&names, board.square_count()), &lists[..]) {
+            (Some(found), _) => found,
+            (None, &[list]) => (vec![list], false),
+            (None, _) => (
+                (0..names.len())
+                    .filter(|&column| !is_index(&names[column].to_lowercase()))
+                    .collect(),
+                false,
+            ),
+        };
+        ensure!(
+            is_named
+                || (steps.len() == 1 && steps == lists)
+                || (lists.is_empty() && steps.len() == board.square_count()),
+            "cannot tell which of its {} columns hold the tours: name them step_1 to step_{}",
+            names.len(),
+            board.square_count()
+        );
+        let first = &columns[steps[0]];
+        let layout = match first.physical_type() {
+            parquet::basic::Type::BYTE_ARRAY => Layout::Names,
+            _ if first.max_rep_level() > 1 => Layout::Pairs,
+            _ => Layout::Indices,
+        };
+        let (named_steps, values_per_tour) =
+            (is_named.then_some(steps.len()), board.square_count().max(steps.len()));
+        Ok(Self {
+            layout,
+            named_steps,
+            file,
+            steps,
+            values_per_tour,
+            row_group: 0,
+            rows_read_in_group: 0,
+            open: Vec::new(),
+            batch: Vec::new(),
+            next_row: 0,
+        })
+    }
+
+    pub fn next(&mut self, plain: Option<&mut Vec<u32>>) -> Result<Next> {
+        let is_used_up = self.batch.first().is_none_or(|column| self.next_row == column.rows);
+        if is_used_up && !guarded("Parquet", || self.refill().map_err(|damage| damage.0))? {
+            return Ok(Next::End);
+        }
+        let row = self.next_row;
+        self.next_row += 1;
+        let values = || self.batch.iter().flat_map(|column| column.row(row));
+        if let Some(tour) = plain {
+            let index = |value: &Value| {
+                value
+                    .number()
+                    .and_then(|number| u32::try_from(number).ok())
+                    .filter(|&index| index < 1 << 30)
+            };
+            if values().all(|value| index(value).map(|index| tour.push(index)).is_some()) {
+                return Ok(Next::Plain(0));
+            }
+            tour.clear();
+        }
+        let mut record = Record::of(values().copied().collect());
+        while record.values.pop_if(|last| *last == Value::Blank).is_some() {}
+        if let Some(step) = record.values.iter().position(|value| !value.is_square()) {
+            record.complaint = Some(format!("cell {} is empty, or is not a square", step + 1));
+        }
+        Ok(Next::Record(record))
+    }
+
+    fn refill(&mut self) -> Result<bool, Damage> {
+        let stays_open = self.steps.len() <= MOST_OPEN_COLUMNS;
+        let rows = if stays_open { VALUES_AT_ONCE } else { VALUES_AT_ONCE_IF_REOPENED }
+            .div_ceil(self.values_per_tour);
+        while self.row_group < self.file.num_row_groups() {
+            let group = self.file.get_row_group(self.row_group)?;
+            self.batch.clear();
+            for (index, &column) in self.steps.iter().enumerate() {
+                let mut skipped = 0;
+                if !stays_open || self.open.len() == index {
+                    self.open.truncate(if stays_open { index } else { 0 });
+                    self.open.push(group.get_column_reader(column)?);
+                    skipped = self.rows_read_in_group;
+                }
+                let levels = group.metadata().column(column).column_descr();
+                let wanted = Wanted {
+                    skipped,
+                    rows,
+                    defined: levels.max_def_level(),
+                    is_list: levels.max_rep_level() > 0,
+                };
+                self.batch
+                    .push(wanted.read_any(&mut self.open[if stays_open { index } else { 0 }])?);
+            }
+            let found = self.batch[0].rows;
             ensure!(
-                self.columns.iter().all(|column| column.len() == found),
+                self.batch.iter().all(|column| column.rows == found),
                 "its columns differ in length"
             );
-            if found > 0 || self.next_row_group == self.file.num_row_groups() {
-                return Ok(found > 0);
+            (self.next_row, self.rows_read_in_group) = (0, self.rows_read_in_group + found);
+            if found > 0 {
+                return Ok(true);
             }
-            let group = self.file.get_row_group(self.next_row_group).map_err(damaged)?;
-            self.readers = self
-                .steps
-                .iter()
-                .map(|&step| group.get_column_reader(step))
-                .collect::<Result<_, _>>()
-                .map_err(damaged)?;
-            self.next_row_group += 1;
+            let promised = group.metadata().num_rows();
+            ensure!(
+                self.rows_read_in_group as i64 == promised,
+                "it is damaged: a row group lacks some of its {promised} rows"
+            );
+            (self.row_group, self.rows_read_in_group, self.open) =
+                (self.row_group + 1, 0, Vec::new());
         }
+        Ok(false)
     }
 }
 
-fn read<T: DataType<T: TryInto<u32>>>(
-    reader: &mut ColumnReaderImpl<T>,
+struct Wanted {
+    skipped: usize,
     rows: usize,
-) -> Result<Vec<u32>> {
-    let mut values = Vec::new();
-    let (records, found, _) = reader
-        .read_records(rows, Some(&mut Vec::new()), Some(&mut Vec::new()), &mut values)
-        .map_err(damaged)?;
-    ensure!(found == records, "every cell must hold one integer, but some are empty or hold lists");
-    Ok(values.into_iter().map(|value| value.try_into().unwrap_or(OFF_BOARD)).collect())
+    /// The definition level of a value that is not null.
+    defined: i16,
+    is_list: bool,
 }
 
-/// The Parquet decoder panics on some damaged files.
-fn guarded<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
-    panic::set_hook(hook);
-    outcome.unwrap_or_else(|_| invalid!("the Parquet data is damaged"))
+impl Wanted {
+    fn read_any(&self, reader: &mut ColumnReader) -> Result<ColumnValues, Damage> {
+        match reader {
+            ColumnReader::Int32ColumnReader(reader) => {
+                self.read(reader, |number| Value::Number(number.into()))
+            }
+            ColumnReader::Int64ColumnReader(reader) => self.read(reader, Value::Number),
+            ColumnReader::FloatColumnReader(reader) => {
+                self.read(reader, |number| Value::of_float(number.into()))
+            }
+            ColumnReader::DoubleColumnReader(reader) => self.read(reader, Value::of_float),
+            ColumnReader::ByteArrayColumnReader(reader) => self.read(reader, value_of_text),
+            _ => invalid!("a column of steps must hold numbers, or names such as a1"),
+        }
+    }
+
+    fn read<T: DataType>(
+        &self,
+        reader: &mut ColumnReaderImpl<T>,
+        value_of: impl Fn(T::T) -> Value,
+    ) -> Result<ColumnValues, Damage> {
+        let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        reader.skip_records(self.skipped)?;
+        let (rows, ..) = reader.read_records(
+            self.rows,
+            Some(&mut definitions),
+            Some(&mut repetitions),
+            &mut values,
+        )?;
+        let mut values = values.into_iter().map(value_of);
+        let or_blank = |&level: &i16| {
+            (level == self.defined).then(|| values.next()).flatten().unwrap_or(Value::Blank)
+        };
+        let values = if self.defined == 0 {
+            values.collect()
+        } else {
+            definitions.iter().map(or_blank).collect()
+        };
+        let starts =
+            (0..repetitions.len()).filter(|&index| self.is_list && repetitions[index] == 0);
+        Ok(ColumnValues { values, starts: starts.collect(), rows })
+    }
 }
 
-fn damaged(error: parquet::errors::ParquetError) -> Error {
-    Error::Invalid(error.to_string())
+fn value_of_text(text: ByteArray) -> Value {
+    let text = text.as_utf8().unwrap_or_default().trim();
+    let name = || {
+        let (file, rank) = file_and_rank(text)?;
+        Some(Value::Name { file: file.try_into().ok()?, rank: rank.try_into().ok()? })
+    };
+    whole_number(text).map(Value::Number).or_else(name).unwrap_or(Value::Word)
 }

@@ -17,13 +17,14 @@ pub(super) struct Encoding {
     pub steps: usize,
     cells: Vec<PaddedName>,
     longest_cell: usize,
+    board: Board,
 }
 
 impl Encoding {
     pub fn new(board: &Board, format: Format, notation: Notation) -> Result<Self> {
         ensure!(
-            format != Format::Parquet || notation == Notation::Index,
-            "Parquet columns are integers: leave out --notation algebraic, or write CSV"
+            format.has_notations() || notation == Notation::Index,
+            "Parquet, .npy and grids hold integers: leave out --notation algebraic, or write CSV"
         );
         drop(compressor(format)?);
         let cell = |index: u32| {
@@ -36,14 +37,41 @@ impl Encoding {
             cell[..name.len()].copy_from_slice(name.as_bytes());
             cell
         };
-        let cells: Vec<PaddedName> =
-            (0..(board.rows() * board.columns()) as u32).map(cell).collect();
+        let cells: Vec<PaddedName> = (0..(board.rows() * board.columns()) as u32)
+            .filter(|_| format.has_notations())
+            .map(cell)
+            .collect();
         let longest_cell = cells.iter().map(|cell| usize::from(cell[15])).max().unwrap_or(0);
-        Ok(Self { format, notation, steps: board.square_count(), cells, longest_cell })
+        Ok(Self {
+            format,
+            notation,
+            steps: board.square_count(),
+            cells,
+            longest_cell,
+            board: board.clone(),
+        })
     }
 
-    /// The first bytes of a CSV file.
+    /// The bytes of the narrowest unsigned type that holds every index.
+    pub fn index_bytes(&self) -> usize {
+        match self.board.squares().last().unwrap_or(0) {
+            0..=0xff => 1,
+            0x100..=0xffff => 2,
+            _ => 4,
+        }
+    }
+
+    /// A batch as it is written at the start of a file. Each grid is encoded after an empty line,
+    /// which the first does without.
+    pub fn first<'a>(&self, batch: &'a [u8]) -> &'a [u8] {
+        if self.format == Format::Grid { batch.get(1..).unwrap_or_default() } else { batch }
+    }
+
+    /// The first bytes of a text file.
     pub fn header(&self) -> Vec<u8> {
+        if self.format == Format::Grid {
+            return Vec::new();
+        }
         let mut header = Vec::new();
         for step in 1..=self.steps {
             let _ = write!(header, "step_{step}{}", if step < self.steps { ',' } else { '\n' });
@@ -54,13 +82,21 @@ impl Encoding {
     /// A function from tours laid end to end to their bytes. For Parquet these are the batch's
     /// columns, as little-endian 32-bit words.
     pub fn encoder(&self) -> impl FnMut(&[u32]) -> Vec<u8> {
-        let mut compress = self.compressor();
-        move |tours| {
-            if self.format == Format::Parquet {
-                self.columns(tours)
-            } else {
-                compress(self.rows(tours))
+        let (mut compress, index_bytes) = (self.compressor(), self.index_bytes());
+        move |tours| match self.format {
+            Format::Parquet => self.columns(tours),
+            Format::Npy if index_bytes == 1 => tours.iter().map(|&square| square as u8).collect(),
+            Format::Npy => tours
+                .iter()
+                .flat_map(|square| square.to_le_bytes().into_iter().take(index_bytes))
+                .collect(),
+            Format::Grid => {
+                let grids = tours
+                    .chunks_exact(self.steps)
+                    .map(|tour| "\n".to_owned() + &self.board.numbered(tour));
+                grids.collect::<String>().into_bytes()
             }
+            _ => compress(self.rows(tours)),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod compress;
 mod encoding;
+mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod resumable;
@@ -50,7 +51,11 @@ pub struct TourWriter {
 
 enum Body {
     /// The header is held back until there is a row, so a job that is refused writes nothing.
-    Text { output: Output, header: Vec<u8> },
+    Text {
+        output: Output,
+        header: Option<Vec<u8>>,
+    },
+    Npy(npy::NpyWriter),
     #[cfg(feature = "parquet")]
     Parquet(Box<parquet::ParquetWriter>),
 }
@@ -72,17 +77,20 @@ impl TourWriter {
     ) -> Result<Self> {
         let encoding = Encoding::new(&query.board, format, notation)?;
         ensure!(
-            format == Format::Csv || !output.is_terminal(),
+            matches!(format, Format::Csv | Format::Grid) || !output.is_terminal(),
             "this format is not text: name a file with -o, or use a pipe"
         );
         let body = match format {
             #[cfg(feature = "parquet")]
             Format::Parquet => {
-                Body::Parquet(Box::new(parquet::ParquetWriter::new(output, &query.board, run)?))
+                Body::Parquet(Box::new(parquet::ParquetWriter::new(output, &encoding, run)?))
             }
             #[cfg(not(feature = "parquet"))]
             Format::Parquet => return Err(super::format::left_out("parquet")),
-            _ => Body::Text { output, header: encoding.header() },
+            Format::Npy => {
+                Body::Npy(npy::NpyWriter::new(output, encoding.steps, encoding.index_bytes())?)
+            }
+            _ => Body::Text { output, header: Some(encoding.header()) },
         };
         let (board, run) = (query.board.clone(), run.clone());
         Ok(Self { board, run, encoding, body, pushed: Vec::new(), pool: None })
@@ -93,8 +101,9 @@ impl TourWriter {
     pub fn write_all(mut self, tours: Tours) -> Result<Bookmark> {
         ensure!(tours.query().board == self.board, "these are tours of another board");
         self.flush()?;
-        let bookmark =
-            encode_into(tours, &self.run, &self.encoding, |batch, _| self.body.write(batch))??;
+        let bookmark = encode_into(tours, &self.run, &self.encoding, |batch, _| {
+            self.body.write(&self.encoding, batch)
+        })??;
         self.finish_as(Some(&bookmark)).map(|()| bookmark)
     }
 
@@ -102,7 +111,9 @@ impl TourWriter {
     pub fn push(&mut self, tour: &[u32]) -> Result<()> {
         let steps = self.board.square_count();
         ensure!(tour.len() == steps, "a tour of this board has {steps} steps, not {}", tour.len());
-        tour.iter().try_for_each(|&square| self.board.check_square(square))?;
+        if let Some(&stray) = tour.iter().find(|&&square| !self.board.is_square(square)) {
+            self.board.check_square(stray)?;
+        }
         self.pushed.extend(tour);
         if self.pushed.len() < STEPS_PER_BATCH {
             return Ok(());
@@ -125,7 +136,10 @@ impl TourWriter {
         let Encoding { format, notation, .. } = self.encoding;
         let metadata = bookmark.map(|bookmark| Metadata::new(bookmark, format, notation));
         let output = match self.body {
-            Body::Text { mut output, header } => output.write_all(&header).map(|()| output)?,
+            Body::Text { mut output, header } => {
+                output.write_all(&header.unwrap_or_default()).map(|()| output)?
+            }
+            Body::Npy(writer) => writer.finish()?,
             #[cfg(feature = "parquet")]
             Body::Parquet(writer) => writer.finish(metadata.as_ref().map(Metadata::to_json))?,
         };
@@ -144,18 +158,21 @@ impl TourWriter {
             None => pushed.chunks(batch_len).map(encode).collect(),
         };
         self.pushed.clear();
-        batches.iter().try_for_each(|batch| self.body.write(batch))
+        batches.iter().try_for_each(|batch| self.body.write(&self.encoding, batch))
     }
 }
 
 impl Body {
-    fn write(&mut self, batch: &[u8]) -> Result<()> {
+    fn write(&mut self, encoding: &Encoding, batch: &[u8]) -> Result<()> {
         match self {
             _ if batch.is_empty() => Ok(()),
             Self::Text { output, header } => {
-                output.write_all(&std::mem::take(header))?;
-                Ok(output.write_all(batch)?)
+                let Some(header) = header.take() else { return Ok(output.write_all(batch)?) };
+                Ok(output
+                    .write_all(&header)
+                    .and_then(|()| output.write_all(encoding.first(batch)))?)
             }
+            Self::Npy(writer) => writer.write(batch),
             #[cfg(feature = "parquet")]
             Self::Parquet(writer) => writer.write(batch),
         }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::encoding::Encoding;
 use crate::error::{Error, Result};
-use crate::{Board, Run};
+use crate::run::Run;
 use bytes::Bytes;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as PhysicalType, ZstdLevel};
 use parquet::column::writer::{ColumnCloseResult, get_column_writer, get_typed_column_writer};
@@ -29,12 +30,8 @@ pub(super) struct ParquetWriter {
 }
 
 impl ParquetWriter {
-    pub fn new(output: Output, board: &Board, run: &Run) -> Result<Self> {
-        let bits = match board.squares().last().unwrap_or(0) {
-            0..=0xff => 8,
-            0x100..=0xffff => 16,
-            _ => 32,
-        };
+    pub fn new(output: Output, encoding: &Encoding, run: &Run) -> Result<Self> {
+        let bits = 8 * encoding.index_bytes() as i8;
         let column = |step| {
             Type::primitive_type_builder(&format!("step_{step}"), PhysicalType::INT32)
                 .with_logical_type(Some(LogicalType::integer(bits, false)))
@@ -43,7 +40,7 @@ impl ParquetWriter {
                 .map(Arc::new)
         };
         let columns =
-            (1..=board.square_count()).map(column).collect::<Result<_, _>>().map_err(unwrapped)?;
+            (1..=encoding.steps).map(column).collect::<Result<_, _>>().map_err(unwrapped)?;
         let schema =
             Type::group_type_builder("tours").with_fields(columns).build().map_err(unwrapped)?;
         let properties = WriterProperties::builder()

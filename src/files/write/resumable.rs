@@ -25,7 +25,7 @@ const HASHED_TAIL: u64 = 1 << 20;
 impl Checkpoint {
     /// Writes a list or sample, or what is left of it, and saves its progress here as it goes.
     ///
-    /// The format must be CSV, compressed or not. The rows collect in `FILE.partial`, which gets
+    /// The format must be grids or CSV, compressed or not. The rows collect in `FILE.partial`, which gets
     /// its real name at the end.
     pub fn write_tours(
         &mut self,
@@ -36,9 +36,11 @@ impl Checkpoint {
         run: &Run,
     ) -> Result<Bookmark> {
         let encoding = Encoding::new(tours.query().board(), format, notation)?;
-        let Some(path) = regular_file(path.as_ref())?.filter(|_| format != Format::Parquet) else {
+        let Some(path) = regular_file(path.as_ref())?
+            .filter(|_| !matches!(format, Format::Parquet | Format::Npy))
+        else {
             invalid!(
-                "--checkpoint needs -o with a CSV file, compressed or not: Parquet and pipes cannot be resumed.\n\
+                "--checkpoint needs -o with a CSV file, compressed or not, or grids: Parquet, .npy and pipes cannot be resumed.\n\
                  Cut the job up with --shard instead, and join the parts with `ktour merge`"
             )
         };
@@ -143,7 +145,7 @@ impl<'a> ResumableFile<'a> {
     }
 
     fn write(&mut self, batch: &[u8], bookmark: &Bookmark) -> Result<()> {
-        self.append(batch)?;
+        self.append(if self.bytes == 0 { self.encoding.first(batch) } else { batch })?;
         self.latest = Some(bookmark.clone());
         if self.checkpoint.is_due() { self.save() } else { Ok(()) }
     }

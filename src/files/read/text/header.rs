@@ -1,0 +1,70 @@
+//! A line that names the columns of a table, and which of them hold steps.
+
+use std::ops::Range;
+
+use crate::files::read::columns::step_columns;
+
+#[derive(Clone)]
+pub(super) struct Header {
+    pub text: String,
+    /// `None` if spaces set the cells apart.
+    separator: Option<char>,
+    width: usize,
+    /// The column of each step.
+    steps: Vec<usize>,
+    /// Whether the columns are called `step_N`, so that they cannot be meant as anything else.
+    pub names_steps: bool,
+    /// Whether the steps are simply all the cells of a row, in order.
+    pub is_plain: bool,
+}
+
+impl Header {
+    pub fn of(text: &str, steps: usize) -> Option<Self> {
+        let commonest =
+            [',', ';', '\t', '|'].into_iter().max_by_key(|&sign| text.matches(sign).count());
+        let separator = commonest.filter(|&sign| text.contains(sign));
+        let names: Vec<&str> =
+            fields(text, separator).into_iter().map(|field| &text[field]).collect();
+        let (steps, names_steps) = step_columns(&names, steps)?;
+        let is_plain = steps.iter().copied().eq(0..names.len());
+        Some(Self {
+            text: text.to_owned(),
+            separator,
+            width: names.len(),
+            steps,
+            names_steps,
+            is_plain,
+        })
+    }
+
+    pub fn steps(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Where the cell of each step is in a row. Cells that the header has no name for come last,
+    /// so that they make the tour too long.
+    pub fn cells_of(&self, row: &str) -> Vec<Range<usize>> {
+        let fields = fields(row, self.separator);
+        // A printed table has an index, but no name for it.
+        let fields =
+            &fields[usize::from(self.separator.is_none() && fields.len() == self.width + 1)..];
+        let unnamed =
+            fields.iter().skip(self.width).filter(|field| !row[(*field).clone()].trim().is_empty());
+        self.steps.iter().map_while(|&column| fields.get(column)).chain(unnamed).cloned().collect()
+    }
+}
+
+/// The cells of a line, where a separator between quotes is no separator.
+fn fields(text: &str, separator: Option<char>) -> Vec<Range<usize>> {
+    let (mut fields, mut start, mut is_quoted) = (Vec::new(), 0, false);
+    for (at, letter) in text.char_indices() {
+        is_quoted ^= letter == '"';
+        if !is_quoted && separator.map_or(letter.is_whitespace(), |separator| letter == separator) {
+            fields.push(start..at);
+            start = at + letter.len_utf8();
+        }
+    }
+    fields.push(start..text.len());
+    fields.retain(|field| separator.is_some() || !field.is_empty());
+    fields
+}

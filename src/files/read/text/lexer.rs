@@ -1,0 +1,324 @@
+//! Finds the numbers, names, marks and words in a line, and notes the brackets around each.
+
+use std::ops::Range;
+
+use crate::board::Board;
+use crate::files::read::record::Value;
+use crate::text::{is_bar, whole_number};
+
+/// Brackets nested deeper than this say nothing more about where a tour ends.
+pub(super) const DEPTHS: usize = 3;
+/// The initials of the knight and the king in several languages, as in `Nf3`.
+const PIECE_LETTERS: &str = "NKSCP";
+const MOST_OPEN_BRACKETS: usize = 64;
+
+#[derive(Clone, Debug)]
+pub(super) struct Token {
+    pub value: Value,
+    /// Where it is in the line's text.
+    pub bytes: Range<usize>,
+    /// A number for each pair of brackets around it, the innermost first, or 0.
+    pub brackets: [u32; DEPTHS],
+    /// The key under which it stands in a JSON object or a Python dictionary.
+    pub key: Option<std::sync::Arc<str>>,
+    pub follows_comma: bool,
+    /// The sign straight after it, if that may make it a label: `.`, `:`, `)` or `=`.
+    pub suffix: Option<char>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Line {
+    pub number: u64,
+    pub text: String,
+    pub tokens: Vec<Token>,
+    /// Whether this is a later part of a very long line.
+    pub is_continuation: bool,
+}
+
+impl Line {
+    pub fn text_of(&self, token: &Token) -> &str {
+        &self.text[token.bytes.clone()]
+    }
+}
+
+struct Bracket {
+    number: u32,
+    is_brace: bool,
+    key: Option<std::sync::Arc<str>>,
+    is_empty: bool,
+}
+
+/// Brackets may span lines, so one lexer sees all the lines of a file in turn.
+#[derive(Default)]
+pub(super) struct Lexer {
+    open: Vec<Bracket>,
+    brackets_seen: u32,
+    longest_file: usize,
+}
+
+impl Lexer {
+    pub fn new(board: &Board) -> Self {
+        Self {
+            longest_file: board
+                .algebraic(board.columns() as u32 - 1)
+                .matches(char::is_alphabetic)
+                .count(),
+            ..Self::default()
+        }
+    }
+
+    pub fn tokens(&mut self, text: &str) -> Vec<Token> {
+        let (mut tokens, mut at) = (Vec::<Token>::new(), 0);
+        // The last thing seen, but for spaces. A line begins as if after a separator.
+        let (mut previous, mut follows_comma) = ('\n', false);
+        while let Some(letter) = text[at..].chars().next() {
+            let (start, rest) = (at, &text[at..]);
+            at += letter.len_utf8();
+            let mut found = None;
+            if let Some(length) = ignored_prefix(rest).or_else(|| self.take_key(rest)) {
+                at = start + length;
+            } else if let Some((length, number)) = wrapped_number(rest) {
+                (at, found) = (start + length, Some(Value::Number(number)));
+            } else if let Some(length) = quoted_phrase(rest, previous) {
+                (at, found) = (start + length, Some(Value::Word));
+            } else if letter.is_alphanumeric()
+                || letter == '\u{fffd}'
+                || is_sign_of_number(rest, &text[..start])
+            {
+                at = start + word_length(rest);
+                for (value, bytes) in self.values_of(&text[start..at]) {
+                    tokens.push(self.token(
+                        value,
+                        start + bytes.start..start + bytes.end,
+                        std::mem::take(&mut follows_comma),
+                    ));
+                }
+                if matches!(tokens[tokens.len() - 1].value, Value::Name { .. }) {
+                    at = text.len() - text[at..].trim_start_matches(['+', '#', '!', '?']).len();
+                }
+            } else if ",;\t".contains(letter) || is_bar(letter) {
+                let is_second = if is_bar(letter) {
+                    is_bar(previous)
+                } else {
+                    previous == letter || previous == '\n'
+                };
+                found = is_second.then_some(Value::Blank);
+            } else if "([{<".contains(letter) {
+                self.open_bracket(letter);
+            } else if ")]}".contains(letter) && !self.open.is_empty() {
+                if letter == ']' && self.open.last().is_some_and(|bracket| bracket.is_empty) {
+                    tokens.push(self.token(Value::EmptyList, start..at, false));
+                }
+                self.open.pop();
+            } else if let Some(last) = tokens
+                .last_mut()
+                .filter(|last| is_suffix(letter, &text[last.bytes.end..start], last.value))
+            {
+                last.suffix = Some(letter);
+                at = text.len() - text[at..].trim_start_matches(letter).len();
+            } else if letter == '>'
+                && previous.is_alphanumeric()
+                && self.open.last().is_some_and(|bracket| !bracket.is_brace)
+                && text[..start].contains('<')
+            {
+                self.open.pop();
+            } else if is_mark(letter, &text[..start], &text[at..]) {
+                at = text.len() - text[at..].trim_start_matches(letter).len();
+                found = Some(Value::Mark);
+            }
+            if let Some(value) = found {
+                tokens.push(self.token(value, start..at, std::mem::take(&mut follows_comma)));
+            }
+            follows_comma |= letter == ',';
+            if letter == '\t'
+                || !(letter.is_whitespace() || "\"'".contains(letter))
+                || found.is_some()
+            {
+                previous = letter;
+            }
+        }
+        tokens
+    }
+
+    fn token(&mut self, value: Value, bytes: Range<usize>, follows_comma: bool) -> Token {
+        self.open.last_mut().into_iter().for_each(|bracket| bracket.is_empty = false);
+        let around =
+            |depth| self.open.iter().rev().nth(depth).map_or(0, |bracket: &Bracket| bracket.number);
+        let key = self.open.last().and_then(|bracket| bracket.key.clone());
+        Token {
+            value,
+            bytes,
+            brackets: std::array::from_fn(around),
+            key,
+            follows_comma,
+            suffix: None,
+        }
+    }
+
+    fn open_bracket(&mut self, letter: char) {
+        // Rows that are cut short leave their brackets open for good.
+        if self.open.len() == MOST_OPEN_BRACKETS {
+            self.open.remove(0);
+        }
+        let outer = self.open.last_mut();
+        let key = outer.and_then(|outer| {
+            outer.is_empty = false;
+            outer.key.clone()
+        });
+        self.brackets_seen = self.brackets_seen.wrapping_add(1).max(1);
+        self.open.push(Bracket {
+            number: self.brackets_seen,
+            is_brace: letter == '{',
+            key,
+            is_empty: true,
+        });
+    }
+
+    /// Takes `"tour":` inside braces as the key of what follows. Digits are no part of a key, so
+    /// that `step_1` and `step_2` are one.
+    fn take_key(&mut self, rest: &str) -> Option<usize> {
+        let bracket = self.open.last_mut().filter(|bracket| bracket.is_brace)?;
+        let (key, after) = quoted(rest)?;
+        let after = after.trim_start().strip_prefix(':')?;
+        bracket.key = Some(key.to_lowercase().replace(char::is_numeric, "").into());
+        Some(rest.len() - after.len())
+    }
+
+    /// A number, a word, a single letter as a mark, or one or more names run together.
+    fn values_of(&self, word: &str) -> Vec<(Value, Range<usize>)> {
+        let whole = |value| vec![(value, 0..word.len())];
+        if let Some(number) = whole_number(&word.replace('−', "-")) {
+            return whole(Value::Number(number));
+        }
+        if word.chars().all(|letter| letter.is_ascii_alphabetic() && word.starts_with(letter)) {
+            return whole(Value::Mark);
+        }
+        let (mut names, mut start) = (Vec::new(), 0);
+        while start < word.len() {
+            let rest = &word[start..];
+            let letters = &rest[..rest.bytes().take_while(u8::is_ascii_alphabetic).count()];
+            let digits = rest[letters.len()..].bytes().take_while(u8::is_ascii_digit).count();
+            let length = letters.len() + digits;
+            let (Some(file), Ok(rank)) = (self.file(letters), rest[letters.len()..length].parse())
+            else {
+                return whole(Value::Word);
+            };
+            names.push((Value::Name { file, rank }, start..start + length));
+            start += length;
+        }
+        names
+    }
+
+    /// The file that the letters of a name give, past any piece letter and sign of a capture.
+    fn file(&self, mut letters: &str) -> Option<u32> {
+        let is_mixed = |letters: &str| {
+            letters.starts_with(char::is_uppercase) && letters.ends_with(char::is_lowercase)
+        };
+        if letters.len() > self.longest_file || is_mixed(letters) {
+            let is_piece = |first: char| PIECE_LETTERS.contains(first.to_ascii_uppercase());
+            letters = letters.strip_prefix(is_piece).unwrap_or(letters);
+        }
+        if letters.len() > self.longest_file {
+            letters = letters.strip_prefix(['x', 'X'])?;
+        }
+        let add = |file, letter: u8| 26 * file + u32::from(letter.to_ascii_lowercase() - b'a') + 1;
+        (1..=self.longest_file).contains(&letters.len()).then(|| letters.bytes().fold(0, add))
+    }
+}
+
+/// The text inside the quotes that `rest` begins with, and what follows them.
+fn quoted(rest: &str) -> Option<(&str, &str)> {
+    let quote = rest.chars().next().filter(|quote| "\"'".contains(*quote))?;
+    rest[1..].split_once(quote)
+}
+
+/// The length of a quoted cell of words, such as the id `"tour, no. 3"`, whose numbers are no squares.
+fn quoted_phrase(rest: &str, previous: char) -> Option<usize> {
+    let (phrase, after) = quoted(rest).filter(|_| ",;\t\n".contains(previous))?;
+    let words =
+        || phrase.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let plain =
+        words().filter(|word| word.len() > 1 && word.chars().all(char::is_alphabetic)).count();
+    (plain > 0 && 2 * plain >= words().count()).then_some(rest.len() - after.len())
+}
+
+/// The length of an arrow, or of what NumPy and PyTorch print about an array after its values.
+fn ignored_prefix(rest: &str) -> Option<usize> {
+    let shaft = rest.trim_start_matches(['-', '=', '–', '—']);
+    if shaft.len() < rest.len() && shaft.starts_with('>') {
+        return Some(rest.len() - shaft.len() + 1);
+    }
+    let value = ["dtype=", "shape=", "device="].iter().find_map(|name| rest.strip_prefix(name))?;
+    let end = if value.starts_with('(') {
+        value.find(')').map(|end| end + 1)
+    } else {
+        value.find([',', ')'])
+    };
+    Some(rest.len() - value.len() + end.unwrap_or(value.len()))
+}
+
+/// The length and value of a number as NumPy prints it in a list: `np.int64(7)`.
+fn wrapped_number(rest: &str) -> Option<(usize, i64)> {
+    let inside =
+        rest.strip_prefix("np.")?.trim_start_matches(char::is_alphanumeric).strip_prefix('(')?;
+    let (number, after) = inside.split_once(')')?;
+    Some((rest.len() - after.len(), whole_number(number)?))
+}
+
+/// Whether `rest` begins with the minus of a number, and not with a dash between two squares.
+fn is_sign_of_number(rest: &str, before: &str) -> bool {
+    rest.strip_prefix(['-', '−'])
+        .is_some_and(|digits| digits.starts_with(|first: char| first.is_ascii_digit()))
+        && !before.ends_with(|last: char| last.is_alphanumeric() || ")]-".contains(last))
+}
+
+/// The length of the word or number that `rest` begins with. `7.5e+00` is one, but `1.e4` is two.
+fn word_length(rest: &str) -> usize {
+    let mut length = rest.chars().next().map_or(0, char::len_utf8);
+    let is_number =
+        rest.trim_start_matches(['-', '−']).starts_with(|first: char| first.is_ascii_digit());
+    while let Some(letter) = rest[length..].chars().next() {
+        let (before, after) = (&rest[..length], &rest[length + letter.len_utf8()..]);
+        let digit_follows = after.starts_with(|next: char| next.is_ascii_digit());
+        let goes_on = match letter {
+            '.' => is_number && (digit_follows || after.starts_with("e+")),
+            '+' | '-' => is_number && before.ends_with(['e', 'E']) && digit_follows,
+            '\'' | '/' => {
+                !is_number
+                    && after.starts_with(char::is_alphabetic)
+                    && before.ends_with(char::is_alphabetic)
+            }
+            _ => letter.is_alphanumeric() || letter == '_' || letter == '\u{fffd}',
+        };
+        if !goes_on {
+            break;
+        }
+        length += letter.len_utf8();
+    }
+    length
+}
+
+/// Whether a sign belongs to the token that stands `gap` before it.
+fn is_suffix(letter: char, gap: &str, value: Value) -> bool {
+    match letter {
+        ':' | '=' => {
+            value != Value::Blank && gap.len() < 4 && gap.trim_matches([' ', '"', '\'']).is_empty()
+        }
+        '.' | ')' | '!' | '?' => gap.is_empty() && !matches!(value, Value::Mark | Value::Blank),
+        _ => false,
+    }
+}
+
+/// Whether a sign stands for a cell. Quotes, arrows, frames and a dash that joins two squares do not.
+fn is_mark(letter: char, before: &str, after: &str) -> bool {
+    let is_joining = before.ends_with(|last: char| last.is_alphanumeric() || last == ')')
+        || after.starts_with(|next: char| next.is_alphanumeric() || next == '(');
+    match letter {
+        '"' | '\'' | '`' | ':' | '=' | '>' | ')' | ']' | '}' | '\\' | '\u{feff}' => false,
+        '←'..='⇿' | '─'..='╿' | '♔'..='♟' | '➔'..='➾' | '⟵'..='⟿' | '‘'..='„' => {
+            false
+        }
+        '-' | '–' | '—' | '/' | '×' | '*' => !is_joining,
+        _ => !letter.is_whitespace(),
+    }
+}

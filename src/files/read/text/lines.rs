@@ -1,0 +1,93 @@
+//! Cuts a stream into lines, whichever way they end. A very long line comes in parts.
+
+use std::io::{BufRead, Read};
+
+use crate::error::Result;
+use crate::files::context::ensure;
+use crate::files::input::MAX_TEXT_BYTES;
+
+pub(super) struct Lines {
+    stream: Box<dyn BufRead + Send>,
+    /// A line is cut once it is this long, after the next separator.
+    longest_part: usize,
+    /// The current line or part, without its ending.
+    pub bytes: Vec<u8>,
+    pub number: u64,
+    /// Whether the line goes on in the next part.
+    pub is_cut: bool,
+    line_bytes: usize,
+    follows_return: bool,
+}
+
+impl Lines {
+    pub fn new(stream: impl Read + Send + 'static, longest_part: usize) -> Self {
+        let stream = Box::new(std::io::BufReader::with_capacity(1 << 16, stream));
+        Self {
+            stream,
+            longest_part,
+            bytes: Vec::new(),
+            number: 0,
+            is_cut: false,
+            line_bytes: 0,
+            follows_return: false,
+        }
+    }
+
+    /// Moves on to the next line or part, or returns `false` at the end.
+    pub fn advance(&mut self) -> Result<bool> {
+        self.bytes.clear();
+        if !std::mem::take(&mut self.is_cut) {
+            (self.number, self.line_bytes) = (self.number + 1, 0);
+        }
+        loop {
+            let buffer = self.stream.fill_buf()?;
+            if buffer.is_empty() {
+                return Ok(!self.bytes.is_empty());
+            }
+            if std::mem::take(&mut self.follows_return) && buffer[0] == b'\n' {
+                self.stream.consume(1);
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let mut taken = &buffer[..end.unwrap_or(buffer.len())];
+            if end.is_none() && self.bytes.len() >= self.longest_part {
+                let cut = taken.iter().position(|byte| b",; \t".contains(byte));
+                self.is_cut = cut.is_some() || self.bytes.len() >= 2 * self.longest_part;
+                taken = &taken[..cut.map_or(taken.len(), |cut| cut + 1)];
+            }
+            self.bytes.extend_from_slice(taken);
+            self.line_bytes += taken.len();
+            ensure!(
+                self.line_bytes <= MAX_TEXT_BYTES,
+                "line {} is over the limit of 64 MiB",
+                self.number
+            );
+            self.follows_return = end.is_some_and(|end| buffer[end] == b'\r');
+            let used = taken.len() + usize::from(end.is_some());
+            self.stream.consume(used);
+            if end.is_some() || self.is_cut {
+                return Ok(true);
+            }
+        }
+    }
+}
+
+/// Reads a line of plain indices between commas, or returns `false`. Most large files are nothing else.
+#[inline]
+pub(super) fn read_plain(line: &[u8], tour: &mut Vec<u32>) -> bool {
+    let (mut index, mut digits) = (0, 0);
+    for &byte in line {
+        match byte {
+            b'0'..=b'9' if digits < 9 => {
+                (index, digits) = (10 * index + u32::from(byte - b'0'), digits + 1)
+            }
+            b',' if digits > 0 => {
+                tour.push(index);
+                (index, digits) = (0, 0);
+            }
+            _ => return false,
+        }
+    }
+    tour.push(index);
+    digits > 0
+}

@@ -1,0 +1,284 @@
+//! Reads the records of a text file.
+//!
+//! `lexer` finds the numbers, names and words. `outline` looks at the first few thousand of them,
+//! and decides how the file is laid out. Each line then goes through `sieve`, which drops what is
+//! not part of a tour, and `grouper`, which knows where each tour ends.
+
+mod grouper;
+mod header;
+mod lexer;
+mod lines;
+mod outline;
+mod sieve;
+
+use std::collections::{HashSet, VecDeque};
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytes;
+
+use self::grouper::{Boundary, Grouper};
+use self::header::Header;
+use self::lexer::{Lexer, Line};
+use self::lines::{Lines, read_plain};
+use self::outline::Outline;
+use self::sieve::{Sieve, Sifted, squares_in};
+use super::record::{Record, Value};
+use super::{Layout, ReadOptions};
+use crate::check::Checker;
+use crate::error::{Result, quoted};
+use crate::files::context::ensure;
+use crate::query::Query;
+
+/// The layout is decided from a few whole tours and this many tokens more.
+const SAMPLED_TOKENS: usize = 4096;
+
+pub(super) struct TextRecords {
+    lines: Lines,
+    lexer: Lexer,
+    /// Lines that were read to decide the layout, and are not yet grouped.
+    sample: VecDeque<Line>,
+    outline: Outline,
+    grouper: Grouper,
+    wants_every_row: bool,
+    /// The wording of the titles above the first tour. The same may stand between later ones.
+    known_titles: HashSet<String>,
+    has_cells: bool,
+    /// Words after a tour, which are a footer if no tour follows them.
+    possible_footer: Vec<Record>,
+    /// How many lines of words were not read as tours, and the first of them.
+    pub skipped: (u64, u64),
+}
+
+/// What [`TextRecords::next`] found.
+pub(super) enum Next {
+    /// A line of plain indices, which were put into the tour. Holds the line's number.
+    Plain(u64),
+    Record(Record),
+    End,
+}
+
+impl TextRecords {
+    pub fn new(
+        stream: impl Read + Send + 'static,
+        query: &Query,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let (board, steps) = (&query.board, query.board.square_count());
+        let mut lines = Lines::new(DecodeReaderBytes::new(stream), (1 << 17) + 32 * steps);
+        let (mut lexer, mut sample, mut sieve) = (Lexer::new(board), Vec::new(), Sieve::default());
+        let (mut tokens, mut has_rows, mut is_whole) = (0, false, false);
+        while tokens < SAMPLED_TOKENS + 5 * board.rows() * board.columns() && !is_whole {
+            let Some(line) = next_line(&mut lines, &mut lexer, sieve.header.as_ref())? else {
+                is_whole = true;
+                continue;
+            };
+            if !has_rows && sieve.header.is_none() {
+                sieve.header = Header::of(&line.text, steps).filter(|header| {
+                    header.names_steps
+                        || (!is_tour(&line, query) && options.layout != Some(Layout::Grid))
+                });
+                has_rows = sieve.header.is_none()
+                    && line.tokens.iter().all(|token| token.value != Value::Word)
+                    && squares_in(&line.tokens) > 2;
+            }
+            tokens += 1 + line.tokens.len();
+            sample.push(line);
+        }
+        // With nothing under it, a line of numbers is the tour itself.
+        let has_body = |header: &Header| {
+            sample.iter().any(|line| line.text != header.text && squares_in(&line.tokens) > 0)
+        };
+        sieve.header = sieve.header.filter(|header| header.names_steps || has_body(header));
+        let outline = Outline::of(&sample, is_whole, sieve, board, options.layout)?;
+        Ok(Self {
+            lines,
+            lexer,
+            sample: sample.into(),
+            grouper: outline.grouper(outline.boundary, board),
+            outline,
+            wants_every_row: options.wants_every_row,
+            known_titles: HashSet::new(),
+            has_cells: false,
+            possible_footer: Vec::new(),
+            skipped: (0, 0),
+        })
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.outline.layout
+    }
+
+    /// The number of columns, if a header calls them `step_N`.
+    pub fn named_steps(&self) -> Option<usize> {
+        self.outline.sieve.header.as_ref().filter(|header| header.names_steps).map(Header::steps)
+    }
+
+    pub fn has_leading_labels(&self) -> bool {
+        self.outline.sieve.has_leading_label
+    }
+
+    /// With `plain`, a line of nothing but indices goes straight there.
+    pub fn next(&mut self, mut plain: Option<&mut Vec<u32>>) -> Result<Next> {
+        loop {
+            if let Some(record) = self.grouper.records.pop_front() {
+                return Ok(Next::Record(record));
+            }
+            let line = match self.sample.pop_front() {
+                Some(line) => line,
+                None => {
+                    let is_continuation = self.lines.is_cut;
+                    if !self.lines.advance()? {
+                        return Ok(self.finish());
+                    }
+                    if let Some(tour) =
+                        plain.as_deref_mut().filter(|_| !is_continuation && self.takes_plain_line())
+                    {
+                        if read_plain(&self.lines.bytes, tour) {
+                            return Ok(Next::Plain(self.lines.number));
+                        }
+                        tour.clear();
+                    }
+                    current_line(
+                        &mut self.lines,
+                        &mut self.lexer,
+                        self.outline.sieve.header.as_ref(),
+                        is_continuation,
+                    )?
+                }
+            };
+            let is_line_over =
+                self.sample.front().map_or(!self.lines.is_cut, |next| !next.is_continuation);
+            self.add(&line);
+            if self.outline.boundary == Boundary::Line && is_line_over {
+                self.grouper.end_record();
+            }
+        }
+    }
+
+    fn takes_plain_line(&self) -> bool {
+        let Sieve { header, has_leading_label, .. } = &self.outline.sieve;
+        (self.outline.boundary, self.outline.layout) == (Boundary::Line, Layout::Indices)
+            && !(*has_leading_label || self.lines.is_cut)
+            && self.possible_footer.is_empty()
+            && header
+                .as_ref()
+                .is_none_or(|header| header.is_plain && header.text.as_bytes() != self.lines.bytes)
+    }
+
+    fn finish(&mut self) -> Next {
+        self.grouper.end_record();
+        for footer in std::mem::take(&mut self.possible_footer) {
+            self.skip(footer.lines.unwrap_or_default().0);
+        }
+        self.grouper.records.pop_front().map_or(Next::End, Next::Record)
+    }
+
+    fn skip(&mut self, line: u64) {
+        self.skipped =
+            (self.skipped.0 + 1, if self.skipped.0 == 0 { line } else { self.skipped.1 });
+    }
+
+    fn add(&mut self, line: &Line) {
+        let header = self.outline.sieve.header.as_ref();
+        let is_above_header =
+            header.is_some_and(|header| !self.has_cells && header.text != line.text);
+        let is_unnamed_header =
+            header.is_some_and(|header| !header.names_steps && header.text == line.text);
+        self.has_cells |= header.is_some_and(|header| header.text == line.text);
+        let has_words =
+            line.tokens.iter().any(|token| token.value == Value::Word || token.value.is_square());
+        if Some(line.number) == self.outline.preamble
+            || is_unnamed_header
+            || (is_above_header && has_words)
+        {
+            return self.skip(line.number);
+        }
+        match self.outline.sieve.sift(line, &mut self.lexer) {
+            Sifted::Blank => self.grouper.add_blank_line(),
+            Sifted::Decoration => {}
+            Sifted::Prose => self.add_prose(line),
+            Sifted::Cells(_) if is_above_header => {}
+            Sifted::Cells(cells) => {
+                self.grouper.records.extend(self.possible_footer.drain(..));
+                self.has_cells = true;
+                self.grouper.add(line, &cells);
+            }
+        }
+    }
+
+    /// Words above the first tour are a title. Later they may as well be a row that went wrong.
+    fn add_prose(&mut self, line: &Line) {
+        let wording = line.text.trim().to_lowercase().replace(char::is_numeric, "");
+        if !self.has_cells {
+            self.known_titles.insert(wording);
+            return self.skip(line.number);
+        }
+        let is_between_tours = self.grouper.is_between_tours();
+        let is_lenient = !self.wants_every_row && self.outline.sieve.header.is_none();
+        self.grouper.end_record();
+        if self.known_titles.contains(&wording)
+            || (is_lenient && is_between_tours && self.outline.boundary != Boundary::Line)
+        {
+            return self.skip(line.number);
+        }
+        let complaint = format!("line {}: {} is not a tour", line.number, quoted(line.text.trim()));
+        let record = Record {
+            complaint: Some(complaint),
+            lines: Some((line.number, line.number)),
+            ..Record::of(vec![Value::Word])
+        };
+        // A footer gives a total or a time, so it has a number in it.
+        if (is_lenient || self.outline.boundary != Boundary::Line)
+            && line.text.contains(char::is_numeric)
+            && self.possible_footer.len() < 8
+        {
+            self.possible_footer.push(record);
+        } else {
+            self.grouper.records.extend(self.possible_footer.drain(..).chain([record]));
+        }
+    }
+}
+
+/// Whether a line that counts up like a header is a tour after all, as on a board of one row.
+fn is_tour(line: &Line, query: &Query) -> bool {
+    let (board, cells) =
+        (&query.board, line.tokens.iter().filter(|token| token.value != Value::Blank));
+    let mut checker = Checker::new(&Query::new(board.clone()).with_piece(query.piece.clone()));
+    [0, 1].into_iter().any(|base| {
+        let square = |token: &lexer::Token| match token.value {
+            Value::Number(number) => u32::try_from(number.saturating_sub(base)).unwrap_or(u32::MAX),
+            _ => board.square(line.text_of(token)).unwrap_or(u32::MAX),
+        };
+        checker.check(&Vec::from_iter(cells.clone().map(square))).is_ok()
+    })
+}
+
+fn next_line(
+    lines: &mut Lines,
+    lexer: &mut Lexer,
+    header: Option<&Header>,
+) -> Result<Option<Line>> {
+    let is_continuation = lines.is_cut;
+    lines.advance()?.then(|| current_line(lines, lexer, header, is_continuation)).transpose()
+}
+
+fn current_line(
+    lines: &mut Lines,
+    lexer: &mut Lexer,
+    header: Option<&Header>,
+    is_continuation: bool,
+) -> Result<Line> {
+    let (number, mut text) = (lines.number, String::from_utf8_lossy(&lines.bytes).into_owned());
+    ensure!(!text.contains('\0'), "line {number} {}", crate::text::HAS_ZERO_BYTES);
+    // In a table, a quoted note may go on over several lines.
+    let mut quotes = text.matches('"').count();
+    while header.is_some_and(|header| !header.is_plain) && quotes % 2 == 1 {
+        ensure!(
+            lines.advance()? && text.len() < 1 << 24,
+            "line {number} has a quote that is never closed"
+        );
+        quotes += lines.bytes.iter().filter(|&&byte| byte == b'"').count();
+        text = text + " " + &String::from_utf8_lossy(&lines.bytes);
+    }
+    Ok(Line { number, tokens: lexer.tokens(&text), text, is_continuation })
+}

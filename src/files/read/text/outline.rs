@@ -1,0 +1,427 @@
+//! Decides from the first lines of a text how it is laid out. Only shapes and ranges count here,
+//! and never whether a move is legal.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::grouper::{Boundary, GridRows, Grouper};
+use super::lexer::{DEPTHS, Lexer, Line, Token};
+use super::sieve::{Sieve, Sifted, counts_columns, is_missing, squares_in};
+use crate::board::Board;
+use crate::error::{Result, invalid};
+use crate::files::read::Layout;
+use crate::files::read::grid::squares_by_row;
+use crate::files::read::record::{Record, Value};
+
+/// The keys of a JSON object that holds one square.
+const COORDINATES: [&str; 8] = ["row", "col", "column", "r", "c", "x", "y", "file"];
+
+pub(super) struct Outline {
+    pub sieve: Sieve,
+    pub layout: Layout,
+    pub boundary: Boundary,
+    grid_rows: Option<GridRows>,
+    /// The number of a first line that gives the board's size or numbers its columns.
+    pub preamble: Option<u64>,
+}
+
+/// The cells of each line that has any.
+type CellLines<'a> = Vec<(&'a Line, Vec<Token>)>;
+
+impl Outline {
+    /// `is_whole` says that the sample is all of the file.
+    pub fn of(
+        sample: &[Line],
+        is_whole: bool,
+        mut sieve: Sieve,
+        board: &Board,
+        asked: Option<Layout>,
+    ) -> Result<Self> {
+        sieve.tour_size = board.square_count();
+        sieve.keys = keys_of_squares(sample);
+        sieve.filler = filler(sample, &sieve);
+        sieve.line_size = typical(sample.iter().map(|line| squares_in(&sieve.unlabelled(line))));
+        let mut lines = cell_lines(sample, &sieve, board);
+        let preamble = preamble(&lines, board);
+        lines.retain(|(line, _)| Some(line.number) != preamble);
+        let ends_in_word = |(_, cells): &&(&Line, Vec<Token>)| {
+            cells.last().is_some_and(|last| last.value == Value::Word)
+        };
+        sieve.has_notes = 2 * lines.iter().filter(ends_in_word).count() > lines.len();
+        let label = leading_label(&lines, &sieve, board);
+        sieve.has_leading_label = label.is_some();
+        sieve.grid_columns = (label == Some(Label::Rank)).then_some(board.columns());
+
+        lines = cell_lines(sample, &sieve, board);
+        lines.retain(|(line, _)| Some(line.number) != preamble);
+        let grid_rows = grid_rows(&lines, board)
+            .filter(|_| sieve.header.is_none() && label != Some(Label::Step));
+        let layout = asked.unwrap_or_else(|| layout(&lines, grid_rows.is_some(), board));
+        if (asked, layout) == (None, Layout::Indices) && sieve.header.is_none() {
+            check_is_not_transposed(&lines, board)?;
+        }
+        let grid_rows = grid_rows.filter(|_| layout == Layout::Grid);
+        sieve.grid_columns = (layout == Layout::Grid).then_some(board.columns());
+        sieve.tour_size *= if layout == Layout::Pairs { 2 } else { 1 };
+        let mut outline = Self { sieve, layout, boundary: Boundary::Line, grid_rows, preamble };
+        if outline.sieve.header.is_none() {
+            outline.boundary = outline.find_boundary(sample, is_whole, board)?;
+        }
+        Ok(outline)
+    }
+
+    pub fn grouper(&self, boundary: Boundary, board: &Board) -> Grouper {
+        let full_size = match self.grid_rows {
+            Some(_) => squares_by_row(board).len(),
+            None => self.sieve.tour_size,
+        };
+        Grouper::new(
+            boundary,
+            self.grid_rows,
+            self.layout == Layout::Grid,
+            full_size,
+            board.rows() * board.columns(),
+        )
+    }
+
+    /// The sizes of the records that a boundary makes of the sample.
+    fn sizes(
+        &self,
+        sifted: &[(&Line, Sifted)],
+        is_whole: bool,
+        boundary: Boundary,
+        board: &Board,
+    ) -> Vec<usize> {
+        let mut grouper = self.grouper(boundary, board);
+        for (line, sifted) in sifted {
+            match sifted {
+                Sifted::Blank => grouper.add_blank_line(),
+                Sifted::Decoration => {}
+                Sifted::Prose => grouper.end_record(),
+                Sifted::Cells(cells) => grouper.add(line, cells),
+            }
+        }
+        if is_whole || grouper.records.is_empty() {
+            grouper.end_record();
+        }
+        let size = |record: &Record| match self.grid_rows {
+            // A row of holes alone may be printed or left out.
+            Some(_) if record.row_ends.len() == board.rows() => grouper.full_size,
+            None if self.layout == Layout::Grid
+                && record.values.len() == board.rows() * board.columns() =>
+            {
+                grouper.full_size
+            }
+            _ => grouper.size_of(record),
+        };
+        grouper.records.iter().map(size).collect()
+    }
+
+    /// The finest boundary that makes records of the right size, or failing that of about that size.
+    fn find_boundary(&self, sample: &[Line], is_whole: bool, board: &Board) -> Result<Boundary> {
+        let mut lexer = Lexer::new(board);
+        let lines = sample.iter().filter(|line| Some(line.number) != self.preamble);
+        let sifted = Vec::from_iter(lines.map(|line| (line, self.sieve.sift(line, &mut lexer))));
+        let boundaries = [Boundary::Line]
+            .into_iter()
+            .chain((0..DEPTHS).map(Boundary::Bracket))
+            .chain([Boundary::Block, Boundary::Full]);
+        let trials = Vec::from_iter(
+            boundaries.map(|boundary| (boundary, self.sizes(&sifted, is_whole, boundary, board))),
+        );
+        let (full, unit) = (
+            self.grouper(Boundary::Line, board).full_size,
+            self.sieve.tour_size / board.square_count(),
+        );
+        let (line_sizes, is_grid) = (&trials[0].1, self.grid_rows.is_some());
+        let lines_are_alike = line_sizes.iter().all(|size| *size == line_sizes[0]);
+        // A closed tour may repeat its start, and a list of moves names each inner square twice.
+        let is_right = |size: usize| {
+            size == full
+                || (!is_grid
+                    && board.square_count() > 2
+                    && [full + unit, 2 * (full - unit)].contains(&size))
+        };
+        let is_exact = |(boundary, sizes): &&(Boundary, Vec<usize>)| match boundary {
+            // Counting cells makes some records of the right size out of anything.
+            Boundary::Full => {
+                !sizes.is_empty()
+                    && (sizes.iter().all(|&size| size == full)
+                        || (lines_are_alike && sizes.len() > 2 && sizes[0] == full))
+            }
+            Boundary::Line => sizes.iter().any(|&size| is_right(size)),
+            _ => {
+                sizes.contains(&full)
+                    || (!sizes.is_empty()
+                        && sizes.iter().all(|&size| is_right(size) && size != 2 * full))
+            }
+        };
+        if let Some((boundary, _)) = trials.iter().find(is_exact) {
+            return Ok(*boundary);
+        }
+        let median = |sizes: &[usize]| {
+            let mut sizes = sizes.to_vec();
+            sizes.sort_unstable();
+            sizes.get(sizes.len() / 2).copied().unwrap_or(0)
+        };
+        let is_table = !is_grid
+            && self.layout != Layout::Names
+            && lines_are_alike
+            && line_sizes.len() > 2
+            && (3..full.div_ceil(2)).contains(&line_sizes[0]);
+        if is_table {
+            invalid!(
+                "it has lines of {} numbers, which are neither rows of the {board} board nor tours of its {} squares. \
+                 Check the board's size, which has rows first, or say what the numbers are with --layout",
+                line_sizes[0],
+                board.square_count()
+            );
+        }
+        let trials = &trials[..trials.len() - 1];
+        let near = trials.iter().find(|(_, sizes)| 4 * median(sizes).abs_diff(full) <= full);
+        let several =
+            || trials.iter().find(|(_, sizes)| median(sizes) > if is_grid { 1 } else { unit });
+        Ok(near.or_else(several).map_or(Boundary::Block, |(boundary, _)| *boundary))
+    }
+}
+
+fn cell_lines<'a>(sample: &'a [Line], sieve: &Sieve, board: &Board) -> CellLines<'a> {
+    let mut lexer = Lexer::new(board);
+    let cells = |line| match sieve.sift(line, &mut lexer) {
+        Sifted::Cells(mut cells) => {
+            cells.retain(|cell| cell.value != Value::Blank);
+            Some((line, cells)).filter(|(_, cells)| squares_in(cells) > 0)
+        }
+        _ => None,
+    };
+    sample.iter().filter_map(cells).collect()
+}
+
+/// The size that holds the most cells in all.
+fn typical(sizes: impl Iterator<Item = usize>) -> usize {
+    let mut cells = BTreeMap::new();
+    sizes.for_each(|size| *cells.entry(size).or_insert(0) += size);
+    cells.into_iter().max_by_key(|&(_, cells)| cells).map_or(0, |(size, _)| size)
+}
+
+/// The keys that hold coordinates, or else the one that holds the most names or numbers.
+fn keys_of_squares(sample: &[Line]) -> Vec<Arc<str>> {
+    let mut weights = BTreeMap::<&Arc<str>, usize>::new();
+    for token in sample.iter().flat_map(|line| &line.tokens).filter(|token| token.value.is_square())
+    {
+        if let Some(key) = &token.key {
+            let is_counter = ["step", "move", "id", "n"].contains(&&**key);
+            let weight = if token.value.number().is_none() {
+                4
+            } else if is_counter {
+                1
+            } else {
+                2
+            };
+            *weights.entry(key).or_default() += weight;
+        }
+    }
+    let Some((&heaviest, &most)) = weights.iter().max_by_key(|(_, weight)| **weight) else {
+        return Vec::new();
+    };
+    weights.retain(|key, weight| COORDINATES.contains(&&***key) && *weight == most);
+    if weights.len() == 2 { weights.into_keys().cloned().collect() } else { vec![heaviest.clone()] }
+}
+
+/// The words that go with most of the squares, and either recur or stand outside a whole row.
+fn filler(sample: &[Line], sieve: &Sieve) -> HashSet<String> {
+    let (mut words, mut all_squares) = (HashMap::<String, (usize, usize, bool)>::new(), 0);
+    for line in sample.iter().filter(|_| sieve.header.is_none()) {
+        let tokens = sieve.unlabelled(line);
+        let (squares, mut before, mut seen) = (squares_in(&tokens), 0, HashSet::new());
+        all_squares += squares;
+        for token in &tokens {
+            before += usize::from(token.value.is_square());
+            if token.value == Value::Word && squares > 0 && !is_missing(line.text_of(token)) {
+                let word = line.text_of(token).to_lowercase();
+                let is_new_here = seen.insert(word.clone());
+                let (times, squares_beside, is_outside_row) = words.entry(word).or_default();
+                *times += 1;
+                *squares_beside += if is_new_here { squares } else { 0 };
+                *is_outside_row |= squares > 2
+                    && (before == 0 || (before == squares && squares >= sieve.tour_size));
+            }
+        }
+    }
+    words.retain(|_, &mut (times, beside, is_outside_row)| {
+        2 * beside > all_squares && (times > 2 || is_outside_row)
+    });
+    words.into_keys().collect()
+}
+
+/// The first line, if it gives the board's size or numbers the columns of a grid.
+fn preamble(lines: &CellLines, board: &Board) -> Option<u64> {
+    let [(first, cells), (_, second), ..] = &lines[..] else { return None };
+    let numbers =
+        Vec::from_iter(cells.iter().map(|cell| cell.value.number().unwrap_or(0) as usize));
+    let is_size =
+        [[board.rows(), board.columns()].as_slice(), &[board.rows()], &[board.square_count()]]
+            .contains(&&numbers[..]);
+    let is_like_next = cells.len() == second.len() && second[0].value.number().is_some();
+    let rows = squares_by_row(board).len();
+    let is_spare = |size: usize| size > 1 && lines.len() % size == 1;
+    let is_preamble = (is_size
+        && if is_like_next {
+            is_spare(board.square_count())
+        } else {
+            second.len() > 2 || rows < 2 || !board.has_holes()
+        })
+        || (counts_columns(first, board.columns()) && is_like_next && is_spare(rows));
+    is_preamble.then_some(first.number)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Label {
+    Id,
+    Step,
+    Rank,
+}
+
+/// What the first cell of each line is, if it is not part of the tour.
+fn leading_label(lines: &CellLines, sieve: &Sieve, board: &Board) -> Option<Label> {
+    if sieve
+        .header
+        .as_ref()
+        .is_some_and(|header| !header.is_plain || header.text.starts_with("step_1,"))
+    {
+        return None;
+    }
+    let (steps, size) = (board.square_count(), typical(lines.iter().map(|(_, cells)| cells.len())));
+    let lines =
+        Vec::from_iter(lines.iter().map(|(_, cells)| cells).filter(|cells| cells.len() == size));
+    let streak = |change: i64| {
+        let follows = |a: &&Vec<Token>, b: &&Vec<Token>| {
+            a[0].value.number().is_some_and(|a| Some(a.wrapping_add(change)) == b[0].value.number())
+        };
+        lines.chunk_by(follows).map(<[_]>::len).max().unwrap_or(0)
+    };
+    let rest_varies = lines
+        .iter()
+        .any(|cells| cells.last().map(|cell| cell.value) != lines[0].last().map(|cell| cell.value));
+    let is_long = streak(1) > board.rows() && (2 * streak(1) > steps || streak(1) == lines.len());
+    if (2..=3).contains(&size) && size != steps && rest_varies && is_long {
+        return Some(Label::Step);
+    }
+    let is_wider = [board.columns() + 1, board.columns() + 2].contains(&size) && size != steps;
+    if is_wider && board.rows() > 1 && streak(1).max(streak(-1)) == board.rows() {
+        return Some(Label::Rank);
+    }
+    // An id is unlike a square that was given once too often: without it, the rest is a set of squares.
+    let is_id = |cells: &&&Vec<Token>| {
+        let mut rest = HashSet::new();
+        let is_new =
+            |cell: &Token| cell.value.is_square() && rest.insert(format!("{:?}", cell.value));
+        let is_bracketed_apart = cells[0].brackets[0] == 0 && cells[1].brackets[0] != 0;
+        let may_be_start =
+            cells[0].value == cells[size - 1].value && (lines.len() == 1 || streak(1) < 2);
+        is_bracketed_apart
+            || size == 2 * steps + 1
+            || (cells[1..].iter().all(is_new) && !may_be_start)
+    };
+    let counts_up = lines.len() > 2 && streak(1) == lines.len();
+    let has_id = [steps + 1, 2 * steps + 1].contains(&size)
+        && size > 2
+        && (counts_up || 2 * lines.iter().filter(is_id).count() > lines.len());
+    has_id.then_some(Label::Id)
+}
+
+/// The runs of cells that share their innermost bracket, or their line.
+fn runs<'a>(lines: &'a CellLines, rows: GridRows) -> Vec<Vec<&'a Token>> {
+    let cells = Vec::from_iter(
+        lines.iter().flat_map(|(line, cells)| cells.iter().map(|cell| (line.number, cell))),
+    );
+    let is_same = |a: &(u64, &Token), b: &(u64, &Token)| match rows {
+        GridRows::Brackets => {
+            a.1.brackets[0] == b.1.brackets[0] && (a.1.brackets[0] != 0 || a.0 == b.0)
+        }
+        GridRows::Lines => a.0 == b.0,
+    };
+    cells.chunk_by(is_same).map(|run| run.iter().map(|&(_, cell)| cell).collect()).collect()
+}
+
+/// What makes the rows, if the cells have the shape of the board.
+fn grid_rows(lines: &CellLines, board: &Board) -> Option<GridRows> {
+    let (board_rows, steps) = (squares_by_row(board), board.square_count());
+    [GridRows::Lines, GridRows::Brackets].into_iter().find(|&rows| {
+        let runs = runs(lines, rows);
+        let numbers = |run: &[&Token]| {
+            run.iter()
+                .filter(|cell| {
+                    cell.value.number().is_some_and(|number| number > 0 || !board.has_holes())
+                })
+                .count()
+        };
+        let fits = |(run, row): &(&Vec<&Token>, &Vec<u32>)| {
+            run.len() == board.columns() || numbers(run) == row.len()
+        };
+        let is_whole_tour = |run: &Vec<&Token>| {
+            run.len() == steps
+                && run.iter().all(|cell| cell.value.is_square())
+                && (board_rows.len() > 1 || run.iter().any(|cell| cell.follows_comma))
+        };
+        let is_lone_index = steps == 1
+            && runs.first().is_some_and(|run| {
+                run.len() == 1 && run[0].value.number() == board.squares().next().map(i64::from)
+            });
+        let is_index_list = is_lone_index
+            || (runs.iter().any(is_whole_tour)
+                && (steps != board.columns()
+                    || board_rows.len() == 1
+                    || runs.iter().all(is_whole_tour)));
+        2 * runs.iter().zip(&board_rows).filter(fits).count() > board_rows.len().min(runs.len())
+            && !is_index_list
+    })
+}
+
+/// A grid of the board turned on its side has as many numbers as a list of indices.
+fn check_is_not_transposed(lines: &CellLines, board: &Board) -> Result<()> {
+    let (runs, (rows, columns)) =
+        (runs(lines, GridRows::Brackets), (board.rows(), board.columns()));
+    if rows.min(columns) > 1 && runs.len() >= columns && runs.iter().all(|run| run.len() == rows) {
+        invalid!(
+            "it looks like a grid of {columns}x{rows}, but the board is {board}: a size has rows first. \
+             If it is a list, give --layout indices"
+        );
+    }
+    Ok(())
+}
+
+fn layout(lines: &CellLines, has_shape_of_grid: bool, board: &Board) -> Layout {
+    let cells = || lines.iter().flat_map(|(_, cells)| cells);
+    let numbers = Vec::from_iter(cells().filter_map(|cell| cell.value.number()));
+    if 2 * numbers.len() < lines.iter().map(|(_, cells)| squares_in(cells)).sum() {
+        return Layout::Names;
+    }
+    let (runs, steps) = (runs(lines, GridRows::Brackets), board.square_count());
+    let run_size = typical(runs.iter().map(Vec::len));
+    let side = board.rows().max(board.columns()) as i64;
+    let are_small =
+        10 * numbers.iter().filter(|&&number| number <= side).count() >= 9 * numbers.len();
+    let alternates = |run: &Vec<&Token>| {
+        run.len() > 2
+            && run
+                .iter()
+                .zip([false, true].into_iter().cycle())
+                .all(|(cell, is_second)| cell.follows_comma == is_second)
+    };
+    let is_pairs = match run_size {
+        _ if steps <= 2 => false,
+        // A grid two wide has the same shape, but larger numbers and fewer lines.
+        2 if has_shape_of_grid => are_small && runs.len() > board.rows(),
+        2 => true,
+        size => {
+            !has_shape_of_grid
+                && ((are_small && size > steps + 1) || runs.first().is_some_and(alternates))
+        }
+    };
+    match (is_pairs, has_shape_of_grid) {
+        (true, _) => Layout::Pairs,
+        (_, true) => Layout::Grid,
+        _ => Layout::Indices,
+    }
+}
