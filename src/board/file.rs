@@ -85,7 +85,7 @@ impl BoardReader {
         }
         let board = board.with_clues(clues.iter().map(|(&step, place)| (step, place.index)))?;
         let mut reading = reading(&board, grid.skipped_lines, &meanings);
-        let padding = padding(&grid).filter(|_| meanings.get("") == Some(&Meaning::Empty));
+        let padding = padding(&grid).filter(|_| meanings.contains_key(""));
         for warning in grid.warning.map(str::to_owned).into_iter().chain(padding) {
             reading += &format!("; warning: {warning}");
         }

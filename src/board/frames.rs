@@ -6,6 +6,8 @@ use crate::text::is_bar;
 pub(super) struct Unframed {
     pub rows: Vec<(usize, Vec<String>)>,
     pub warning: Option<&'static str>,
+    /// Whether nothing but separators shows its blank cells.
+    pub may_be_padded: bool,
 }
 
 /// The rows of a nested list, as JSON, Python and NumPy print it. Each innermost list is a row.
@@ -54,7 +56,7 @@ pub(super) fn bracketed(lines: &[(usize, &str)]) -> Option<Unframed> {
         let row = |row: &String| if row.trim().contains(' ') { cells(row) } else { letters(row) };
         rows = strings.iter().map(|text| (*line, row(text))).collect();
     }
-    (!rows.is_empty()).then_some(Unframed { rows, warning: None })
+    (!rows.is_empty()).then_some(Unframed { rows, warning: None, may_be_padded: false })
 }
 
 /// Whether a line is drawn across a table, as `+---+---+`, `├──┼──┤` and `|:--|:--|` are.
@@ -76,10 +78,16 @@ pub(super) fn barred(lines: &[(usize, &str)]) -> Option<Unframed> {
     {
         return None;
     }
-    let has_left = body.iter().all(|(_, text)| text.trim_start().starts_with(is_bar));
-    let has_right = has_left && body.iter().all(|(_, text)| text.trim_end().ends_with(is_bar));
+    let has_left =
+        body.iter().all(|(_, text)| text.trim_start_matches([' ', '\t', '"']).starts_with(is_bar));
+    let has_right = has_left
+        && body.iter().all(|(_, text)| text.trim_end_matches([' ', '\t', '"']).ends_with(is_bar));
     let cells = |text: &str| {
-        let mut cells = Vec::from_iter(text.split(is_bar).skip(has_left.into()).map(str::trim));
+        let mut cells = Vec::from_iter(
+            text.split(is_bar)
+                .skip(has_left.into())
+                .map(|cell| cell.trim().trim_matches('"').trim()),
+        );
         cells.truncate(cells.len() - usize::from(has_right));
         // Bars may also stand only round the board, or round blocks of its cells.
         let words = |cell: &str| match cell {
@@ -95,7 +103,7 @@ pub(super) fn barred(lines: &[(usize, &str)]) -> Option<Unframed> {
         && is_rule(lines[1].1)
         && !lines[1].1.contains('+');
     let warning = if is_markdown { drop_markdown_labels(&mut rows) } else { None };
-    Some(Unframed { rows, warning })
+    Some(Unframed { rows, warning, may_be_padded: lines.len() == body.len() })
 }
 
 /// A Markdown table must have a header. It may be blank, label the columns, or be the first row.

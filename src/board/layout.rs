@@ -93,18 +93,13 @@ fn check_is_text(lines: &[Line]) -> Result<()> {
     Ok(())
 }
 
-fn of_unframed(Unframed { rows, warning }: Unframed) -> Result<Grid> {
+fn of_unframed(Unframed { rows, warning, may_be_padded }: Unframed) -> Result<Grid> {
     check_size(rows.len(), rows.iter().map(|row| row.1.len()).max().unwrap_or(0))?;
     let row = |(line, texts): &(usize, Vec<String>)| Row {
         line: *line,
         cells: texts.iter().enumerate().map(|(column, text)| cell(text, column)).collect(),
     };
-    Ok(Grid {
-        rows: rows.iter().map(row).collect(),
-        skipped_lines: 0,
-        warning,
-        may_be_padded: false,
-    })
+    Ok(Grid { rows: rows.iter().map(row).collect(), skipped_lines: 0, warning, may_be_padded })
 }
 
 /// The rest of the grid, if its first line is `ROWS COLS`, or the side of a square board.

@@ -226,7 +226,7 @@ impl<'a> TourReader<'a> {
         let verdict = self.read_leniently(tour)?;
         match verdict {
             Some(Err(fault)) if fault.is_unreadable() && !self.options.wants_every_row => {
-                invalid!("{}: {}", self.place(), fault.reason())
+                invalid!("{}: row {}: {}", self.name, self.rows, fault.reason())
             }
             verdict => Ok(verdict),
         }

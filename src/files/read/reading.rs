@@ -121,7 +121,10 @@ impl Reading {
         for record in sample {
             self.interpret(record, board, &mut tour);
             strays += tour.iter().filter(|&&square| !board.is_square(square)).count();
-            jumps += tour.array_windows().filter(|&&[from, to]| !query.is_move(from, to)).count();
+            jumps += tour
+                .array_windows()
+                .filter(|&&[from, to]| from.max(to) != NOWHERE && !query.is_move(from, to))
+                .count();
         }
         (strays, jumps)
     }

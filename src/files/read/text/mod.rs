@@ -216,8 +216,9 @@ impl TextRecords {
         let is_between_tours = self.grouper.is_between_tours();
         let is_lenient = !self.wants_every_row && self.outline.sieve.header.is_none();
         self.grouper.end_record();
-        if self.known_titles.contains(&wording)
-            || (is_lenient && is_between_tours && self.outline.boundary != Boundary::Line)
+        let has_number = line.text.contains(char::is_numeric);
+        let is_between_blocks = is_between_tours && self.outline.boundary != Boundary::Line;
+        if self.known_titles.contains(&wording) || (is_between_blocks && (is_lenient || has_number))
         {
             return self.skip(line.number);
         }
@@ -228,10 +229,7 @@ impl TextRecords {
             ..Record::of(vec![Value::Word])
         };
         // A footer gives a total or a time, so it has a number in it.
-        if (is_lenient || self.outline.boundary != Boundary::Line)
-            && line.text.contains(char::is_numeric)
-            && self.possible_footer.len() < 8
-        {
+        if is_lenient && has_number && self.possible_footer.len() < 8 {
             self.possible_footer.push(record);
         } else {
             self.grouper.records.extend(self.possible_footer.drain(..).chain([record]));

@@ -382,7 +382,11 @@ fn grid_rows(lines: &CellLines, board: &Board) -> Option<GridRows> {
 fn check_is_not_transposed(lines: &CellLines, board: &Board) -> Result<()> {
     let (runs, (rows, columns)) =
         (runs(lines, GridRows::Brackets), (board.rows(), board.columns()));
-    if rows.min(columns) > 1 && runs.len() >= columns && runs.iter().all(|run| run.len() == rows) {
+    if rows.min(columns) > 1
+        && rows != board.square_count()
+        && runs.len() >= columns
+        && runs.iter().all(|run| run.len() == rows)
+    {
         invalid!(
             "it looks like a grid of {columns}x{rows}, but the board is {board}: a size has rows first. \
              If it is a list, give --layout indices"
