@@ -10,7 +10,7 @@ if (($$ != 1)); then
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     cp "$1" "$scratch/ktour"
-    timeout --signal=KILL 240 unshare --pid --mount-proc --kill-child setsid "$0" "$scratch" </dev/null && exit
+    timeout --signal=KILL 400 unshare --pid --mount-proc --kill-child setsid "$0" "$scratch" </dev/null && exit
     tail -n 20 "$scratch"/*.log "$scratch"/*.out
     exit 1
 fi
@@ -46,6 +46,27 @@ if wait $!; then echo "the killed shard went unnoticed" >&2 && exit 1; fi
 "$scripts/parallel.sh" 3 "a folder" csv.zst "${job[@]}" 2>>parallel.log
 cmp <("$KTOUR" merge "a folder"/*.csv.zst) <("$KTOUR" list 6)
 
+echo "GNU parallel, stopped by a signal"
+"$scripts/parallel.sh" 2 stopped json count 7 --engine search 2>>parallel.log &
+await test -e stopped/0.checkpoint
+kill -TERM $!
+wait $! || true
+no_shard_runs() { ! pgrep --full "^$KTOUR "; }
+await no_shard_runs
+[[ ! -e stopped/0.checkpoint.lock ]]
+
+echo "GNU parallel, on another machine"
+# Stands in for ssh, which runs its command in the home folder.
+cat >remote-shell <<'SHELL'
+#!/bin/sh
+while [ "$1" != -- ]; do shift; done
+shift && cd && exec sh -c "$*"
+SHELL
+chmod +x remote-shell
+echo "2/$scratch/remote-shell elsewhere" >machines
+PARALLEL="--sshloginfile machines" "$scripts/parallel.sh" 2 remote json count 6 2>>parallel.log
+[[ $("$KTOUR" merge remote/*.json) == 6637920 ]]
+
 echo "Slurm"
 mkdir state spool
 cat >"$SLURM_CONF" <<CONF
@@ -58,7 +79,8 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=1000
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmUser=root
 StateSaveLocation=$scratch/state
@@ -67,7 +89,7 @@ SlurmctldPidFile=$scratch/slurmctld.pid
 SlurmdPidFile=$scratch/slurmd.pid
 SlurmdParameters=config_overrides
 ReturnToService=2
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000
 PartitionName=main Nodes=localhost Default=YES State=UP
 CONF
 slurmctld -D >slurmctld.log 2>&1 &
@@ -77,18 +99,38 @@ await node_is_idle
 job=("$scripts/slurm-array.sh" 4 parts json count 6x8 --closed --engine search --checkpoint-interval 100ms)
 array=$(sbatch --parsable --array=0-3 "${job[@]}")
 kill_shard parts/0.checkpoint
-# The warning that Slurm sends before a time limit.
-await test -e parts/2.checkpoint
-scancel --batch --signal=USR1 "${array}_2"
-await task_is_requeued "${array}_2"
+# The warning that Slurm sends before a time limit. The last task has the whole array's job id.
+await test -e parts/3.checkpoint
+scancel --batch --signal=USR1 "${array}_3"
+await task_is_requeued "${array}_3"
+[[ $(squeue --noheader --array --states=PENDING --format=%i) == "${array}_3" ]]
 # Cuts short the two minutes that Slurm waits. It refuses a restart within the second of the stop.
-await scontrol update JobId="${array}_2" StartTime=now+3seconds
+await scontrol update JobId="${array}_3" StartTime=now+3seconds
 await queue_is_empty
-grep -q 'carry on' "slurm-${array}_2.out"
+grep -q 'carry on' "slurm-${array}_3.out"
 
 missing=$("$KTOUR" merge parts/*.json 2>&1 | grep -o -- '--array=.*' || true)
 [[ $missing == --array=0 ]]
 sbatch "$missing" "${job[@]}"
 await queue_is_empty
 [[ $("$KTOUR" merge parts/*.json) == $("$KTOUR" count 6x8 --closed) ]]
+echo "Slurm, with a whole array requeued and an offset"
+array=$(KTOUR_OFFSET=1500 sbatch --parsable --array=0-1 "$scripts/slurm-array.sh" 2000 far json count 7 --engine search)
+await test -e far/1500.checkpoint -a -e far/1501.checkpoint
+scontrol requeue "$array"
+await task_is_requeued "${array}_0"
+await scontrol update JobId="${array}_[0-1]" StartTime=now+3seconds
+await queue_is_empty
+grep -q '"1501/2000"' far/1501.json
+grep -q 'carry on' "slurm-${array}_0.out"
+
+echo "Slurm, with too little time and too little memory"
+array=$(sbatch --parsable --array=0 "$scripts/slurm-array.sh" 1 slow json count 6x2000 --closed)
+await test -e slow/0.checkpoint.lock
+scancel --batch --signal=USR1 "${array}_0"
+await queue_is_empty
+grep -q 'saved nothing in its time' "slurm-${array}_0.out"
+array=$(sbatch --parsable --array=0 --mem=40M "$scripts/slurm-array.sh" 1 small json count 8 --closed)
+await queue_is_empty
+grep -q 'cannot fit' "slurm-${array}_0.out"
 echo "ok"

@@ -16,6 +16,9 @@ shards=$1 folder=$2 extension=$3
 shift 3
 mkdir -p -- "$folder"
 
-seq 0 $((shards - 1)) | parallel --quote --line-buffer -I '{shard}' \
+# With exec, a signal to this script reaches GNU parallel, which passes it on and lets the shards save.
+# --workdir . gives a shard on another machine the same folder as here, where it would start at home.
+exec parallel --quote --line-buffer -I '{shard}' --workdir . --termseq TERM,21000,KILL,25 \
     "${KTOUR:-ktour}" "$@" --shard "{shard}/$shards" --threads 1 \
-    --checkpoint "$folder/{shard}.checkpoint" --output "$folder/{shard}.$extension"
+    --checkpoint "$folder/{shard}.checkpoint" --output "$folder/{shard}.$extension" \
+    < <(seq 0 $((shards - 1)))

@@ -13,3 +13,13 @@ pub(crate) fn of_numbers(numbers: impl IntoIterator<Item = u64>) -> u64 {
     numbers.into_iter().for_each(|number| hasher.update(&number.to_le_bytes()));
     hasher.digest()
 }
+
+/// A hash of some tours in their order, whatever format they are stored in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct RowsHash(#[serde(with = "crate::decimal")] u64);
+
+impl RowsHash {
+    pub fn add(&mut self, tour: &[u32]) {
+        self.0 = xxhash_rust::xxh3::xxh3_64_with_seed(&of_tour(tour).to_le_bytes(), self.0);
+    }
+}

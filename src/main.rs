@@ -2,10 +2,8 @@
 
 mod cli;
 
-use std::process::ExitCode;
-
 use clap::Parser;
 
-fn main() -> ExitCode {
+fn main() {
     cli::Cli::parse().run()
 }

@@ -20,6 +20,10 @@ const CLUE: &str = "#ffe08a";
 /// A sheet is about this many pixels wide, unless that makes squares too large or too small.
 const SHEET_PIXELS: f64 = 1100.0;
 const SQUARE_PIXELS: (f64, f64) = (4.0, 56.0);
+/// Cairo makes no image with a side over 32,767 pixels, and browsers stop sooner.
+const MOST_PIXELS: f64 = 16_000.0;
+/// libxml2 refuses long attributes, and long runs of them, so paths come in pieces of so many parts.
+const PIECE: usize = 1000;
 /// Step numbers need squares of this many pixels.
 const NUMBERED_FROM: f64 = 26.0;
 
@@ -72,13 +76,14 @@ fn write_sheet(svg: &mut String, query: &Query, tours: &[Vec<u32>]) -> fmt::Resu
         (across as f64 * tile_width, tours.len().max(1).div_ceil(across) as f64 * tile_height);
     let pixels =
         (SHEET_PIXELS / width.max(height.min(4.0 * width))).clamp(SQUARE_PIXELS.0, SQUARE_PIXELS.1);
+    let pixels = pixels.min(MOST_PIXELS / width.max(height));
     let has_numbers = pixels >= NUMBERED_FROM && board.square_count() < 1000;
 
     writeln!(
         svg,
         r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{:.0}" height="{:.0}" viewBox="0 0 {width:.1} {height:.1}">"#,
-        width * pixels,
-        height * pixels
+        (width * pixels).max(1.0),
+        (height * pixels).max(1.0)
     )?;
     writeln!(svg, "<title>{} of the {query}</title>", tours.len())?;
     writeln!(svg, r##"<rect width="{width:.1}" height="{height:.1}" fill="#fff"/>"##)?;
@@ -123,38 +128,47 @@ fn write_board(svg: &mut String, board: &Board) -> fmt::Result {
             && column < board.columns()
             && board.is_square((row * board.columns() + column) as u32)
     };
-    let (mut squares, mut frame) = (String::new(), String::new());
-    for row in 0..=board.rows() {
+    let (rows, columns) = (board.rows(), board.columns());
+    let (mut holes, mut frame) = (Vec::new(), Vec::new());
+    for row in 0..=rows {
         let mut run = 0;
-        for column in 0..=board.columns() {
+        for column in 0..=columns {
             let is_here = is_square(row, column);
             if is_here != is_square(row.wrapping_sub(1), column) {
-                write!(frame, "M{column} {row}h1")?;
+                frame.push(("h1", column, row));
             }
             if is_here != is_square(row, column.wrapping_sub(1)) {
-                write!(frame, "M{column} {row}v1")?;
+                frame.push(("v1", column, row));
             }
-            if !is_here && run > 0 {
-                write!(squares, "M{column} {row}v1h-{run}v-1z")?;
+            let is_hole = !is_here && row < rows && column < columns;
+            if !is_hole && run > 0 {
+                holes.push(format!("M{column} {row}v1h-{run}v-1z"));
             }
-            run = if is_here { run + 1 } else { 0 };
+            run = if is_hole { run + 1 } else { 0 };
         }
     }
-    // As on a chessboard, a1 is dark.
-    let dark = if board.rows() % 2 == 1 { "M0 0h1v2h1v-1h-2z" } else { "M1 0h1v1h-2v1h1z" };
+    // Stripes along every other row and column are filled where they do not cross. That makes a
+    // chequer without a pattern, which some viewers blur. As on a chessboard, a1 is dark.
+    let along_rows =
+        ((rows + 1) % 2..rows).step_by(2).map(|row| format!("M0 {row}h{columns}v1H0z"));
+    let along_columns = (1..columns).step_by(2).map(|column| format!("M{column} 0v{rows}h1V0z"));
+    let stripes: String = along_rows.chain(along_columns).collect();
     writeln!(
         svg,
-        r#"<defs><pattern id="chequer" width="2" height="2" patternUnits="userSpaceOnUse">"#
+        r#"<defs><g id="board"><rect width="{columns}" height="{rows}" fill="{LIGHT}"/>"#
     )?;
-    writeln!(
-        svg,
-        r#"<rect width="2" height="2" fill="{LIGHT}"/><path d="{dark}" fill="{DARK}"/></pattern>"#
-    )?;
-    writeln!(svg, r#"<g id="board"><path d="{squares}" fill="url(#chequer)"/>"#)?;
-    writeln!(
-        svg,
-        r#"<path d="{frame}" fill="none" stroke="{FRAME}" stroke-width="0.04" stroke-linecap="square"/></g></defs>"#
-    )
+    writeln!(svg, r#"<path d="{stripes}" fill="{DARK}" fill-rule="evenodd"/>"#)?;
+    for piece in holes.chunks(PIECE) {
+        writeln!(svg, r##"<path d="{}" fill="#fff"/>"##, piece.concat())?;
+    }
+    for piece in frame.chunks(PIECE) {
+        let sides: String = piece.iter().map(|(side, x, y)| format!("M{x} {y}{side}")).collect();
+        writeln!(
+            svg,
+            r#"<path d="{sides}" fill="none" stroke="{FRAME}" stroke-width="0.04" stroke-linecap="square"/>"#
+        )?;
+    }
+    writeln!(svg, "</g></defs>")
 }
 
 fn write_path(svg: &mut String, query: &Query, tour: &[u32], stroke: f64) -> fmt::Result {
@@ -169,8 +183,6 @@ fn write_path(svg: &mut String, query: &Query, tour: &[u32], stroke: f64) -> fmt
             r#"<path d="M{x1} {y1}L{x2} {y2}" stroke="{END}" stroke-dasharray="0.12 0.18" {style}/>"#
         )?;
     }
-    // XML parsers refuse very long attributes, so a long path comes in pieces.
-    const PIECE: usize = 50_000;
     let runs = tour.chunk_by(|&a, &b| query.is_move(a, b)).filter(|run| is_cell(board, run[0]));
     for (run, first) in
         runs.flat_map(|run| (0..run.len()).step_by(PIECE).map(move |first| (run, first)))

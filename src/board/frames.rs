@@ -1,5 +1,6 @@
 //! Takes the brackets of JSON, or the lines of a drawn table, off the cells of a board file.
 
+use super::{MAX_CELLS, MAX_SIDE};
 use crate::text::is_bar;
 
 /// The cells of each row with its line number, and anything that the reader should be warned of.
@@ -21,7 +22,7 @@ pub(super) fn bracketed(lines: &[(usize, &str)]) -> Option<Unframed> {
             }
             match part.chars().last() {
                 Some('[') => open = Some((line, String::new())),
-                Some(']') => rows.extend(open.take()),
+                Some(']') if rows.len() <= MAX_SIDE + 1 => rows.extend(open.take()),
                 _ => {}
             }
         }
@@ -38,7 +39,15 @@ pub(super) fn bracketed(lines: &[(usize, &str)]) -> Option<Unframed> {
     };
     // An object may hold other lists beside the board, such as its size.
     let has_nesting = lines.iter().any(|(_, text)| text.contains('{'));
-    let mut rows = Vec::from_iter(rows.iter().map(|(line, row)| (*line, cells(row))));
+    let mut room = MAX_CELLS + MAX_SIDE;
+    // Rows that are over the limits are left unread. Those before them are enough to refuse.
+    let has_room = |row: &(usize, Vec<String>)| {
+        let had_room = room > 0;
+        room = room.saturating_sub(row.1.len());
+        had_room
+    };
+    let mut rows =
+        Vec::from_iter(rows.iter().map(|(line, row)| (*line, cells(row))).take_while(has_room));
     if has_nesting
         && rows.len() > 2
         && rows[0].1.len() == 2
@@ -76,6 +85,9 @@ pub(super) fn barred(lines: &[(usize, &str)]) -> Option<Unframed> {
     if body.is_empty()
         || body.iter().any(|(_, text)| bars(text) == 0 || bars(text) != bars(body[0].1))
     {
+        return None;
+    }
+    if body.len().saturating_mul(bars(body[0].1)) > 2 * MAX_CELLS {
         return None;
     }
     let has_left =

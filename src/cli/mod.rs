@@ -9,8 +9,6 @@ mod paths;
 mod stop;
 mod table;
 
-use std::process::ExitCode;
-
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{bench, completions, convert, count, draw, list, merge, solve, verify};
@@ -65,9 +63,9 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> ExitCode {
+    pub fn run(self) -> ! {
         let console = &Console::new(self.quiet, self.progress);
-        exit::code_for(stop::catch_signals().and_then(|()| match self.command {
+        exit::finish(stop::catch_signals().and_then(|()| match self.command {
             Command::Count(args) => args.run(console),
             Command::List(args) => args.run(console),
             Command::Sample(args) => args.run(console),

@@ -28,17 +28,42 @@ pub fn output(path: Option<&Path>) -> Result<Output> {
         .map_or_else(|| Ok(Output::stdout()), Output::create)?)
 }
 
+/// What a command writes.
+#[derive(Clone, Copy)]
+pub enum Written<'a> {
+    File(Option<&'a Path>),
+    /// A list or sample, which has metadata beside it.
+    Tours(Option<&'a Path>),
+    Checkpoint(Option<&'a Path>),
+}
+
 /// Refuses a command that would read standard input twice, or write over a file that it uses.
-pub fn check<'a>(
-    reads: impl IntoIterator<Item = &'a Path>,
-    writes: impl IntoIterator<Item = Option<&'a Path>>,
-) -> Result<()> {
+pub fn check<'a>(reads: impl IntoIterator<Item = &'a Path>, writes: &[Written]) -> Result<()> {
     let (standard, files): (Vec<_>, Vec<_>) = reads.into_iter().partition(|path| is_standard(path));
     ensure!(standard.len() < 2, "'-' is given twice, but standard input can be read only once");
     let mut footprint = Footprint::new();
-    files.into_iter().for_each(|file| footprint.reads(file));
-    let mut writes = writes.into_iter().flatten().filter(|path| !is_standard(path));
-    Ok(writes.try_for_each(|file| footprint.writes(file))?)
+    files.into_iter().filter(|file| file.exists()).for_each(|file| footprint.reads(file));
+    let is_resumable = writes.iter().any(|written| matches!(written, Written::Checkpoint(Some(_))));
+    for &written in writes {
+        match written {
+            Written::File(Some(path)) if !is_standard(path) => footprint.writes(path)?,
+            Written::Tours(Some(path)) if !is_standard(path) => {
+                footprint.writes_tours(path, is_resumable)?
+            }
+            Written::Checkpoint(Some(path)) => footprint.saves_to(path)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a name for a picture that promises another format.
+pub fn check_is_for_svg(path: Option<&Path>) -> Result<()> {
+    let is_text = path
+        .and_then(Path::extension)
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
+    ensure!(!is_text, "this command does not write .txt files: use .svg");
+    choose_format(None, path, &[("svg", ())])
 }
 
 /// The format that was asked for, or else the one that the extension of `path` stands for.

@@ -1,83 +1,121 @@
 //! Stops the process on a signal or at the time limit: first by asking, then for certain.
 
-use std::io::Write;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use ktour::{Error, Run};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use ktour::{Error, Progress, Run};
+use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
+
+use super::exit;
 
 const POLL: Duration = Duration::from_millis(20);
 /// How long a job has to end by itself. One that waits on a pipe never does.
-const GRACE: Duration = Duration::from_millis(600);
+const GRACE: Duration = Duration::from_millis(700);
+/// Only a slow disk makes a checkpoint take this long.
 const GRACE_FOR_SAVING: Duration = Duration::from_secs(20);
 
-static SIGNAL_CODE: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
-static WATCHED: Mutex<Watched> = Mutex::new(Watched { run: None, deadline: None, grace: GRACE });
+static WATCHED: Mutex<Watched> = Mutex::new(Watched { run: None, signal: None, advice: "" });
 
 struct Watched {
     run: Option<Run>,
-    deadline: Option<Instant>,
-    grace: Duration,
+    signal: Option<Signal>,
+    advice: &'static str,
 }
 
-fn watched() -> std::sync::MutexGuard<'static, Watched> {
+#[derive(Clone, Copy)]
+pub struct Signal {
+    pub number: i32,
+    /// Whether it was typed, and not sent by a program.
+    pub is_from_terminal: bool,
+}
+
+fn watched() -> MutexGuard<'static, Watched> {
     WATCHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn catch_signals() -> Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(signal, Arc::clone(&SIGNAL_CODE), 128 + signal as usize)?;
-    }
-    // A file that outgrows `ulimit -f` is then an ordinary write error.
-    #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
-    std::thread::Builder::new().spawn(enforce)?;
+    // Rust aborts when it cannot get memory, after saying so. That is giving up, and no crash.
+    signal_hook::flag::register_conditional_shutdown(SIGABRT, 3, std::sync::Arc::new(true.into()))?;
+    let received = receiver()?;
+    std::thread::Builder::new().stack_size(1 << 18).spawn(move || enforce(received))?;
     Ok(())
 }
 
-/// Cancels `run` on a signal, and ends the process soon after `time_limit`.
-pub fn watch(run: &Run, time_limit: Option<Duration>) {
-    let mut watched = watched();
-    watched.run = Some(run.clone());
-    watched.deadline = time_limit.and_then(|limit| Instant::now().checked_add(limit));
+/// A function that gives a signal that has come, if any.
+#[cfg(unix)]
+fn receiver() -> Result<impl FnMut() -> Option<Signal>> {
+    use signal_hook::iterator::{SignalsInfo, exfiltrator::WithOrigin};
+    // A file that outgrows `ulimit -f` is then an ordinary write error.
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
+    let mut signals = SignalsInfo::<WithOrigin>::new([SIGINT, SIGTERM])?;
+    Ok(move || {
+        let origin = signals.pending().next()?;
+        Some(Signal {
+            number: origin.signal,
+            is_from_terminal: origin.signal == SIGINT && origin.process.is_none(),
+        })
+    })
 }
 
-/// Gives a stopped job the time to write a checkpoint.
-pub fn allow_saving() {
-    watched().grace = GRACE_FOR_SAVING;
-}
-
-pub fn signal_code() -> Option<u8> {
-    Some(SIGNAL_CODE.load(Relaxed) as u8).filter(|&code| code != 0)
-}
-
-/// Fails once the process should stop.
-fn check() -> Result<(), Error> {
-    if signal_code().is_some() {
-        Err(Error::Cancelled)
-    } else if watched().deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-        Err(Error::TimeLimit)
-    } else {
-        Ok(())
+#[cfg(not(unix))]
+fn receiver() -> Result<impl FnMut() -> Option<Signal>> {
+    let number = std::sync::Arc::<std::sync::atomic::AtomicUsize>::default();
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(signal, number.clone(), signal as usize)?;
     }
+    Ok(move || {
+        let number = number.load(std::sync::atomic::Ordering::Relaxed) as i32;
+        (number != 0).then_some(Signal { number, is_from_terminal: false })
+    })
 }
 
-fn enforce() {
+/// Cancels `run` on a signal, and ends the process soon after its time limit.
+pub fn watch(run: &Run) {
+    watched().run = Some(run.clone());
+}
+
+/// Sets what a user can do if the command runs out of time.
+pub fn advise(advice: &'static str) {
+    watched().advice = advice;
+}
+
+pub fn signal() -> Option<Signal> {
+    watched().signal
+}
+
+/// How far the job has come, and the advice for a time limit.
+pub fn outlook() -> (Option<Progress>, &'static str) {
+    let watched = watched();
+    (watched.run.as_ref().map(Run::progress), watched.advice)
+}
+
+fn enforce(mut received: impl FnMut() -> Option<Signal>) {
     let reason = loop {
-        match check() {
-            Ok(()) => std::thread::sleep(POLL),
-            Err(reason) => break reason,
+        let mut watched = watched();
+        watched.signal = received();
+        match (watched.signal, watched.run.as_ref().map(Run::check)) {
+            (Some(_), _) => break Error::Cancelled,
+            (_, Some(Err(Error::TimeLimit))) => break Error::TimeLimit,
+            _ => drop(watched),
         }
+        std::thread::sleep(POLL);
     };
     watched().run.iter().for_each(Run::cancel);
-    let grace = watched().grace;
-    std::thread::sleep(grace);
+    let (asked, mut wait) = (Instant::now(), GRACE);
+    while !wait.is_zero() {
+        std::thread::sleep(wait);
+        let is_saving = outlook().0.is_some_and(|progress| progress.is_saving());
+        wait = if is_saving && asked.elapsed() < GRACE_FOR_SAVING {
+            10 * POLL
+        } else {
+            Duration::ZERO
+        };
+    }
     // Standard error may be the very pipe that is stuck.
-    let _ =
-        std::thread::Builder::new().spawn(move || writeln!(std::io::stderr(), "ktour: {reason}"));
+    let error = reason.into();
+    let code = exit::code_of(&error);
+    let _ = std::thread::Builder::new().spawn(move || exit::report(&error));
     std::thread::sleep(POLL);
-    std::process::exit(signal_code().unwrap_or(3).into());
+    exit::end_with(code)
 }

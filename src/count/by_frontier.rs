@@ -52,14 +52,16 @@ fn count_term(
     };
     let mut cut = None;
     plan.count(job, recorder.partial.shard, resumed, recorder.is_saved(), |event| match event {
-        Event::Cut { fingerprint } => cut = Some(fingerprint),
+        Event::Cut { fingerprint, tile } => cut = Some((fingerprint, tile)),
         Event::Counted { found, pending } => {
             // The cut is saved along with the first remainder, so a restart cannot add it twice.
-            cut.take().into_iter().for_each(|fingerprint| recorder.add_cut(fingerprint));
+            cut.take()
+                .into_iter()
+                .for_each(|(fingerprint, tile)| recorder.add_cut(fingerprint, tile));
             recorder.add(BigInt::from(found) * factor, Remainder::Frontier(pending));
             recorder.save();
         }
     })?;
-    cut.into_iter().for_each(|fingerprint| recorder.add_cut(fingerprint));
+    cut.into_iter().for_each(|(fingerprint, tile)| recorder.add_cut(fingerprint, tile));
     Ok(())
 }

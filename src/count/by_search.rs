@@ -22,7 +22,7 @@ pub(super) fn count(job: &Job, problem: &Problem, recorder: &mut Recorder) -> Re
         Some(Remainder::Search(range)) => range,
         Some(Remainder::Frontier(_)) => invalid!("the saved work is not the search engine's"),
         None => {
-            recorder.add_cut(plan.estimate.fingerprint(recorder.partial.shard));
+            recorder.add_cut(plan.estimate.fingerprint(recorder.partial.shard), whole.tile());
             recorder.add(BigInt::ZERO, Remainder::Search(whole.clone()));
             whole.clone()
         }

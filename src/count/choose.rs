@@ -1,10 +1,11 @@
 //! Chooses the engine for a count.
 
 use super::Engine;
+use crate::board::Board;
 use crate::error::{Error, Result, invalid};
 use crate::frontier::{FrontierPlan, Model, OrderTuning};
 use crate::problem::Problem;
-use crate::query::Equivalence;
+use crate::query::{Equivalence, Query};
 use crate::run::{Job, REACH_IN_SECONDS, in_words};
 use crate::search::{self, Purpose, SearchPlan};
 
@@ -53,7 +54,7 @@ pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Option<FrontierPlan
     if search_seconds < REACH_IN_SECONDS {
         Ok(None)
     } else {
-        Err(out_of_reach(problem, &objection))
+        Err(out_of_reach(search_seconds, &objection))
     }
 }
 
@@ -61,13 +62,36 @@ pub(super) fn search_seconds(problem: &Problem) -> f64 {
     search_plan(problem).map_or(f64::INFINITY, |plan| plan.seconds())
 }
 
-pub(super) fn out_of_reach(problem: &Problem, objection: &str) -> Error {
-    let search = match search_seconds(problem) {
-        f64::INFINITY => format!("search takes at most {} squares", search::MAX_SQUARES),
-        seconds => format!("search would take about {} on one core", in_words(seconds)),
+pub(super) fn out_of_reach(search_seconds: f64, objection: &str) -> Error {
+    let (search, anyway) = match search_seconds {
+        f64::INFINITY => (format!("search takes at most {} squares", search::MAX_SQUARES), ""),
+        seconds => (
+            format!("search would take about {} on one core", in_words(seconds)),
+            " --engine search starts all the same.",
+        ),
     };
     Error::OutOfReach(format!(
         "this count is out of reach: {objection}, and {search}.\n\
-         Try a narrower board or more memory, `solve` for one tour, or name an --engine to start anyway"
+         Try a narrower board, or `solve` for one tour.{anyway}"
     ))
+}
+
+/// Refuses a large, plain board without building its graph, unless the count may plainly be 0.
+pub(super) fn check_is_not_vast(query: &Query) -> Result<()> {
+    /// Far too wide for either engine, and yet quick to look at.
+    const SIDE: usize = 64;
+    let (rows, columns) = (query.board.rows(), query.board.columns());
+    let longest_leap =
+        query.piece.moves().iter().map(|leap| leap.0.unsigned_abs()).max().unwrap_or(0);
+    if rows.min(columns) <= SIDE + 1 || query.board.has_holes() || 4 * longest_leap > SIDE {
+        return Ok(());
+    }
+    // Without pins, the obstacles of so large a board depend only on whether its sides are odd.
+    let smaller = Board::new(SIDE + rows % 2, SIDE + columns % 2)?;
+    let stand_in =
+        if query.is_pinned() { query.clone() } else { Query { board: smaller, ..query.clone() } };
+    match Problem::new(&stand_in)?.obstacle() {
+        Some(_) => Ok(()),
+        None => Err(out_of_reach(f64::INFINITY, "the board is too wide for the frontier engine")),
+    }
 }

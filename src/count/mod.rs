@@ -88,6 +88,9 @@ impl<'a> Counter<'a> {
         if self.by_start && self.query.start.is_some() {
             invalid!("--start does not go with --by start, which tries every start");
         }
+        if self.engine != Some(Engine::Search) {
+            choose::check_is_not_vast(self.query)?;
+        }
         let (job, problem) = (Job::new(run)?, Problem::new(self.query)?);
         let groups = start_groups(&problem, self.by_start);
         if let Some(state) = self.resumed.take() {
@@ -116,15 +119,18 @@ impl<'a> Counter<'a> {
             // Memory differs between runs, so it must not sway a count that is shared between them.
             let may_switch = shard == Shard::WHOLE && savers.is_empty();
             match self.finish(&job, &problem, &groups, Recorder::new(by_frontier, savers), plan) {
-                Err(Error::OutOfReach(_))
-                    if may_switch && choose::search_seconds(&first) < 600.0 => {}
                 Err(Error::OutOfReach(reason)) if may_switch => {
-                    return Err(choose::out_of_reach(&first, &reason));
+                    match choose::search_seconds(&first) {
+                        ..600.0 => {
+                            job.warn(&format!("{reason}. Search takes over, and is much slower"))
+                        }
+                        seconds => return Err(choose::out_of_reach(seconds, &reason)),
+                    }
                 }
                 outcome => return outcome,
             }
         }
-        self.finish(&job, &problem, &groups, Recorder::new(by_search, savers), None)
+        job.in_rest(|| self.finish(&job, &problem, &groups, Recorder::new(by_search, savers), None))
     }
 
     fn check_is_same_count(&self, state: &Partial, shard: Shard) -> Result<()> {
@@ -176,8 +182,10 @@ impl<'a> Counter<'a> {
             Ok(())
         };
         let outcome = count_groups();
-        // A job that was refused has nothing worth carrying on from.
-        if matches!(outcome, Ok(()) | Err(Error::Cancelled | Error::TimeLimit)) {
+        // A job that was refused, or has not begun, has nothing worth carrying on from.
+        if matches!(outcome, Ok(()) | Err(Error::Cancelled | Error::TimeLimit))
+            && recorder.partial.is_begun()
+        {
             recorder.save();
         }
         outcome.map(|()| recorder.partial)

@@ -10,7 +10,7 @@ use crate::error::{Error, Result, invalid};
 use crate::frontier;
 use crate::problem::{Problem, orbit};
 use crate::query::{Equivalence, Query};
-use crate::run::{Shard, ShardResult};
+use crate::run::{Shard, ShardResult, Tile};
 use crate::search::TourRange;
 
 const VERSION: u32 = 1;
@@ -47,6 +47,9 @@ pub struct Partial {
     pub(super) engine: Engine,
     /// The same in all the shards of one cut.
     pub(super) cut: u32,
+    /// What this shard took of each term so far.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) tiles: Vec<Tile>,
     /// For each group of starts that is begun, the directed tours so far. Open tours are found by
     /// subtraction, so a shard's sum may be negative.
     pub(super) sums: Vec<Sum>,
@@ -65,6 +68,7 @@ impl Partial {
             shard,
             engine,
             cut: 0,
+            tiles: Vec::new(),
             sums,
             next: Some((0, 0)),
             remainder: None,
@@ -74,6 +78,10 @@ impl Partial {
     /// What is being counted.
     pub fn query(&self) -> &Query {
         &self.query
+    }
+
+    pub(super) fn is_begun(&self) -> bool {
+        self.next != Some((0, 0)) || self.remainder.is_some()
     }
 
     /// Adds up the finished results of all the shards of a count, in any order.
@@ -113,6 +121,10 @@ impl ShardResult for Partial {
         let is_cut_alike = (self.engine, self.cut) == (other.engine, other.cut);
         (self.shard.count() == other.shard.count() && !is_cut_alike)
             .then(|| format!("{shards} were cut differently: run them with one engine and version"))
+    }
+
+    fn tiles(&self) -> Vec<Tile> {
+        self.tiles.clone()
     }
 
     fn is_finished(&self) -> bool {

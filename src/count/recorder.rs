@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 
 use super::Saver;
 use super::partial::{Partial, Remainder};
+use crate::run::{Shard, Tile};
 
 const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);
 
@@ -43,7 +44,12 @@ impl<'a, 's> Recorder<'a, 's> {
     }
 
     /// Mixes in the fingerprint of how one more part of the count was cut into shards.
-    pub fn add_cut(&mut self, fingerprint: u64) {
+    pub fn add_cut(&mut self, fingerprint: u64, tile: Tile) {
+        // A count that the first release began lacks the tiles of its earlier terms, and so gets none.
+        let has_all_tiles = self.partial.cut == 0 || !self.partial.tiles.is_empty();
+        if self.partial.shard != Shard::WHOLE && has_all_tiles {
+            self.partial.tiles.push(tile);
+        }
         self.partial.cut = self.partial.cut.rotate_left(7) ^ fingerprint as u32;
     }
 }

@@ -1,6 +1,7 @@
 //! A checkpoint file: locked while in use, and replaced whole at each save.
 
 use std::fs::{File, TryLockError};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -9,8 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::context::Context;
+use super::footprint::lock_path;
 use super::output::{Output, regular_file};
-use super::sealed::{Sealed, seal, unseal};
+use super::sealed::{Sealed, read_json, seal, unseal};
 use crate::count::{Counter, Partial};
 use crate::error::{Result, invalid};
 use crate::run::{Run, Shard};
@@ -30,10 +32,18 @@ use crate::run::{Run, Shard};
 pub struct Checkpoint {
     path: PathBuf,
     interval: Duration,
-    last_save: Option<Instant>,
+    pub(super) last_save: Option<Instant>,
+    /// The counts that were made through this checkpoint, or are still to come from the file.
+    counts: Option<Vec<Partial>>,
+    next_count: usize,
+    pub(super) has_advanced: bool,
     /// A save replaces the file itself, so the lock is on one beside it.
-    _lock: Handle,
+    lock: Handle,
 }
+
+/// What ktour writes into a lock file, so that it never removes another program's.
+const LOCK_TEXT: &[u8] =
+    b"This file locks a ktour checkpoint. It can go once no ktour is running.\n";
 
 impl Checkpoint {
     /// Locks the checkpoint against other processes until this is dropped. It need not exist yet.
@@ -41,15 +51,25 @@ impl Checkpoint {
         let Some(path) = regular_file(path.as_ref())? else {
             invalid!("a checkpoint must be an ordinary file")
         };
-        let lock_path = path.with_added_extension("lock");
+        let lock_path = lock_path(&path);
         let lock = loop {
+            // If there is one already, it is locked as it is.
+            let _ = File::create_new(&lock_path).and_then(|mut new| new.write_all(LOCK_TEXT));
             // The last holder removes the file, and may have done so since it was opened.
             let lock = Handle::from_file(open_locked(&lock_path, &path)?)?;
             if Handle::from_path(&lock_path).is_ok_and(|named| named == lock) {
                 break lock;
             }
         };
-        Ok(Self { path, interval: Duration::from_secs(30), last_save: None, _lock: lock })
+        Ok(Self {
+            path,
+            interval: Duration::from_secs(30),
+            last_save: None,
+            counts: None,
+            next_count: 0,
+            has_advanced: false,
+            lock,
+        })
     }
 
     /// The time between saves, which is 30 seconds by default. A job that stops also saves.
@@ -63,25 +83,52 @@ impl Checkpoint {
         &self.path
     }
 
+    /// Whether the file now holds work that it did not hold when it was opened.
+    pub fn has_advanced(&self) -> bool {
+        self.has_advanced
+    }
+
     /// Runs a count, or what is left of it, and saves it here as it goes.
+    ///
+    /// One checkpoint holds any number of counts, which must be made in the same order each time.
     pub fn count(&mut self, counter: Counter, shard: Shard, run: &Run) -> Result<Partial> {
-        let counter =
-            self.load(Sealed::CountCheckpoint)?.into_iter().fold(counter, Counter::resume);
-        let (run, mut unsaved, mut saving) = (run.child(), None, Ok(()));
+        let mut counts = self.counts.take().map_or_else(|| self.load_counts(), Ok)?;
+        let (index, run, mut is_unsaved, mut saving) =
+            (self.next_count, run.child(), false, Ok(()));
+        let counter = counts.get(index).cloned().into_iter().fold(counter, Counter::resume);
         let mut save = |state: &Partial| {
-            unsaved = (!self.is_due()).then(|| state.clone());
-            if unsaved.is_none() && saving.is_ok() {
-                saving = self.save(Sealed::CountCheckpoint, state).inspect_err(|_| run.cancel());
+            match counts.get_mut(index) {
+                Some(saved) if saved == state => return,
+                Some(saved) => saved.clone_from(state),
+                None => counts.push(state.clone()),
+            }
+            is_unsaved = !self.is_due();
+            if !is_unsaved && saving.is_ok() {
+                saving = self.save_counts(&counts, &run).inspect_err(|_| run.cancel());
             }
         };
         let outcome = counter.count_saving(shard, &run, Some(&mut save));
-        saving?;
-        unsaved.iter().try_for_each(|state| self.save(Sealed::CountCheckpoint, state))?;
-        outcome
+        let saving =
+            saving.and_then(|()| if is_unsaved { self.save_counts(&counts, &run) } else { Ok(()) });
+        (self.counts, self.next_count) = (Some(counts), index + usize::from(outcome.is_ok()));
+        saving.and(outcome)
+    }
+
+    fn load_counts(&self) -> Result<Vec<Partial>> {
+        let one = || Ok(Vec::from_iter(self.load::<Partial>(Sealed::CountCheckpoint)?));
+        self.load(Sealed::CountsCheckpoint).ok().flatten().map_or_else(one, Ok)
+    }
+
+    fn save_counts(&mut self, counts: &[Partial], run: &Run) -> Result<()> {
+        self.has_advanced = true;
+        run.while_saving(|| match counts {
+            [one] => self.save(Sealed::CountCheckpoint, one),
+            several => self.save(Sealed::CountsCheckpoint, &several),
+        })
     }
 
     pub(super) fn load<T: DeserializeOwned>(&self, kind: Sealed) -> Result<Option<T>> {
-        let read = || unseal(kind, &std::fs::read(&self.path)?);
+        let read = || unseal(kind, &read_json(File::open(&self.path)?)?);
         let refusal =
             || format!("cannot carry on from {}, which is left as it is", self.path.display());
         self.path.exists().then(read).transpose().context(refusal)
@@ -100,7 +147,11 @@ impl Checkpoint {
 
 impl Drop for Checkpoint {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(self.path.with_added_extension("lock"));
+        let (mut text, path) = (Vec::new(), lock_path(&self.path));
+        let _ = self.lock.as_file().take(2 * LOCK_TEXT.len() as u64).read_to_end(&mut text);
+        if text == LOCK_TEXT {
+            let _ = std::fs::remove_file(path);
+        }
     }
 }
 

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytes;
+
 use super::context::{Context, ensure};
 use crate::board::{Board, BoardReader};
 use crate::error::Result;
@@ -42,12 +44,33 @@ impl Input {
 impl BoardReader {
     /// As [`read`](Self::read), for a board file of up to 64 MiB.
     pub fn read_from(&self, input: Input) -> Result<(Board, String)> {
-        let (Input { name, stream, .. }, mut bytes) = (input, Vec::new());
-        stream.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes).context(|| &name)?;
+        let Input { name, stream, .. } = input;
+        read_board_text(stream).and_then(|text| self.read(&text)).context(|| name)
+    }
+}
+
+/// Reads a piece at a time, so that what cannot be a board is refused before much of it is held.
+fn read_board_text(stream: impl Read) -> Result<String> {
+    /// A hundred bytes for each cell of the longest row.
+    const LONGEST_LINE: usize = 1 << 20;
+    let (mut stream, mut bytes, mut is_nested) =
+        (DecodeReaderBytes::new(stream), Vec::new(), false);
+    loop {
+        let start = bytes.len();
+        if stream.by_ref().take(LONGEST_LINE as u64).read_to_end(&mut bytes)? == 0 {
+            return Ok(String::from_utf8(bytes)
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()));
+        }
+        let piece = &bytes[start..];
+        ensure!(bytes.len() <= MAX_TEXT_BYTES, "it is over the limit of 64 MiB for a board file");
+        // A title may have a few bytes that are no text.
+        let strays: usize = piece.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+        ensure!(strays < 1 << 12, "it is not UTF-8 text: save the file as UTF-8");
+        is_nested |= piece.contains(&b'[');
+        let ends_row = |byte: &u8| b"\n\r".contains(byte) || (is_nested && *byte == b']');
         ensure!(
-            bytes.len() <= MAX_TEXT_BYTES,
-            "{name} is over the limit of 64 MiB for a board file"
+            piece.len() < LONGEST_LINE || piece.iter().any(ends_row),
+            "a row is over the limit of 1 MiB, in a board file of up to 64 MiB"
         );
-        self.read(&encoding_rs::UTF_8.decode(&bytes).0).context(|| &name)
     }
 }

@@ -10,6 +10,7 @@ mod metadata;
 mod output;
 mod read;
 mod repeats;
+mod replacement;
 mod sealed;
 mod shards;
 mod verify;

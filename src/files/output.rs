@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
-
 use super::context::{Context, ensure};
+use super::metadata::Metadata;
+use super::replacement::Replacement;
 use crate::error::Result;
 
 /// A file or stream to write. An older file of the same name survives until [`commit`](Self::commit),
@@ -20,7 +20,7 @@ pub struct Output {
 enum Destination {
     Stream(Box<dyn Write + Send>),
     /// With the path as it was given.
-    File(AtomicWriteFile, PathBuf),
+    File(Replacement, PathBuf),
 }
 
 impl Output {
@@ -29,7 +29,7 @@ impl Output {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         let cannot_write = || format!("cannot write {name}");
         if let Some(file) = regular_file(path)? {
-            let file = AtomicWriteFile::open(file).context(cannot_write)?;
+            let file = Replacement::new(file).context(cannot_write)?;
             return Ok(Self {
                 destination: Destination::File(file, path.to_owned()),
                 name,
@@ -60,12 +60,13 @@ impl Output {
         self.is_terminal
     }
 
-    /// Flushes a stream, or gives a file its name.
+    /// Flushes a stream, or gives a file its name. ktour's metadata for an older file of that name goes.
     pub fn commit(mut self) -> Result<()> {
         self.flush()?;
         match self.destination {
-            Destination::File(file, _) => {
-                file.commit().context(|| format!("cannot write {}", self.name))
+            Destination::File(new, path) => {
+                Metadata::remove_beside(&path)?;
+                new.commit().context(|| format!("cannot write {}", self.name))
             }
             Destination::Stream(_) => Ok(()),
         }
@@ -88,7 +89,7 @@ impl Output {
     /// Goes back to the start of an ordinary file. A stream stays where it is.
     pub(super) fn rewind(&mut self) -> io::Result<()> {
         match &mut self.destination {
-            Destination::File(file, _) => io::Seek::rewind(file),
+            Destination::File(new, _) => io::Seek::rewind(&mut new.file),
             Destination::Stream(_) => Ok(()),
         }
     }
@@ -96,7 +97,7 @@ impl Output {
     fn named<T>(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
         let outcome = match &mut self.destination {
             Destination::Stream(stream) => action(stream),
-            Destination::File(file, _) => action(file),
+            Destination::File(new, _) => action(&mut new.file),
         };
         outcome.map_err(|error| {
             io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
@@ -125,12 +126,22 @@ pub(super) fn regular_file(path: &Path) -> Result<Option<PathBuf>> {
     let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
         .iter()
         .any(|root| path.starts_with(root));
+    ensure!(
+        is_descriptor || !resolved(path).is_symlink(),
+        "{} is a loop of symbolic links",
+        path.display()
+    );
     Ok((!is_descriptor && (path.is_file() || !path.exists())).then(|| resolved(path)))
 }
 
+/// Where a path leads, past symbolic links, even if there is no file there yet.
 pub(super) fn resolved(path: &Path) -> PathBuf {
-    let in_real_folder = || {
-        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path = path.with_file_name("").join(target);
+    }
+    let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    in_real_folder().unwrap_or(path)
 }

@@ -10,7 +10,7 @@ use super::input::Input;
 use super::read::TourReader;
 use crate::error::{Error, Result};
 use crate::fingerprint;
-use crate::run::Run;
+use crate::run::{Run, memory_advice};
 
 /// An entry, in a table that is being doubled.
 const BYTES_PER_ROW: u64 = 88;
@@ -48,9 +48,11 @@ impl Repeats {
         let row = reader.rows();
         if matches!(self.past, Past::Known(_)) || *tour <= *self.previous {
             if row > self.most_rows {
-                let reason = "there is too little memory to find repeats among so many unsorted rows: \
-                              sort them, or give --allow-repeats";
-                return Err(Error::OutOfReach(reason.to_owned()));
+                let needed = memory_advice((4 * row * BYTES_PER_ROW) as f64);
+                return Err(Error::OutOfReach(format!(
+                    "there is too little memory to find repeats among unsorted rows, from row {row} on: sort them, or give \
+     --allow-repeats. Four times as many rows need {needed}"
+                )));
             }
             self.recall(reader, run)?;
         }

@@ -2,17 +2,22 @@
 
 use crate::error::{Error, Result, invalid};
 use crate::files::context::ensure;
+use std::io::Read;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-const VERSION: u32 = 1;
+use crate::files::input::MAX_TEXT_BYTES;
+
 pub(super) const ALWAYS_JSON: &str = "what ktour stores has only strings for keys";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Sealed {
     #[serde(rename = "ktour count checkpoint")]
     CountCheckpoint,
+    #[serde(rename = "ktour checkpoint of several counts")]
+    CountsCheckpoint,
     #[serde(rename = "ktour tours checkpoint")]
     ToursCheckpoint,
     #[serde(rename = "ktour partial count")]
@@ -23,11 +28,14 @@ impl Sealed {
     fn in_words(self) -> &'static str {
         match self {
             Self::CountCheckpoint => "the checkpoint of a count",
+            Self::CountsCheckpoint => "the checkpoint of several counts",
             Self::ToursCheckpoint => "the checkpoint of a list or sample",
             Self::CountShard => "the result of a count shard",
         }
     }
 }
+
+const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<'a> {
@@ -76,4 +84,16 @@ pub(super) fn unseal<T: DeserializeOwned>(kind: Sealed, bytes: &[u8]) -> Result<
         "it is damaged: its checksum does not match"
     );
     serde_json::from_str(envelope.state.get()).map_err(damaged)
+}
+
+/// Reads a stored file, but no more than its start if that is no JSON.
+pub(super) fn read_json(mut stream: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.by_ref().take(1 << 16).read_to_end(&mut bytes)?;
+    let start = encoding_rs::UTF_8.decode(&bytes).0;
+    let parsed = serde_json::from_str::<serde::de::IgnoredAny>(&start);
+    if start.trim_start().starts_with('{') && parsed.err().is_none_or(|error| error.is_eof()) {
+        stream.take(MAX_TEXT_BYTES as u64).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }

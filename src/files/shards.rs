@@ -1,6 +1,5 @@
 //! The files that shards leave, and how to join them.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::context::{Context, ensure};
@@ -9,10 +8,11 @@ use super::input::Input;
 use super::metadata::Metadata;
 use super::output::Output;
 use super::read::TourReader;
-use super::sealed::{Sealed, seal, unseal};
+use super::sealed::{Sealed, read_json, seal, unseal};
 use super::write::TourWriter;
 use crate::count::Partial;
 use crate::error::{Result, invalid};
+use crate::fingerprint::RowsHash;
 use crate::run::Run;
 use crate::tours::Bookmark;
 
@@ -24,15 +24,15 @@ impl Partial {
 
     /// Reads the stored result of a count shard.
     pub fn read_from(input: Input) -> Result<Self> {
-        let (Input { name, mut stream, .. }, mut bytes) = (input, Vec::new());
-        let mut read = || -> Result<Self> {
-            stream.by_ref().take(16).read_to_end(&mut bytes)?;
+        let Input { name, stream, .. } = input;
+        let read = || -> Result<Self> {
+            let bytes = read_json(stream)?;
             ensure!(
-                bytes.contains(&b'{'),
+                bytes.iter().take(16).any(|&byte| byte == b'{'),
                 "it is not the result of a count shard, and tours need their .meta.json beside them. \
                  If the shard is unfinished, run it again"
             );
-            stream.read_to_end(&mut bytes)?;
+
             unseal(Sealed::CountShard, &bytes)
         };
         read().context(|| format!("cannot merge {name}"))
@@ -79,7 +79,8 @@ impl TourShards {
     pub fn merge(&self, mut writer: TourWriter, run: &Run) -> Result<()> {
         let query = self.whole.query();
         let (mut tour, mut previous) = (Vec::new(), Vec::new());
-        let mut rows_before = 0;
+        let (mut rows_before, mut whole) = (0, self.whole.clone());
+        let mut all_rows = whole.seed().map(|_| RowsHash::default());
         for (file, metadata @ Metadata { bookmark, .. }) in &self.parts {
             // A file of no grids is empty, and has nothing else to say that it is a list.
             if bookmark.rows() == 0 && file.metadata()?.len() == 0 {
@@ -87,6 +88,7 @@ impl TourShards {
             }
             let mut reader =
                 TourReader::with_options(Input::open(file)?, query, metadata.read_options())?;
+            let mut own_rows = RowsHash::default();
             while let Some(verdict) = reader.read(&mut tour)? {
                 if let Err(fault) = verdict {
                     invalid!("{} is damaged: {fault}", reader.place());
@@ -96,9 +98,18 @@ impl TourShards {
                     "{} is out of list order",
                     reader.place()
                 );
+                if let Some(all_rows) = &mut all_rows {
+                    all_rows.add(&tour);
+                    own_rows.add(&tour);
+                }
+                ensure!(
+                    reader.rows() > 1 || bookmark.may_hold(&tour),
+                    "{} is not the file that its metadata describes",
+                    file.display()
+                );
                 writer.push(&tour)?;
                 std::mem::swap(&mut tour, &mut previous);
-                if reader.rows().is_multiple_of(256) {
+                if reader.rows() % 256 == 1 || tour.len() > 1000 {
                     run.report_rows("merging", rows_before + reader.rows())?;
                 }
             }
@@ -107,8 +118,15 @@ impl TourShards {
                 found == promised,
                 "{name} has {found} rows, but its metadata says {promised}: run that shard again"
             );
+            let is_described = bookmark.rows_hash.is_none_or(|hash| hash == own_rows)
+                && (found == 0 || bookmark.may_hold(&previous));
+            ensure!(
+                is_described,
+                "{name} is not the file that its metadata describes: run that shard again"
+            );
             rows_before += found;
         }
-        writer.finish_as(Some(&self.whole))
+        whole.rows_hash = all_rows;
+        writer.finish_as(Some(&whole))
     }
 }

@@ -7,6 +7,8 @@ use crate::run::locked;
 
 pub(crate) struct Budget {
     cap: usize,
+    /// What to ask for if the cap turns out to be too low.
+    advised: f64,
     page_words: usize,
     account: Mutex<Account>,
 }
@@ -37,9 +39,14 @@ impl Drop for Claim {
 
 impl Budget {
     /// A page holds at least `state_words`.
-    pub fn new(cap: usize, state_words: usize) -> Arc<Self> {
+    pub fn new(cap: usize, state_words: usize, advised: f64) -> Arc<Self> {
         let page_words = (cap >> 14).clamp(1 << 6, 1 << 13).max(state_words).next_power_of_two();
-        Arc::new(Self { cap, page_words, account: Mutex::default() })
+        Arc::new(Self {
+            cap,
+            advised: advised.max(2.0 * cap as f64),
+            page_words,
+            account: Mutex::default(),
+        })
     }
 
     pub fn page_words(&self) -> usize {
@@ -61,7 +68,7 @@ impl Budget {
     }
 
     pub fn exceeded(&self) -> Failure {
-        Failure::OutOfMemory { needed: None, allowed: self.cap }
+        Failure::OutOfMemory { needed: self.advised, allowed: self.cap }
     }
 
     pub fn claim(self: &Arc<Self>, bytes: usize) -> Result<Claim> {

@@ -1,7 +1,7 @@
 //! Why the frontier engine gave no result.
 
 use crate::error::Error;
-use crate::run::in_mebibytes;
+use crate::run::{in_mebibytes, memory_advice};
 
 /// The public [`Error`] has one variant for the first two. They have different cures: cutting the
 /// count into slices saves memory, but makes no frontier narrower.
@@ -9,8 +9,8 @@ use crate::run::in_mebibytes;
 pub(crate) enum Failure {
     /// A state would not fit into its machine words, which hold only so many of something.
     TooWide { most: usize, of: &'static str },
-    /// `needed` is a guess in bytes, where the job was refused before it began.
-    OutOfMemory { needed: Option<f64>, allowed: usize },
+    /// `needed` is a generous guess at the bytes that would be enough.
+    OutOfMemory { needed: f64, allowed: usize },
     /// A cause that is not particular to this engine, such as a time limit.
     Other(Error),
 }
@@ -30,14 +30,10 @@ impl From<Failure> for Error {
             Failure::TooWide { most, of } => {
                 format!("the board is too wide for the frontier engine, which holds {most} {of}")
             }
-            Failure::OutOfMemory { needed: Some(needed), allowed } => format!(
-                "the frontier engine would need about {}, and may use {}",
-                in_mebibytes(needed),
-                in_mebibytes(allowed as f64)
-            ),
-            Failure::OutOfMemory { needed: None, allowed } => format!(
-                "the frontier engine cannot fit its tables into the {} that it may use",
-                in_mebibytes(allowed as f64)
+            Failure::OutOfMemory { needed, allowed } => format!(
+                "the frontier engine cannot fit its tables into the {} that it may use, and needs {}",
+                in_mebibytes(allowed as f64),
+                memory_advice(needed)
             ),
         })
     }

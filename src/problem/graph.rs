@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::board::{Board, Piece};
-use crate::error::{Result, invalid};
+use crate::error::{Error, Result, invalid};
+use crate::run::{available_memory, in_mebibytes};
 
 /// Room for a knight or king on the largest board, twice over.
 const MAX_MOVES: usize = 64_000_000;
@@ -29,6 +30,14 @@ impl Graph {
         let (moves, vertices) = (&piece.moves(), &board.vertices());
         if moves.len() * board.square_count() > MAX_MOVES {
             invalid!("squares times the piece's directions is over the limit of {MAX_MOVES}");
+        }
+        // The graph, and about as much again for what the jobs keep of each square.
+        let needed = (board.square_count() * (4 * moves.len() + 48)) as f64;
+        if needed > 1e6 && needed > available_memory() as f64 {
+            return Err(Error::OutOfReach(format!(
+                "the {board} board needs about {} of memory, which is more than is free",
+                in_mebibytes(needed)
+            )));
         }
         Ok(Self::from_lists(board.squares().map(|square| {
             let (row, column) = board.position(square);

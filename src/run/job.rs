@@ -3,16 +3,24 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use super::{Forecast, Progress, Run, cores, locked};
 use crate::error::{Error, Result};
+
+/// Forecasts below this many seconds are not worth telling.
+const LONG_JOB: f64 = 60.0;
+/// After this much measured work, the pace says more than any estimate.
+const TRUSTED_AFTER: Duration = Duration::from_secs(5);
 
 pub(crate) struct Job<'a> {
     run: &'a Run,
     pub pool: rayon::ThreadPool,
     /// Set while the workers are called back from work that nobody wants any more.
     pub(super) halted: AtomicBool,
-    has_forecast: AtomicBool,
+    /// The last forecast that was passed on, and the rows that any would speak of.
+    forecast: Mutex<Forecast>,
+    began: Instant,
     memory: OnceLock<usize>,
     /// The share of the whole job that the part now running stands for.
     span: Mutex<Range<f64>>,
@@ -21,12 +29,15 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(run: &'a Run) -> Result<Self> {
         let pool = run.thread_pool()?;
+        // A thread reserves its address space when it first allocates, and `memory` must see that.
+        pool.broadcast(|_| drop(std::hint::black_box(vec![0_u8; 1])));
         *locked(&run.progress) = Progress::default();
         Ok(Self {
             run,
             pool,
             halted: false.into(),
-            has_forecast: false.into(),
+            forecast: Mutex::new(Forecast { seconds: 0.0, rows: None }),
+            began: Instant::now(),
             memory: OnceLock::new(),
             span: Mutex::new(0.0..1.0),
         })
@@ -72,22 +83,65 @@ impl<'a> Job<'a> {
     pub fn report(&self, fraction: f64) {
         let fraction = self.scaled(fraction);
         self.run.update_progress(|progress| progress.advance_to(fraction));
+        let progress = self.run.progress();
+        if let Some(remaining) =
+            progress.remaining().filter(|_| progress.measured() >= TRUSTED_AFTER)
+        {
+            self.tell_forecast((self.began.elapsed() + remaining).as_secs_f64(), 3.0);
+        }
     }
 
     pub fn report_tours(&self, tours: f64) {
         self.run.update_progress(|progress| progress.find(tours));
     }
 
-    /// Passes on the first forecast that is over a minute, given the current part's time on one core.
+    /// Takes an estimate of the current part's time on one core, until there is a forecast.
     pub fn forecast(&self, core_seconds: f64, rows: Option<f64>) {
         let share = self.scaled(1.0) - self.scaled(0.0);
-        let seconds = core_seconds / share / self.threads().min(cores()) as f64;
-        if let Some(listener) = &self.run.on_forecast
-            && seconds > 60.0
-            && !self.has_forecast.swap(true, Relaxed)
+        let mut told = locked(&self.forecast);
+        told.rows = rows.or(told.rows);
+        drop(told);
+        self.tell_forecast(self.wall_seconds(core_seconds / share), f64::INFINITY);
+    }
+
+    pub fn wall_seconds(&self, core_seconds: f64) -> f64 {
+        core_seconds / self.threads().min(cores()) as f64
+    }
+
+    /// Tells of a long job, unless the last forecast was within `tolerance` times of this one.
+    fn tell_forecast(&self, seconds: f64, tolerance: f64) {
+        let mut told = locked(&self.forecast);
+        let is_news =
+            told.seconds == 0.0 || (seconds / told.seconds).max(told.seconds / seconds) > tolerance;
+        if let Some(listener) = self
+            .run
+            .on_forecast
+            .as_ref()
+            .filter(|_| is_news && seconds.max(told.seconds) > LONG_JOB)
         {
-            listener(&Forecast { seconds, rows });
+            told.seconds = seconds;
+            listener(&told);
         }
+    }
+
+    pub fn warn(&self, warning: &str) {
+        self.run.on_warning.iter().for_each(|listener| listener(warning));
+    }
+
+    /// Whether the user set a cap, and not just the machine.
+    pub fn is_capped(&self) -> bool {
+        self.run.memory.is_some()
+    }
+
+    /// Runs `part`, which starts the current work afresh, in what is left of the bar.
+    pub fn in_rest<T>(&self, part: impl FnOnce() -> T) -> T {
+        let (start, end) = (self.scaled(0.0), self.scaled(1.0));
+        let done = self
+            .run
+            .progress()
+            .fraction()
+            .map_or(0.0, |done| ((done - start) / (end - start)).clamp(0.0, 0.99));
+        self.within(done..1.0, part)
     }
 
     fn scaled(&self, fraction: f64) -> f64 {

@@ -1,36 +1,144 @@
 //! How much memory a job may use.
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use std::fs::read_to_string;
+use std::path::Path;
+
+use sysinfo::System;
 
 /// What the program, its stacks and its small allocations take, whatever the job.
 const OVERHEAD: u64 = 8 << 20;
+/// What each thread after the first needs of its own: sums, a compressor, buffers, and what the
+/// allocator holds back for it.
+pub(super) const PER_THREAD: u64 = 12 << 20;
+/// glibc reserves 64 MiB of address space for each thread that allocates, beside its stack.
+const ADDRESSES_PER_THREAD: u64 = 68 << 20;
 
 /// The bytes left for tables under `cap`, or under most of what is free if there is none.
 pub(super) fn for_tables(cap: Option<u64>) -> u64 {
-    let available = available() / 10 * 9;
-    let cap = cap.unwrap_or(u64::MAX).min(available);
+    let cap = cap.unwrap_or(u64::MAX).min(available() / 10 * 9);
     // A tenth is left for what the allocator holds back. A cap below what the bare program needs
     // cannot be kept, so it is taken to be meant for the tables.
     (cap - OVERHEAD.min(cap / 2)) / 10 * 9
 }
 
-fn available() -> u64 {
-    let Ok(mut system) = System::new() else { return u64::MAX };
-    system.refresh_memory();
-    let in_cgroup = sysinfo::get_current_pid().ok().and_then(|pid| {
-        let bare = ProcessRefreshKind::nothing().without_tasks();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, bare);
-        let limits = system.process(pid)?.cgroup_limits()?;
-        // The group's own "free" leaves out its file cache, which the kernel would give back.
-        Some(limits.total_memory.saturating_sub(limits.rss))
+/// The least that the machine, the process's cgroups, Slurm and `ulimit` leave.
+pub(crate) fn available() -> u64 {
+    let in_machine = System::new().ok().map(|mut system| {
+        system.refresh_memory();
+        // macOS calls memory available even while other programs are using it.
+        let unused = system.total_memory().saturating_sub(system.used_memory());
+        system.available_memory().min(unused)
     });
-    system.available_memory().min(in_cgroup.unwrap_or(u64::MAX))
+    let in_cgroups = read_to_string("/proc/self/cgroup")
+        .ok()
+        .and_then(|groups| left_in_cgroups(Path::new("/sys/fs/cgroup"), &groups));
+    // Freed memory keeps its addresses for a while, so only some of them can be counted on.
+    let by_addresses = free_addresses().map(|bytes| bytes / 4 * 3);
+    [in_machine, in_cgroups, granted_by_slurm(), by_addresses]
+        .into_iter()
+        .flatten()
+        .min()
+        .unwrap_or(u64::MAX)
+}
+
+/// The most threads whose reservations take no more than a third of what `ulimit -v` leaves.
+pub(super) fn threads_within_addresses() -> u64 {
+    free_addresses().map_or(u64::MAX, |bytes| bytes / 3 / ADDRESSES_PER_THREAD)
+}
+
+/// The number after `name` in a line of a file such as `/proc/self/status`.
+fn field(text: &str, name: &str) -> Option<u64> {
+    let rest = text
+        .lines()
+        .find_map(|line| line.strip_prefix(name).filter(|rest| rest.starts_with([' ', '\t'])))?;
+    rest.split_whitespace().next()?.parse().ok()
+}
+
+/// What `ulimit -v` and `ulimit -d` leave, if either is set.
+fn free_addresses() -> Option<u64> {
+    let limits = read_to_string("/proc/self/limits").ok()?;
+    let left = |(limit, used): (&str, &str)| {
+        let limit = field(&limits, limit)?;
+        Some(limit.saturating_sub(field(&read_to_string("/proc/self/status").ok()?, used)? << 10))
+    };
+    [("Max address space", "VmSize:"), ("Max data size", "VmData:")]
+        .into_iter()
+        .filter_map(left)
+        .min()
+}
+
+/// Slurm gives sizes in MiB, and 0 for all of a node's memory.
+fn granted_by_slurm() -> Option<u64> {
+    let variable = |name| std::env::var(name).ok()?.parse::<u64>().ok().filter(|&value| value > 0);
+    let cpus =
+        || variable("SLURM_CPUS_PER_TASK").or_else(|| variable("SLURM_CPUS_ON_NODE")).unwrap_or(1);
+    let mebibytes = variable("SLURM_MEM_PER_NODE")
+        .or_else(|| Some(variable("SLURM_MEM_PER_CPU")?.saturating_mul(cpus())))?;
+    Some(mebibytes.saturating_mul(1 << 20))
+}
+
+/// A limit may be on any group above the process's own, and is then shared with all below it.
+fn left_in_cgroups(root: &Path, groups: &str) -> Option<u64> {
+    let left_in = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
+        let (root, [limit, used, prefix]) = match controllers {
+            "" => (root.to_owned(), ["memory.max", "memory.current", ""]),
+            _ if controllers.split(',').any(|name| name == "memory") => {
+                (root.join("memory"), ["memory.limit_in_bytes", "memory.usage_in_bytes", "total_"])
+            }
+            _ => return None,
+        };
+        let left = |group: &Path| {
+            let read = |name| read_to_string(root.join(group).join(name)).ok();
+            let number = |name| read(name)?.trim().parse::<u64>().ok();
+            let (limit, used, details) =
+                (number(limit)?, number(used)?, read("memory.stat").unwrap_or_default());
+            // The kernel gives the cache of files back when it must.
+            let cache = ["active_file", "inactive_file"]
+                .into_iter()
+                .filter_map(|name| field(&details, &format!("{prefix}{name}")));
+            Some(limit.saturating_sub(used.saturating_sub(cache.sum())))
+        };
+        Path::new(group.trim_start_matches('/')).ancestors().filter_map(left).min()
+    };
+    groups.lines().filter_map(left_in).min()
 }
 
 pub(crate) fn in_mebibytes(bytes: f64) -> String {
     match bytes / f64::from(1 << 20) {
         mebibytes if mebibytes < 10.0 => format!("{mebibytes:.2} MiB"),
         mebibytes if mebibytes < 4096.0 => format!("{mebibytes:.0} MiB"),
-        mebibytes => format!("{:.0} GiB", mebibytes / 1024.0),
+        mebibytes if mebibytes < 1e7 => format!("{:.0} GiB", mebibytes / 1024.0),
+        mebibytes if mebibytes < 1e10 => format!("{:.0} TiB", mebibytes / 1024.0 / 1024.0),
+        _ => "10,000 TiB or more".to_owned(),
+    }
+}
+
+/// What to do about a job whose tables need about so many bytes.
+pub(crate) fn memory_advice(bytes: f64) -> String {
+    let cap = (((bytes * 1.2) as u64).min(1 << 62) + 2 * OVERHEAD).next_power_of_two();
+    match (cap >> 20, cap <= available()) {
+        (mebibytes @ ..1024, true) => format!("--memory {mebibytes}MiB"),
+        (mebibytes, true) => format!("--memory {}GiB", mebibytes >> 10),
+        _ => format!("a machine with {} free", in_mebibytes(bytes * 1.25 + 2.0 * OVERHEAD as f64)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_siblings_use_of_a_shared_limit_is_not_free() {
+        let root = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(root.path().join(name), text).unwrap();
+        std::fs::create_dir_all(root.path().join("job/task")).unwrap();
+        write("job/memory.max", "1000\n");
+        write("job/memory.current", "900\n");
+        write("job/memory.stat", "anon 700\ninactive_file 150\nactive_file 50\n");
+        write("job/task/memory.max", "max\n");
+        write("job/task/memory.current", "10\n");
+        assert_eq!(left_in_cgroups(root.path(), "0::/job/task\n"), Some(300));
+        assert_eq!(left_in_cgroups(root.path(), "3:cpu:/job\n0::/other\n"), None);
     }
 }

@@ -11,12 +11,12 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub(crate) use job::Job;
-pub(crate) use memory::in_mebibytes;
+pub(crate) use memory::{available as available_memory, in_mebibytes, memory_advice};
 pub(crate) use ordered::Outbox;
 pub use progress::{Forecast, Progress};
 pub(crate) use progress::{REACH_IN_SECONDS, in_words};
 pub use shard::Shard;
-pub(crate) use shard::ShardResult;
+pub(crate) use shard::{ShardResult, Tile};
 
 use crate::error::{Error, Result, invalid};
 
@@ -51,6 +51,7 @@ pub struct Run {
     deadline: Option<Instant>,
     on_forecast: Option<Listener<Forecast>>,
     on_progress: Option<Listener<Progress>>,
+    on_warning: Option<Listener<str>>,
     cancelled: Arc<AtomicBool>,
     /// The cancellation of the runs that this one is a part of.
     parents: Vec<Arc<AtomicBool>>,
@@ -86,7 +87,8 @@ impl Run {
         Self { deadline: Instant::now().checked_add(limit), ..self }
     }
 
-    /// Calls `listener` early in a job that is likely to take over a minute.
+    /// Calls `listener` early in a job that is likely to take over a minute, and again if the work
+    /// done shows that to have been far out.
     pub fn on_forecast(self, listener: impl Fn(&Forecast) + Send + Sync + 'static) -> Self {
         Self { on_forecast: Some(Arc::new(listener)), ..self }
     }
@@ -94,6 +96,11 @@ impl Run {
     /// Calls `listener` as a job makes progress, about ten times a second at most, on any thread.
     pub fn on_progress(self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { on_progress: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Calls `listener` when a job takes a slower way for lack of memory.
+    pub fn on_warning(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { on_warning: Some(Arc::new(listener)), ..self }
     }
 
     /// Stops every job of this run, now and later, with [`Error::Cancelled`].
@@ -116,6 +123,17 @@ impl Run {
         self.threads.unwrap_or_else(|| cores().min(Self::MAX_THREADS))
     }
 
+    /// The number of worker threads that a job would really start now. It is lower than
+    /// [`thread_count`](Self::thread_count) if there are too few cores, or too little memory, for so many.
+    pub fn usable_threads(&self) -> usize {
+        let asked = self.thread_count().min(MOST_THREADS_PER_CORE * cores()) as u64;
+        if asked <= 1 {
+            return asked as usize;
+        }
+        let by_memory = 1 + self.usable_memory() / 3 / memory::PER_THREAD;
+        asked.min(by_memory).min(memory::threads_within_addresses().max(1)) as usize
+    }
+
     /// Fails once the run is cancelled or past its time limit. Long loops of your own can ask.
     pub fn check(&self) -> Result<()> {
         let mut flags = self.parents.iter().chain([&self.cancelled]);
@@ -133,9 +151,11 @@ impl Run {
         if !(1..=Self::MAX_THREADS).contains(&threads) {
             invalid!("the number of threads must be from 1 to {}", Self::MAX_THREADS);
         }
-        let threads = threads.min(MOST_THREADS_PER_CORE * cores());
+        let threads = self.usable_threads();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-            Error::Invalid(format!("cannot start {threads} threads ({error}): try fewer"))
+            Error::OutOfReach(format!(
+                "cannot start {threads} threads ({error}): try fewer with -j, or more memory"
+            ))
         })
     }
 
@@ -147,6 +167,20 @@ impl Run {
             progress.find(rows as f64);
         });
         self.check()
+    }
+
+    /// Marks the progress for as long as a checkpoint is being written.
+    #[cfg(feature = "files")]
+    pub(crate) fn while_saving<T>(&self, save: impl FnOnce() -> T) -> T {
+        locked(&self.progress).is_saving = true;
+        let outcome = save();
+        locked(&self.progress).is_saving = false;
+        outcome
+    }
+
+    /// The same run for a job within a job, whose progress is not the outer job's.
+    pub(crate) fn unwatched(&self) -> Self {
+        Self { progress: Arc::default(), on_progress: None, ..self.clone() }
     }
 
     /// A run that stops when this one does, but can also be cancelled alone.

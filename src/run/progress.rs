@@ -10,6 +10,7 @@ pub(crate) const REACH_IN_SECONDS: f64 = 3e8;
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
     pub(super) phase: &'static str,
+    pub(super) is_saving: bool,
     tours: Option<f64>,
     /// When the first number of tours came in, and what it was.
     first_tours: Option<(Instant, f64)>,
@@ -24,6 +25,7 @@ impl Default for Progress {
     fn default() -> Self {
         Self {
             phase: "planning",
+            is_saving: false,
             tours: None,
             first_tours: None,
             fraction: None,
@@ -39,7 +41,12 @@ impl Progress {
         self.phase
     }
 
-    /// The estimated share of the work that is done, from 0 to 1, once it is known.
+    /// Whether a checkpoint is being written, so that ending the process now would lose work.
+    pub fn is_saving(&self) -> bool {
+        self.is_saving
+    }
+
+    /// The estimated share of the work that is done, from 0 to 1, once it is known. It never falls.
     pub fn fraction(&self) -> Option<f64> {
         self.fraction
     }
@@ -64,6 +71,11 @@ impl Progress {
         Duration::try_from_secs_f64(seconds).ok()
     }
 
+    /// How long the share that is done has been measured for.
+    pub(super) fn measured(&self) -> Duration {
+        self.origin.map_or(Duration::ZERO, |(since, _)| since.elapsed())
+    }
+
     pub(super) fn find(&mut self, tours: f64) {
         self.first_tours.get_or_insert_with(|| (Instant::now(), tours));
         self.tours = Some(tours);
@@ -71,7 +83,7 @@ impl Progress {
 
     pub(super) fn advance_to(&mut self, fraction: f64) {
         self.origin.get_or_insert_with(|| (Instant::now(), fraction));
-        self.fraction = Some(fraction);
+        self.fraction = Some(self.fraction.map_or(fraction, |earlier| earlier.max(fraction)));
     }
 }
 
@@ -106,8 +118,10 @@ pub(crate) fn in_words(seconds: f64) -> String {
     let (unit, name) =
         UNITS.into_iter().find(|(unit, _)| seconds >= 1.5 * unit).unwrap_or((1.0, "seconds"));
     match seconds / unit {
-        amount if amount < 1e4 => format!("{amount:.0} {name}"),
-        amount if amount < 1e100 => format!("{amount:.0e} {name}"),
-        _ => format!("1e100 {name} or more"),
+        ..1.5 => "a second".to_owned(),
+        amount @ ..1e3 => format!("{amount:.0} {name}"),
+        amount @ ..1e6 => format!("{:.0},000 {name}", amount / 1e3),
+        amount @ ..1e9 => format!("{:.0} million {name}", amount / 1e6),
+        _ => format!("a billion {name} or more"),
     }
 }

@@ -92,6 +92,31 @@ impl Shard {
     }
 }
 
+/// The keys that one shard took of something sorted, as proof that the shards cover it exactly.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Tile {
+    /// A fingerprint of what the keys mean.
+    #[serde(with = "crate::decimal")]
+    pub frame: u64,
+    /// Keys compare as words do in a dictionary, so the empty one is the lowest.
+    pub from: Vec<u64>,
+    /// The first key that is left to the next shard, or `None` if there is none.
+    pub to: Option<Vec<u64>>,
+}
+
+impl Tile {
+    fn leads_to(&self, next: &Self) -> bool {
+        // A shard past the end has nothing, and begins at a key that no tour has.
+        let meets = self
+            .to
+            .as_ref()
+            .map_or(next.to.is_none() && next.from == [Self::END], |to| *to == next.from);
+        self.frame == next.frame && meets
+    }
+
+    pub const END: u64 = u64::MAX;
+}
+
 /// What one shard of a count, list or sample produced.
 pub(crate) trait ShardResult {
     fn shard(&self) -> Shard;
@@ -101,6 +126,9 @@ pub(crate) trait ShardResult {
 
     /// How two results differ, if they are not of the same job or were not cut alike.
     fn mismatch(&self, other: &Self) -> Option<String>;
+
+    /// Its tile in each part of the job that was cut up. Shards of the first release have none.
+    fn tiles(&self) -> Vec<Tile>;
 
     fn is_finished(&self) -> bool;
 
@@ -118,7 +146,27 @@ pub(crate) trait ShardResult {
                 invalid!("shard {} is unfinished: run it again", part.shard());
             }
         }
-        Shard::check_complete(&parts.iter().map(Self::shard).collect::<Vec<_>>())
+        Shard::check_complete(&parts.iter().map(Self::shard).collect::<Vec<_>>())?;
+        let mut tiled = Vec::from_iter(parts.iter().map(|part| (part.shard(), part.tiles())));
+        tiled.sort_by_key(|(shard, _)| shard.index);
+        let meet = |a: &[Tile], b: &[Tile]| {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.leads_to(b))
+        };
+        for (index, (shard, tiles)) in
+            tiled.iter().enumerate().filter(|(_, part)| !part.1.is_empty())
+        {
+            let begins_well = index > 0 || tiles.iter().all(|tile| tile.from.is_empty());
+            let ends_well = match tiled.get(index + 1) {
+                Some((_, next)) => next.is_empty() || meet(tiles, next),
+                None => tiles.iter().all(|tile| tile.to.is_none()),
+            };
+            if !(begins_well && ends_well) {
+                invalid!(
+                    "shard {shard} does not meet its neighbour, so they were cut differently: run them with one version"
+                );
+            }
+        }
+        Ok(())
     }
 }
 

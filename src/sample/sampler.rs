@@ -2,6 +2,7 @@
 //! Row `i` uses only random stream `i` of the seed, so no row depends on any other.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use crate::error::{Error, Result};
 use crate::frontier::Model;
@@ -33,6 +34,8 @@ pub(crate) struct Sampler<'a> {
     candidates: Vec<u32>,
     /// The share of ranks that the pilot kept.
     kept: f64,
+    /// The time that the pilot took for a row, on one core. It plays no part in what the rows are.
+    pub seconds_per_row: f64,
 }
 
 pub(super) fn counted_none() -> Error {
@@ -60,8 +63,9 @@ impl<'a> Sampler<'a> {
             numbering: Numbering::new(query),
             candidates,
             kept: 1.0,
+            seconds_per_row: 0.0,
         };
-        let (mut tried, mut kept) = (0, 0);
+        let (mut tried, mut kept, began) = (0, 0, Instant::now());
         while kept < pilot.rows {
             if tried >= pilot.most_ranks.min(pilot.most_steps / problem.len()) {
                 return Ok(None);
@@ -72,18 +76,15 @@ impl<'a> Sampler<'a> {
             sampler.try_each(job, &mut streams, &Vec::from_iter(0..abreast), |_, _| kept += 1)?;
             tried += abreast;
         }
-        Ok(Some(Self { kept: kept as f64 / tried as f64, ..sampler }))
+        // The pilot is short and finds the caches cold, so it takes about twice as long for a row.
+        let seconds_per_row = began.elapsed().as_secs_f64() / kept as f64 / 2.0;
+        Ok(Some(Self { seconds_per_row, kept: kept as f64 / tried as f64, ..sampler }))
     }
 
     /// How many rows make a brief unit of work.
     pub fn rows_per_unit(&self) -> u64 {
         let share = if self.model.is_some() { (8.0 * self.kept).min(1.0) } else { 0.1 };
         (self.abreast() as f64 * share).max(1.0) as u64
-    }
-
-    /// A rough time for one row on one core.
-    pub fn seconds_per_row(&self) -> f64 {
-        self.problem.len() as f64 * if self.model.is_some() { 6e-8 } else { 1e-6 } / self.kept
     }
 
     /// About as many different rows as there are, or fewer.

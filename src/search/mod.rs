@@ -25,7 +25,7 @@ pub(crate) use unranker::SearchUnranker;
 
 use crate::error::{Result, invalid};
 use crate::problem::Problem;
-use crate::run::Job;
+use crate::run::{Job, Tile};
 
 pub(crate) const MAX_SQUARES: usize = 512;
 
@@ -47,6 +47,16 @@ pub(crate) struct TourRange {
 impl TourRange {
     pub fn whole() -> Self {
         Self { from: Vec::new(), to: vec![MAX_SQUARES as u32] }
+    }
+
+    pub fn tile(&self) -> Tile {
+        let (whole, numbers) =
+            (Self::whole(), |prefix: &[u32]| prefix.iter().map(|&vertex| vertex.into()).collect());
+        Tile {
+            frame: 0,
+            from: if self.from == whole.to { vec![Tile::END] } else { numbers(&self.from) },
+            to: (self.to != whole.to).then(|| numbers(&self.to)),
+        }
     }
 
     /// The first place in list order after all the tours that begin with `prefix`.

@@ -24,7 +24,7 @@ pub(crate) struct SearchUnranker<'a> {
 
 impl<'a> SearchUnranker<'a> {
     pub fn new(job: &Job, plan: &'a SearchPlan, steps: usize) -> Result<Self> {
-        job.begin("counting");
+        job.begin("preparing to sample");
         let subtree_counts = plan.subtree_counts(job, 1.0);
         let split = plan.estimate.split_into(MOST_SUBTREES);
         let (mut subtrees, mut total) = (Vec::new(), 0);

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning, SignatureGraph};
 use crate::problem::Problem;
 use crate::query::Query;
-use crate::run::{Job, Run};
+use crate::run::{Job, Run, memory_advice};
 
 /// Budgets of patching, in steps over the board, and of backtracking, in nodes.
 const BRIEF_PATCHING: usize = 30_000;
@@ -172,7 +172,20 @@ fn descend(
         Ok(Status::Settled)
     });
     match outcome {
-        Err(Failure::TooWide { .. } | Failure::OutOfMemory { .. }) => Ok(Status::Open),
+        Err(Failure::TooWide { .. }) => Ok(Status::Open),
+        Err(Failure::OutOfMemory { needed, .. }) => do_without(job, "the frontier engine", needed),
         outcome => Ok(outcome?),
     }
+}
+
+/// Another method might find another tour, and a cap must not change the answer. So a job under a
+/// cap is refused. One that has all of the machine's memory says so, and goes on.
+fn do_without(job: &Job, method: &str, bytes: f64) -> Result<Status> {
+    let shortage =
+        format!("there is too little memory for {method}, which needs {}", memory_advice(bytes));
+    if job.is_capped() {
+        return Err(Error::OutOfReach(shortage));
+    }
+    job.warn(&format!("{shortage}. Other methods are slower, and may find another tour"));
+    Ok(Status::Open)
 }

@@ -32,7 +32,7 @@ pub(super) fn search(
     {
         return Ok(Status::Open);
     }
-    job.begin("patching paths together");
+    job.begin("building a tour");
     let mut ends: Vec<u32> = problem.start().into_iter().chain(problem.end()).collect();
     let is_cycle = is_turned || (problem.closure == Closure::Closed && ends.len() < 2);
     ends.retain(|_| !is_cycle);

@@ -14,7 +14,9 @@ use crate::run::Job;
 /// Finding the windows takes time in the square of this.
 const MOST_SQUARES: usize = 40_000;
 /// What a move at one step takes, with its clauses.
-const BYTES_PER_MOVE: usize = 250;
+const BYTES_PER_MOVE: u64 = 250;
+/// A larger formula is not tried, however much memory there is.
+const MOST_BYTES: u64 = 20 << 30;
 /// Up to this many literals, excluding each pair is better than a chain of helpers.
 const MOST_PAIRWISE: usize = 8;
 
@@ -92,15 +94,22 @@ impl Formula<'_> {
         if problem.len() > MOST_SQUARES {
             return Ok(None);
         }
-        let (mut windows, mut moves) = (Vec::new(), 0);
+        let mut bytes = 0;
         for vertices in problem.windows() {
             job.check()?;
-            moves += vertices.iter().map(|&vertex| problem.graph.degree(vertex)).sum::<usize>();
-            if moves * BYTES_PER_MOVE > job.memory() {
+            bytes += BYTES_PER_MOVE
+                * vertices.iter().map(|&vertex| problem.graph.degree(vertex) as u64).sum::<u64>();
+            if bytes > MOST_BYTES {
                 return Ok(None);
             }
-            windows.push(vertices.into_iter().map(|vertex| (vertex, self.variable())).collect());
         }
+        if bytes > job.memory() as u64 {
+            return super::do_without(job, "the SAT solver", bytes as f64).map(|_| None);
+        }
+        let window = |vertices: Vec<u32>| {
+            vertices.into_iter().map(|vertex| (vertex, self.variable())).collect()
+        };
+        let windows = problem.windows().map(window).collect();
         Ok(Some(windows))
     }
 

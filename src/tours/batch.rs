@@ -87,6 +87,9 @@ impl<'a> Delivery<'a> {
                 batch.rows = rows;
             }
         }
+        if let Some(hash) = &mut self.bookmark.rows_hash {
+            batch.tours.chunks_exact(self.packing.problem.len()).for_each(|tour| hash.add(tour));
+        }
         self.bookmark.rows += batch.rows;
         self.job.report_tours(self.bookmark.rows as f64);
         self.is_refused = (self.take)(&batch.tours, &batch.bytes, &self.bookmark).is_break();

@@ -5,8 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, invalid};
+use crate::fingerprint::RowsHash;
 use crate::query::Query;
-use crate::run::{Shard, ShardResult};
+use crate::run::{Shard, ShardResult, Tile};
 use crate::search::TourRange;
 
 const VERSION: u32 = 1;
@@ -33,6 +34,12 @@ pub struct Bookmark {
     pub(super) shard: Shard,
     /// The same in all the shards of one cut.
     pub(super) cut: u32,
+    /// The part of list order that a shard of a list is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) range: Option<TourRange>,
+    /// Ties the rows of a sample to their metadata.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) rows_hash: Option<RowsHash>,
     pub(super) rows: u64,
     pub(super) complete: bool,
     /// What is left of a list that is begun.
@@ -49,6 +56,8 @@ impl Bookmark {
             limit: None,
             shard: Shard::WHOLE,
             cut: 0,
+            range: None,
+            rows_hash: sample.map(|_| RowsHash::default()),
             rows: 0,
             complete: false,
             remainder: None,
@@ -85,7 +94,24 @@ impl Bookmark {
     pub fn merge(parts: &[Self]) -> Result<Self> {
         Self::check_whole(parts)?;
         let rows = parts.iter().fold(0, |rows, part| part.rows.saturating_add(rows));
-        Ok(Self { shard: Shard::WHOLE, cut: 0, rows, ..parts[0].clone() })
+        Ok(Self {
+            shard: Shard::WHOLE,
+            cut: 0,
+            range: None,
+            rows_hash: None,
+            rows,
+            ..parts[0].clone()
+        })
+    }
+
+    /// Whether a tour lies in the part of list order that these rows are for.
+    #[cfg(feature = "files")]
+    pub(crate) fn may_hold(&self, tour: &[u32]) -> bool {
+        self.range.as_ref().is_none_or(|range| {
+            let vertices = self.query.board.vertices();
+            (&range.from..&range.to)
+                .contains(&&Vec::from_iter(tour.iter().map(|&square| vertices[square as usize])))
+        })
     }
 
     pub(super) fn check_is_same_job(&self, saved: &Self) -> Result<()> {
@@ -116,6 +142,10 @@ impl ShardResult for Bookmark {
         })
     }
 
+    fn tiles(&self) -> Vec<Tile> {
+        self.range.iter().map(TourRange::tile).collect()
+    }
+
     fn is_finished(&self) -> bool {
         self.complete
     }
@@ -139,8 +169,14 @@ impl fmt::Display for Bookmark {
         match (self.sample, self.limit) {
             (Some(Sampling { size, seed, unique, .. }), _) => {
                 let unique = if unique { " unique" } else { "" };
-                write!(f, "a sample of {size}{unique} {} with seed {seed}", self.query)
+                let (size, of) = if size == 1 {
+                    ("one".to_owned(), " of the")
+                } else {
+                    (size.to_string(), unique)
+                };
+                write!(f, "a sample of {size}{of} {} with seed {seed}", self.query)
             }
+            (None, Some(1)) => write!(f, "the first of the {}", self.query),
             (None, Some(limit)) => write!(f, "a list of the first {limit} {}", self.query),
             (None, None) => write!(f, "a list of {}", self.query),
         }

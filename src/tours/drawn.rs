@@ -10,7 +10,7 @@ use crate::error::{Error, Result, invalid};
 use crate::fingerprint;
 use crate::problem::Problem;
 use crate::query::Query;
-use crate::run::{Job, in_mebibytes};
+use crate::run::{Job, memory_advice};
 use crate::sample::{Sampler, with_sampler};
 
 /// A fingerprint, in a set that may be under half full.
@@ -36,7 +36,7 @@ pub(super) fn deliver(
         let draws = if sampling.unique { 0..u64::MAX } else { share.start + done..share.end };
         let mut seen =
             sampling.unique.then(|| room_for_unique(job, query, sampler, size)).transpose()?;
-        job.forecast((size - done) as f64 * sampler.seconds_per_row(), Some(size as f64));
+        job.forecast((size - done) as f64 * sampler.seconds_per_row, Some(size as f64));
         job.begin("sampling");
 
         let per_unit = sampler.rows_per_unit().min(size.div_ceil(job.threads() as u64).max(16));
@@ -83,16 +83,14 @@ fn room_for_unique(
     let fits = bytes <= job.memory() as f64 / 2.0;
     let may_be_too_few = sampler.population() < MARGIN * size as f64;
     if may_be_too_few && (fits || sampler.population() < 1e8) {
-        let count = Counter::new(query).count(job.run())?;
+        let count = Counter::new(query).count(&job.run().unwatched())?;
         if count.to_u128().is_some_and(|count| count < size.into()) {
             invalid!("--unique asks for {size} rows, but there are only {count} {query}");
         }
     }
     if !fits {
-        let needed = in_mebibytes(2.0 * bytes);
-        return Err(Error::OutOfReach(format!(
-            "--unique needs about {needed} of memory for {size} rows"
-        )));
+        let needed = memory_advice(2.0 * bytes);
+        return Err(Error::OutOfReach(format!("--unique needs {needed} for {size} rows")));
     }
     Ok(HashSet::with_capacity(size as usize))
 }

@@ -6,7 +6,7 @@ use super::batch::Delivery;
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::query::{Equivalence, Numbering};
-use crate::run::Job;
+use crate::run::{Job, Shard};
 use crate::search::{Purpose, SearchPlan, Sink, TourRange};
 
 /// Large enough to compress well, and small enough to stay in a core's cache.
@@ -22,11 +22,15 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     let whole = plan.refine(delivery.bookmark.shard);
     if delivery.bookmark.remainder.is_none() {
         delivery.bookmark.cut = plan.estimate.fingerprint(delivery.bookmark.shard) as u32;
+        delivery.bookmark.range = (delivery.bookmark.shard != Shard::WHOLE).then(|| whole.clone());
     }
     let range = delivery.bookmark.remainder.get_or_insert_with(|| whole.clone()).clone();
     let (share, tours) = (plan.estimate.share_of(&range), plan.estimate.tours().max(1.0));
     let share = delivery.bookmark.limit.map_or(share, |limit| share.min(limit as f64 / tours));
-    job.forecast(plan.seconds() * share, Some(tours * share));
+    // If no probe met a tour, nothing says how soon the first few will come.
+    if delivery.bookmark.limit.is_none() || plan.estimate.tours() > 0.0 {
+        job.forecast(plan.seconds() * share, Some(tours * share));
+    }
     job.begin("listing");
 
     let numbering = (problem.equivalence == Equivalence::Distinct)

@@ -146,6 +146,12 @@ impl Tours {
         &self.start.query
     }
 
+    /// How far it has come before it is run.
+    #[cfg(feature = "files")]
+    pub(crate) fn bookmark(&self) -> &Bookmark {
+        &self.start
+    }
+
     fn steps(&self) -> usize {
         self.query().board.square_count()
     }
@@ -178,7 +184,7 @@ impl Tours {
         }
         let (job, problem) = (Job::new(run)?, Problem::new(&self.start.query)?);
         let new_encoder = || Box::new(new_encoder()) as Box<dyn FnMut(&[u32]) -> Vec<u8>>;
-        let keeps_tours = wants_tours || is_unique || limit.is_some();
+        let keeps_tours = wants_tours || sample.is_some() || limit.is_some();
         let mut delivery =
             Delivery::new(&job, &problem, self.start, keeps_tours, &new_encoder, &mut take);
         match sample {

@@ -177,3 +177,30 @@ fn a_count_carries_on_from_every_state_that_it_saved() {
         }
     }
 }
+
+#[test]
+fn shards_that_overlap_are_refused_though_their_fingerprints_agree() {
+    let query = Spec::knight(5, 6).query();
+    for engine in ENGINES {
+        let part = |index| {
+            Counter::new(&query)
+                .engine(engine)
+                .count_shard(Shard::new(index, 2).unwrap(), &Run::new())
+        };
+        let mut stored = serde_json::to_value([part(0).unwrap(), part(1).unwrap()]).unwrap();
+        stored[1]["tiles"][0]["from"] = serde_json::json!([0]);
+        let refusal = Partial::merge(&serde_json::from_value::<Vec<Partial>>(stored).unwrap());
+        assert!(matches!(refusal, Err(Error::Invalid(reason)) if reason.contains("does not meet")));
+    }
+}
+
+#[test]
+fn the_bar_only_moves_forward_through_slices() {
+    let (query, run) = (
+        Spec { closure: Closure::Closed, ..Spec::knight(7, 8) }.query(),
+        Run::new().memory(32 << 20),
+    );
+    let mut shares = Vec::new();
+    Counter::new(&query).on_save(|_| shares.extend(run.progress().fraction())).count(&run).unwrap();
+    assert!(shares.len() > 3 && shares.is_sorted() && shares[0] < 0.5, "{shares:?}");
+}

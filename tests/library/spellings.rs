@@ -155,7 +155,10 @@ fn first_fault(spec: &Spec, tour: &[u32]) -> Option<usize> {
     tour.windows(2).position(|pair| !spec.is_move(pair[0], pair[1])).map(|index| index + 2)
 }
 
-fn verdicts(query: &Query, text: &str) -> Result<Vec<(Vec<u32>, Option<usize>)>, ktour::Error> {
+/// A tour as it was read, and the step that was blamed.
+type Judged = (Vec<u32>, Option<usize>);
+
+fn verdicts(query: &Query, text: &str) -> Result<Vec<Judged>, ktour::Error> {
     let input = Input::from_reader("tours", Cursor::new(text.to_owned()));
     let mut reader = TourReader::with_options(input, query, ReadOptions::new().every_row())?;
     let (mut verdicts, mut tour) = (Vec::new(), Vec::new());

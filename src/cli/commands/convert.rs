@@ -10,7 +10,7 @@ use crate::cli::exit::Refuted;
 use crate::cli::options::{
     BOARD_HELP, NotationChoice, ReadingFlags, Resources, Selection, TOURS_HELP, TourFormat,
 };
-use crate::cli::paths;
+use crate::cli::paths::{self, Written};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,8 +50,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (path, run) = (self.output.as_deref(), self.resources.start());
-        paths::check([&*self.board, &*self.file], [path])?;
+        let (path, run) = (self.output.as_deref(), self.resources.start(console));
+        paths::check([&*self.board, &*self.file], &[Written::File(path)])?;
         let format = TourFormat::choose(self.format, path)?;
         let (query, output) = (self.selection.query(&self.board, console)?, paths::output(path)?);
         let watcher = console.beside(&output);

@@ -1,15 +1,15 @@
 //! `ktour count`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use ktour::{Checkpoint, Counter, Engine, Partial, Query, Run, Shard};
+use ktour::{Checkpoint, Counter, Engine, Error, Partial, Query, Run, Shard};
 
 use crate::cli::console::{Console, counted, seconds};
 use crate::cli::count_report::CountReport;
 use crate::cli::options::{BOARD_HELP, LongRun, Resources, Selection};
-use crate::cli::paths;
+use crate::cli::paths::{self, Written};
 use crate::cli::table::TableFormat;
 
 const EXAMPLES: &str = "\
@@ -62,29 +62,53 @@ impl Args {
         let (boards, output) =
             (|| self.boards.iter().map(PathBuf::as_path), self.output.as_deref());
         let LongRun { shard, checkpoint, .. } = &self.long_run;
-        paths::check(boards(), [output, checkpoint.as_deref()])?;
-        ensure!(
-            self.boards.len() == 1 || (shard.is_none() && checkpoint.is_none()),
-            "--shard and --checkpoint take one board at a time"
-        );
+        paths::check(
+            boards(),
+            &[Written::File(output), Written::Checkpoint(checkpoint.as_deref())],
+        )?;
+        ensure!(self.boards.len() == 1 || shard.is_none(), "--shard takes one board at a time");
         let format = TableFormat::choose(self.format, output)?;
         ensure!(
             shard.is_none() || format != TableFormat::Csv,
             "the result of a shard is JSON: ask `ktour merge` for CSV"
         );
-        let notes = console.clone();
-        let run = self.resources.start().on_forecast(move |forecast| {
-            notes.note(format_args!("this count will take roughly {forecast}"));
+        let (notes, advice) = (console.clone(), self.long_run.advice());
+        let quicker = if matches!(self.engine, EngineChoice::Search) {
+            ". Without --engine search it may be much quicker"
+        } else {
+            ""
+        };
+        let run = self.resources.start(console).on_forecast(move |forecast| {
+            notes.note(format_args!(
+                "this count will take roughly {forecast}{quicker}{}",
+                advice(forecast)
+            ));
         });
         let queries: Vec<Query> =
             boards().map(|board| self.selection.query(board, console)).collect::<Result<_>>()?;
         let mut checkpoint = self.long_run.open_checkpoint()?;
         let mut report = CountReport::new(paths::output(output)?, format, queries.len());
 
-        for (board, query) in boards().zip(&queries) {
-            let began = Instant::now();
-            let partial =
-                console.watch(&run, || self.count(query, &run, checkpoint.as_mut(), console))?;
+        let has_older_file = output.is_some_and(Path::is_file);
+        for (finished, (board, query)) in boards().zip(&queries).enumerate() {
+            let (began, threads) = (Instant::now(), run.usable_threads());
+            let partial = match console
+                .watch(&run, || self.count(query, &run, checkpoint.as_mut(), console))
+            {
+                Ok(partial) => partial,
+                Err(error) => {
+                    // A time limit is a stop that the user planned. After any other, an older file is worth more.
+                    let is_planned = error.downcast_ref() == Some(&Error::TimeLimit);
+                    if finished > 0 && output.is_some() && (is_planned || !has_older_file) {
+                        report.output.commit()?;
+                        console.note(format_args!(
+                            "the output has the first {finished} of {} counts",
+                            queries.len()
+                        ));
+                    }
+                    return Err(error);
+                }
+            };
             let time = began.elapsed();
             if let Some(shard) = shard {
                 partial.write_to(report.output)?;
@@ -95,14 +119,14 @@ impl Args {
                 return Ok(());
             }
             let count = Partial::merge(&[partial])?;
-            report.add(board, query, &count, run.thread_count(), time)?;
+            report.add(board, query, &count, threads, time)?;
             console.note(match count.obstacle() {
                 Some(reason) => format!("no {query}: {reason}"),
                 None => format!(
                     "counted the {query} in {} ({} engine, {})",
                     seconds(time),
                     count.engine(),
-                    counted(run.thread_count(), "thread")
+                    counted(threads, "thread")
                 ),
             });
         }

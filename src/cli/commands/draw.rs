@@ -7,7 +7,7 @@ use ktour::{Picture, Run, TourReader};
 
 use crate::cli::console::{Console, counted};
 use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
-use crate::cli::paths::{self, choose_format};
+use crate::cli::paths::{self, Written};
 
 const MOST_UNASKED: u64 = 400;
 
@@ -56,9 +56,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let (path, inputs) = (self.output.as_deref(), [&*self.board, &*self.file]);
-        let run = self.resources.start();
-        paths::check(inputs, [path])?;
-        choose_format(self.format, path, &[("svg", PictureFormat::Svg)])?;
+        let run = self.resources.start(console);
+        paths::check(inputs, &[Written::File(path)])?;
+        paths::check_is_for_svg(path.filter(|_| self.format.is_none()))?;
         let query = self.selection.query(&self.board, console)?;
         let (output, mut picture) = (paths::output(path)?, Picture::new(&query));
         let mut reader = self.reading.open(&self.file, &query, self.allow_faults)?;

@@ -9,7 +9,7 @@ use ktour::{Board, Forecast, Query, Shard, TourWriter, Tours};
 
 use crate::cli::console::{Console, counted, rounded, seconds};
 use crate::cli::options::{BOARD_HELP, LongRun, NotationChoice, Resources, Selection, TourFormat};
-use crate::cli::paths;
+use crate::cli::paths::{self, Written};
 
 const LIST_EXAMPLES: &str = "\
 Examples:
@@ -108,13 +108,18 @@ impl Common {
         console: &Console,
         tours_of: impl FnOnce(&Query, Option<u64>) -> Result<Tours>,
     ) -> Result<()> {
-        let (began, path, run) = (Instant::now(), self.output.as_deref(), self.resources.start());
-        paths::check([&*self.board], [path, self.long_run.checkpoint.as_deref()])?;
+        let (began, path, run) =
+            (Instant::now(), self.output.as_deref(), self.resources.start(console));
+        paths::check(
+            [&*self.board],
+            &[Written::Tours(path), Written::Checkpoint(self.long_run.checkpoint.as_deref())],
+        )?;
         let query = self.selection.query(&self.board, console)?;
         let (format, notation) = (TourFormat::choose(self.format, path)?, self.notation.into());
         let (notes, board, choice) = (console.clone(), query.board().clone(), self.notation);
+        let advice = self.long_run.advice();
         let run = run.on_forecast(move |forecast| {
-            notes.note(forecast_note(forecast, row_bytes(&board, choice)))
+            notes.note(forecast_note(forecast, row_bytes(&board, choice)) + advice(forecast))
         });
         let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
 
@@ -154,6 +159,11 @@ fn row_bytes(board: &Board, notation: NotationChoice) -> f64 {
 
 fn forecast_note(forecast: &Forecast, row_bytes: f64) -> String {
     let rows = forecast.rows().filter(|&rows| rows > 1.0);
+    let quicker = if rows.is_some_and(|rows| rows > 1e10) {
+        ". Fewer rows come from list --limit N or sample -n N, and `count` needs none"
+    } else {
+        ""
+    };
     let size = rows.map_or_else(String::new, |rows| {
         let bytes = rows * row_bytes;
         let size = if bytes < 1e18 {
@@ -163,5 +173,5 @@ fn forecast_note(forecast: &Forecast, row_bytes: f64) -> String {
         };
         format!(", for about {} rows and {size} of plain CSV", rounded(rows))
     });
-    format!("this will take roughly {forecast}{size}")
+    format!("this will take roughly {forecast}{size}{quicker}")
 }

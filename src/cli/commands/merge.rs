@@ -11,7 +11,7 @@ use ktour::{Notation, Partial, Run, TourShards, TourWriter};
 use crate::cli::console::{Console, counted};
 use crate::cli::count_report::CountReport;
 use crate::cli::options::{NotationChoice, Resources, TourFormat};
-use crate::cli::paths;
+use crate::cli::paths::{self, Written};
 use crate::cli::table::TableFormat;
 
 const EXAMPLES: &str = "\
@@ -40,7 +40,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let run = self.resources.start();
+        let run = self.resources.start(console);
         // A wildcard brings in the metadata along with the tours.
         let companions: HashSet<_> = self.files.iter().map(TourShards::metadata_path).collect();
         let files: Vec<&Path> = self
@@ -49,10 +49,12 @@ impl Args {
             .filter(|&file| !companions.contains(file))
             .map(PathBuf::as_path)
             .collect();
-        paths::check(files.iter().copied(), [self.output.as_deref()])?;
+        let (reads, output) = (files.iter().copied(), self.output.as_deref());
         if files.iter().any(|file| TourShards::metadata_path(file).exists()) {
+            paths::check(reads, &[Written::Tours(output)])?;
             self.merge_tours(&files, &run, console)
         } else {
+            paths::check(reads, &[Written::File(output)])?;
             self.merge_counts(&files, &run, console)
         }
     }
@@ -71,7 +73,7 @@ impl Args {
         let (count, query) = (Partial::merge(&parts)?, parts[0].query());
         let format = TableFormat::choose(self.format("a count")?, path)?;
         let mut report = CountReport::new(paths::output(path)?, format, 1);
-        report.add(Path::new("-"), query, &count, run.thread_count(), began.elapsed())?;
+        report.add(Path::new("-"), query, &count, run.usable_threads(), began.elapsed())?;
         report.output.commit()?;
         console.note(format_args!("added up {} of the {query}", counted(parts.len(), "shard")));
         Ok(())

@@ -9,7 +9,7 @@ use ktour::{Closure, Format, Order, Output, Picture, Query, Run, Solver, TourWri
 use crate::cli::console::{Console, seconds};
 use crate::cli::exit::Refuted;
 use crate::cli::options::{BOARD_HELP, NotationChoice, Resources, Selection};
-use crate::cli::paths::{self, choose_format};
+use crate::cli::paths::{self, Written, choose_format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,7 +60,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (began, path, run) = (Instant::now(), self.output.as_deref(), self.resources.start());
+        let (began, path, run) =
+            (Instant::now(), self.output.as_deref(), self.resources.start(console));
         let format = choose_format(
             self.format,
             path,
@@ -71,7 +72,7 @@ impl Args {
             ],
         )?;
         let query = self.selection.query(&self.board, console)?;
-        paths::check([&*self.board], [path])?;
+        paths::check([&*self.board], &[Written::File(path)])?;
         let output = paths::output(path)?;
         let solver = match self.order {
             None => Solver::new(&query),

@@ -9,7 +9,7 @@ use ktour::{Fault, Output, Run, TourReader, Verdict, Verifier};
 use crate::cli::console::Console;
 use crate::cli::exit::Refuted;
 use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
-use crate::cli::paths;
+use crate::cli::paths::{self, Written};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,8 +48,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (run, inputs) = (self.resources.start(), [&*self.board, &*self.file]);
-        paths::check(inputs, [self.output.as_deref()])?;
+        let (run, inputs) = (self.resources.start(console), [&*self.board, &*self.file]);
+        paths::check(inputs, &[Written::File(self.output.as_deref())])?;
         let query = self.selection.query(&self.board, console)?;
         let output = paths::output(self.output.as_deref())?;
         let mut reader = self.reading.open(&self.file, &query, self.each)?;

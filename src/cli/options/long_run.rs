@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ktour::{Checkpoint, Error, Shard};
+use ktour::{Checkpoint, Error, Forecast, Shard};
 
 use crate::cli::console::Console;
 use crate::cli::{paths, stop};
@@ -25,20 +25,44 @@ pub struct LongRun {
 
 impl LongRun {
     pub fn open_checkpoint(&self) -> Result<Option<Checkpoint>> {
-        let Some(path) = &self.checkpoint else { return Ok(None) };
+        let Some(path) = &self.checkpoint else {
+            stop::advise(
+                "Give a longer --time-limit, or --checkpoint FILE to carry on from where it stops",
+            );
+            return Ok(None);
+        };
         ensure!(!paths::is_standard(path), "a checkpoint must be an ordinary file");
         let checkpoint = Checkpoint::open(path)?.interval(self.checkpoint_interval);
-        stop::allow_saving();
+        stop::advise("Run the same command to carry on, or give a longer --time-limit");
         Ok(Some(checkpoint))
     }
 
     /// Tells the user how to go on after a signal or a time limit.
     pub fn tell_if_stopped(checkpoint: &Checkpoint, error: &Error, console: &Console) {
-        if matches!(error, Error::Cancelled | Error::TimeLimit) && checkpoint.path().exists() {
+        if !matches!(error, Error::Cancelled | Error::TimeLimit) {
+            return;
+        }
+        if checkpoint.has_advanced() {
             console.note(format_args!(
                 "saved to {}: run the same command to carry on",
                 checkpoint.path().display()
             ));
+        } else {
+            console
+                .note("nothing new could be saved: no piece of the work was finished in this time");
+            stop::advise("Give a longer --time-limit");
+        }
+    }
+
+    /// What else a user could do about a job that is forecast to take so long.
+    pub fn advice(&self) -> impl Fn(&Forecast) -> &'static str + use<> {
+        let is_prepared = self.checkpoint.is_some() || self.shard.is_some();
+        move |forecast| match forecast.seconds() {
+            _ if is_prepared => "",
+            ..600.0 => "",
+            _ => {
+                ". --checkpoint FILE lets it stop and carry on, and --shard I/N spreads it over machines"
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use ktour::Run;
 
+use crate::cli::console::Console;
 use crate::cli::stop;
 
 /// A number of threads within the limit.
@@ -34,7 +35,7 @@ pub struct Resources {
     split_depth: Option<usize>,
     /// A cap on memory, such as 4GiB [default: most of what is available]
     #[arg(long, value_name = "SIZE", value_parser = size)]
-    memory: Option<u64>,
+    memory: Option<Cap>,
     /// Give up after this long, such as 90s or 2h
     #[arg(long, value_name = "T", value_parser = duration)]
     time_limit: Option<Duration>,
@@ -42,28 +43,44 @@ pub struct Resources {
 
 impl Resources {
     /// A run that signals cancel. Its time limit counts from now.
-    pub fn start(&self) -> Run {
-        let mut run = Run::new();
+    pub fn start(&self, console: &Console) -> Run {
+        let notes = console.clone();
+        let mut run =
+            Run::new().on_warning(move |warning| notes.note(format_args!("warning: {warning}")));
         if let Some(Threads(threads)) = self.threads {
             run = run.threads(threads);
         }
         if let Some(depth) = self.split_depth {
             run = run.split_depth(depth);
         }
-        if let Some(bytes) = self.memory {
+        if let Some(Cap { bytes, has_unit }) = self.memory {
+            if !has_unit && bytes < 1 << 24 {
+                console.note(format_args!(
+                    "warning: --memory {bytes} means {bytes} bytes. For megabytes, write {bytes}MiB"
+                ));
+            }
             run = run.memory(bytes);
         }
         if let Some(limit) = self.time_limit {
             run = run.time_limit(limit);
         }
-        stop::watch(&run, self.time_limit);
+        stop::watch(&run);
+        stop::advise("Give a longer --time-limit");
         run
     }
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+#[derive(Clone, Copy)]
+struct Cap {
+    bytes: u64,
+    has_unit: bool,
+}
+
+fn size(text: &str) -> Result<Cap, &'static str> {
     match text.trim().parse() {
-        Ok(ByteSize(bytes)) if bytes >= 1024 => Ok(bytes),
+        Ok(ByteSize(bytes)) if bytes >= 1024 => {
+            Ok(Cap { bytes, has_unit: text.contains(char::is_alphabetic) })
+        }
         _ => Err("give a size of at least 1KiB with its unit, such as 500MiB or 4GiB"),
     }
 }

@@ -214,11 +214,12 @@ impl Reading {
                 Err(problem) => return Some(Blemish { step: 1, problem, is_unreadable: true }),
             };
         // The first step that stands twice, or else any number past the last step that is on a hole.
-        let mut clash: Option<(usize, String)> = None;
+        let (mut clash, mut doubled): (Option<(usize, String)>, _) = (None, Vec::new());
         for (number, cell) in
             numbers.into_iter().filter(|&(number, cell)| number > 0 || board.is_square(cell))
         {
             let Ok(index) = usize::try_from(number.saturating_sub(self.base)) else { continue };
+            doubled.extend(tour.get(index).filter(|&&square| square != NOWHERE).map(|_| index));
             let problem = match tour.get_mut(index) {
                 Some(square) if *square == NOWHERE => {
                     *square = cell;
@@ -242,7 +243,7 @@ impl Reading {
             .map(|index| (index, format!("no square has the number {}", index as i64 + self.base)));
         let (index, problem) = gap.into_iter().chain(clash).min()?;
         tour.resize(steps.max(index + 1), NOWHERE);
-        tour[index] = NOWHERE;
+        doubled.into_iter().chain([index]).for_each(|index| tour[index] = NOWHERE);
         Some(Blemish { step: index + 1, problem, is_unreadable: false })
     }
 

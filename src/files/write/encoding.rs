@@ -80,16 +80,15 @@ impl Encoding {
     }
 
     /// A function from tours laid end to end to their bytes. For Parquet these are the batch's
-    /// columns, as little-endian 32-bit words.
+    /// columns, as little-endian integers of the narrowest type.
     pub fn encoder(&self) -> impl FnMut(&[u32]) -> Vec<u8> {
         let (mut compress, index_bytes) = (self.compressor(), self.index_bytes());
         move |tours| match self.format {
-            Format::Parquet => self.columns(tours),
-            Format::Npy if index_bytes == 1 => tours.iter().map(|&square| square as u8).collect(),
-            Format::Npy => tours
-                .iter()
-                .flat_map(|square| square.to_le_bytes().into_iter().take(index_bytes))
-                .collect(),
+            Format::Parquet => {
+                let column = |step| tours.iter().skip(step).step_by(self.steps);
+                narrowed((0..self.steps).map(column), tours.len(), index_bytes)
+            }
+            Format::Npy => narrowed([tours.iter()].into_iter(), tours.len(), index_bytes),
             Format::Grid => {
                 let grids = tours
                     .chunks_exact(self.steps)
@@ -115,15 +114,23 @@ impl Encoding {
         text
     }
 
-    fn columns(&self, tours: &[u32]) -> Vec<u8> {
-        let mut words = Vec::with_capacity(tours.len());
-        for step in 0..self.steps {
-            words.extend(tours.chunks_exact(self.steps).map(|tour| tour[step].to_le_bytes()));
-        }
-        words.into_flattened()
-    }
-
     fn compressor(&self) -> Compressor {
         compressor(self.format).expect("one was made for this format before")
     }
+}
+
+/// Runs of so many indices in all, each index cut to its lowest bytes.
+fn narrowed<'a>(
+    runs: impl Iterator<Item = impl Iterator<Item = &'a u32>>,
+    indices: usize,
+    index_bytes: usize,
+) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(indices * index_bytes);
+    for run in runs {
+        match index_bytes {
+            1 => bytes.extend(run.map(|&index| index as u8)),
+            _ => run.for_each(|index| bytes.extend(&index.to_le_bytes()[..index_bytes])),
+        }
+    }
+    bytes
 }

@@ -18,7 +18,9 @@ use rayon::prelude::*;
 
 use crate::files::output::Output;
 
-const ROW_GROUP_BYTES: u64 = 96 << 20;
+const ROW_GROUP_BYTES: u64 = 32 << 20;
+/// What the footer holds in memory for each column of each row group, until the file is closed.
+const FOOTER_BYTES_PER_CHUNK: u64 = 1000;
 
 pub(super) struct ParquetWriter {
     file: SerializedFileWriter<Output>,
@@ -27,10 +29,14 @@ pub(super) struct ParquetWriter {
     batches: Vec<Vec<u8>>,
     held_bytes: u64,
     row_group_bytes: u64,
+    index_bytes: usize,
+    /// The memory that is left for the footer.
+    footer_room: u64,
 }
 
 impl ParquetWriter {
     pub fn new(output: Output, encoding: &Encoding, run: &Run) -> Result<Self> {
+        let memory = run.usable_memory();
         let bits = 8 * encoding.index_bytes() as i8;
         let column = |step| {
             Type::primitive_type_builder(&format!("step_{step}"), PhysicalType::INT32)
@@ -56,7 +62,9 @@ impl ParquetWriter {
             pool: run.thread_pool()?,
             batches: Vec::new(),
             held_bytes: 0,
-            row_group_bytes: ROW_GROUP_BYTES.min(run.usable_memory() / 4),
+            row_group_bytes: ROW_GROUP_BYTES.min(memory / 6),
+            index_bytes: encoding.index_bytes(),
+            footer_room: memory / 3,
         })
     }
 
@@ -64,6 +72,12 @@ impl ParquetWriter {
         self.batches.push(batch.to_vec());
         self.held_bytes += batch.len() as u64;
         if self.held_bytes >= self.row_group_bytes {
+            let chunks = self.file.schema_descr().num_columns() as u64;
+            let Some(room) = self.footer_room.checked_sub(chunks * FOOTER_BYTES_PER_CHUNK) else {
+                let reason = "the index of so large a Parquet file does not fit in memory: give four times the --memory, or write .csv.zst or .npy";
+                return Err(Error::OutOfReach(reason.to_owned()));
+            };
+            self.footer_room = room;
             self.write_row_group().map_err(unwrapped)
         } else {
             Ok(())
@@ -89,9 +103,13 @@ impl ParquetWriter {
             let mut writer = get_typed_column_writer::<Int32Type>(writer);
             for batch in &self.batches {
                 let len = batch.len() / columns.len();
-                let words = batch[step * len..][..len].as_chunks().0;
-                let values: Vec<i32> = words.iter().map(|&word| i32::from_le_bytes(word)).collect();
-                writer.write_batch(&values, None, None)?;
+                let bytes = &batch[step * len..][..len];
+let little_endian = |index: &[u8]| index.iter().rev().fold(0, |value, &byte| value << 8 | i32::from(byte));
+let values: Vec<i32> = match self.index_bytes {
+    1 => bytes.iter().map(|&index| index.into()).collect(),
+    size => bytes.chunks_exact(size).map(little_endian).collect(),
+};
+writer.write_batch(&values, None, None)?;
             }
             let summary = writer.close()?;
             Ok((chunk.into_inner()?.into(), summary))

@@ -14,9 +14,11 @@ use serde::{Deserialize, Serialize};
 use super::encode_into;
 use super::encoding::Encoding;
 use crate::files::checkpoint::{Checkpoint, open_locked};
+use crate::files::footprint::partial_path;
 use crate::files::format::{Format, Notation};
 use crate::files::metadata::Metadata;
 use crate::files::output::regular_file;
+use crate::files::replacement::move_over;
 use crate::files::sealed::Sealed;
 
 /// Reading a whole file again would make a restart as slow as the file is long.
@@ -36,8 +38,9 @@ impl Checkpoint {
         run: &Run,
     ) -> Result<Bookmark> {
         let encoding = Encoding::new(tours.query().board(), format, notation)?;
-        let Some(path) = regular_file(path.as_ref())?
-            .filter(|_| !matches!(format, Format::Parquet | Format::Npy))
+        let named = path.as_ref().to_owned();
+        let Some(path) =
+            regular_file(&named)?.filter(|_| !matches!(format, Format::Parquet | Format::Npy))
         else {
             invalid!(
                 "--checkpoint needs -o with a CSV file, compressed or not, or grids: Parquet, .npy and pipes cannot be resumed.\n\
@@ -48,9 +51,10 @@ impl Checkpoint {
         if let Some(saved) = &saved {
             tours = tours.resume(saved.bookmark.clone())?;
         }
-        let mut file = ResumableFile::open(path, self, saved.as_ref(), &encoding)?;
+        Metadata::check_may_write_beside(&named)?;
+        let mut file = ResumableFile::open(path, self, saved, tours.bookmark(), &encoding, run)?;
         match encode_into(tours, run, &encoding, |batch, bookmark| file.write(batch, bookmark))? {
-            Ok(bookmark) => file.commit(&bookmark).map(|()| bookmark),
+            Ok(bookmark) => file.commit(&bookmark, &named).map(|()| bookmark),
             Err(stop) => file.save().and(Err(stop)),
         }
     }
@@ -88,6 +92,11 @@ fn tail_hash(file: &mut File, end: u64) -> std::io::Result<String> {
 struct ResumableFile<'a> {
     checkpoint: &'a mut Checkpoint,
     encoding: &'a Encoding,
+    run: &'a Run,
+    /// The job as it stood before this run.
+    start: Bookmark,
+    /// Whether this run made the checkpoint.
+    is_new: bool,
     path: PathBuf,
     partial_path: PathBuf,
     /// `None` if the job was over and its file in place before this run.
@@ -101,45 +110,65 @@ impl<'a> ResumableFile<'a> {
     fn open(
         path: PathBuf,
         checkpoint: &'a mut Checkpoint,
-        saved: Option<&SavedTours>,
+        saved: Option<SavedTours>,
+        start: &Bookmark,
         encoding: &'a Encoding,
+        run: &'a Run,
     ) -> Result<Self> {
-        let partial_path = path.with_added_extension("partial");
+        let (partial_path, header) = (partial_path(&path), encoding.header());
+        let (bytes, is_new) = (saved.as_ref().map_or(0, |saved| saved.bytes), saved.is_none());
         let mut file = Self {
             checkpoint,
             encoding,
+            run,
+            start: start.clone(),
+            is_new,
             path,
             partial_path,
             partial: None,
-            bytes: 0,
+            bytes,
             latest: None,
         };
-        if let Some(saved) = saved {
-            ensure!(
-                (saved.format, saved.notation) == (encoding.format, encoding.notation),
-                "the checkpoint belongs to another job: one in another format or notation"
-            );
-            file.bytes = saved.bytes;
-            if !saved.describes(&file.partial_path) {
-                let is_whole =
-                    file.path.metadata().is_ok_and(|metadata| metadata.len() == saved.bytes);
-                let is_complete = saved.bookmark.is_complete();
+        match saved {
+            Some(saved) => {
                 ensure!(
-                    is_complete && is_whole && saved.describes(&file.path),
-                    "{} is missing or is not what the checkpoint saved. Put it back, or delete the checkpoint to start again",
-                    if is_complete { &file.path } else { &file.partial_path }.display()
+                    (saved.format, saved.notation) == (encoding.format, encoding.notation),
+                    "the checkpoint belongs to another job: one in another format or notation"
                 );
-                return Ok(file);
+                if bytes > 0 && !saved.describes(&file.partial_path) {
+                    let is_whole =
+                        file.path.metadata().is_ok_and(|metadata| metadata.len() == bytes);
+                    let is_complete = saved.bookmark.is_complete();
+                    ensure!(
+                        is_complete && is_whole && saved.describes(&file.path),
+                        "{} is missing or is not what the checkpoint saved. Put it back, or delete the checkpoint to start again",
+                        if is_complete { &file.path } else { &file.partial_path }.display()
+                    );
+                    return Ok(file);
+                }
+            }
+            None => {
+                ensure!(
+                    !file.partial_path.metadata().is_ok_and(|rows| rows.len() > 0),
+                    "{} holds the rows of another job, or is not ktour's. Carry that job on with its own checkpoint, \
+                     or delete the file to start again",
+                    file.partial_path.display()
+                );
+                // The checkpoint comes first, so that no kill can leave rows that nothing accounts for.
+                file.record(start.clone(), String::new())?;
             }
         }
         let mut partial = open_locked(&file.partial_path, &file.partial_path)?;
-        partial
-            .set_len(file.bytes)
+        // Rows that are to replace a private file are private from the start.
+        let kept_private =
+            file.path.metadata().map_or(Ok(()), |old| partial.set_permissions(old.permissions()));
+        kept_private
+            .and_then(|()| partial.set_len(bytes))
             .and_then(|()| partial.seek(SeekFrom::End(0)))
             .context(|| file.cannot_write())?;
         file.partial = Some(partial);
-        if saved.is_none() {
-            file.append(&encoding.header())?;
+        if bytes == 0 {
+            file.append(&header)?;
         }
         Ok(file)
     }
@@ -147,7 +176,7 @@ impl<'a> ResumableFile<'a> {
     fn write(&mut self, batch: &[u8], bookmark: &Bookmark) -> Result<()> {
         self.append(if self.bytes == 0 { self.encoding.first(batch) } else { batch })?;
         self.latest = Some(bookmark.clone());
-        if self.checkpoint.is_due() { self.save() } else { Ok(()) }
+        if self.checkpoint.is_due() || !self.checkpoint.has_advanced { self.save() } else { Ok(()) }
     }
 
     /// Saves what is written so far. The rows reach the disk before the checkpoint speaks of them.
@@ -155,27 +184,32 @@ impl<'a> ResumableFile<'a> {
         let (Some(partial), Some(bookmark)) = (&mut self.partial, self.latest.take()) else {
             return Ok(());
         };
-        let tail_hash = partial.sync_data().and_then(|()| tail_hash(partial, self.bytes));
+        let tail_hash = self
+            .run
+            .while_saving(|| partial.sync_data().and_then(|()| tail_hash(partial, self.bytes)));
         let tail_hash = tail_hash.context(|| self.cannot_write())?;
-        let Encoding { format, notation, .. } = *self.encoding;
-        self.checkpoint.save(
-            Sealed::ToursCheckpoint,
-            &SavedTours { bookmark, format, notation, bytes: self.bytes, tail_hash },
-        )
+        self.checkpoint.has_advanced |= bookmark != self.start;
+        self.record(bookmark, tail_hash)
     }
 
-    fn commit(mut self, bookmark: &Bookmark) -> Result<()> {
+    fn record(&mut self, bookmark: Bookmark, tail_hash: String) -> Result<()> {
+        let Encoding { format, notation, .. } = *self.encoding;
+        let saved = SavedTours { bookmark, format, notation, bytes: self.bytes, tail_hash };
+        self.run.while_saving(|| self.checkpoint.save(Sealed::ToursCheckpoint, &saved))
+    }
+
+    /// The metadata goes beside the path as it was `named`, which may be a link.
+    fn commit(mut self, bookmark: &Bookmark, named: &Path) -> Result<()> {
         self.latest = Some(bookmark.clone());
         self.save()?;
-        Metadata::new(bookmark, self.encoding.format, self.encoding.notation).publish_beside(
-            &self.path,
-            || match self.partial {
-                Some(_) => {
-                    std::fs::rename(&self.partial_path, &self.path).context(|| self.cannot_write())
-                }
-                None => Ok(()),
-            },
-        )
+        let cannot_write = self.cannot_write();
+        let metadata = Metadata::new(bookmark, self.encoding.format, self.encoding.notation);
+        metadata.publish_beside(named, || match &mut self.partial {
+            Some(partial) => {
+                move_over(partial, &self.partial_path, &self.path).context(|| cannot_write)
+            }
+            None => Ok(()),
+        })
     }
 
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
@@ -193,10 +227,11 @@ impl<'a> ResumableFile<'a> {
 }
 
 impl Drop for ResumableFile<'_> {
-    /// Without a checkpoint, as when a job is refused, nothing can be done with the rows.
+    /// A job that was refused, or stopped before it got anywhere, leaves nothing behind.
     fn drop(&mut self) {
-        if self.partial.is_some() && !self.checkpoint.path().exists() {
-            let _ = std::fs::remove_file(&self.partial_path);
+        if self.is_new && self.checkpoint.last_save.is_some() && !self.checkpoint.has_advanced {
+            let _ = self.partial.as_ref().map(|_| std::fs::remove_file(&self.partial_path));
+            let _ = std::fs::remove_file(self.checkpoint.path());
         }
     }
 }

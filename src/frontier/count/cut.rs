@@ -6,10 +6,11 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::fingerprint;
 use crate::frontier::failure::Result;
 use crate::frontier::step::bounds::StateBounds;
 use crate::frontier::step::layers::Pass;
-use crate::run::Shard;
+use crate::run::{Shard, Tile};
 
 /// The two-bit digits of a signature.
 const DIGITS: usize = 32;
@@ -28,8 +29,8 @@ pub(crate) struct Cut {
 }
 
 impl Cut {
-    /// Cuts the widest layer into `count` pieces of about even weight. Returns the `wanted` ones
-    /// that are not empty, each with its share of the weight.
+    /// Cuts the widest layer into `count` pieces of about even weight, which leave no key out.
+    /// Returns the `wanted` ones, each with its share of the weight. That is 0 if it is empty.
     pub fn pieces(
         pass: Pass,
         signatures: &[u64],
@@ -59,15 +60,15 @@ impl Cut {
         let total: f64 = bounds.weights.iter().copied().map(f64::from).sum();
         let mut pieces = Vec::new();
         for index in wanted {
-            let run = &ranked[Shard::new(index, count)?
-                .weighted_share(ranked.iter().map(|entry| f64::from(entry.1)))];
-            if let (Some(first), Some(last)) = (run.first(), run.last()) {
-                let weight: f64 = run.iter().map(|entry| f64::from(entry.1)).sum();
-                pieces.push((
-                    Self { from: first.0, to: last.0 + 1, ..whole.clone() },
-                    weight / total,
-                ));
-            }
+            let run = Shard::new(index, count)?
+                .weighted_share(ranked.iter().map(|entry| f64::from(entry.1)));
+            let key_at = |place: usize| ranked.get(place).map_or(u64::MAX, |entry| entry.0);
+            let from = if index == 0 { 0 } else { key_at(run.start) };
+            let weight: f64 = ranked[run.clone()].iter().map(|entry| f64::from(entry.1)).sum();
+            pieces.push((
+                Self { from, to: key_at(run.end), ..whole.clone() },
+                weight / total.max(1.0),
+            ));
         }
         Ok(pieces)
     }
@@ -82,6 +83,24 @@ impl Cut {
         keys.sort_unstable();
         let middle = *keys.get(keys.len() / 2).filter(|_| keys.len() >= 2)?;
         Some([Self { from: middle, ..self.clone() }, Self { to: middle, ..self.clone() }])
+    }
+
+    /// The cut that keeps all that either keeps, if they sort the same layer in the same way.
+    pub fn widened_to(self, other: &Self) -> Option<Self> {
+        let (from, to) = (self.from.min(other.from), self.to.max(other.to));
+        ((self.layer, &self.digits) == (other.layer, &other.digits)).then_some(Self {
+            from,
+            to,
+            ..self
+        })
+    }
+
+    /// `shape` is a fingerprint of the order of the squares.
+    pub fn tile(&self, shape: u64, is_first: bool) -> Tile {
+        let frame =
+            fingerprint::of_numbers(self.digits.iter().map(|&digit| digit.into()).chain([shape]));
+        let from = if is_first { Vec::new() } else { vec![self.from] };
+        Tile { frame, from, to: (self.to != Tile::END).then(|| vec![self.to]) }
     }
 
     pub fn keeps(&self, signature: u64) -> bool {

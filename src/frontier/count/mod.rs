@@ -1,5 +1,6 @@
 //! Counting: runs a plan's steps from the empty board to the finished one.
 
+mod costs;
 mod cut;
 mod slices;
 
@@ -9,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use self::cut::Cut;
 use self::slices::{Slice, Slicer};
 use super::failure::Result;
+use super::plan::FrontierPlan;
 use super::plan::order::{self, OrderTuning};
-use super::plan::{FrontierPlan, check_fits};
 use super::step::bounds::StateBounds;
 use super::step::gather::BucketTuning;
 use super::step::layers::{Layers, Pass};
 use crate::fingerprint;
-use crate::run::{Job, Shard};
+use crate::run::{Job, Shard, Tile};
 
 /// Cut any finer to fit the memory, slices would mostly repeat each other's work.
 const MOST_SLICES: f64 = 10.0;
@@ -31,7 +32,7 @@ pub(crate) struct PendingSlices {
 /// News from a running count.
 pub(crate) enum Event {
     /// The shards are cut. Shards with the same fingerprint fit together.
-    Cut { fingerprint: u64 },
+    Cut { fingerprint: u64, tile: Tile },
     /// So many more paths or cycles were found, and this is left to do.
     Counted { found: BigUint, pending: PendingSlices },
 }
@@ -48,16 +49,23 @@ impl FrontierPlan {
         is_saved: bool,
         mut on_event: impl FnMut(Event) + Send,
     ) -> Result<u64> {
-        check_fits(job, 4.0 * self.guess(&OrderTuning::COUNTING).peak_states / MOST_SLICES)?;
+        self.check_fits(job, 4.0 * self.guess(&OrderTuning::COUNTING).peak_states / MOST_SLICES)?;
         let budget = self.budget(job)?;
         let pass = Pass { job, budget: &budget, steps: &self.schedule.steps };
         job.pool.install(|| {
             let (layers, mut slices) = match resumed {
-                Some(pending) => (pass.live_layers()?, pending.slices),
+                Some(pending) => {
+                    (layers_within(pass, Slice::common_cut(&pending.slices))?, pending.slices)
+                }
                 None if shard == Shard::WHOLE => (pass.live_layers()?, vec![Slice::whole()]),
                 None => self.layers_of_shard(pass, shard, &mut on_event)?,
             };
-            let mut slicer = Slicer::new(pass, &layers, BucketTuning::COUNTING)?;
+            let mut slicer = Slicer::new(
+                pass,
+                &layers,
+                BucketTuning::COUNTING,
+                costs::bits_per_step(&self.model.graph),
+            )?;
             while !slices.is_empty() {
                 let found = slicer.work_on(&mut slices, is_saved)?;
                 let pending =
@@ -85,14 +93,27 @@ impl FrontierPlan {
             bounds.guess_weights(&signatures);
             let order = self.order().iter().map(|&vertex| vertex.into());
             let shape = order.chain([layer as u64, signatures.len() as u64]);
-            on_event(Event::Cut { fingerprint: fingerprint::of_numbers(shape) });
-            let wanted = [shard.index()].into_iter();
-            let pieces = Cut::pieces(pass, &signatures, &bounds, shard.count(), wanted)?;
-            cut = pieces.into_iter().next().map(|(cut, _)| cut);
+            let (fingerprint, wanted) =
+                (fingerprint::of_numbers(shape), [shard.index()].into_iter());
+            let (piece, share) =
+                Cut::pieces(pass, &signatures, &bounds, shard.count(), wanted)?.remove(0);
+            on_event(Event::Cut { fingerprint, tile: piece.tile(fingerprint, shard.index() == 0) });
+            cut = Some(piece).filter(|_| share > 0.0);
             pass.filter(&signatures, |signature| {
                 cut.as_ref().is_some_and(|cut| cut.keeps(signature))
             })
         })?;
         Ok((layers, cut.into_iter().map(Slice::of_shard).collect()))
     }
+}
+
+/// The live signatures of the tours that pass a cut, found without ever holding all the others.
+fn layers_within(pass: Pass, cut: Option<Cut>) -> Result<Layers> {
+    let cut = cut.filter(|cut| cut.fits(pass.steps.len() + 1));
+    pass.live_layers_with(|layer, signatures| match &cut {
+        Some(cut) if cut.layer == layer => {
+            pass.filter(&signatures, |signature| cut.keeps(signature))
+        }
+        _ => Ok(signatures),
+    })
 }

@@ -4,19 +4,21 @@
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
+use super::costs::Costs;
 use super::cut::Cut;
 use crate::error::invalid;
+use crate::frontier::BucketTuning;
 use crate::frontier::failure::{Failure, Result};
 use crate::frontier::step::advance::Stepper;
 use crate::frontier::step::bounds::StateBounds;
 use crate::frontier::step::layers::{Layers, Pass};
 use crate::frontier::step::states::States;
-use crate::frontier::{BucketTuning, OrderTuning};
 
-const SECONDS_PER_STATE: f64 = OrderTuning::COUNTING.seconds_per_state;
 /// With this many pieces, even the largest is under a tenth of the work.
 const PIECES_FOR_SAVING: usize = 24;
 const MOST_PIECES: usize = 64;
+/// A piece of 8x8 is up to this much wider than its even share, in the layers beside the cut.
+const SPARE_PIECES: f64 = 1.3;
 const SMALLEST_HALVED: f64 = 1e-3;
 /// Slices overlap away from their cut. Past this much repeated work, more memory is the only cure.
 const MOST_REPETITION: f64 = 30.0;
@@ -39,6 +41,14 @@ impl Slice {
         Self { cuts: vec![cut], share: 1.0 }
     }
 
+    /// The narrowest cut that holds the first cuts of all these slices, if they are of one layer.
+    pub fn common_cut(slices: &[Self]) -> Option<Cut> {
+        let (first, rest) = slices.split_first()?;
+        rest.iter().try_fold(first.cuts.first()?.clone(), |hull, slice| {
+            hull.widened_to(slice.cuts.first()?)
+        })
+    }
+
     /// Up to `count` even pieces, the first last.
     fn pieces(
         &self,
@@ -52,7 +62,7 @@ impl Slice {
             cuts: [&self.cuts[..], &[cut]].concat(),
             share: self.share * share,
         };
-        Ok(cuts.into_iter().map(piece).collect())
+        Ok(cuts.into_iter().filter(|(_, share)| *share > 0.0).map(piece).collect())
     }
 
     /// Halves the first cut, for a slice whose very signatures do not fit.
@@ -72,27 +82,35 @@ impl Slice {
     }
 }
 
-/// Works through slices, cutting further any that layer out not to fit.
+/// Works through slices. It cuts any that is not predicted to fit, before counting it.
 pub(crate) struct Slicer<'a> {
     pass: Pass<'a>,
     layers: &'a Layers,
     stepper: Stepper<'a>,
-    /// The bytes that were really needed, for each state of a layer's bound.
-    bytes_per_bound: f64,
-    /// The bound on all the states of the first slice seen, scaled up to the whole job.
-    uncut_work: Option<f64>,
+    bits_per_step: f64,
+    /// What predictions of memory are multiplied by. It rises if a slice runs out after all.
+    caution: f64,
+    /// The time of the first slice seen, scaled up to the whole job.
+    uncut_seconds: Option<f64>,
     pub states_made: u64,
 }
 
 impl<'a> Slicer<'a> {
-    pub fn new(pass: Pass<'a>, layers: &'a Layers, tuning: BucketTuning) -> Result<Self> {
+    pub fn new(
+        pass: Pass<'a>,
+        layers: &'a Layers,
+        tuning: BucketTuning,
+        bits_per_step: f64,
+    ) -> Result<Self> {
         pass.budget.forget_peak();
+        let stepper = Stepper::new(pass, tuning)?;
         Ok(Self {
             pass,
             layers,
-            stepper: Stepper::new(pass, tuning)?,
-            bytes_per_bound: 0.0,
-            uncut_work: None,
+            stepper,
+            bits_per_step,
+            caution: 1.0,
+            uncut_seconds: None,
             states_made: 0,
         })
     }
@@ -115,33 +133,39 @@ impl<'a> Slicer<'a> {
             }
             outcome => outcome?,
         };
-        let work = bounds.total() / slice.share;
-        if work > MOST_REPETITION * *self.uncut_work.get_or_insert(work)
-            && work * SECONDS_PER_STATE > 10.0
-        {
+        let costs = Costs::new(&bounds, self.bits_per_step);
+        let seconds = costs.total_seconds() / slice.share;
+        if seconds > (MOST_REPETITION * *self.uncut_seconds.get_or_insert(seconds)).max(10.0) {
             return Err(self.pass.budget.exceeded());
         }
 
         // On a long board every layer is about as wide, and a piece is as much work as the whole.
-        let cutting_pays =
-            bounds.total() < 20.0 * bounds.peak() && bounds.total() * SECONDS_PER_STATE > 0.5;
-        let pieces = if is_saved
-            && slice.share == 1.0
-            && cutting_pays
-            && bounds.weights.len() > PIECES_FOR_SAVING
-        {
-            PIECES_FOR_SAVING
-        } else {
-            let job = self.pass.job;
-            if let Some(count) =
-                job.within(done..done + slice.share, || self.count(&layers, &bounds))?
-            {
-                pending.pop();
-                return Ok(count);
-            }
-            ((1.3 * self.shortfall(&bounds)).ceil() as usize).clamp(2, MOST_PIECES)
+        // It is no smaller either, so there the only way to know is to try.
+        let widths = bounds.total() / bounds.peak();
+        let shortfall = self.caution * costs.peak_bytes / self.pass.budget.room() as f64;
+        let is_worth_saving = widths < 20.0
+            && costs.total_seconds() > 0.5
+            && bounds.weights.len() > PIECES_FOR_SAVING;
+        let mut pieces = match (
+            shortfall > 1.0 && widths < 40.0 && bounds.weights.len() > 1,
+            is_saved && slice.share == 1.0 && is_worth_saving,
+        ) {
+            (_, true) => PIECES_FOR_SAVING.max((SPARE_PIECES * shortfall) as usize),
+            (true, _) => (SPARE_PIECES * shortfall).ceil() as usize,
+            _ => 1,
         };
-        let pieces = slice.pieces(self.pass, &layers, &bounds, pieces)?;
+        if pieces == 1 {
+            let job = self.pass.job;
+            match job
+                .within(done..done + slice.share, || job.in_rest(|| self.count(&layers, &costs)))
+            {
+                Err(Failure::OutOfMemory { .. }) => {
+                    (self.caution, pieces) = (1.5 * self.caution, 3)
+                }
+                counted => return counted.inspect(|_| drop(pending.pop())),
+            }
+        }
+        let pieces = slice.pieces(self.pass, &layers, &bounds, pieces.min(MOST_PIECES))?;
         if pieces.len() < 2 {
             return Err(self.pass.budget.exceeded());
         }
@@ -150,43 +174,21 @@ impl<'a> Slicer<'a> {
         Ok(BigUint::ZERO)
     }
 
-    /// The memory that the widest layer is likely to need, over what there is.
-    fn shortfall(&self, bounds: &StateBounds) -> f64 {
-        // While a layer is built, part of the one before is still there.
-        1.3 * self.bytes_per_bound * bounds.peak() / self.pass.budget.room() as f64
-    }
-
-    /// The count, or `None` if it does not fit, or is plainly not going to.
-    fn count(&mut self, layers: &Layers, bounds: &StateBounds) -> Result<Option<BigUint>> {
+    fn count(&mut self, layers: &Layers, costs: &Costs) -> Result<BigUint> {
         if layers[0].is_empty() {
-            return Ok(Some(BigUint::ZERO));
+            return Ok(BigUint::ZERO);
         }
-        let (job, room) = (self.pass.job, self.pass.budget.room());
-        if self.shortfall(bounds) > 1.0 && bounds.weights.len() > 1 {
-            return Ok(None);
-        }
+        let (job, total, mut passed) = (self.pass.job, costs.total_seconds(), 0.0);
+        job.forecast(total, None);
         job.begin("counting");
+        job.report(0.0);
         let mut states = States::initial(self.pass.budget)?;
-        let (total, mut passed) = (bounds.total(), 0.0);
         for (layer, [from, to]) in layers.array_windows().enumerate() {
-            states = match self.stepper.advance(layer, from, to, &mut states, false) {
-                Err(Failure::OutOfMemory { .. }) => return Ok(None),
-                next => next?,
-            };
-            let (made, bound) = (states.len(), bounds.per_layer[layer + 1]);
-            self.states_made += made;
-            passed += bound;
+            states = self.stepper.advance(layer, from, to, &mut states, false)?;
+            self.states_made += states.len();
+            passed += costs.seconds[layer + 1];
             job.report(passed / total);
-            if made > 1 << 20 || layer >= bounds.widest.min(200) {
-                job.forecast(total * made as f64 / bound * SECONDS_PER_STATE, None);
-            }
-            if states.bytes() > room / 8 && layer < bounds.widest {
-                self.bytes_per_bound = states.bytes() as f64 / bound;
-                if 1.3 * self.bytes_per_bound * bounds.peak() > room as f64 {
-                    return Ok(None);
-                }
-            }
         }
-        Ok(Some(states.total()))
+        Ok(states.total())
     }
 }

@@ -107,7 +107,7 @@ impl<'a> CoverUnranker<'a> {
     /// For a graph that is not empty.
     pub fn new(graph: &'a SignatureGraph) -> Result<Self> {
         let pass = graph.pass();
-        pass.job.begin("counting covers");
+        pass.job.begin("preparing to sample");
         let mut layers = vec![CoverLayer::last(pass)?];
         for (step, [from, to]) in pass.steps.iter().zip(graph.layers.array_windows()).rev() {
             let after = &layers[layers.len() - 1];

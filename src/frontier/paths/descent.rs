@@ -27,7 +27,7 @@ impl SignatureGraph<'_> {
     pub fn descend(&self, mut visit: impl FnMut(&mut [u32]) -> ControlFlow<()>) -> Result<()> {
         check_ends(&self.layers)?;
         let (pass, mut tracer) = (self.pass(), Tracer::new(&self.plan));
-        pass.job.begin("following degree patterns");
+        pass.job.begin("searching");
         let most_dead = pass.budget.room() / BYTES_PER_DEAD_STATE;
         let (mut stack, mut dead, mut paths) = (vec![Frame::default()], HashSet::new(), 0);
         while let Some(layer) = stack.len().checked_sub(1) {

@@ -31,7 +31,7 @@ impl<'a> TableUnranker<'a> {
     /// For a graph that is not empty, and whose states are finite.
     pub fn new(graph: &'a SignatureGraph, tuning: BucketTuning) -> Result<Self> {
         let pass = graph.pass();
-        pass.job.begin("counting");
+        pass.job.begin("preparing to sample");
         let (stepper, mut tables) =
             (Stepper::new(pass, tuning)?, vec![States::initial(pass.budget)?]);
         pass.job.pool.install(|| -> Result<()> {

@@ -55,18 +55,25 @@ impl FrontierPlan {
 
     /// The memory for this plan's tables, unless its signatures plainly cannot fit.
     pub(super) fn budget(&self, job: &Job) -> Result<Arc<Budget>> {
-        check_fits(job, 8.0 * self.guess(&OrderTuning::COUNTING).signatures)?;
+        self.check_fits(job, 8.0 * self.guess(&OrderTuning::COUNTING).signatures)?;
         // A step multiplies the largest count by the sum of its choices' weights at most.
         let count_bits: usize =
             self.schedule.steps.iter().map(|step| step.weight().max(1).ilog2() as usize + 1).sum();
-        Ok(Budget::new(job.memory(), count_bits / 32 + 3))
+        Ok(Budget::new(job.memory(), count_bits / 32 + 3, self.ample_memory()))
     }
-}
+    /// Bytes that are enough to count or sample, by guessed sizes. Closed 8x8 counts in 24 bytes a
+    /// signature and samples in 30. A long board needs room for its counts instead.
+    pub fn ample_memory(&self) -> f64 {
+        let guess = self.guess(&OrderTuning::COUNTING);
+        let for_counts = guess.peak_states * (self.order().len() as f64 / 10.0 - 8.0).max(1.0);
+        48.0 * guess.signatures + for_counts + 3.2e7
+    }
 
-/// Refuses at once what would only run out of memory after minutes.
-pub(super) fn check_fits(job: &Job, bytes: f64) -> Result<()> {
-    if bytes <= (job.memory() as f64).max(SMALL_JOB_BYTES) {
-        return Ok(());
+    /// Refuses at once what would only run out of memory after minutes.
+    pub(super) fn check_fits(&self, job: &Job, bytes: f64) -> Result<()> {
+        if bytes <= (job.memory() as f64).max(SMALL_JOB_BYTES) {
+            return Ok(());
+        }
+        Err(Failure::OutOfMemory { needed: bytes.max(self.ample_memory()), allowed: job.memory() })
     }
-    Err(Failure::OutOfMemory { needed: Some(bytes), allowed: job.memory() })
 }

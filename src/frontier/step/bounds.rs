@@ -3,12 +3,16 @@
 use super::choices::loose_ends;
 use super::layers::{Layers, Pass};
 use super::pairing::{MAX_ENDS, pairings};
+use super::renumber::MAX_TABLED_ENDS;
 use super::signatures::Finder;
 use crate::frontier::failure::{Failure, Result};
 
 pub(crate) struct StateBounds {
     /// A bound on the states of each layer.
     pub per_layer: Vec<f64>,
+    /// The part of each bound whose pairings are too many for tables, and the signatures of each layer.
+    pub untabled: Vec<f64>,
+    pub signatures: Vec<f64>,
     /// The layer with the highest bound, and the bound for each of its signatures.
     pub widest: usize,
     pub weights: Vec<u32>,
@@ -23,6 +27,7 @@ impl StateBounds {
         let mut sizes = vec![1_u32; layers[0].len()];
         let (mut bounds, mut widest, mut widest_sizes) =
             (vec![sizes.len() as f64], 0, sizes.clone());
+        let mut untabled = vec![0.0];
         for (layer, step) in pass.steps.iter().enumerate() {
             let chunks = pass.map_chunks(&layers[layer + 1], |chunk| {
                 let mut finder = Finder::new(step, &layers[layer]);
@@ -37,12 +42,21 @@ impl StateBounds {
             })?;
             sizes = chunks.concat();
             bounds.push(sizes.iter().map(|&size| u64::from(size)).sum::<u64>() as f64);
+            // Every 16th signature is enough to tell the share.
+            let sampled = layers[layer + 1].iter().zip(&sizes).step_by(16);
+            untabled.push(
+                sampled
+                    .filter(|(signature, _)| loose_ends(**signature) > MAX_TABLED_ENDS)
+                    .map(|(_, &size)| 16.0 * f64::from(size))
+                    .sum(),
+            );
             if bounds[layer + 1] > bounds[widest] {
                 widest = layer + 1;
                 widest_sizes.clone_from(&sizes);
             }
         }
-        Ok(Self { per_layer: bounds, widest, weights: widest_sizes })
+        let signatures = layers.iter().map(|layer| layer.len() as f64).collect();
+        Ok(Self { per_layer: bounds, untabled, signatures, widest, weights: widest_sizes })
     }
 
     /// For layers that are not made yet. The widest is never the first.
@@ -50,7 +64,13 @@ impl StateBounds {
         // Of equally wide layers, as on a long board, the one in the middle.
         let peak = bounds[1..].iter().copied().fold(0.0, f64::max);
         let widest: Vec<usize> = (1..bounds.len()).filter(|&layer| bounds[layer] == peak).collect();
-        Self { widest: widest[widest.len() / 2], per_layer: bounds, weights: Vec::new() }
+        Self {
+            widest: widest[widest.len() / 2],
+            per_layer: bounds,
+            untabled: Vec::new(),
+            signatures: Vec::new(),
+            weights: Vec::new(),
+        }
     }
 
     pub fn guess_weights(&mut self, widest: &[u64]) {

@@ -36,7 +36,7 @@ impl Pass<'_> {
         self,
         mut thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
     ) -> Result<Layers> {
-        self.job.begin("finding degree patterns");
+        self.job.begin("preparing");
         let mut known = Interner::default();
         let mut layers = vec![known.share(Signatures::concat(self.budget, &[[0]])?)];
         for (layer, step) in self.steps.iter().enumerate() {

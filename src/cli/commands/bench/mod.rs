@@ -16,7 +16,7 @@ use self::series::Series;
 use self::suite::{Kind, Size, Task};
 use crate::cli::console::Console;
 use crate::cli::options::Threads;
-use crate::cli::paths::{self, choose_format};
+use crate::cli::paths::{self, Written};
 use crate::cli::stop;
 use crate::cli::table::TableFormat;
 
@@ -61,12 +61,16 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let format = TableFormat::choose(self.format, self.output.as_deref())?;
-        choose_format(None, self.plot.as_deref(), &[("svg", ())])?;
-        paths::check([], [self.plot.as_deref(), self.output.as_deref()])?;
+        paths::check_is_for_svg(self.plot.as_deref())?;
+        paths::check(
+            [],
+            &[Written::File(self.plot.as_deref()), Written::File(self.output.as_deref())],
+        )?;
         let output = paths::output(self.output.as_deref())?;
         let plot = self.plot.as_deref().map(|path| paths::output(Some(path))).transpose()?;
         let run = self.time_limit.into_iter().fold(Run::new(), Run::time_limit);
-        stop::watch(&run, self.time_limit);
+        stop::watch(&run);
+        stop::advise("Give a longer --time-limit, or --repeat 1");
 
         let (machine, threads) = (Machine::this_one(), self.thread_counts(run.thread_count()));
         let mut all = Vec::new();
@@ -89,7 +93,11 @@ impl Args {
     }
 
     fn thread_counts(&self, cores: usize) -> Vec<usize> {
-        let mut counts: Vec<usize> = self.threads.iter().map(|threads| threads.0).collect();
+        let mut counts: Vec<usize> = self
+            .threads
+            .iter()
+            .map(|threads| Run::new().threads(threads.0).usable_threads())
+            .collect();
         if counts.is_empty() {
             counts.extend((0..=cores.ilog2()).map(|power| 1 << power).chain([cores]));
         }

@@ -66,6 +66,10 @@ impl TextRecords {
         let (board, steps) = (&query.board, query.board.square_count());
         let mut lines = Lines::new(DecodeReaderBytes::new(stream), (1 << 17) + 32 * steps);
         let (mut lexer, mut sample, mut sieve) = (Lexer::new(board), Vec::new(), Sieve::default());
+        let may_be_grid = |line: &Line| {
+            options.layout == Some(Layout::Grid)
+                || (steps <= board.columns() && !line.text.contains(','))
+        };
         let (mut tokens, mut has_rows, mut is_whole) = (0, false, false);
         while tokens < SAMPLED_TOKENS + 5 * board.rows() * board.columns() && !is_whole {
             let Some(line) = next_line(&mut lines, &mut lexer, sieve.header.as_ref())? else {
@@ -74,8 +78,7 @@ impl TextRecords {
             };
             if !has_rows && sieve.header.is_none() {
                 sieve.header = Header::of(&line.text, steps).filter(|header| {
-                    header.names_steps
-                        || (!is_tour(&line, query) && options.layout != Some(Layout::Grid))
+                    header.names_steps || (!is_tour(&line, query) && !may_be_grid(&line))
                 });
                 has_rows = sieve.header.is_none()
                     && line.tokens.iter().all(|token| token.value != Value::Word)

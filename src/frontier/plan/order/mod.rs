@@ -66,7 +66,7 @@ pub(crate) fn find(
     tuning: &OrderTuning,
     rival_seconds: f64,
 ) -> Result<Option<Vec<u32>>> {
-    job.begin("ordering the squares");
+    job.begin("planning");
     let graph = &model.graph;
     let cheapest = |orders: Vec<Vec<u32>>| {
         let costed =
