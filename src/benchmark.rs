@@ -89,7 +89,12 @@ impl Benchmark {
     pub fn new(workload: Workload, query: &Query, run: &Run) -> Result<Self> {
         let problem = Problem::new(query)?;
         let is_plain = query.equivalence == Equivalence::Directed && query.closure != Closure::Open;
-        if !is_plain || query.is_pinned() || problem.len() < 3 || problem.obstacle().is_some() {
+        if !is_plain
+            || query.is_pinned()
+            || query.needs_format_2()
+            || problem.len() < 3
+            || problem.obstacle().is_some()
+        {
             invalid!("{query} are no job for a benchmark");
         }
         let refined = |purpose| {

@@ -1,7 +1,8 @@
 //! Checks tours against a query by geometry alone, sharing nothing with the engines.
 
 use crate::board::Board;
-use crate::query::{Closure, Numbering, Query};
+use crate::group::Permutation;
+use crate::query::{Closure, Numbering, Query, is_symmetric, undirected};
 
 /// What is wrong with a tour.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,6 +52,7 @@ pub struct Checker {
     query: Query,
     numbering: Numbering,
     pins: Vec<(usize, u32)>,
+    wanted_symmetries: Option<Vec<Permutation>>,
     squares: Vec<u32>,
     vertices: Vec<u32>,
     positions: Vec<(u16, u16)>,
@@ -71,6 +73,7 @@ impl Checker {
             query: query.clone(),
             numbering: Numbering::new(query),
             pins: query.pins().collect(),
+            wanted_symmetries: query.wanted_symmetries(),
             squares: board.squares().collect(),
             vertices: board.vertices(),
             positions: (0..cells as u32).map(position).collect(),
@@ -78,7 +81,7 @@ impl Checker {
         }
     }
 
-    /// Checks moves, clues, ends and closure. Any numbering of a cycle passes, as does any member
+    /// Checks moves, clues and the whole selection. Any numbering of a cycle passes, as does any member
     /// of a class.
     pub fn check(&mut self, tour: &[u32]) -> Result<(), Fault> {
         self.find_fault(tour, Board::name)
@@ -107,7 +110,7 @@ impl Checker {
             let (row, column) = positions[square as usize];
             (usize::from(row), usize::from(column))
         };
-        let mut pins = self.pins.iter().peekable();
+        let (mut pins, has_walls) = (self.pins.iter().peekable(), !query.forbidden.is_empty());
         step_at.fill(0);
         for (step, &square) in (1..).zip(tour) {
             if !board.is_square(square) {
@@ -125,6 +128,15 @@ impl Checker {
                 let (from, to) = (name(tour[step - 2]), name(square));
                 return fault(step, format!("{from} to {to} is not a {} move", query.piece));
             }
+            if step > 1
+                && has_walls
+                && query.forbidden.contains(&undirected(tour[step - 2], square))
+            {
+                return fault(
+                    step,
+                    format!("{} to {} is forbidden", name(tour[step - 2]), name(square)),
+                );
+            }
             while let Some(&(_, wanted)) = pins.next_if(|pin| pin.0 == step) {
                 if wanted != square {
                     let (wanted, found) = (name(wanted), name(square));
@@ -136,12 +148,34 @@ impl Checker {
         if steps < squares {
             return fault(steps + 1, format!("the tour stops after {steps} of {squares} squares"));
         }
+        let is_cycle = query.closure == Closure::Closed;
+        // A missing move shows at the step that leaves the earlier of its squares for another.
+        let missed = query.required.iter().filter_map(|&(a, b)| {
+            let (earlier, later) = undirected(step_at[a as usize], step_at[b as usize]);
+            let is_made =
+                later - earlier == 1 || (is_cycle && (later - earlier) as usize == steps - 1);
+            (!is_made).then_some((earlier as usize + 1, a, b))
+        });
+        if let Some((step, a, b)) = missed.min() {
+            return fault(
+                step,
+                format!("the required move between {} and {} is not made", name(a), name(b)),
+            );
+        }
+        let lacks = |wanted: &Vec<Permutation>| {
+            let vertices =
+                Vec::from_iter(tour.iter().map(|&square| self.vertices[square as usize]));
+            !wanted.iter().any(|image| is_symmetric(&vertices, is_cycle, image))
+        };
         match query.closure {
             Closure::Open if query.is_closed(tour) => {
                 fault(steps, "the tour is closed, but open ones were asked for".to_owned())
             }
             Closure::Closed if !query.is_closed(tour) => {
                 fault(steps, "the tour does not end a move from its start".to_owned())
+            }
+            _ if self.wanted_symmetries.as_ref().is_some_and(lacks) => {
+                fault(steps, "the tour lacks the symmetry that was asked for".to_owned())
             }
             _ => Ok(()),
         }

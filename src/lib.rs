@@ -51,6 +51,7 @@ mod error;
 mod files;
 mod fingerprint;
 mod frontier;
+mod group;
 mod picture;
 mod problem;
 mod query;
@@ -64,9 +65,9 @@ mod tours;
 mod unranker;
 
 pub use benchmark::{Benchmark, Measurement, Workload};
-pub use board::{Board, BoardReader, Piece};
+pub use board::{Board, BoardReader, Piece, Symmetry};
 pub use check::{Checker, Fault};
-pub use count::{Count, Counter, Engine, Partial};
+pub use count::{By, Count, Counter, Engine, Partial, SharedSweep};
 pub use error::Error;
 #[cfg(feature = "files")]
 pub use files::{
@@ -74,9 +75,9 @@ pub use files::{
     TourShards, TourWriter, Verdict, Verifier,
 };
 pub use num_bigint::BigUint;
-pub use picture::Picture;
+pub use picture::{HeatMap, Picture};
 pub use query::{Closure, Equivalence, Query};
-pub use run::{Forecast, Progress, Run, Shard};
+pub use run::{Estimate, Forecast, Progress, Run, Shard};
 pub use solve::{Order, Solver};
 pub use tours::{Bookmark, TourIter, Tours};
 

@@ -19,6 +19,7 @@ pub use piece::Piece;
 pub(crate) use square::file_and_rank;
 #[cfg(feature = "files")]
 pub(crate) use square::file_letters;
+pub use symmetry::Symmetry;
 
 use crate::error::{Error, Result, invalid, quoted};
 use crate::text::number;
@@ -51,14 +52,12 @@ pub struct Board {
 impl Board {
     /// A board without holes or clues. A side may be 10,000 long, and the area 4,000,000.
     pub fn new(rows: usize, columns: usize) -> Result<Self> {
-        check_size(rows, columns)?;
-        Ok(Self {
-            rows,
-            columns,
-            is_hole: vec![false; rows * columns],
-            square_count: rows * columns,
-            square_of_step: BTreeMap::new(),
-        })
+        check_size(rows, columns).map(|()| Self::of_any_size(rows, columns))
+    }
+
+    pub(crate) fn of_any_size(rows: usize, columns: usize) -> Self {
+        let (is_hole, square_of_step) = (vec![false; rows * columns], BTreeMap::new());
+        Self { rows, columns, is_hole, square_count: rows * columns, square_of_step }
     }
 
     /// Takes squares off the board.

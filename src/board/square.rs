@@ -27,6 +27,30 @@ impl Board {
         self.check_square(index).map(|()| index)
     }
 
+    /// The squares of a list such as `a1,b3,c5`, `a1 b3 c5` or `7,0 5,1`.
+    pub fn squares_named(&self, list: &str) -> Result<Vec<u32>> {
+        let is_names = |word: &str| word.contains(char::is_alphabetic);
+        let words = list.split(|letter: char| letter.is_whitespace() || ";-".contains(letter));
+        let names =
+            words.flat_map(|word| word.split(move |letter| letter == ',' && is_names(word)));
+        let squares = names
+            .map(|name| name.trim_matches(','))
+            .filter(|name| !name.is_empty())
+            .map(|name| self.square(name));
+        match squares.collect::<Result<Vec<_>>>()? {
+            squares if squares.is_empty() => invalid!("no square is named: write a1,b3,c5"),
+            squares => Ok(squares),
+        }
+    }
+
+    /// The two squares of a move such as `d4-e6` or `0,1-2,2`.
+    pub fn move_named(&self, text: &str) -> Result<(u32, u32)> {
+        let Some((from, to)) = text.split_once('-').filter(|(_, to)| !to.contains('-')) else {
+            invalid!("{} is not a move: write d4-e6 or 0,1-2,2", quoted(text))
+        };
+        Ok((self.square(from)?, self.square(to)?))
+    }
+
     /// The algebraic name of an index. Files run `a` to `z`, then `aa`.
     pub fn algebraic(&self, index: u32) -> String {
         let (row, column) = self.position(index);

@@ -1,115 +1,219 @@
-//! Writes finished counts as text, CSV or JSON.
+//! Writes finished counts as text, CSV, JSON, a b-file or a heat map.
 
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
-use ktour::{Board, Count, Output, Query};
+use anyhow::{Result, ensure};
+use ktour::{Board, By, Count, HeatMap, Output, Query};
 use serde::Serialize;
 
-use super::paths::is_standard;
-use super::table::{TableFormat, csv_line};
+use super::options::ranges::Named;
+use super::paths::{choose_format, is_standard};
+use super::table::csv_line;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum CountFormat {
+    Text,
+    Csv,
+    Json,
+    Bfile,
+    Svg,
+}
+
+impl CountFormat {
+    pub fn choose(asked: Option<Self>, path: Option<&Path>, by: Option<By>) -> Result<Self> {
+        let known = [
+            ("txt", Self::Text),
+            ("csv", Self::Csv),
+            ("json", Self::Json),
+            ("jsonl", Self::Json),
+            ("svg", Self::Svg),
+        ];
+        let format = choose_format(asked, path, &known)?;
+        let has_map = matches!(by, Some(By::Start | By::Next | By::Move));
+        ensure!(
+            format != Self::Svg || has_map,
+            "a heat map needs --by start, --by next or --by move"
+        );
+        ensure!(
+            format != Self::Bfile || by.is_none(),
+            "a b-file has one count for each board, so it does not go with --by"
+        );
+        Ok(format)
+    }
+}
+
+/// Which entry of a table a count is, as fields in the order of the columns.
+struct Key(Vec<(&'static str, u32)>);
+
+impl Serialize for Key {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().copied())
+    }
+}
 
 #[derive(Serialize)]
-struct Record<'a> {
+struct Subject<'a> {
     board: &'a str,
     piece: String,
     selection: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    row: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    col: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Outcome {
     count: String,
     engine: String,
     threads: usize,
     seconds: f64,
 }
 
+#[derive(Serialize)]
+struct JsonLine<'a> {
+    #[serde(flatten)]
+    subject: &'a Subject<'a>,
+    #[serde(flatten)]
+    key: Key,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
 pub struct CountReport {
     pub output: Output,
-    format: TableFormat,
+    format: CountFormat,
     has_several_boards: bool,
     is_begun: bool,
 }
 
 impl CountReport {
-    pub fn new(output: Output, format: TableFormat, boards: usize) -> Self {
+    pub fn new(output: Output, format: CountFormat, boards: usize) -> Self {
         Self { output, format, has_several_boards: boards > 1, is_begun: false }
     }
 
-    /// Writes the count of one board, which the user called `argument`.
+    /// Writes the count of one board.
     pub fn add(
         &mut self,
-        argument: &Path,
+        named: &Named,
         query: &Query,
         count: &Count,
         threads: usize,
         time: Duration,
     ) -> Result<()> {
-        let (board, name) = (query.board(), &board_name(argument, query.board()));
-        let starts: Vec<_> = board
-            .squares()
-            .map_while(|square| Some((square, count.starting_at(square)?)))
-            .collect();
-        let record = |square: Option<u32>, count: &Count| Record {
-            board: name,
+        let (board, is_first) = (query.board(), !std::mem::replace(&mut self.is_begun, true));
+        let subject = Subject {
+            board: &board_name(&named.argument, board),
             piece: query.piece().to_string(),
             selection: query.selection(),
-            row: square.map(|square| board.position(square).0),
-            col: square.map(|square| board.position(square).1),
+        };
+        let outcome = |count: &Count| Outcome {
             count: count.to_string(),
             engine: count.engine().to_string(),
             threads,
             seconds: time.as_micros() as f64 / 1e6,
         };
-        let mut records: Vec<_> =
-            starts.iter().map(|(square, count)| record(Some(*square), count)).collect();
-        if records.is_empty() {
-            records.push(record(None, count));
-        }
-        if self.format == TableFormat::Text && !starts.is_empty() {
-            let width = records.iter().map(|record| record.count.len()).max().unwrap_or(1);
-            let count_on =
-                |square| &records[starts.partition_point(|start| start.0 < square)].count;
-            write!(
-                self.output,
-                "{}{}",
-                if self.is_begun { "\n" } else { "" },
-                board.grid(width, count_on)
-            )?;
-            self.is_begun = true;
-        } else {
-            records.iter().try_for_each(|record| self.write(record))?;
-        }
-        Ok(self.output.flush()?)
-    }
-
-    fn write(&mut self, record: &Record) -> Result<()> {
-        let has_header = !std::mem::replace(&mut self.is_begun, true);
-        let line = match (self.format, record.row.zip(record.col)) {
-            (TableFormat::Text, _) => format!("{}\n", record.count).into_bytes(),
-            (TableFormat::Csv, Some((row, col))) => {
-                #[derive(Serialize)]
-                struct Start<'a> {
-                    #[serde(skip_serializing_if = "Option::is_none")]
-                    board: Option<&'a str>,
-                    row: usize,
-                    col: usize,
-                    count: &'a str,
-                }
-                let board = self.has_several_boards.then_some(record.board);
-                csv_line(&Start { board, row, col, count: &record.count }, has_header)?
+        let gap = if is_first { "" } else { "\n" };
+        let text = match (self.format, count.by()) {
+            (CountFormat::Svg, _) => HeatMap::new(query, count)?.to_string(),
+            (CountFormat::Bfile, _) => format!("{} {count}\n", named.number.unwrap_or_default()),
+            (CountFormat::Text, None) => format!("{count}\n"),
+            (CountFormat::Text, Some(By::Start)) => gap.to_owned() + &grid_of_starts(board, count),
+            (CountFormat::Text, Some(by)) => gap.to_owned() + &table_with_shares(board, by, count),
+            (CountFormat::Csv, None) => {
+                String::from_utf8(csv_line(&(&subject, outcome(count)), is_first)?)?
             }
-            (TableFormat::Csv, None) => csv_line(record, has_header)?,
-            (TableFormat::Json, _) => (serde_json::to_string(record)? + "\n").into_bytes(),
+            (CountFormat::Csv, Some(by)) => {
+                let name = self.has_several_boards.then_some(subject.board);
+                let header = (name
+                    .map(|_| "board")
+                    .into_iter()
+                    .chain(columns(by).iter().copied())
+                    .chain(["count"]))
+                .map(str::to_owned);
+                let row = |(squares, count): (&[u32], Count)| {
+                    let key = key(board, by, squares).into_iter().map(|number| number.to_string());
+                    Vec::from_iter(
+                        name.map(str::to_owned).into_iter().chain(key).chain([count.to_string()]),
+                    )
+                };
+                let mut table = csv::Writer::from_writer(Vec::new());
+                is_first
+                    .then(|| header.collect())
+                    .into_iter()
+                    .chain(count.entries().map(row))
+                    .try_for_each(|row| table.write_record(row))?;
+                String::from_utf8(table.into_inner()?)?
+            }
+            (CountFormat::Json, None) => {
+                serde_json::to_string(&JsonLine {
+                    subject: &subject,
+                    key: Key(Vec::new()),
+                    outcome: outcome(count),
+                })? + "\n"
+            }
+            (CountFormat::Json, Some(by)) => {
+                let line = |(squares, count): (&[u32], Count)| {
+                    let key =
+                        Key(columns(by).iter().copied().zip(key(board, by, squares)).collect());
+                    Ok(serde_json::to_string(&JsonLine {
+                        subject: &subject,
+                        key,
+                        outcome: outcome(&count),
+                    })? + "\n")
+                };
+                count.entries().map(line).collect::<Result<_>>()?
+            }
         };
-        Ok(self.output.write_all(&line)?)
+        Ok(self.output.write_all(text.as_bytes()).and_then(|()| self.output.flush())?)
     }
 }
 
+/// The columns that say which entry of a table a count is.
+fn columns(by: By) -> &'static [&'static str] {
+    match by {
+        By::Start => &["row", "col"],
+        By::Ends => &["start", "end"],
+        By::Move => &["from", "to"],
+        _ => &["square"],
+    }
+}
+
+fn key(board: &Board, by: By, squares: &[u32]) -> Vec<u32> {
+    let (row, column) = board.position(squares[0]);
+    if by == By::Start { vec![row as u32, column as u32] } else { squares.to_vec() }
+}
+
+fn grid_of_starts(board: &Board, count: &Count) -> String {
+    let width = count.entries().map(|(_, count)| count.to_string().len()).max().unwrap_or(1);
+    board.grid(width, |square| {
+        count.starting_at(square).map_or(String::new(), |count| count.to_string())
+    })
+}
+
+fn table_with_shares(board: &Board, by: By, count: &Count) -> String {
+    let row = |(squares, entry): (&[u32], Count)| {
+        let names = squares.iter().map(|&square| board.algebraic(square));
+        Vec::from_iter(
+            names.chain([entry.to_string(), format!("{:.2}%", 100.0 * entry.share_of(count))]),
+        )
+    };
+    let header =
+        Vec::from_iter(columns(by).iter().chain(&["count", "share"]).map(|&name| name.to_owned()));
+    let rows = Vec::from_iter([header].into_iter().chain(count.entries().map(row)));
+    let widths = Vec::from_iter(
+        (0..rows[0].len())
+            .map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0)),
+    );
+    let cell = |(column, text): (usize, &String)| match column < columns(by).len() {
+        true => format!("{text:<0$}", widths[column]),
+        false => format!("{text:>0$}", widths[column]),
+    };
+    rows.iter()
+        .map(|row| Vec::from_iter(row.iter().enumerate().map(cell)).join("  ") + "\n")
+        .collect()
+}
+
 /// The size, or the name of the file in a form that no spreadsheet takes for a formula.
-fn board_name(argument: &Path, board: &Board) -> String {
+pub fn board_name(argument: &Path, board: &Board) -> String {
     let text = argument.to_string_lossy();
     if is_standard(argument) || Board::is_size(&text) {
         board.to_string()

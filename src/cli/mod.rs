@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod count_report;
+mod estimate_report;
 mod exit;
 mod options;
 mod paths;

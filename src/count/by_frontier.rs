@@ -4,33 +4,66 @@ use num_bigint::BigInt;
 
 use super::partial::Remainder;
 use super::recorder::Recorder;
+use super::shared::SharedSweep;
+use super::terms::{self, Counted, Term};
 use crate::error::{Result, invalid};
 use crate::frontier::{Event, FrontierPlan, Model, OrderTuning};
 use crate::problem::Problem;
-use crate::query::Closure;
-use crate::run::Job;
+use crate::run::{Job, Shard};
+use crate::search::SymmetricWalk;
 
-/// Records the directed tours of `problem`, which are a sum of terms, from the recorder's next
-/// term on. `first_plan` is a plan for the first term, if one was made already.
+/// Records the terms of `problem`, from the recorder's next one on. `first_plan` is a plan for the
+/// first term, if one was made already.
 pub(super) fn count(
     job: &Job,
     problem: &Problem,
     mut first_plan: Option<FrontierPlan>,
+    mut sweep: Option<&mut SharedSweep>,
     recorder: &mut Recorder,
 ) -> Result<()> {
-    let mut terms = vec![(Model::of(problem), BigInt::from(1))];
-    // Without a pinned end, open tours are all tours less every numbering of the cycles.
-    if problem.closure == Closure::Open && problem.pins.is_empty() && problem.len() >= 3 {
-        terms.push((Model::cycles(problem), -BigInt::from(problem.len())));
-    }
-    let shares = if terms.len() == 1 { [0.0, 1.0, 1.0] } else { [0.0, 0.9, 1.0] };
-    let Some((group, first_term)) = recorder.partial.next else { return Ok(()) };
-    for (term, (model, factor)) in terms.into_iter().enumerate().skip(first_term) {
-        let factor = factor * (1 + u8::from(model.is_reversible));
-        job.within(shares[term]..shares[term + 1], || {
-            count_term(job, model, first_plan.take(), &factor, recorder)
-        })?;
-        (recorder.partial.next, recorder.partial.remainder) = (Some((group, term + 1)), None);
+    let (terms, mut done) = (terms::of(problem), 0.0);
+    // For the bar, paths are about ten times the work of cycles, and a fold is far less than either.
+    let work = |term: &Term| match &term.counted {
+        Counted::Model(Model { fold: None, ends, .. }) => {
+            if ends.is_some() {
+                900.0
+            } else {
+                100.0
+            }
+        }
+        _ => 1.0,
+    };
+    let total: f64 = terms.iter().map(work).sum();
+    let Some((class, first_term)) = recorder.partial.next else { return Ok(()) };
+    for (index, term) in terms.into_iter().enumerate() {
+        let share = done..done + work(&term) / total;
+        done = share.end;
+        if index < first_term {
+            continue;
+        }
+        let (partial, plan) = (&recorder.partial, first_plan.take());
+        let found = match (
+            term.counted,
+            sweep
+                .as_deref_mut()
+                .filter(|_| partial.shard == Shard::WHOLE && partial.remainder.is_none()),
+        ) {
+            (Counted::BySearch(group), _) if partial.shard.index() == 0 => {
+                SymmetricWalk::tours(job, problem, &group)?.len().into()
+            }
+            (Counted::BySearch(_), _) => BigInt::ZERO,
+            (Counted::Model(model), sweep) => match sweep
+                .map(|sweep| sweep.count(job, &partial.query, &model))
+                .transpose()?
+                .flatten()
+            {
+                Some(found) => found.into(),
+                None => job
+                    .within(share, || count_term(job, model, plan, &term.factor, recorder))
+                    .map(|()| BigInt::ZERO)?,
+            },
+        };
+        recorder.finish_term(found * term.factor, (class, index + 1));
     }
     Ok(())
 }

@@ -32,8 +32,9 @@ pub(super) fn count(job: &Job, problem: &Problem, recorder: &mut Recorder) -> Re
 
     let numbering = (problem.equivalence == Equivalence::Distinct)
         .then(|| Numbering::new(recorder.partial.query()));
+    let is_listed = numbering.is_some() || problem.wanted_symmetries.is_some();
     let subtree_counts =
-        numbering.is_none().then(|| plan.subtree_counts(job, plan.estimate.share_of(&whole)));
+        (!is_listed).then(|| plan.subtree_counts(job, plan.estimate.share_of(&whole)));
     let subtree_counter = || -> SubtreeCounter {
         if let Some(subtree_counts) = &subtree_counts {
             return subtree_counts.worker(job);

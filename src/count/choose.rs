@@ -1,9 +1,10 @@
 //! Chooses the engine for a count.
 
 use super::Engine;
+use super::terms::{self, Counted};
 use crate::board::Board;
 use crate::error::{Error, Result, invalid};
-use crate::frontier::{FrontierPlan, Model, OrderTuning};
+use crate::frontier::{FrontierPlan, OrderTuning};
 use crate::problem::Problem;
 use crate::query::{Equivalence, Query};
 use crate::run::{Job, REACH_IN_SECONDS, in_words};
@@ -11,13 +12,9 @@ use crate::search::{self, Purpose, SearchPlan};
 
 /// What the frontier engine cannot do about a problem, if anything.
 fn beyond_frontier(problem: &Problem) -> Option<&'static str> {
-    if problem.equivalence == Equivalence::Distinct {
-        Some("the frontier engine cannot count --distinct tours")
-    } else if problem.has_inner_pins() {
-        Some("the frontier engine takes no clues but the first and last step")
-    } else {
-        None
-    }
+    problem
+        .has_scattered_pins()
+        .then_some("the frontier engine takes no clues but an opening and an ending")
 }
 
 pub(super) fn check(problem: &Problem, engine: Engine) -> Result<()> {
@@ -27,32 +24,53 @@ pub(super) fn check(problem: &Problem, engine: Engine) -> Result<()> {
     }
 }
 
-/// Distinct tours must be seen one by one, to tell which come first in their class.
 pub(super) fn search_plan(problem: &Problem) -> Result<SearchPlan> {
-    let is_distinct = problem.equivalence == Equivalence::Distinct;
-    SearchPlan::new(problem, if is_distinct { Purpose::List } else { Purpose::Count })
+    match problem.equivalence {
+        // Distinct tours must be seen one by one, to tell which come first in their class.
+        Equivalence::Distinct => SearchPlan::new(problem, Purpose::List),
+        _ if problem.wanted_symmetries.is_some() => {
+            let mut directed = problem.clone();
+            directed.equivalence = Equivalence::Directed;
+            SearchPlan::new(&directed, Purpose::List)
+        }
+        _ => SearchPlan::new(problem, Purpose::Count),
+    }
 }
 
-/// The frontier engine's plan if that engine is the faster, or `None` if search is.
-/// The choice depends on the problem alone.
-pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Option<FrontierPlan>> {
+pub(super) enum Choice {
+    Search,
+    /// With the plan for the first term, if that needs one.
+    Frontier(Option<Box<FrontierPlan>>),
+}
+
+/// The faster engine. The choice depends on the problem alone.
+pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Choice> {
     let (search_seconds, tuning) = (search_seconds(problem), &OrderTuning::COUNTING);
-    let plan = match beyond_frontier(problem) {
-        Some(reason) => Err(Error::OutOfReach(reason.to_owned())),
-        None => FrontierPlan::unless_slower_than(job, Model::of(problem), tuning, search_seconds)
-            .map_err(Error::from),
+    // The first term is the largest.
+    let plan = match (
+        beyond_frontier(problem),
+        terms::of(problem).into_iter().next().map(|term| term.counted),
+    ) {
+        (Some(reason), _) => Err(Error::OutOfReach(reason.to_owned())),
+        (None, Some(Counted::Model(model))) => {
+            FrontierPlan::unless_slower_than(job, model, tuning, search_seconds)
+                .map_err(Error::from)
+        }
+        (None, _) => return Ok(Choice::Frontier(None)),
     };
     let objection = match plan {
-        Ok(None) => return Ok(None),
+        Ok(None) => return Ok(Choice::Search),
         Ok(Some(plan)) => match plan.guess(tuning).seconds {
-            seconds if seconds < search_seconds.min(REACH_IN_SECONDS) => return Ok(Some(plan)),
+            seconds if seconds < search_seconds.min(REACH_IN_SECONDS) => {
+                return Ok(Choice::Frontier(Some(Box::new(plan))));
+            }
             seconds => format!("the frontier engine would take about {}", in_words(seconds)),
         },
         Err(Error::OutOfReach(reason)) => reason,
         Err(stop) => return Err(stop),
     };
     if search_seconds < REACH_IN_SECONDS {
-        Ok(None)
+        Ok(Choice::Search)
     } else {
         Err(out_of_reach(search_seconds, &objection))
     }
@@ -83,13 +101,20 @@ pub(super) fn check_is_not_vast(query: &Query) -> Result<()> {
     let (rows, columns) = (query.board.rows(), query.board.columns());
     let longest_leap =
         query.piece.moves().iter().map(|leap| leap.0.unsigned_abs()).max().unwrap_or(0);
-    if rows.min(columns) <= SIDE + 1 || query.board.has_holes() || 4 * longest_leap > SIDE {
+    if rows.min(columns) <= SIDE + 1
+        || query.board.has_holes()
+        || query.symmetry.is_some()
+        || 4 * longest_leap > SIDE
+    {
         return Ok(());
     }
     // Without pins, the obstacles of so large a board depend only on whether its sides are odd.
     let smaller = Board::new(SIDE + rows % 2, SIDE + columns % 2)?;
-    let stand_in =
-        if query.is_pinned() { query.clone() } else { Query { board: smaller, ..query.clone() } };
+    let stand_in = if query.is_pinned() || query.has_move_rules() {
+        query.clone()
+    } else {
+        Query { board: smaller, ..query.clone() }
+    };
     match Problem::new(&stand_in)?.obstacle() {
         Some(_) => Ok(()),
         None => Err(out_of_reach(f64::INFINITY, "the board is too wide for the frontier engine")),

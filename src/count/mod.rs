@@ -3,19 +3,27 @@
 mod by_frontier;
 mod by_search;
 mod choose;
+mod estimate;
 mod partial;
 mod recorder;
 mod result;
+mod shared;
+mod table;
+mod terms;
 
-pub use partial::Partial;
-use partial::start_groups;
-use recorder::Recorder;
-pub use result::{Count, Engine};
+use std::borrow::Cow;
 
+use self::choose::Choice;
+pub use self::partial::Partial;
+use self::recorder::Recorder;
+pub use self::result::{Count, Engine};
+pub use self::shared::SharedSweep;
+pub use self::table::By;
+use self::table::Class;
 use crate::error::{Error, Result, invalid};
 use crate::frontier::FrontierPlan;
 use crate::problem::Problem;
-use crate::query::{Equivalence, Query};
+use crate::query::Query;
 use crate::run::{Job, Run, Shard, ShardResult};
 
 type Saver<'a> = dyn FnMut(&Partial) + Send + 'a;
@@ -31,7 +39,8 @@ type Saver<'a> = dyn FnMut(&Partial) + Send + 'a;
 pub struct Counter<'a> {
     query: &'a Query,
     engine: Option<Engine>,
-    by_start: bool,
+    by: Option<By>,
+    sweep: Option<&'a mut SharedSweep>,
     resumed: Option<Partial>,
     saver: Option<Box<Saver<'a>>>,
 }
@@ -39,7 +48,7 @@ pub struct Counter<'a> {
 impl<'a> Counter<'a> {
     /// A count on the faster engine. One that is out of reach of both is refused.
     pub fn new(query: &'a Query) -> Self {
-        Self { query, engine: None, by_start: false, resumed: None, saver: None }
+        Self { query, engine: None, by: None, sweep: None, resumed: None, saver: None }
     }
 
     /// Uses this engine, however long it may take.
@@ -49,7 +58,17 @@ impl<'a> Counter<'a> {
 
     /// Counts the tours from each square, for [`Count::starting_at`]. The count is then their sum.
     pub fn by_start(self) -> Self {
-        Self { by_start: true, ..self }
+        self.by(By::Start)
+    }
+
+    /// Makes a table of counts, for [`Count::entries`].
+    pub fn by(self, table: By) -> Self {
+        Self { by: Some(table), ..self }
+    }
+
+    /// Shares work with the counts of other boards of the same width.
+    pub fn sharing(self, sweep: &'a mut SharedSweep) -> Self {
+        Self { sweep: Some(sweep), ..self }
     }
 
     /// Shows `save` the state of the count after each piece of work, and when it ends or is stopped.
@@ -82,43 +101,36 @@ impl<'a> Counter<'a> {
         let mut own_save = self.saver.take();
         let savers = own_save.as_deref_mut().map(|save| save as &mut Saver).into_iter();
         let savers = &mut Vec::from_iter(savers.chain(also_save.map(|save| save as &mut Saver)));
-        if self.by_start && self.query.equivalence != Equivalence::Directed {
-            invalid!("--undirected and --distinct do not go with --by start");
-        }
-        if self.by_start && self.query.start.is_some() {
-            invalid!("--start does not go with --by start, which tries every start");
-        }
         if self.engine != Some(Engine::Search) {
             choose::check_is_not_vast(self.query)?;
         }
-        let (job, problem) = (Job::new(run)?, Problem::new(self.query)?);
-        let groups = start_groups(&problem, self.by_start);
+        let (job, task) = (Job::new(run)?, Task::new(self.query, self.by)?);
+        let mut sweep =
+            self.sweep.take().filter(|sweep| self.by.is_none() && sweep.serves(self.query));
+        let (is_swept, is_saved) = (sweep.is_some(), !savers.is_empty());
+        let mut finish = |partial, plan| {
+            task.finish(&job, Recorder::new(partial, savers), plan, sweep.as_deref_mut())
+        };
         if let Some(state) = self.resumed.take() {
             self.check_is_same_count(&state, shard)?;
-            return self.finish(&job, &problem, &groups, Recorder::new(state, savers), None);
+            return finish(state, None);
         }
-        let fresh = |engine| Partial::new(self.query, self.by_start, shard, engine);
+        let fresh = |engine| Partial::new(self.query, self.by, shard, engine, &task.whole);
+        let first = task.first_to_count()?;
         if let Some(engine) = self.engine {
-            choose::check(&problem, engine)?;
-            return self.finish(
-                &job,
-                &problem,
-                &groups,
-                Recorder::new(fresh(engine), savers),
-                None,
-            );
+            choose::check(&task.whole, engine)?;
+            return finish(fresh(engine), None);
         }
 
-        let mut problems = groups.iter().map(|group| problem_of(self.query, &problem, group));
-        let first =
-            problems.find(|first| !first.as_ref().is_ok_and(|first| first.obstacle().is_some()));
-        let first = first.transpose()?.filter(|first| first.len() > 1);
-        let plan = first.as_ref().map(|first| choose::faster(&job, first)).transpose()?.flatten();
-        let (by_frontier, by_search) = (fresh(Engine::Frontier), fresh(Engine::Search));
-        if let (Some(first), Some(_)) = (first, &plan) {
+        let choice = match &first {
+            None => Choice::Search,
+            Some(_) if is_swept => Choice::Frontier(None),
+            Some(first) => choose::faster(&job, first)?,
+        };
+        if let (Some(first), Choice::Frontier(plan)) = (first, choice) {
             // Memory differs between runs, so it must not sway a count that is shared between them.
-            let may_switch = shard == Shard::WHOLE && savers.is_empty();
-            match self.finish(&job, &problem, &groups, Recorder::new(by_frontier, savers), plan) {
+            let may_switch = shard == Shard::WHOLE && !is_saved;
+            match finish(fresh(Engine::Frontier), plan.map(|plan| *plan)) {
                 Err(Error::OutOfReach(reason)) if may_switch => {
                     match choose::search_seconds(&first) {
                         ..600.0 => {
@@ -130,15 +142,14 @@ impl<'a> Counter<'a> {
                 outcome => return outcome,
             }
         }
-        job.in_rest(|| self.finish(&job, &problem, &groups, Recorder::new(by_search, savers), None))
+        job.in_rest(|| finish(fresh(Engine::Search), None))
     }
 
     fn check_is_same_count(&self, state: &Partial, shard: Shard) -> Result<()> {
         state.check_version()?;
-        let is_same =
-            (&state.query, state.by_start, state.shard) == (self.query, self.by_start, shard);
+        let is_same = (&state.query, state.by(), state.shard) == (self.query, self.by, shard);
         if !is_same || self.engine.is_some_and(|engine| engine != state.engine) {
-            let by = if state.by_start { " by start" } else { "" };
+            let by = state.by().map_or(String::new(), |by| format!(" by {by}"));
             invalid!(
                 "the checkpoint belongs to another job: a count{by} of {}, shard {}, on the {} engine",
                 state.query,
@@ -148,40 +159,79 @@ impl<'a> Counter<'a> {
         }
         Ok(())
     }
+}
+
+/// The problems that a count is made of: one for each class of equal entries in its table.
+struct Task {
+    /// With each cycle numbered once. The other numberings are multiplied in at the end.
+    query: Query,
+    by: Option<By>,
+    whole: Problem,
+    classes: Vec<Class>,
+}
+
+impl Task {
+    fn new(query: &Query, by: Option<By>) -> Result<Self> {
+        let query = Query { any_start: false, ..query.clone() };
+        let whole = Problem::new(&query)?;
+        by.iter().try_for_each(|&by| table::check(by, &query, &whole))?;
+        Ok(Self { classes: table::classes(by, &whole), query, by, whole })
+    }
+
+    fn problem(&self, class: &Class) -> Result<Cow<'_, Problem>> {
+        let query = table::query_for(self.by, class, &self.query, &self.whole)?;
+        query.map_or(Ok(Cow::Borrowed(&self.whole)), |query| Problem::new(&query).map(Cow::Owned))
+    }
+
+    /// The first problem that needs an engine, by which the engine is chosen.
+    fn first_to_count(&self) -> Result<Option<Cow<'_, Problem>>> {
+        let mut problems = self.classes.iter().map(|class| self.problem(class));
+        let first =
+            problems.find(|first| !first.as_ref().is_ok_and(|first| first.obstacle().is_some()));
+        Ok(first.transpose()?.filter(|first| first.len() > 1))
+    }
 
     fn finish(
         &self,
         job: &Job,
-        problem: &Problem,
-        groups: &[Vec<u32>],
         mut recorder: Recorder,
         mut first_plan: Option<FrontierPlan>,
+        mut sweep: Option<&mut SharedSweep>,
     ) -> Result<Partial> {
-        let mut count_groups = || {
-            while let Some((group, _)) = recorder.partial.next {
-                let Some(starts) = groups.get(group) else {
+        let classes = self.classes.len();
+        recorder.partial.next = recorder.partial.next.filter(|_| classes > 0);
+        let mut count_classes = || {
+            while let Some((index, _)) = recorder.partial.next {
+                let Some(class) = self.classes.get(index) else {
                     invalid!("the saved work does not fit the board")
                 };
                 job.check()?;
-                recorder.partial.sums.resize_with(group + 1, Default::default);
-                let share =
-                    group as f64 / groups.len() as f64..(group + 1) as f64 / groups.len() as f64;
-                job.within(share, || {
-                    let problem = problem_of(self.query, problem, starts)?;
-                    if problem.obstacle().is_some() {
-                        Ok(())
-                    } else if recorder.partial.engine == Engine::Search || problem.len() == 1 {
-                        by_search::count(job, &problem, &mut recorder)
-                    } else {
-                        by_frontier::count(job, &problem, first_plan.take(), &mut recorder)
-                    }
-                })?;
-                recorder.partial.next = (group + 1 < groups.len()).then_some((group + 1, 0));
+                recorder.partial.sums.resize_with(index + 1, Default::default);
+                let problem = self.problem(class)?;
+                job.within(
+                    index as f64 / classes as f64..(index + 1) as f64 / classes as f64,
+                    || {
+                        if problem.obstacle().is_some() {
+                            Ok(())
+                        } else if recorder.partial.engine == Engine::Search || problem.len() == 1 {
+                            by_search::count(job, &problem, &mut recorder)
+                        } else {
+                            by_frontier::count(
+                                job,
+                                &problem,
+                                first_plan.take(),
+                                sweep.as_deref_mut(),
+                                &mut recorder,
+                            )
+                        }
+                    },
+                )?;
+                recorder.partial.next = (index + 1 < classes).then_some((index + 1, 0));
                 recorder.partial.remainder = None;
             }
             Ok(())
         };
-        let outcome = count_groups();
+        let outcome = count_classes();
         // A job that was refused, or has not begun, has nothing worth carrying on from.
         if matches!(outcome, Ok(()) | Err(Error::Cancelled | Error::TimeLimit))
             && recorder.partial.is_begun()
@@ -189,19 +239,5 @@ impl<'a> Counter<'a> {
             recorder.save();
         }
         outcome.map(|()| recorder.partial)
-    }
-}
-
-/// The problem for a group of starts. Every square of a cycle starts as many tours as there are cycles.
-fn problem_of<'a>(
-    query: &Query,
-    problem: &'a Problem,
-    starts: &[u32],
-) -> Result<std::borrow::Cow<'a, Problem>> {
-    match starts.first().filter(|_| !problem.is_cyclic()) {
-        Some(&start) => {
-            Problem::new(&query.clone().with_start(start)?).map(std::borrow::Cow::Owned)
-        }
-        None => Ok(std::borrow::Cow::Borrowed(problem)),
     }
 }

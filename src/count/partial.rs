@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
 
-use super::{Count, Engine};
+use super::{By, Count, Engine, Task, terms};
 use crate::error::{Error, Result, invalid};
 use crate::frontier;
-use crate::problem::{Problem, orbit};
-use crate::query::{Equivalence, Query};
+use crate::problem::Problem;
+use crate::query::{Closure, Equivalence, Query};
 use crate::run::{Shard, ShardResult, Tile};
 use crate::search::TourRange;
 
-const VERSION: u32 = 1;
+/// The latest. A count that the first release could also make is still stored as version 1.
+const VERSION: u32 = 2;
 
 /// What is left of the term that was being counted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +43,10 @@ pub(super) struct Sum(#[serde(with = "crate::decimal")] pub BigInt);
 pub struct Partial {
     version: u32,
     pub(super) query: Query,
-    pub(super) by_start: bool,
+    by_start: bool,
+    /// Any other table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    by: Option<By>,
     pub(super) shard: Shard,
     pub(super) engine: Engine,
     /// The same in all the shards of one cut.
@@ -50,21 +54,31 @@ pub struct Partial {
     /// What this shard took of each term so far.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) tiles: Vec<Tile>,
-    /// For each group of starts that is begun, the directed tours so far. Open tours are found by
+    /// For each class of a table's entries that is begun, the sum of its terms so far. Open tours are found by
     /// subtraction, so a shard's sum may be negative.
     pub(super) sums: Vec<Sum>,
-    /// The group, and the term of it, that comes next. `None` at the end.
+    /// The class, and the term of it, that comes next. `None` at the end.
     pub(super) next: Option<(usize, usize)>,
     pub(super) remainder: Option<Remainder>,
 }
 
 impl Partial {
-    pub(super) fn new(query: &Query, by_start: bool, shard: Shard, engine: Engine) -> Self {
+    pub(super) fn new(
+        query: &Query,
+        by: Option<By>,
+        shard: Shard,
+        engine: Engine,
+        problem: &Problem,
+    ) -> Self {
+        let (by_start, by) = (by == Some(By::Start), by.filter(|&by| by != By::Start));
+        let has_new_terms = engine == Engine::Frontier
+            && (query.equivalence == Equivalence::Distinct || problem.has_inner_pins());
         let (query, sums) = (query.clone(), Vec::new());
         Self {
-            version: VERSION,
+            version: if query.needs_format_2() || by.is_some() || has_new_terms { 2 } else { 1 },
             query,
             by_start,
+            by,
             shard,
             engine,
             cut: 0,
@@ -73,6 +87,10 @@ impl Partial {
             next: Some((0, 0)),
             remainder: None,
         }
+    }
+
+    pub(super) fn by(&self) -> Option<By> {
+        self.by.or(self.by_start.then_some(By::Start))
     }
 
     /// What is being counted.
@@ -89,19 +107,36 @@ impl Partial {
         Self::check_whole(parts)?;
         let (first, damaged) =
             (&parts[0], || Error::Invalid("the shards' sums are damaged".to_owned()));
-        let problem = Problem::new(&first.query)?;
-        let groups = start_groups(&problem, first.by_start);
-        let (mut total, mut by_start) = (BigUint::ZERO, BTreeMap::new());
-        for (index, group) in groups.iter().enumerate() {
+        let (query, by) = (&first.query, first.by());
+        let Task { whole, classes, .. } = Task::new(query, by)?;
+        let has_terms = first.engine == Engine::Frontier && whole.len() > 1;
+        let directions =
+            if query.equivalence == Equivalence::Undirected && whole.len() > 1 { 2 } else { 1 };
+        let divisor = directions * if has_terms { terms::divisor(&whole) } else { 1 };
+        let numberings =
+            if query.any_start && whole.is_cyclic() && matches!(by, None | Some(By::Move)) {
+                whole.len()
+            } else {
+                1
+            };
+
+        let (mut total, mut entries) = (BigUint::ZERO, BTreeMap::new());
+        for (index, class) in classes.iter().enumerate() {
             let sum: Option<BigInt> = parts.iter().map(|part| Some(&part.sums.get(index)?.0)).sum();
-            let mut count = sum.and_then(|sum| sum.to_biguint()).ok_or_else(damaged)?;
-            if first.query.equivalence == Equivalence::Undirected && problem.len() > 1 {
-                count /= 2_u32;
+            let sum =
+                sum.and_then(|sum| sum.to_biguint()).filter(|sum| sum % divisor == BigUint::ZERO);
+            let count = sum.ok_or_else(damaged)? / divisor * numberings;
+            total += &count * class.len().max(1);
+            if by != Some(By::Ends) || count != BigUint::ZERO {
+                entries.extend(class.iter().map(|key| (key.clone(), count.clone())));
             }
-            total += &count * group.len().max(1);
-            by_start.extend(group.iter().map(|&square| (square, count.clone())));
         }
-        Ok(Count { total, by_start, engine: first.engine, obstacle: problem.obstacle() })
+        if by == Some(By::Move) {
+            // Each tour is in the entries of all its moves. That of a single square has none.
+            let moves = whole.len() - usize::from(query.closure != Closure::Closed);
+            total = if moves == 0 { BigUint::from(1_u8) } else { total / moves };
+        }
+        Ok(Count { total, by, entries, engine: first.engine, obstacle: whole.obstacle() })
     }
 }
 
@@ -112,7 +147,7 @@ impl ShardResult for Partial {
 
     fn mismatch(&self, other: &Self) -> Option<String> {
         let shards = format_args!("shards {} and {}", self.shard, other.shard);
-        if (&self.query, self.by_start) != (&other.query, other.by_start) {
+        if (&self.query, self.by()) != (&other.query, other.by()) {
             return Some(format!(
                 "{shards} are of different jobs: {}, and {}",
                 self.query, other.query
@@ -132,25 +167,9 @@ impl ShardResult for Partial {
     }
 
     fn check_version(&self) -> Result<()> {
-        if self.version != VERSION {
+        if !(1..=VERSION).contains(&self.version) {
             invalid!("this count was stored in format {}, which needs a newer ktour", self.version);
         }
         Ok(())
     }
-}
-
-/// The start squares, grouped so that one count serves a group. A plain count is one empty group.
-pub(super) fn start_groups(problem: &Problem, by_start: bool) -> Vec<Vec<u32>> {
-    if !by_start {
-        return vec![Vec::new()];
-    }
-    if problem.is_cyclic() {
-        return vec![problem.embedding.squares.clone()];
-    }
-    let symmetries = problem.symmetries();
-    let classes = problem.graph.vertices().map(|vertex| (vertex, orbit(&symmetries, vertex)));
-    let squares = |(_, class): (u32, Vec<u32>)| {
-        class.iter().map(|&vertex| problem.embedding.squares[vertex as usize]).collect()
-    };
-    classes.filter(|(vertex, class)| class[0] == *vertex).map(squares).collect()
 }

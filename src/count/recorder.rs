@@ -43,6 +43,12 @@ impl<'a, 's> Recorder<'a, 's> {
         self.partial.remainder = Some(remainder);
     }
 
+    /// Adds the last of a term, and notes which class and term come next.
+    pub fn finish_term(&mut self, found: BigInt, next: (usize, usize)) {
+        self.partial.sums.last_mut().expect("a sum is being counted").0 += found;
+        (self.partial.next, self.partial.remainder) = (Some(next), None);
+    }
+
     /// Mixes in the fingerprint of how one more part of the count was cut into shards.
     pub fn add_cut(&mut self, fingerprint: u64, tile: Tile) {
         // A count that the first release began lacks the tiles of its earlier terms, and so gets none.

@@ -6,6 +6,8 @@ use std::fmt;
 
 use num_bigint::{BigInt, BigUint};
 
+use super::By;
+
 /// How tours are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -13,8 +15,8 @@ use num_bigint::{BigInt, BigUint};
 pub enum Engine {
     /// Backtracking. It takes any query, on up to 512 squares.
     Search,
-    /// Dynamic programming, which never visits a tour. It takes no clues but the first and last
-    /// step, and does not count distinct tours.
+    /// Dynamic programming, which never visits a tour. It takes no clues but an opening and
+    /// an ending.
     Frontier,
 }
 
@@ -41,7 +43,8 @@ impl fmt::Display for Engine {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Count {
     pub(super) total: BigUint,
-    pub(super) by_start: BTreeMap<u32, BigUint>,
+    pub(super) by: Option<By>,
+    pub(super) entries: BTreeMap<Vec<u32>, BigUint>,
     pub(super) engine: Engine,
     pub(super) obstacle: Option<String>,
 }
@@ -64,8 +67,49 @@ impl Count {
 
     /// The tours from one square, if they were counted [`by_start`](crate::Counter::by_start).
     pub fn starting_at(&self, square: u32) -> Option<Self> {
-        let total = self.by_start.get(&square)?.clone();
-        Some(Self { total, by_start: BTreeMap::new(), engine: self.engine, obstacle: None })
+        self.entries
+            .get(&[square][..])
+            .filter(|_| self.by == Some(By::Start))
+            .map(|count| self.part(count))
+    }
+
+    /// Which table was counted, if any.
+    pub fn by(&self) -> Option<By> {
+        self.by
+    }
+
+    /// The entries of the table in ascending order, each with its one or two squares. The count
+    /// itself is their sum or, for a table of moves, the number of tours.
+    ///
+    /// ```
+    /// use ktour::{By, Counter, Query, Run};
+    /// let query = Query::new("5x5".parse()?).with_start(0)?;
+    /// let count = Counter::new(&query).by(By::Next).count(&Run::new())?;
+    /// let entries = Vec::from_iter(count.entries().map(|(squares, count)| (squares[0], count.to_string())));
+    /// assert_eq!(entries, [(7, "152".into()), (11, "152".into())]);
+    /// # Ok::<(), ktour::Error>(())
+    /// ```
+    pub fn entries(&self) -> impl Iterator<Item = (&[u32], Self)> {
+        self.entries.iter().map(|(squares, count)| (&squares[..], self.part(count)))
+    }
+
+    /// This count over another, such as an entry over its table's. It is 0 if the other is.
+    pub fn share_of(&self, whole: &Self) -> f64 {
+        // Both may be too large for a float, but their leading bits are not.
+        let shift = self.total.bits().max(whole.total.bits()).saturating_sub(64);
+        let leading =
+            |count: &Self| u64::try_from(&count.total >> shift).unwrap_or(u64::MAX) as f64;
+        if whole.total == BigUint::ZERO { 0.0 } else { leading(self) / leading(whole) }
+    }
+
+    fn part(&self, total: &BigUint) -> Self {
+        Self {
+            total: total.clone(),
+            by: None,
+            entries: BTreeMap::new(),
+            engine: self.engine,
+            obstacle: None,
+        }
     }
 }
 

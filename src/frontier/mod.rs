@@ -21,7 +21,7 @@ mod paths;
 mod plan;
 mod step;
 
-pub(crate) use count::{Event, PendingSlices};
+pub(crate) use count::{Event, PendingSlices, Trunk};
 pub(crate) use failure::Failure;
 pub(crate) use paths::{CoverUnranker, SignatureGraph, TableUnranker};
 pub(crate) use plan::FrontierPlan;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use crate::board::{Board, Piece};
 use crate::error::{Error, Result, invalid};
+use crate::query::{Move, undirected};
 use crate::run::{available_memory, in_mebibytes};
 
 /// Room for a knight or king on the largest board, twice over.
@@ -48,6 +49,28 @@ impl Graph {
                 board.is_square(index as u32).then(|| vertices[index])
             })
         })))
+    }
+
+    /// The graph with only the edges for which `keeps` holds. It is asked in both directions.
+    pub fn filtered(&self, keeps: impl Fn(u32, u32) -> bool + Copy) -> Self {
+        Self::from_lists(
+            self.vertices()
+                .map(|a| self.neighbours(a).iter().copied().filter(move |&b| keeps(a, b))),
+        )
+    }
+
+    /// The graph with one more vertex in the middle of each of these edges, which are sorted. A
+    /// path through all the vertices must then use those edges, unless it ends in one.
+    pub fn subdivided(&self, edges: &[Move]) -> Self {
+        let through = |a: u32, b: u32| {
+            edges.binary_search(&undirected(a, b)).map_or(b, |index| (self.len() + index) as u32)
+        };
+        let lists = self.vertices().map(|a| {
+            let mut list = Vec::from_iter(self.neighbours(a).iter().map(|&b| through(a, b)));
+            list.sort_unstable();
+            list
+        });
+        Self::from_lists(lists.chain(edges.iter().map(|&(a, b)| vec![a, b])))
     }
 
     pub fn len(&self) -> usize {

@@ -1,18 +1,22 @@
 //! A query restated on the graph of moves, with what can be known of it before any search.
 
 mod embedding;
+mod fold;
 mod graph;
 mod obstacle;
 mod pins;
 mod windows;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use embedding::Embedding;
+pub(crate) use fold::{Fold, FoldShape};
 pub(crate) use graph::Graph;
 
 use crate::error::Result;
-use crate::query::{Closure, Equivalence, Query};
+use crate::group::Permutation;
+use crate::query::{Closure, Equivalence, Move, Query, undirected};
 
 /// A vertex that a tour must be on after `depth` moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +33,12 @@ pub(crate) struct Problem {
     pub equivalence: Equivalence,
     /// In ascending order.
     pub pins: Vec<Pin>,
+    /// Edges that every tour must have, in ascending order.
+    pub required: Vec<Move>,
+    forbidden: Vec<Move>,
+    /// A tour must be symmetric under at least one of these.
+    pub wanted_symmetries: Option<Vec<Permutation>>,
+    any_start: bool,
     /// Two colours that every move alternates between, if there are such. Vertex 0 is `false`.
     pub colours: Option<Vec<bool>>,
     unreachable: Option<u32>,
@@ -38,7 +48,7 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub fn new(query: &Query) -> Result<Self> {
-        let graph = Graph::of_moves(&query.board, &query.piece)?;
+        let mut graph = Graph::of_moves(&query.board, &query.piece)?;
         let vertices = query.board.vertices();
         let pin = |(step, square): (usize, u32)| Pin {
             depth: step - 1,
@@ -47,6 +57,22 @@ impl Problem {
         let mut pins: Vec<Pin> = query.pins().map(pin).collect();
         pins.sort_unstable();
         pins.dedup();
+
+        let edges = |moves: &BTreeSet<Move>| {
+            Vec::from_iter(moves.iter().map(|&(a, b)| (vertices[a as usize], vertices[b as usize])))
+        };
+        let (mut required, forbidden) = (edges(&query.required), edges(&query.forbidden));
+        if !forbidden.is_empty() {
+            graph = graph.filtered(|a, b| forbidden.binary_search(&undirected(a, b)).is_err());
+        }
+        // A closed tour between two pinned ends makes the move between them in any case.
+        if let (Closure::Closed, [Pin { depth: 0, vertex: start }, .., end]) =
+            (query.closure, &pins[..])
+        {
+            required.retain(|&edge| {
+                end.depth != graph.len() - 1 || edge != undirected(*start, end.vertex)
+            });
+        }
 
         let distances = graph.distances(0);
         let unreachable = graph.vertices().find(|&vertex| distances[vertex as usize] == u32::MAX);
@@ -61,6 +87,10 @@ impl Problem {
             colours: alternates.then_some(colours),
             graph,
             pins,
+            required,
+            forbidden,
+            wanted_symmetries: query.wanted_symmetries(),
+            any_start: query.any_start,
             unreachable,
         })
     }
@@ -85,7 +115,12 @@ impl Problem {
 
     /// Whether the tours are cycles, for which it is only a convention where step 1 lies.
     pub fn is_cyclic(&self) -> bool {
-        self.closure == Closure::Closed && self.pins.is_empty()
+        self.closure == Closure::Closed && self.pins.is_empty() && !self.any_start
+    }
+
+    /// Whether each cycle is so many tours as it has squares, in each direction.
+    pub fn has_every_numbering(&self) -> bool {
+        self.closure == Closure::Closed && self.pins.is_empty() && self.any_start
     }
 
     /// A drawing of the graph in the plane, as a hint for heuristics. Any drawing would do.
@@ -136,11 +171,23 @@ impl Problem {
         }
     }
 
-    /// The board's symmetries that leave every pin in place, the identity first.
+    /// Every symmetry of the board's shape, whatever the pins.
+    pub fn board_symmetries(&self) -> Vec<Permutation> {
+        self.embedding.symmetries()
+    }
+
+    /// The board's symmetries that leave every pin in place, and the required and the forbidden
+    /// moves as they are. The identity is first.
     pub fn symmetries(&self) -> Vec<Vec<u32>> {
         let mut symmetries = self.embedding.symmetries();
         symmetries
             .retain(|image| self.pins.iter().all(|pin| image[pin.vertex as usize] == pin.vertex));
+        for edges in [&self.required, &self.forbidden] {
+            let holds = |image: &Permutation, &(a, b): &Move| {
+                edges.binary_search(&undirected(image[a as usize], image[b as usize])).is_ok()
+            };
+            symmetries.retain(|image| edges.iter().all(|edge| holds(image, edge)));
+        }
         symmetries
     }
 

@@ -18,10 +18,28 @@ impl Problem {
                     .four_lines_forbid(self.closure, self.start().into_iter().chain(self.end()))
             })
             .or_else(|| self.pins_are_not_a_move_apart())
+            .or_else(|| self.required_moves_clash())
     }
 
     fn must_close(&self) -> bool {
         self.closure == Closure::Closed
+    }
+
+    fn required_moves_clash(&self) -> Option<String> {
+        if let Some(&(a, b)) = self.required.iter().find(|&&(a, b)| !self.graph.joins(a, b)) {
+            return Some(format!(
+                "the move between {} and {} is both required and forbidden",
+                self.name(a),
+                self.name(b)
+            ));
+        }
+        let mut ends = Vec::from_iter(self.required.iter().flat_map(|&(a, b)| [a, b]));
+        ends.sort_unstable();
+        let [crowded, ..] = ends.array_windows().find(|[first, _, third]| first == third)?;
+        Some(format!(
+            "{} has three required moves, but a tour makes only two there",
+            self.name(*crowded)
+        ))
     }
 
     fn pins_contradict(&self) -> Option<String> {

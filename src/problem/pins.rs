@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use super::{Graph, Pin, Problem};
-use crate::query::Closure;
+use crate::query::{Closure, Move, undirected};
 
 impl Problem {
     /// Whether a path through all the vertices is one of the problem's directed tours.
     pub fn admits(&self, path: &[u32]) -> bool {
         self.pins.iter().all(|pin| path[pin.depth] == pin.vertex)
             && self.closure_allows(path[0], path[path.len() - 1])
+            && (self.required.is_empty() || self.makes_required_moves(path))
     }
 
     /// Turns a cycle so that the first pin holds, or else so that vertex 0 comes first.
@@ -44,9 +45,19 @@ impl Problem {
                 None => depth_of[other as usize].is_none(),
             })
         };
-        Cow::Owned(Graph::from_lists(self.graph.vertices().map(|a| {
-            let neighbours = self.graph.neighbours(a).iter().copied();
-            neighbours.filter(move |&b| has_room_for(a, b) && has_room_for(b, a))
-        })))
+        Cow::Owned(self.graph.filtered(|a, b| has_room_for(a, b) && has_room_for(b, a)))
+    }
+
+    /// The moves between pins on consecutive steps.
+    pub fn pinned_moves(&self) -> impl Iterator<Item = Move> {
+        let consecutive = self.pins.array_windows().filter(|[a, b]| a.depth + 1 == b.depth);
+        consecutive.map(|[a, b]| undirected(a.vertex, b.vertex))
+    }
+
+    fn makes_required_moves(&self, path: &[u32]) -> bool {
+        let closing = (self.closure == Closure::Closed).then(|| [path[0], path[path.len() - 1]]);
+        let moves = path.array_windows().copied().chain(closing);
+        moves.filter(|&[a, b]| self.required.binary_search(&undirected(a, b)).is_ok()).count()
+            == self.required.len()
     }
 }

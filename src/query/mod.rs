@@ -2,14 +2,23 @@
 
 mod numbering;
 mod stored;
+mod words;
 
-use std::fmt;
+use std::collections::BTreeSet;
 
-pub(crate) use numbering::Numbering;
+pub(crate) use numbering::{Numbering, is_symmetric};
 use stored::StoredQuery;
 
-use crate::board::{Board, Piece};
+use crate::board::{Board, Piece, Symmetry};
 use crate::error::{Result, invalid};
+use crate::group::{Group, Permutation};
+
+/// Two squares or vertices, the lower first.
+pub(crate) type Move = (u32, u32);
+
+pub(crate) fn undirected(a: u32, b: u32) -> Move {
+    (a.min(b), a.max(b))
+}
 
 /// Whether a tour's last square must be a move from its first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -63,6 +72,10 @@ pub struct Query {
     pub(crate) equivalence: Equivalence,
     pub(crate) start: Option<u32>,
     pub(crate) end: Option<u32>,
+    pub(crate) required: BTreeSet<Move>,
+    pub(crate) forbidden: BTreeSet<Move>,
+    pub(crate) symmetry: Option<Symmetry>,
+    pub(crate) any_start: bool,
 }
 
 impl Query {
@@ -75,6 +88,10 @@ impl Query {
             equivalence: Equivalence::default(),
             start: None,
             end: None,
+            required: BTreeSet::new(),
+            forbidden: BTreeSet::new(),
+            symmetry: None,
+            any_start: false,
         }
     }
 
@@ -105,6 +122,57 @@ impl Query {
         Self { end: Some(square), ..self }.checked()
     }
 
+    /// Only tours that begin with these squares. They become the board's clues 1, 2 and so on.
+    pub fn with_opening(self, squares: &[u32]) -> Result<Self> {
+        let is_new = |clue: &(usize, u32)| !self.board.clues().any(|known| known == *clue);
+        let clues = Vec::from_iter((1..).zip(squares.iter().copied()).filter(is_new));
+        Self { board: self.board.with_clues(clues)?, ..self }.checked()
+    }
+
+    /// Only tours that make this move, in either direction. The move from the last square back to
+    /// the first counts only under [`Closure::Closed`]. Choose the piece first.
+    pub fn with_required(mut self, a: u32, b: u32) -> Result<Self> {
+        self.required.insert(self.checked_move(a, b)?);
+        self.checked()
+    }
+
+    /// Takes a move off the board in both directions, so that it cannot close a tour either.
+    /// Choose the piece first.
+    pub fn with_forbidden(mut self, a: u32, b: u32) -> Result<Self> {
+        self.forbidden.insert(self.checked_move(a, b)?);
+        self.checked()
+    }
+
+    /// Only tours whose set of moves this symmetry carries onto itself. The closing move counts
+    /// only under [`Closure::Closed`]. Of distinct tours, it keeps the classes with such a member.
+    ///
+    /// ```
+    /// use ktour::{Closure, Counter, Equivalence, Query, Run, Symmetry};
+    /// let query = Query::new("6x6".parse()?)
+    ///     .with_closure(Closure::Closed)
+    ///     .with_equivalence(Equivalence::Distinct)?
+    ///     .with_symmetry(Symmetry::QuarterTurn)?;
+    /// assert_eq!(Counter::new(&query).count(&Run::new())?, 5);
+    /// # Ok::<(), ktour::Error>(())
+    /// ```
+    pub fn with_symmetry(self, symmetry: Symmetry) -> Result<Self> {
+        if self.board.permutations(symmetry).is_empty() {
+            let name =
+                if symmetry == Symmetry::Any { String::new() } else { format!("{symmetry} ") };
+            invalid!("the shape of the {} board has no {name}symmetry", self.board);
+        }
+        Self { symmetry: Some(symmetry), ..self }.checked()
+    }
+
+    /// Numbers each cycle from each of its squares, and not only from the board's first. Choose
+    /// [`Closure::Closed`] first.
+    pub fn with_any_start(self) -> Result<Self> {
+        if self.closure != Closure::Closed {
+            invalid!("--any-start goes with --closed: other tours start anywhere already");
+        }
+        Self { any_start: true, ..self }.checked()
+    }
+
     /// The board.
     pub fn board(&self) -> &Board {
         &self.board
@@ -120,19 +188,17 @@ impl Query {
         self.closure
     }
 
-    /// The selection in words, such as `all` or `undirected closed from a1`.
-    pub fn selection(&self) -> String {
-        let words = self.adjectives() + self.ends_in_words().trim_start();
-        if words.is_empty() { "all".to_owned() } else { words.trim_end().to_owned() }
-    }
-
     /// Whether a tour of this board ends a move from where it starts.
     pub fn is_closed(&self, tour: &[u32]) -> bool {
         matches!(*tour, [first, _, .., last] if self.is_move(first, last))
     }
 
-    /// Whether two indices are cells of the board, and a leap of the piece apart.
+    /// Whether two indices are cells of the board, and a move that is not forbidden joins them.
     pub(crate) fn is_move(&self, from: u32, to: u32) -> bool {
+        self.is_leap(from, to) && !self.forbidden.contains(&undirected(from, to))
+    }
+
+    fn is_leap(&self, from: u32, to: u32) -> bool {
         let (from, to) = (self.board.position(from), self.board.position(to));
         from.0.max(to.0) < self.board.rows() && self.piece.joins(from, to)
     }
@@ -155,7 +221,43 @@ impl Query {
 
     /// Whether the tours are cycles, for which it is only a convention where step 1 lies.
     pub(crate) fn is_cyclic(&self) -> bool {
-        self.closure == Closure::Closed && !self.is_pinned()
+        self.closure == Closure::Closed && !self.is_pinned() && !self.any_start
+    }
+
+    /// The permutations of vertices of which a tour must be symmetric under at least one, or `None`
+    /// if every tour will do. A class of distinct tours has a member with some symmetry exactly
+    /// when each member has a conjugate of it.
+    pub(crate) fn wanted_symmetries(&self) -> Option<Vec<Permutation>> {
+        let wanted = self.board.permutations(self.symmetry?);
+        let group = Group::new(self.board.symmetries());
+        let mut subset = group.subset_of(&wanted);
+        if self.equivalence == Equivalence::Distinct {
+            subset = group.conjugates(subset).fold(0, |all, conjugate| all | conjugate);
+        }
+        // On a board of one row, a mirror may move no square at all.
+        (subset & 1 == 0).then(|| group.permutations(subset))
+    }
+
+    /// Whether it has a selection that the first release lacks, and so must not read.
+    pub(crate) fn needs_format_2(&self) -> bool {
+        self.has_move_rules() || self.symmetry.is_some() || self.any_start
+    }
+
+    pub(crate) fn has_move_rules(&self) -> bool {
+        !(self.required.is_empty() && self.forbidden.is_empty())
+    }
+
+    fn checked_move(&self, a: u32, b: u32) -> Result<Move> {
+        self.board.check_square(a).and(self.board.check_square(b))?;
+        if !self.is_leap(a, b) {
+            invalid!(
+                "{} to {} is not a {} move",
+                self.board.name(a),
+                self.board.name(b),
+                self.piece
+            );
+        }
+        Ok(undirected(a, b))
     }
 
     fn checked(self) -> Result<Self> {
@@ -165,41 +267,23 @@ impl Query {
                  already tell a tour from its reverse and its images"
             );
         }
-        Ok(self)
-    }
-
-    fn adjectives(&self) -> String {
-        let equivalence = match self.equivalence {
-            Equivalence::Directed => "",
-            Equivalence::Undirected => "undirected ",
-            Equivalence::Distinct => "distinct ",
-        };
-        let closure = match self.closure {
-            Closure::Any => "",
-            Closure::Open => "open ",
-            Closure::Closed => "closed ",
-        };
-        format!("{equivalence}{closure}")
-    }
-
-    fn ends_in_words(&self) -> String {
-        [(" from ", self.start), (" to ", self.end)]
-            .into_iter()
-            .filter_map(|(word, square)| Some(word.to_owned() + &self.board.algebraic(square?)))
-            .collect()
-    }
-}
-
-/// Says in words which tours are meant.
-impl fmt::Display for Query {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{} tours of {}", self.adjectives(), self.piece, self.board)?;
-        match (self.board.has_holes(), self.board.clues().next().is_some()) {
-            (true, true) => f.write_str(" with holes and clues")?,
-            (true, false) => f.write_str(" with holes")?,
-            (false, true) => f.write_str(" with clues")?,
-            (false, false) => {}
+        if self.symmetry.is_some() && self.is_pinned() {
+            invalid!(
+                "--symmetry does not go with a start, an end or clues, which the symmetry would move"
+            );
         }
-        f.write_str(&self.ends_in_words())
+        if (self.symmetry.is_some() || self.equivalence == Equivalence::Distinct)
+            && self.has_move_rules()
+        {
+            invalid!(
+                "--distinct and --symmetry do not go with --require or --forbid, which tell a tour from its images"
+            );
+        }
+        if self.any_start && self.equivalence != Equivalence::Directed {
+            invalid!(
+                "--any-start does not go with --undirected or --distinct, which keep one numbering of each cycle"
+            );
+        }
+        Ok(self)
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Closure, Equivalence, Query};
-use crate::board::Board;
+use super::{Closure, Equivalence, Move, Query};
+use crate::board::{Board, Symmetry};
 use crate::error::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -17,6 +17,14 @@ pub(super) struct StoredQuery {
     equivalence: Equivalence,
     start: Option<u32>,
     end: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    required: Vec<Move>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    forbidden: Vec<Move>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    symmetry: Option<Symmetry>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    any_start: bool,
 }
 
 impl From<Query> for StoredQuery {
@@ -31,6 +39,10 @@ impl From<Query> for StoredQuery {
             equivalence: query.equivalence,
             start: query.start,
             end: query.end,
+            required: query.required.into_iter().collect(),
+            forbidden: query.forbidden.into_iter().collect(),
+            symmetry: query.symmetry,
+            any_start: query.any_start,
         }
     }
 }
@@ -50,6 +62,16 @@ impl TryFrom<StoredQuery> for Query {
         if let Some(end) = stored.end {
             query = query.with_end(end)?;
         }
-        Ok(query)
+        query = stored
+            .required
+            .into_iter()
+            .try_fold(query, |query, (a, b)| query.with_required(a, b))?;
+        query = stored
+            .forbidden
+            .into_iter()
+            .try_fold(query, |query, (a, b)| query.with_forbidden(a, b))?;
+        query = stored.symmetry.into_iter().try_fold(query, Query::with_symmetry)?;
+        // The closure may have been changed since, which leaves this without effect.
+        Query { any_start: stored.any_start, ..query }.checked()
     }
 }

@@ -1,5 +1,6 @@
 //! How a job runs: threads, memory, time, progress and stopping.
 
+mod estimate;
 mod job;
 mod memory;
 mod ordered;
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+pub use estimate::Estimate;
 pub(crate) use job::Job;
 pub(crate) use memory::{available as available_memory, in_mebibytes, memory_advice};
 pub(crate) use ordered::Outbox;

@@ -3,9 +3,7 @@
 //! Nothing in this file may change, since all of it decides which rows a seed gives. In return the
 //! engines are free to tune their own copies. `tests/data/format-1/samples.tsv` pins the result.
 
-use std::cell::LazyCell;
-
-use super::sampler::{Pilot, Sampler, counted_none};
+use super::sampler::{Candidates, Pilot, Sampler, counted_none};
 use super::tree_size;
 use crate::error::{Error, Result};
 use crate::frontier::{
@@ -15,9 +13,9 @@ use crate::frontier::{
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::Job;
-use crate::search::{self, Purpose, SearchPlan, SearchUnranker};
+use crate::search::{self, Purpose, SearchPlan, SearchUnranker, SymmetricTours};
 
-const ORDER: OrderTuning = OrderTuning {
+pub(super) const ORDER: OrderTuning = OrderTuning {
     state_factors: [[1773, 2938, 3491], [1773, 3491, 3893]],
     seconds_per_state: 1.2e-8,
     seconds_per_trial: 3e-7,
@@ -32,13 +30,13 @@ const ORDER: OrderTuning = OrderTuning {
     reach: 0.6,
     trial_lines: 14,
 };
-const BUCKETS: BucketTuning = BucketTuning {
+pub(super) const BUCKETS: BucketTuning = BucketTuning {
     most_direct_ends: 14,
     most_direct_words: 1 << 19,
     ranks_per_state_for_scan: 6,
     dense_from: (4, 5),
 };
-const PILOT: Pilot = Pilot { rows: 24, most_ranks: 1 << 18, most_steps: 1 << 26 };
+pub(super) const PILOT: Pilot = Pilot { rows: 24, most_ranks: 1 << 18, most_steps: 1 << 26 };
 
 /// Search draws slowly, so it goes first only if its count is this quick.
 const QUICK_SEARCH_SECONDS: f64 = 5.0;
@@ -61,16 +59,15 @@ pub(crate) fn with_sampler<T>(
     if let Some(reason) = problem.obstacle() {
         return Err(Error::NoTour(reason));
     }
-    let search_seconds = LazyCell::new(|| search_seconds(problem));
-    let search_is_quick = || *search_seconds < QUICK_SEARCH_SECONDS;
-    if let Some(plan) = frontier_plan(job, problem, search_is_quick)? {
+    if let Some(tours) = SymmetricTours::of(problem) {
+        return super::symmetric::with_sampler(job, query, problem, &tours, work);
+    }
+    if let Some(plan) = frontier_plan(job, problem, || search_is_quick(problem))? {
         let graph = SignatureGraph::new(job, plan)?;
         if graph.is_empty() {
             return Err(counted_none());
         }
-        let model = Some(&graph.plan.model);
-        let is_narrow = problem.len() >= LONG_BOARD
-            && graph.states()? <= NARROW_STATES_PER_SIGNATURE * graph.signatures();
+        let (model, is_narrow) = (Candidates::Paths(&graph.plan.model), is_narrow(&graph)?);
         if !is_narrow {
             let covers = CoverUnranker::new(&graph)?;
             if let Some(sampler) = Sampler::new(job, query, problem, &covers, model, PILOT)? {
@@ -84,23 +81,31 @@ pub(crate) fn with_sampler<T>(
             }
         }
     }
-    if *search_seconds < MOST_SEARCH_SECONDS {
+    if search_is_in_reach(problem) {
         let plan = SearchPlan::new(problem, Purpose::List)?;
         job.forecast(plan.counting_seconds(), None);
         let subtrees = SearchUnranker::new(job, &plan, problem.len())?;
-        if let Some(sampler) = Sampler::new(job, query, problem, &subtrees, None, PILOT)? {
+        if let Some(sampler) =
+            Sampler::new(job, query, problem, &subtrees, Candidates::Numbered, PILOT)?
+        {
             return work(&sampler);
         }
     }
-    Err(Error::OutOfReach(
-        "a uniform sample of these tours is out of reach.\n\
-         Try a narrower board, or `solve` for one tour"
-            .to_owned(),
-    ))
+    Err(out_of_reach())
+}
+
+pub(super) fn out_of_reach() -> Error {
+    let reason = "a uniform sample of these tours is out of reach.\nTry a narrower board, or `solve` for one tour";
+    Error::OutOfReach(reason.to_owned())
+}
+
+pub(super) fn is_narrow(graph: &SignatureGraph) -> Result<bool> {
+    let is_long = graph.plan.order().len() >= LONG_BOARD;
+    Ok(is_long && graph.states()? <= NARROW_STATES_PER_SIGNATURE * graph.signatures())
 }
 
 /// The frontier engine's plan, unless search is better or the board is too wide.
-fn frontier_plan(
+pub(super) fn frontier_plan(
     job: &Job,
     problem: &Problem,
     search_is_quick: impl Fn() -> bool,
@@ -116,6 +121,14 @@ fn frontier_plan(
     let is_better =
         signatures < FEW_SIGNATURES || (signatures < MOST_SIGNATURES && !search_is_quick());
     Ok(is_better.then_some(plan))
+}
+
+pub(super) fn search_is_quick(problem: &Problem) -> bool {
+    search_seconds(problem) < QUICK_SEARCH_SECONDS
+}
+
+pub(super) fn search_is_in_reach(problem: &Problem) -> bool {
+    search_seconds(problem) < MOST_SEARCH_SECONDS
 }
 
 /// The time that this method takes a count by search to need.

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use crate::error::{Error, Result};
 use crate::frontier::Model;
+use crate::group::Permutation;
 use crate::problem::Problem;
-use crate::query::{Equivalence, Numbering, Query};
+use crate::query::{Closure, Equivalence, Numbering, Query, is_symmetric};
 use crate::random::Random;
 use crate::run::Job;
 use crate::unranker::Unranker;
@@ -23,13 +24,23 @@ pub(super) struct Pilot {
     pub most_steps: usize,
 }
 
+/// What an unranker's candidates are, and so what they still lack to be rows.
+#[derive(Clone, Copy)]
+pub(super) enum Candidates<'a> {
+    /// The paths or cycles of a model, which lack their direction and their image.
+    Paths(&'a Model),
+    /// Tours without a direction, once for each of these groups that carries them onto themselves.
+    Symmetric(&'a [&'a [Permutation]]),
+    /// The tours of a listing tree.
+    Numbered,
+}
+
 pub(crate) struct Sampler<'a> {
     problem: &'a Problem,
     unranker: &'a dyn Unranker,
-    /// The frontier engine's model, whose paths still lack their direction and their image. Search
-    /// has none, since its candidates are numbered tours already.
-    model: Option<&'a Model>,
+    kind: Candidates<'a>,
     numbering: Numbering,
+    symmetries: Vec<Permutation>,
     /// How many there are, in limbs.
     candidates: Vec<u32>,
     /// The share of ranks that the pilot kept.
@@ -49,7 +60,7 @@ impl<'a> Sampler<'a> {
         query: &Query,
         problem: &'a Problem,
         unranker: &'a dyn Unranker,
-        model: Option<&'a Model>,
+        kind: Candidates<'a>,
         pilot: Pilot,
     ) -> Result<Option<Self>> {
         let candidates = unranker.candidates().to_u32_digits();
@@ -59,7 +70,12 @@ impl<'a> Sampler<'a> {
         let sampler = Self {
             problem,
             unranker,
-            model,
+            kind,
+            symmetries: if let Candidates::Symmetric(_) = kind {
+                problem.symmetries()
+            } else {
+                Vec::new()
+            },
             numbering: Numbering::new(query),
             candidates,
             kept: 1.0,
@@ -83,7 +99,8 @@ impl<'a> Sampler<'a> {
 
     /// How many rows make a brief unit of work.
     pub fn rows_per_unit(&self) -> u64 {
-        let share = if self.model.is_some() { (8.0 * self.kept).min(1.0) } else { 0.1 };
+        let share =
+            if let Candidates::Numbered = self.kind { 0.1 } else { (8.0 * self.kept).min(1.0) };
         (self.abreast() as f64 * share).max(1.0) as u64
     }
 
@@ -141,7 +158,11 @@ impl<'a> Sampler<'a> {
 
     /// Turns an unranker's path into a row, or returns `false` to draw again.
     fn make_row(&self, path: &mut [u32], random: &mut Random) -> bool {
-        let Some(model) = self.model else { return self.numbering.is_canonical(path) };
+        let model = match self.kind {
+            Candidates::Numbered => return self.numbering.is_canonical(path),
+            Candidates::Symmetric(groups) => return self.make_symmetric_row(path, groups, random),
+            Candidates::Paths(model) => model,
+        };
         if let Some(ends) = &model.ends {
             // The first end stands for its whole class of symmetric squares.
             let image = &ends.symmetries[random.below(ends.symmetries.len())];
@@ -151,7 +172,7 @@ impl<'a> Sampler<'a> {
             path.reverse();
         }
         if model.ends.is_none() {
-            self.problem.number_cycle(path);
+            self.number_cycle(path, random);
         }
         if !self.problem.admits(path) {
             return false;
@@ -160,5 +181,40 @@ impl<'a> Sampler<'a> {
         // A symmetric tour has fewer forms, so it turns up less often and must be kept more often.
         self.problem.equivalence != Equivalence::Distinct
             || random.below(self.numbering.largest_stabiliser()) < self.numbering.stabiliser(path)
+    }
+
+    fn number_cycle(&self, cycle: &mut [u32], random: &mut Random) {
+        self.problem.number_cycle(cycle);
+        if self.problem.has_every_numbering() {
+            cycle.rotate_left(random.below(cycle.len()));
+        }
+    }
+
+    fn make_symmetric_row(
+        &self,
+        tour: &mut [u32],
+        groups: &[&[Permutation]],
+        random: &mut Random,
+    ) -> bool {
+        let is_cycle = self.problem.closure == Closure::Closed;
+        if random.below(2) == 1 {
+            tour.reverse();
+        }
+        if is_cycle {
+            self.number_cycle(tour, random);
+        }
+        let own = Vec::from_iter(
+            self.symmetries.iter().filter(|image| is_symmetric(tour, is_cycle, image)),
+        );
+        let in_folds =
+            groups.iter().filter(|group| group.iter().all(|image| own.contains(&image))).count();
+        // For distinct tours the groups include all their conjugates, so every image is in as many folds.
+        let images = if self.problem.equivalence == Equivalence::Distinct {
+            self.symmetries.len() / own.len()
+        } else {
+            1
+        };
+        self.numbering.canonicalise(tour);
+        random.below(in_folds * images) == 0
     }
 }

@@ -11,7 +11,7 @@ use super::{Split, TourRange};
 use crate::random::Random;
 use crate::run::Shard;
 
-pub(crate) struct Estimate {
+pub(crate) struct TreeShape {
     /// The number of nodes at each depth.
     widths: Vec<f64>,
     /// The number of subtrees that a cut at each slack makes.
@@ -22,7 +22,7 @@ pub(crate) struct Estimate {
     shares_before: Vec<f64>,
 }
 
-impl Estimate {
+impl TreeShape {
     pub(super) fn new<const W: usize>(tree: &Tree<W>, probes: usize) -> Self {
         let mut widths = vec![0.0; tree.rules.len()];
         let mut subtrees = vec![0.0; 2 * tree.rules.len() + 1];

@@ -11,15 +11,17 @@ mod plan;
 mod rules;
 mod set;
 mod split;
+mod symmetric;
 mod tree;
 mod unranker;
 
 use serde::{Deserialize, Serialize};
 
-use estimate::Estimate;
+use estimate::TreeShape;
 pub(crate) use kernel::NODES_PER_PAUSE;
 pub(crate) use plan::SearchPlan;
 pub(crate) use split::Split;
+pub(crate) use symmetric::{SymmetricTours, SymmetricWalk};
 use tree::Tree;
 pub(crate) use unranker::SearchUnranker;
 
@@ -97,7 +99,7 @@ pub(crate) trait Sink {
 
 /// A tree with the width of its bitboards hidden. Memos of 0 bytes remember nothing.
 pub(crate) trait Search: Sync {
-    fn estimate(&self, probes: usize) -> Estimate;
+    fn estimate(&self, probes: usize) -> TreeShape;
 
     fn moves(&self, prefix: &[u32]) -> Vec<u32>;
 
@@ -131,8 +133,8 @@ fn of(problem: &Problem, purpose: Purpose) -> Result<Box<dyn Search>> {
 }
 
 impl<const W: usize> Search for Tree<W> {
-    fn estimate(&self, probes: usize) -> Estimate {
-        Estimate::new(self, probes)
+    fn estimate(&self, probes: usize) -> TreeShape {
+        TreeShape::new(self, probes)
     }
 
     fn moves(&self, prefix: &[u32]) -> Vec<u32> {

@@ -1,6 +1,6 @@
 //! Decides how a search is cut into units of work, and what it is likely to cost.
 
-use super::{Estimate, List, Purpose, Search, Split, SubtreeCounts, TourRange};
+use super::{List, Purpose, Search, Split, SubtreeCounts, SymmetricTours, TourRange, TreeShape};
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::run::{Job, Shard};
@@ -29,14 +29,21 @@ const MOST_PROBES: usize = 1 << 16;
 pub(crate) struct SearchPlan {
     search: Box<dyn Search>,
     purpose: Purpose,
-    pub estimate: Estimate,
+    pub estimate: TreeShape,
+    /// For symmetric tours, the search that lists them, with its guessed nodes and tours. The tree
+    /// of all tours then only gives the prefixes.
+    symmetric: Option<(SymmetricTours, (f64, f64))>,
 }
 
 impl SearchPlan {
     /// A first look, quick enough to take for any job.
     pub fn new(problem: &Problem, purpose: Purpose) -> Result<Self> {
         let search = super::of(problem, purpose)?;
-        Ok(Self { estimate: search.estimate(128), search, purpose })
+        let symmetric = SymmetricTours::of(problem).map(|tours| {
+            let size = tours.size();
+            (tours, size)
+        });
+        Ok(Self { estimate: search.estimate(128), search, purpose, symmetric })
     }
 
     /// Probes again with effort in proportion to the job, and finds the shard's range of the tree.
@@ -51,8 +58,16 @@ impl SearchPlan {
         if shard == Shard::WHOLE { TourRange::whole() } else { self.estimate.range_of(shard) }
     }
 
+    /// A guess at the number of tours in the tree.
+    pub fn tours(&self) -> f64 {
+        self.symmetric.as_ref().map_or(self.estimate.tours(), |(_, size)| size.1)
+    }
+
     /// A rough time for the whole tree on one core.
     pub fn seconds(&self) -> f64 {
+        if let Some((_, (nodes, tours))) = self.symmetric {
+            return nodes * 6e-8 + tours * 2e-7;
+        }
         match self.purpose {
             Purpose::Count => self.counting_seconds(),
             Purpose::List => self.estimate.nodes() * 1e-8 + self.estimate.tours() * 1e-7,
@@ -69,6 +84,9 @@ impl SearchPlan {
 
     /// About how many units the whole tree is cut into.
     fn wanted_units(&self) -> f64 {
+        if let Some((_, (nodes, _))) = self.symmetric {
+            return (nodes / NODES_PER_LISTING_UNIT).min(MORE_COUNTING_UNITS);
+        }
         let nodes = self.estimate.nodes();
         match self.purpose {
             Purpose::Count => (nodes / NODES_PER_COUNTING_UNIT)
@@ -125,8 +143,12 @@ impl SearchPlan {
 
     /// Counts subtrees, with a memo sized for `share` of the tree.
     pub fn subtree_counts(&self, job: &Job, share: f64) -> Box<dyn SubtreeCounts + '_> {
+        self.search.subtree_counts(job, self.memo_bytes(job, share))
+    }
+
+    pub fn memo_bytes(&self, job: &Job, share: f64) -> usize {
         let wanted = (self.estimate.nodes() * share / 16.0).clamp(4096.0, f64::from(1 << 30));
-        self.search.subtree_counts(job, (wanted as usize).min(job.memory() / 2))
+        (wanted as usize).min(job.memory() / 2)
     }
 
     /// Lists subtrees on one thread, trying each vertex's `preferences` in turn if there are any.
@@ -135,6 +157,9 @@ impl SearchPlan {
         job: &Job,
         preferences: Option<&'a [Vec<u32>]>,
     ) -> Box<dyn List + 'a> {
+        if let Some((tours, _)) = &self.symmetric {
+            return Box::new(tours);
+        }
         let wanted = (self.estimate.nodes() / 4.0).min(LISTER_BYTES);
         self.search.lister(preferences, (wanted as usize).min(job.memory() / 4 / job.threads()))
     }

@@ -5,6 +5,7 @@
 
 use super::set::Set;
 use crate::problem::Problem;
+use crate::query::Closure;
 
 /// Exits are counted in four bits. A square with more moves keeps this count, and is never pruned on.
 const MAX_EXITS: usize = 15;
@@ -42,6 +43,10 @@ pub(super) struct Rules<const W: usize> {
     neighbours: Vec<Set<W>>,
     windows: Vec<Window<W>>,
     counted: Set<W>,
+    /// For each square, those to which it has a required move. Empty if no move is required.
+    required: Vec<Set<W>>,
+    /// Whether the start may leave a required move for the end of the tour.
+    is_closed: bool,
     empty_board: Position<W>,
 }
 
@@ -59,12 +64,19 @@ impl<const W: usize> Rules<W> {
         let exits = std::array::from_fn(|digit| {
             graph.vertices().filter(|&v| graph.degree(v).min(MAX_EXITS) >> digit & 1 == 1).collect()
         });
+        let mut required =
+            vec![Set::EMPTY; if problem.required.is_empty() { 0 } else { graph.len() }];
+        for (a, b) in problem.required.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
+            required[a as usize] = required[a as usize] | Set::only(b);
+        }
         Self {
             neighbours: graph
                 .vertices()
                 .map(|v| graph.neighbours(v).iter().copied().collect())
                 .collect(),
             windows,
+            required,
+            is_closed: problem.closure == Closure::Closed,
             counted: graph.vertices().filter(|&v| graph.degree(v) <= MAX_EXITS).collect(),
             empty_board: Position { free: graph.vertices().collect(), exits, here: 0, depth: 0 },
         }
@@ -72,6 +84,11 @@ impl<const W: usize> Rules<W> {
 
     pub fn len(&self) -> usize {
         self.neighbours.len()
+    }
+
+    /// The squares to which the start of a closed tour has required moves. They must be second or last.
+    pub fn required_round(&self, start: u32) -> Set<W> {
+        self.required.get(start as usize).copied().filter(|_| self.is_closed).unwrap_or(Set::EMPTY)
     }
 
     /// The squares that a tour may be on after `depth` moves.
@@ -105,7 +122,14 @@ impl<const W: usize> Rules<W> {
     pub fn moves(&self, position: &Position<W>, ends: Set<W>) -> Set<W> {
         let &Position { free, exits: [ones, twos, fours, eights], here, depth } = position;
         let window = &self.windows[depth as usize + 1];
-        let moves = self.neighbours[here as usize] & free & window.now;
+        let mut moves = self.neighbours[here as usize] & free & window.now;
+        if let Some(&required) = self.required.get(here as usize) {
+            // A required move that did not lead here must be made now.
+            let due = required & free;
+            if !(due.is_empty() || (depth == 0 && self.is_closed)) {
+                moves = if due.has_several() { Set::EMPTY } else { moves & due };
+            }
+        }
         let ends = ends & free;
         if !free.has_several() {
             return moves & ends;

@@ -147,7 +147,21 @@ impl<const W: usize> Tree<W> {
             .filter(move |&end| problem.may_be_ends(start, end))
     }
 
-    fn add_root(&mut self, prefix: Vec<u32>, ends: AllowedEnds<W>, weight: u64) {
+    fn add_root(&mut self, prefix: Vec<u32>, mut ends: AllowedEnds<W>, weight: u64) {
+        let required = self.rules.required_round(prefix[0]);
+        match prefix[..] {
+            _ if required.is_empty() => {}
+            [_, second] => {
+                let left = (required & !Set::only(second)).iter();
+                ends.allowed = left.fold(ends.allowed, |allowed, last| allowed & Set::only(last));
+            }
+            _ => {
+                let seconds = self.rules.moves(&self.rules.after(&prefix), ends.allowed);
+                return seconds
+                    .iter()
+                    .for_each(|second| self.add_root(vec![prefix[0], second], ends, weight));
+            }
+        }
         let is_alive = match prefix[..] {
             [start, second] => {
                 self.rules.moves(&self.rules.after(&[start]), ends.allowed).contains(second)

@@ -9,6 +9,7 @@ mod finds;
 mod patch;
 mod pieces;
 mod puzzle;
+mod symmetric;
 
 use finds::{Finds, Status};
 
@@ -81,16 +82,21 @@ impl<'a> Solver<'a> {
         let mut queries = vec![self.query.directed()];
         if !self.query.is_pinned() {
             let first_square = self.query.board.squares().next().expect("a board has squares");
-            queries.insert(0, self.query.directed().with_start(first_square)?);
+            queries.insert(0, Query { start: Some(first_square), ..self.query.directed() });
             queries.truncate(if self.query.is_cyclic() { 1 } else { 2 });
         }
         let mut reason = None;
         for query in &queries {
-            let problem = Problem::new(query)?;
+            // The symmetries that are wanted depend on the equivalence, which these queries leave out.
+            let mut problem = Problem::new(query)?;
+            problem.wanted_symmetries = self.query.wanted_symmetries();
             reason =
                 problem.obstacle().or_else(|| problem.embedding.three_lines_forbid(query.closure));
             if reason.is_none() {
                 let status = match self.order {
+                    _ if problem.wanted_symmetries.is_some() => {
+                        symmetric::search(&job, &problem, self.order, &mut finds)?
+                    }
                     Some(order) => backtrack::search(&job, &problem, order, u64::MAX, &mut finds)?,
                     None => try_methods(&job, &problem, &mut finds)?,
                 };
@@ -121,15 +127,25 @@ fn try_methods(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status
         }
         _ => Ok(Status::Open),
     };
+    let descend_whole = |most_signatures, finds: &mut Finds| {
+        if problem.has_scattered_pins() {
+            return Ok(Status::Open);
+        }
+        let mut model = Model::around_clues(problem);
+        // A tour's images are tours too, and may be the second one.
+        model.ends.iter_mut().for_each(|ends| ends.symmetries.truncate(1));
+        let is_cycle = model.ends.is_none();
+        descend(job, problem, model, is_cycle, most_signatures, finds)
+    };
     let is_puzzle = problem.has_scattered_pins();
     let methods: [&Method; _] = [
         &|finds| patch::search(job, problem, 0, BRIEF_PATCHING, finds),
         &|finds| search(BRIEF_SEARCH, finds),
         &|finds| if is_puzzle { puzzle::search(job, problem, finds) } else { Ok(Status::Open) },
-        &|finds| descend(job, problem, FEW_SIGNATURES, finds),
+        &|finds| descend_whole(FEW_SIGNATURES, finds),
         &|finds| patch::search(job, problem, 1, LONG_PATCHING, finds),
         &|finds| search(FAIR_SEARCH, finds),
-        &|finds| descend(job, problem, MANY_SIGNATURES, finds),
+        &|finds| descend_whole(MANY_SIGNATURES, finds),
         &|finds| search(LONG_SEARCH, finds),
         &|finds| {
             if problem.has_inner_pins() {
@@ -139,6 +155,10 @@ fn try_methods(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status
             }
         },
     ];
+    until_settled(&methods, finds)
+}
+
+fn until_settled(methods: &[&Method], finds: &mut Finds) -> Result<Status> {
     for method in methods {
         if method(finds)? == Status::Settled {
             return Ok(Status::Settled);
@@ -147,26 +167,21 @@ fn try_methods(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status
     Ok(Status::Open)
 }
 
-/// The frontier engine's turn, if the board has few enough signatures.
+/// The frontier engine's turn, if the model has few enough signatures.
 fn descend(
     job: &Job,
     problem: &Problem,
+    model: Model,
+    is_cycle: bool,
     most_signatures: f64,
     finds: &mut Finds,
 ) -> Result<Status> {
-    if problem.has_scattered_pins() {
-        return Ok(Status::Open);
-    }
-    let mut model = Model::around_clues(problem);
-    // A tour's images are tours too, and may be the second one.
-    model.ends.iter_mut().for_each(|ends| ends.symmetries.truncate(1));
     // Finding one tour takes far less time than a count, so it is worth less of a search for an order.
     let tuning = OrderTuning { share_of_effort: 0.01, ..OrderTuning::COUNTING };
     let outcome = FrontierPlan::new(job, model, &tuning).and_then(|plan| {
         if plan.guess(&tuning).signatures > most_signatures {
             return Ok(Status::Open);
         }
-        let is_cycle = plan.model.ends.is_none();
         SignatureGraph::new(job, plan)?
             .descend(|path| finds.offer_both_ways(problem, path, is_cycle))?;
         Ok(Status::Settled)

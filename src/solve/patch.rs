@@ -3,11 +3,13 @@
 //! Warnsdorff's rule lays a few long paths. Augmenting chains give every square its two moves,
 //! which leaves some extra cycles. Two cycles become one wherever a move of each lies side by side.
 
+use std::borrow::Cow;
+
 use super::cover::{Cover, END, VACANT};
 use super::finds::{Finds, Status};
 use super::pieces::Pieces;
 use crate::error::Result;
-use crate::problem::Problem;
+use crate::problem::{Graph, Problem};
 use crate::query::Closure;
 use crate::random::Random;
 use crate::run::Job;
@@ -27,7 +29,10 @@ pub(super) fn search(
 ) -> Result<Status> {
     // A single clue is met by turning a cycle. More, in the middle of the tour, are beyond this method.
     let is_turned = problem.has_scattered_pins();
+    // Clues may have ruled a required move out.
+    let has_required = |graph: &Graph| problem.required.iter().all(|&(a, b)| graph.joins(a, b));
     if problem.len() < 3
+        || !(problem.required.is_empty() || has_required(&problem.usable_moves()))
         || (is_turned && (problem.pins.len() > 1 || problem.closure == Closure::Open))
     {
         return Ok(Status::Open);
@@ -36,7 +41,10 @@ pub(super) fn search(
     let mut ends: Vec<u32> = problem.start().into_iter().chain(problem.end()).collect();
     let is_cycle = is_turned || (problem.closure == Closure::Closed && ends.len() < 2);
     ends.retain(|_| !is_cycle);
-    let (graph, mut effort) = (problem.usable_moves(), 0);
+    let (mut graph, mut effort) = (problem.usable_moves(), 0);
+    if !problem.required.is_empty() {
+        graph = Cow::Owned(graph.subdivided(&problem.required));
+    }
     for attempt in 0.. {
         if effort > budget && attempt >= FEWEST_TRIES {
             break;
@@ -49,7 +57,10 @@ pub(super) fn search(
         };
         ends.iter().for_each(|&end| patcher.cover.replace(end, VACANT, END));
         patcher.lay_paths(problem, ends.first().copied(), round + attempt > 0)?;
-        if let Some(mut path) = patcher.patch()?
+        let real = |path: Vec<u32>| {
+            Vec::from_iter(path.into_iter().filter(|&vertex| (vertex as usize) < problem.len()))
+        };
+        if let Some(mut path) = patcher.patch()?.map(real)
             && finds.offer_both_ways(problem, &mut path, is_cycle).is_break()
         {
             return Ok(Status::Settled);
@@ -76,7 +87,7 @@ impl Patcher<'_> {
             |length: usize| if is_varied { self.random.below(2 * length) } else { length - 1 };
         let centre = (side(rows), side(columns));
         let remoteness = |vertex: u32| {
-            let (row, column) = problem.embedding.position(vertex);
+            let (row, column) = problem.embedding.position(vertex.min(problem.len() as u32 - 1));
             (2 * row).abs_diff(centre.0).pow(2) + (2 * column).abs_diff(centre.1).pow(2)
         };
         let mut exits: Vec<Option<u8>> =

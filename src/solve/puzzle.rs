@@ -44,6 +44,7 @@ pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<
     formula.place_each_once(job, &windows)?;
     formula.link_steps(job, problem, &windows)?;
     formula.close_or_open(problem, &windows);
+    formula.make_required_moves(problem, &windows);
     loop {
         let outcome = formula.solver.solve_limited(&[]);
         job.check()?;
@@ -165,6 +166,26 @@ impl Formula<'_> {
         }
         ways_in.iter().for_each(|ways| self.exactly_one(ways));
         Ok(())
+    }
+
+    fn make_required_moves(&mut self, problem: &Problem, windows: &[StepLiterals]) {
+        let (len, wraps) = (windows.len(), problem.closure == Closure::Closed);
+        for (&(a, b), depth) in
+            problem.required.iter().flat_map(|edge| (0..len).map(move |depth| (edge, depth)))
+        {
+            let beside = [
+                (wraps || depth > 0).then_some(depth + len - 1),
+                (wraps || depth + 1 < len).then_some(depth + 1),
+            ];
+            if let Some(here) = literal_of(&windows[depth], a) {
+                self.add(
+                    beside
+                        .into_iter()
+                        .filter_map(|depth| literal_of(&windows[depth? % len], b))
+                        .chain([!here]),
+                );
+            }
+        }
     }
 
     fn close_or_open(&mut self, problem: &Problem, windows: &[StepLiterals]) {

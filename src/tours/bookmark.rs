@@ -10,7 +10,8 @@ use crate::query::Query;
 use crate::run::{Shard, ShardResult, Tile};
 use crate::search::TourRange;
 
-const VERSION: u32 = 1;
+/// The latest. Tours that the first release could also select are still stored as version 1.
+const VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Sampling {
@@ -50,7 +51,7 @@ pub struct Bookmark {
 impl Bookmark {
     pub(super) fn new(query: &Query, sample: Option<Sampling>) -> Self {
         Self {
-            version: VERSION,
+            version: if query.needs_format_2() { 2 } else { 1 },
             query: query.clone(),
             sample,
             limit: None,
@@ -151,7 +152,7 @@ impl ShardResult for Bookmark {
     }
 
     fn check_version(&self) -> Result<()> {
-        if self.version != VERSION {
+        if !(1..=VERSION).contains(&self.version) {
             invalid!(
                 "these tours were stored in format {}, which needs a newer ktour",
                 self.version

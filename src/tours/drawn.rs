@@ -14,7 +14,7 @@ use crate::run::{Job, memory_advice};
 use crate::sample::{Sampler, with_sampler};
 
 /// A fingerprint, in a set that may be under half full.
-const BYTES_PER_UNIQUE_ROW: f64 = 40.0;
+pub(super) const BYTES_PER_UNIQUE_ROW: f64 = 40.0;
 /// The sampler's guess at the number of tours is never out by this factor.
 const MARGIN: f64 = 16.0;
 

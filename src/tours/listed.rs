@@ -25,16 +25,15 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
         delivery.bookmark.range = (delivery.bookmark.shard != Shard::WHOLE).then(|| whole.clone());
     }
     let range = delivery.bookmark.remainder.get_or_insert_with(|| whole.clone()).clone();
-    let (share, tours) = (plan.estimate.share_of(&range), plan.estimate.tours().max(1.0));
+    let (share, tours) = (plan.estimate.share_of(&range), plan.tours().max(1.0));
     let share = delivery.bookmark.limit.map_or(share, |limit| share.min(limit as f64 / tours));
     // If no probe met a tour, nothing says how soon the first few will come.
-    if delivery.bookmark.limit.is_none() || plan.estimate.tours() > 0.0 {
+    if delivery.bookmark.limit.is_none() || plan.tours() > 0.0 {
         job.forecast(plan.seconds() * share, Some(tours * share));
     }
     job.begin("listing");
 
-    let numbering = (problem.equivalence == Equivalence::Distinct)
-        .then(|| Numbering::new(delivery.bookmark.query()));
+    let numbering = has_other_forms(problem).then(|| Numbering::new(delivery.bookmark.query()));
     let (packing, numbering, plan) = (delivery.packing, numbering.as_ref(), &plan);
     let mut gauge = plan.estimate.gauge(&whole);
     job.in_order(
@@ -100,5 +99,14 @@ impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Sink for Collector<'_, S> 
     fn pause(&mut self) -> Result<()> {
         let is_overdue = !self.tours.is_empty() && self.last_sent.elapsed() >= LONGEST_WAIT;
         if is_overdue { self.flush() } else { self.job.check() }
+    }
+}
+
+/// Whether the search also meets tours that are not the first of their class.
+fn has_other_forms(problem: &Problem) -> bool {
+    match problem.equivalence {
+        Equivalence::Directed => false,
+        Equivalence::Undirected => problem.wanted_symmetries.is_some(),
+        Equivalence::Distinct => true,
     }
 }

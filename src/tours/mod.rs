@@ -3,6 +3,7 @@
 mod batch;
 mod bookmark;
 mod drawn;
+mod estimate;
 mod iter;
 mod listed;
 

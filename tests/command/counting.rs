@@ -95,7 +95,20 @@ fn bad_arguments_are_refused_with_their_cause() {
         ("count 5 --piece queen", "not a piece"),
         ("count 5 --open --closed", "cannot be used with"),
         ("count 5 --start a1 --distinct", "do not go with"),
-        ("count 5 --distinct --engine frontier", "--engine search"),
+        ("count 5 --require a1-a2", "not a knight move"),
+        ("count 5 --forbid a1", "not a move"),
+        ("count 5 --distinct --forbid a1-b3", "do not go with"),
+        ("count 5x6 --symmetry diagonal", "no diagonal symmetry"),
+        ("count 5 --symmetry any --start a1", "does not go with"),
+        ("count 6 --any-start", "goes with --closed"),
+        ("count 6 --closed --any-start --undirected", "does not go with"),
+        ("count 5 --opening a1,b3,a1", "two clues"),
+        ("count 5 --by next", "needs --opening"),
+        ("count 5 --by ends -o t.svg", "heat map needs"),
+        ("count 5 --format bfile", "for a range"),
+        ("count 5x9..2", "is empty"),
+        ("count 5x1..10001", "limit of 10000"),
+        ("list 5 --format json", "for --estimate"),
         ("count 5 -j 0", "from 1 to 1024"),
         ("count 5 -j 1025", "from 1 to 1024"),
         ("count 5 --memory 4", "unit"),
@@ -119,5 +132,76 @@ fn bad_arguments_are_refused_with_their_cause() {
             "ktour count 10000x1 && ktour count 5 -j 1024 && ktour list 16x32 --limit 0 | wc -l"
         ),
         "0\n1728\n1\n"
+    );
+}
+
+#[test]
+fn tables_have_their_columns_and_can_be_sharded_and_drawn() {
+    let shell = Shell::new();
+    for (table, start) in [
+        ("ends", "start,end,count\n0,2,"),
+        ("move", "from,to,count\n0,7,"),
+        ("next --opening '4,0 2,1'", "square,count\n0,"),
+    ] {
+        let job = format!("ktour count 5 --by {table}");
+        let whole = shell.ok(&format!("{job} --format csv --checkpoint c && rm c"));
+        assert!(whole.starts_with(start), "{whole}");
+        assert_eq!(shell.ok(&format!("for i in 0 1 2; do {job} --shard $i/3 -o $i.json; done; ktour merge ?.json --format csv")), whole);
+    }
+    assert!(
+        shell.ok("ktour count 5 --by move --format json").contains(r#""from":0,"to":7,"count":"#)
+    );
+    assert_eq!(
+        shell.ok("ktour count 5 --by start --format svg").matches("17.6%</text>").count(),
+        5
+    );
+}
+
+#[test]
+fn a_range_is_its_boards_named_one_by_one() {
+    let shell = Shell::new();
+    for flags in ["", "--closed --undirected", "--distinct", "--start 0,0", "--symmetry half-turn"]
+    {
+        let named = shell.ok(&format!("ktour count 3x{{1..16}} {{2..12}}x4 {{1..5}} {flags}"));
+        assert_eq!(
+            shell.ok(&format!("ktour count 3x1..16 2..12x4 1..5 {flags}")),
+            named,
+            "{flags}"
+        );
+    }
+    assert_eq!(
+        shell.ok("ktour count 3x10..12 --closed --undirected --format bfile"),
+        "10 16\n11 0\n12 176\n"
+    );
+}
+
+#[test]
+fn an_estimate_does_no_work_and_is_no_error_out_of_reach() {
+    let shell = Shell::new();
+    let estimate = |job: &str| {
+        serde_json::from_str::<serde_json::Value>(
+            &shell.ok(&format!("ktour {job} --estimate --format json -o out")),
+        )
+        .unwrap()
+    };
+    let (small, large) = (estimate("count 7"), estimate("count 8"));
+    assert!(
+        large["seconds"].as_f64() > small["seconds"].as_f64()
+            && large["bytes_of_memory"].as_f64() > Some(1e8)
+    );
+    assert_eq!(estimate("list 6")["rows"], 6_637_920.0);
+    assert_eq!(estimate("sample 8 -n 1000")["engine"], "frontier");
+    for job in ["count 10", "count 2000", "list 8", "sample 30 -n 1"] {
+        assert_eq!(estimate(job)["in_reach"], false, "{job}");
+    }
+    assert!(shell.files().is_empty());
+}
+
+#[test]
+fn scattered_clues_are_left_to_search() {
+    Shell::new().fails(
+        "printf '0 0 0 0\n0 0 5 0\n0 0 0 0\n' | ktour count - --engine frontier",
+        2,
+        "--engine search",
     );
 }

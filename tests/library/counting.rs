@@ -1,9 +1,12 @@
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use ktour::{Closure, Counter, Engine, Equivalence, Error, Partial, Query, Run, Shard};
+use ktour::{
+    By, Closure, Counter, Engine, Equivalence, Error, Partial, Query, Run, Shard, SharedSweep,
+};
 
 use crate::reference::Spec;
-use crate::specimens::{Dice, SPECIMENS};
+use crate::specimens::{Dice, SPECIMENS, moves};
 
 const ENGINES: [Engine; 2] = [Engine::Search, Engine::Frontier];
 
@@ -12,9 +15,14 @@ fn count(query: &Query, engine: Engine, run: &Run) -> String {
 }
 
 fn engines_for(spec: &Spec) -> &'static [Engine] {
-    let has_inner_clue =
-        spec.clues.iter().any(|&(step, _)| step != 1 && step != spec.squares().len());
-    if has_inner_clue || spec.equivalence == Equivalence::Distinct {
+    let steps = 1..=spec.squares().len();
+    let is_pinned = |step: &usize| {
+        spec.clues.iter().any(|clue| clue.0 == *step)
+            || (*step == 1 && spec.start.is_some())
+            || (step == steps.end() && spec.end.is_some())
+    };
+    let inner = Vec::from_iter(steps.clone().skip_while(is_pinned));
+    if inner.into_iter().rev().skip_while(is_pinned).any(|step| is_pinned(&step)) {
         &ENGINES[..1]
     } else {
         &ENGINES
@@ -34,25 +42,120 @@ fn every_engine_agrees_with_the_reference() {
     }
 }
 
-#[test]
-fn by_start_gives_what_each_start_would() {
-    let is_fit = |spec: &Spec| spec.start.is_none() && spec.equivalence == Equivalence::Directed;
-    for (spec, _) in SPECIMENS.iter().filter(|(spec, _)| is_fit(spec)).step_by(3) {
-        let query = spec.query();
-        let from = |&start: &u32| Spec { start: Some(start), ..spec.clone() }.query();
-        let expected: Vec<_> = spec
-            .squares()
+/// What each entry of a table must be, going by the reference's tours. `None` if there is no such table.
+fn expected_table(spec: &Spec, by: By) -> Option<BTreeMap<Vec<u32>, usize>> {
+    let is_directed = spec.equivalence == Equivalence::Directed;
+    let pinned = |step| {
+        spec.clues
             .iter()
-            .map(|start| count(&from(start), Engine::Search, &Run::new()))
-            .collect();
+            .find(|clue| clue.0 == step)
+            .map(|clue| clue.1)
+            .or(spec.start.filter(|_| step == 1))
+    };
+    let opening = Vec::from_iter((1..).map_while(pinned));
+    let is_free = |square: &u32| {
+        !(spec.clues.iter().any(|clue| clue.1 == *square)
+            || [spec.start, spec.end].contains(&Some(*square)))
+    };
+    let keys: Vec<Vec<u32>> = match by {
+        _ if spec.symmetry.is_some() || spec.equivalence == Equivalence::Distinct => return None,
+        By::Move => moves(spec).into_iter().map(|(a, b)| vec![a, b]).collect(),
+        By::Start if is_directed && spec.start.is_none() => {
+            spec.squares().into_iter().map(|square| vec![square]).collect()
+        }
+        By::Ends if is_directed => Vec::new(),
+        By::Next if spec.end.is_none() => {
+            let last = *opening.last()?;
+            spec.squares()
+                .into_iter()
+                .filter(is_free)
+                .filter(|&next| spec.is_move(last, next))
+                .map(|next| vec![next])
+                .collect()
+        }
+        _ => return None,
+    };
+    let mut table = BTreeMap::from_iter(keys.into_iter().map(|key| (key, 0)));
+    // A start tells the numberings of a cycle apart.
+    for tour in (Spec { any_start: spec.any_start || by != By::Move, ..spec.clone() }).tours() {
+        let keys = match by {
+            By::Start => vec![vec![tour[0]]],
+            By::Ends => vec![vec![tour[0], tour[tour.len() - 1]]],
+            By::Move => spec.moves_of(&tour).into_iter().map(|(a, b)| vec![a, b]).collect(),
+            _ => Vec::from_iter(tour.get(opening.len()).map(|&next| vec![next])),
+        };
+        keys.into_iter().for_each(|key| *table.entry(key).or_default() += 1);
+    }
+    Some(table)
+}
+
+#[test]
+fn tables_agree_with_the_reference_and_sum_to_their_total() {
+    let mut tables = 0;
+    for ((spec, tours), by) in SPECIMENS
+        .iter()
+        .zip([By::Start, By::Ends, By::Move, By::Next, By::Next].into_iter().cycle())
+    {
+        let (Some(expected), query) = (expected_table(spec, by), spec.query()) else { continue };
         for &engine in engines_for(spec) {
-            let grid = Counter::new(&query).engine(engine).by_start().count(&Run::new()).unwrap();
-            let found: Vec<_> = spec
-                .squares()
-                .iter()
-                .map(|&start| grid.starting_at(start).unwrap().to_string())
-                .collect();
-            assert_eq!(found, expected, "{engine} {spec:?}");
+            let count =
+                Counter::new(&query).engine(engine).by(by).count(&Run::new().threads(1)).unwrap();
+            let found = count
+                .entries()
+                .map(|(squares, count)| (squares.to_vec(), count.to_u128().unwrap() as usize));
+            assert_eq!(BTreeMap::from_iter(found), expected, "{engine} by {by} {spec:?}");
+            assert_eq!(
+                count,
+                if by == By::Move { tours.len() } else { expected.values().sum() },
+                "{engine} by {by} {spec:?}"
+            );
+            tables += 1;
+        }
+    }
+    assert!(tables > 300);
+}
+
+#[test]
+fn requiring_and_forbidding_a_move_split_the_whole() {
+    for closure in [Closure::Any, Closure::Closed] {
+        let spec = Spec { closure, holes: vec![0, 41], ..Spec::knight(6, 7) };
+        let number = |spec: Spec| {
+            count(&spec.query(), Engine::Frontier, &Run::new()).parse::<u64>().unwrap()
+        };
+        let parts = [
+            Spec { required: vec![(17, 30)], ..spec.clone() },
+            Spec { forbidden: vec![(17, 30)], ..spec.clone() },
+        ]
+        .map(number);
+        assert!(parts[0] > 0 && parts[1] > 0 && parts[0] + parts[1] == number(spec));
+    }
+}
+
+#[test]
+fn a_shared_sweep_gives_what_each_board_gives_alone() {
+    for (width, leaps) in [
+        (3, vec![(1, 2)]),
+        (4, vec![(1, 2)]),
+        (3, vec![(0, 1)]),
+        (2, vec![(0, 1), (1, 1)]),
+        (3, vec![(0, 1), (1, 3)]),
+    ] {
+        for (closure, is_wide) in
+            [(Closure::Any, true), (Closure::Open, false), (Closure::Closed, true)]
+        {
+            let board = |length| {
+                if is_wide { Spec::knight(width, length) } else { Spec::knight(length, width) }
+            };
+            let query = |length| Spec { leaps: leaps.clone(), closure, ..board(length) }.query();
+            let mut sweep = SharedSweep::up_to(query(22).board());
+            for query in (1..=22).chain([12]).map(query) {
+                let shared = Counter::new(&query).sharing(&mut sweep).count(&Run::new()).unwrap();
+                assert_eq!(
+                    shared.to_string(),
+                    count(&query, Engine::Frontier, &Run::new()),
+                    "{query}"
+                );
+            }
         }
     }
 }

@@ -1,8 +1,24 @@
 //! The rules of the manual, written out as plainly as possible. It shares no code with the library.
 
-use ktour::{Board, Closure, Equivalence, Query};
+use ktour::{Board, Closure, Equivalence, Query, Symmetry};
 
 type Position = (i64, i64);
+
+pub const SYMMETRIES: [Symmetry; 7] = [
+    Symmetry::HalfTurn,
+    Symmetry::QuarterTurn,
+    Symmetry::LeftRight,
+    Symmetry::TopBottom,
+    Symmetry::Diagonal,
+    Symmetry::Antidiagonal,
+    Symmetry::Any,
+];
+
+fn in_corner(shape: Vec<Position>) -> Vec<Position> {
+    let (top, left) =
+        (shape.iter().map(|p| p.0).min().unwrap(), shape.iter().map(|p| p.1).min().unwrap());
+    shape.iter().map(|p| (p.0 - top, p.1 - left)).collect()
+}
 
 #[derive(Clone, Debug)]
 pub struct Spec {
@@ -15,6 +31,10 @@ pub struct Spec {
     pub equivalence: Equivalence,
     pub start: Option<u32>,
     pub end: Option<u32>,
+    pub required: Vec<(u32, u32)>,
+    pub forbidden: Vec<(u32, u32)>,
+    pub symmetry: Option<Symmetry>,
+    pub any_start: bool,
 }
 
 impl Spec {
@@ -29,6 +49,10 @@ impl Spec {
             equivalence: Equivalence::Directed,
             start: None,
             end: None,
+            required: Vec::new(),
+            forbidden: Vec::new(),
+            symmetry: None,
+            any_start: false,
         }
     }
 
@@ -41,6 +65,20 @@ impl Spec {
             .with_closure(self.closure);
         query = self.start.into_iter().try_fold(query, Query::with_start).unwrap();
         query = self.end.into_iter().try_fold(query, Query::with_end).unwrap();
+        query = self
+            .required
+            .iter()
+            .try_fold(query, |query, &(a, b)| query.with_required(a, b))
+            .unwrap();
+        query = self
+            .forbidden
+            .iter()
+            .try_fold(query, |query, &(a, b)| query.with_forbidden(a, b))
+            .unwrap();
+        query = self.symmetry.into_iter().try_fold(query, Query::with_symmetry).unwrap();
+        if self.any_start {
+            query = query.with_any_start().unwrap();
+        }
         query.with_equivalence(self.equivalence).unwrap()
     }
 
@@ -57,10 +95,51 @@ impl Spec {
         let mut tours = Vec::new();
         self.extend(&self.squares(), &mut Vec::new(), &mut tours);
         let symmetries = self.symmetries();
+        let wanted = self.symmetry.map(|symmetry| self.images(symmetry));
         tours.retain(|tour| {
-            self.is_selected(tour) && self.forms(tour, &symmetries).iter().all(|form| form >= tour)
+            let forms = || self.forms(tour, &symmetries);
+            let is_symmetric = |form: &Vec<u32>| {
+                wanted.iter().flatten().any(|image| self.is_carried_onto_itself(form, image))
+            };
+            self.is_selected(tour)
+                && forms().iter().all(|form| form >= tour)
+                && (wanted.is_none() || is_symmetric(tour) || forms().iter().any(is_symmetric))
         });
         tours
+    }
+
+    /// The moves of a tour, each with its lower square first, in ascending order.
+    pub fn moves_of(&self, tour: &[u32]) -> Vec<(u32, u32)> {
+        let closing = (self.closure == Closure::Closed).then(|| (tour[0], tour[tour.len() - 1]));
+        let moves = tour.windows(2).map(|pair| (pair[0], pair[1])).chain(closing);
+        let mut moves = Vec::from_iter(moves.map(|(a, b)| (a.min(b), a.max(b))));
+        moves.sort_unstable();
+        moves
+    }
+
+    fn is_carried_onto_itself(&self, tour: &[u32], image: &[u32]) -> bool {
+        let squares = self.squares();
+        let carried =
+            Vec::from_iter(tour.iter().map(|square| image[squares.binary_search(square).unwrap()]));
+        self.moves_of(&carried) == self.moves_of(tour)
+    }
+
+    /// The image of each square in turn under a symmetry, or under each of several. Empty if the shape lacks it.
+    pub fn images(&self, symmetry: Symmetry) -> Vec<Vec<u32>> {
+        let motion: fn(Position) -> Position = match symmetry {
+            Symmetry::HalfTurn => |(row, column)| (-row, -column),
+            Symmetry::QuarterTurn => |(row, column)| (column, -row),
+            Symmetry::LeftRight => |(row, column)| (row, -column),
+            Symmetry::TopBottom => |(row, column)| (-row, column),
+            Symmetry::Diagonal => |(row, column)| (column, row),
+            Symmetry::Antidiagonal => |(row, column)| (-column, -row),
+            _ => return SYMMETRIES[..6].iter().flat_map(|&one| self.images(one)).collect(),
+        };
+        let squares = self.squares();
+        let shape = in_corner(squares.iter().map(|&square| self.position(square)).collect());
+        let moved = in_corner(shape.iter().copied().map(motion).collect());
+        let image = moved.iter().map(|p| Some(squares[shape.iter().position(|q| q == p)?]));
+        Vec::from_iter(image.collect::<Option<Vec<u32>>>())
     }
 
     fn position(&self, square: u32) -> Position {
@@ -68,6 +147,9 @@ impl Spec {
     }
 
     pub fn is_move(&self, from: u32, to: u32) -> bool {
+        if self.forbidden.contains(&(from, to)) || self.forbidden.contains(&(to, from)) {
+            return false;
+        }
         let (from, to) = (self.position(from), self.position(to));
         let (down, across) = ((from.0 - to.0).abs(), (from.1 - to.1).abs());
         self.leaps.contains(&(down, across)) || self.leaps.contains(&(across, down))
@@ -93,22 +175,19 @@ impl Spec {
             && self.start.is_none_or(|start| start == first)
             && self.end.is_none_or(|end| end == last)
             && self.clues.iter().all(|&(step, square)| tour[step - 1] == square)
+            && self
+                .required
+                .iter()
+                .all(|&(a, b)| self.moves_of(tour).contains(&(a.min(b), a.max(b))))
             && (!self.is_cyclic() || tour.iter().all(|&square| square >= first))
     }
 
     fn is_cyclic(&self) -> bool {
-        self.closure == Closure::Closed && !self.is_pinned()
+        self.closure == Closure::Closed && !self.is_pinned() && !self.any_start
     }
 
     /// For each symmetry that matters, the image of each square in turn.
     fn symmetries(&self) -> Vec<Vec<u32>> {
-        let in_corner = |shape: Vec<Position>| {
-            let (top, left) = (
-                shape.iter().map(|p| p.0).min().unwrap(),
-                shape.iter().map(|p| p.1).min().unwrap(),
-            );
-            shape.iter().map(|p| (p.0 - top, p.1 - left)).collect::<Vec<_>>()
-        };
         let squares = self.squares();
         let shape = in_corner(squares.iter().map(|&square| self.position(square)).collect());
         let (mut turned, mut symmetries) = (shape.clone(), Vec::new());

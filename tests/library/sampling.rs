@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
-use ktour::{Closure, Counter, Equivalence, Error, Query, Run, Tours};
+use ktour::{Closure, Counter, Equivalence, Error, Query, Run, Symmetry, Tours};
 
 use crate::reference::Spec;
 use crate::specimens::{Dice, SPECIMENS};
@@ -64,6 +64,12 @@ fn samples_are_uniform_for_each_kind_of_selection() {
         Spec { equivalence: Equivalence::Distinct, ..closed(6, 6) },
         Spec { equivalence: Equivalence::Distinct, ..closed(3, 10) },
         Spec { start: Some(8), ..closed(3, 12) },
+        Spec { any_start: true, ..closed(3, 10) },
+        Spec { required: vec![(12, 1)], forbidden: vec![(2, 9)], ..five() },
+        Spec { symmetry: Some(Symmetry::HalfTurn), ..closed(6, 7) },
+        Spec { symmetry: Some(Symmetry::Any), equivalence: Equivalence::Distinct, ..closed(6, 6) },
+        Spec { symmetry: Some(Symmetry::Any), leaps: vec![(0, 1)], ..closed(6, 6) },
+        Spec { symmetry: Some(Symmetry::Any), ..Spec::knight(3, 12) },
         // Long and narrow, which is drawn from whole tables.
         Spec { leaps: vec![(0, 1)], ..Spec::knight(2, 50) },
     ];

@@ -21,7 +21,8 @@ fn solutions_agree_with_the_reference() {
         let (query, run) = (spec.query(), Run::new().threads(1));
         let first = Solver::new(&query).order(Order::Lexicographic).solve(&run);
         assert_eq!(first.ok().as_ref(), tours.first(), "{spec:?}");
-        for solver in [Solver::new(&query), Solver::new(&query).order(Order::Wirth)] {
+        let solvers = [Solver::new(&query), Solver::new(&query).order(Order::Wirth)];
+        for solver in solvers.into_iter().take(if spec.symmetry.is_some() { 1 } else { 2 }) {
             match solver.solve_twice(&run) {
                 Ok((first, second)) => {
                     assert!(
@@ -141,6 +142,24 @@ fn large_and_long_boards_are_solved() {
         (2000, 5, Closure::Closed),
     ] {
         assert!(has_tour(&Spec { closure, ..Spec::knight(rows, columns) }.query()));
+    }
+    assert!(has_tour(
+        &Spec {
+            required: vec![(410, 452), (90, 171)],
+            forbidden: vec![(1, 43)],
+            ..Spec::knight(40, 40)
+        }
+        .query()
+    ));
+    for (side, symmetry) in [(16, ktour::Symmetry::HalfTurn), (14, ktour::Symmetry::QuarterTurn)] {
+        assert!(has_tour(
+            &Spec {
+                closure: Closure::Closed,
+                symmetry: Some(symmetry),
+                ..Spec::knight(side, side)
+            }
+            .query()
+        ));
     }
     assert!(has_tour(
         &Spec { holes: vec![500, 501], clues: vec![(77, 5)], ..Spec::knight(40, 40) }.query()

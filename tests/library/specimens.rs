@@ -6,7 +6,7 @@ use ktour::{Closure, Equivalence};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use crate::reference::Spec;
+use crate::reference::{SYMMETRIES, Spec};
 
 pub struct Dice(ChaCha8Rng);
 
@@ -27,8 +27,12 @@ impl Dice {
 /// Each query with its tours. Set `KTOUR_SPECIMENS` for more of them.
 pub static SPECIMENS: LazyLock<Vec<(Spec, Vec<Vec<u32>>)>> = LazyLock::new(|| {
     let number = std::env::var("KTOUR_SPECIMENS").map_or(600, |number| number.parse().unwrap());
-    let specimens: Vec<_> =
-        (0..number).map(specimen).map(|spec| (spec.clone(), spec.tours())).collect();
+    let specimens: Vec<_> = (0..number)
+        .map(specimen)
+        .chain((0..number / 2).map(with_move_rules))
+        .chain((0..number / 2).map(symmetric))
+        .map(|spec| (spec.clone(), spec.tours()))
+        .collect();
     let with_tours = specimens.iter().filter(|(_, tours)| !tours.is_empty()).count();
     assert!(3 * with_tours > specimens.len(), "only {with_tours} specimens have tours");
     specimens
@@ -77,5 +81,91 @@ fn specimen(seed: u64) -> Spec {
         _ => false,
     };
     spec.clues = (1..).zip(tour).filter(is_clue).collect();
+    spec
+}
+
+fn with_move_rules(seed: u64) -> Spec {
+    let (mut dice, mut spec) = (Dice::new(!seed), specimen(seed + (1 << 32)));
+    if spec.equivalence == Equivalence::Distinct {
+        spec.equivalence = Equivalence::Undirected;
+    }
+    spec.any_start = spec.closure == Closure::Closed
+        && spec.equivalence == Equivalence::Directed
+        && dice.below(2) == 0;
+    let (tours, all_moves) = (spec.tours(), moves(&spec));
+    // Required moves mostly come from a real tour, for the same reason as pins.
+    let likely = if tours.is_empty() || dice.below(4) == 0 {
+        all_moves.clone()
+    } else {
+        spec.moves_of(&dice.pick(&tours))
+    };
+    for _ in 0..likely.len().min(dice.below(4)) {
+        spec.required.push(dice.pick(&likely));
+    }
+    for _ in 0..all_moves.len().min(dice.pick(&[0, 0, 1, 2])) {
+        spec.forbidden.push(dice.pick(&all_moves));
+    }
+    spec
+}
+
+pub fn moves(spec: &Spec) -> Vec<(u32, u32)> {
+    let squares = spec.squares();
+    let pairs = squares.iter().flat_map(|&a| squares.iter().map(move |&b| (a, b)));
+    pairs.filter(|&(a, b)| a < b && spec.is_move(a, b)).collect()
+}
+
+/// A board whose holes keep some of its symmetries, with a piece that has many symmetric tours.
+fn symmetric(seed: u64) -> Spec {
+    let mut dice = Dice::new(seed + (2 << 32));
+    let (wazir, king, colour_keeper) = (vec![(0, 1)], vec![(0, 1), (1, 1)], vec![(1, 1), (0, 2)]);
+    let (rows, columns, leaps) = dice.pick(&[
+        (4, 4, wazir.clone()),
+        (5, 5, wazir.clone()),
+        (4, 5, wazir.clone()),
+        (3, 6, wazir.clone()),
+        (2, 7, wazir.clone()),
+        (1, 4, wazir),
+        (3, 3, king.clone()),
+        (2, 5, king.clone()),
+        (2, 2, king.clone()),
+        (4, 4, king),
+        (3, 7, vec![(1, 2)]),
+        (3, 3, vec![(1, 2), (0, 1)]),
+        (4, 4, colour_keeper.clone()),
+        (5, 5, colour_keeper.clone()),
+        (3, 7, colour_keeper),
+    ]);
+    let mut spec = Spec { leaps, ..Spec::knight(rows, columns) };
+    let (keeps_colour, is_dense) = (spec.leaps[0] == (1, 1), spec.leaps.len() > 1);
+    let images =
+        spec.images(dice.pick(&[SYMMETRIES[6], SYMMETRIES[6], SYMMETRIES[0], SYMMETRIES[2]]));
+    spec.holes = (0..rows * columns)
+        .filter(|cell| keeps_colour && (cell / columns + cell % columns) % 2 == 1)
+        .map(|cell| cell as u32)
+        .collect();
+    let mut wanted_holes = dice.below(2);
+    while wanted_holes > 0 || spec.squares().len() > if is_dense { 12 } else { 24 } {
+        let hole = dice.pick(&spec.squares());
+        let holes = Vec::from_iter(images.iter().map(|image| image[hole as usize]).chain([hole]));
+        if spec.squares().iter().any(|square| !holes.contains(square)) {
+            spec.holes.extend(holes);
+        }
+        wanted_holes = 0;
+    }
+    spec.holes.sort_unstable();
+    spec.holes.dedup();
+    spec.closure = dice.pick(&[Closure::Any, Closure::Open, Closure::Closed, Closure::Closed]);
+    spec.equivalence = dice.pick(&[
+        Equivalence::Directed,
+        Equivalence::Undirected,
+        Equivalence::Distinct,
+        Equivalence::Distinct,
+    ]);
+    spec.any_start = (spec.closure, spec.equivalence) == (Closure::Closed, Equivalence::Directed)
+        && dice.below(2) == 0;
+    let possible = Vec::from_iter(
+        SYMMETRIES.into_iter().filter(|&symmetry| !spec.images(symmetry).is_empty()),
+    );
+    spec.symmetry = (!possible.is_empty() && dice.below(5) > 0).then(|| dice.pick(&possible));
     spec
 }

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
-use bytesize::ByteSize;
+use anyhow::{Context, Result, anyhow, bail};
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use ktour::{Board, Forecast, Query, Shard, TourWriter, Tours};
 
 use crate::cli::console::{Console, counted, rounded, seconds};
+use crate::cli::estimate_report::{self, size_in_words};
 use crate::cli::options::{BOARD_HELP, LongRun, NotationChoice, Resources, Selection, TourFormat};
 use crate::cli::paths::{self, Written};
+use crate::cli::table::TableFormat;
 
 const LIST_EXAMPLES: &str = "\
 Examples:
@@ -51,6 +54,35 @@ pub struct SampleArgs {
     common: Common,
 }
 
+#[derive(Clone, Copy)]
+enum ListFormat {
+    Tours(TourFormat),
+    /// Only for an estimate.
+    Json,
+}
+
+impl ValueEnum for ListFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        use TourFormat::{Csv, Grid, Gzip, Npy, Parquet, Zstd};
+        &[
+            Self::Tours(Csv),
+            Self::Tours(Gzip),
+            Self::Tours(Zstd),
+            Self::Tours(Parquet),
+            Self::Tours(Npy),
+            Self::Tours(Grid),
+            Self::Json,
+        ]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Tours(format) => format.to_possible_value(),
+            Self::Json => Some(PossibleValue::new("json").hide(true)),
+        }
+    }
+}
+
 #[derive(clap::Args)]
 struct Common {
     #[arg(help = BOARD_HELP)]
@@ -60,7 +92,10 @@ struct Common {
     output: Option<PathBuf>,
     /// The format, whatever the extension
     #[arg(long, value_enum)]
-    format: Option<TourFormat>,
+    format: Option<ListFormat>,
+    /// Say on standard output what the job would take, without doing it. --format json gives that as JSON
+    #[arg(long)]
+    estimate: bool,
     /// A square is its index, row * columns + col, or a name such as a1
     #[arg(long, value_enum, default_value = "index")]
     notation: NotationChoice,
@@ -115,13 +150,38 @@ impl Common {
             &[Written::Tours(path), Written::Checkpoint(self.long_run.checkpoint.as_deref())],
         )?;
         let query = self.selection.query(&self.board, console)?;
-        let (format, notation) = (TourFormat::choose(self.format, path)?, self.notation.into());
+        let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
+        if self.estimate {
+            let format = if let Some(ListFormat::Json) = self.format {
+                TableFormat::Json
+            } else {
+                TableFormat::Text
+            };
+            // The seed makes no difference to the cost.
+            let tours = tours_of(&query, Some(0))?.shard(shard);
+            let estimate = console.watch(&run, || tours.estimate(&run))?;
+            let report = estimate_report::written(
+                &query,
+                &estimate,
+                row_bytes(query.board(), self.notation),
+                format,
+                true,
+            )?;
+            return Ok(paths::output(None)?.commit_with(report)?);
+        }
+        let asked = match self.format {
+            Some(ListFormat::Json) => {
+                bail!("tours are not written as JSON: --format json is for --estimate")
+            }
+            Some(ListFormat::Tours(format)) => Some(format),
+            None => None,
+        };
+        let (format, notation) = (TourFormat::choose(asked, path)?, self.notation.into());
         let (notes, board, choice) = (console.clone(), query.board().clone(), self.notation);
         let advice = self.long_run.advice();
         let run = run.on_forecast(move |forecast| {
             notes.note(forecast_note(forecast, row_bytes(&board, choice)) + advice(forecast))
         });
-        let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
 
         let bookmark = if let Some(mut checkpoint) = self.long_run.open_checkpoint()? {
             let path = path.filter(|path| !paths::is_standard(path)).context(
@@ -165,13 +225,11 @@ fn forecast_note(forecast: &Forecast, row_bytes: f64) -> String {
         ""
     };
     let size = rows.map_or_else(String::new, |rows| {
-        let bytes = rows * row_bytes;
-        let size = if bytes < 1e18 {
-            ByteSize(bytes as u64).to_string()
-        } else {
-            format!("{bytes:.0e} bytes")
-        };
-        format!(", for about {} rows and {size} of plain CSV", rounded(rows))
+        format!(
+            ", for about {} rows and {} of plain CSV",
+            rounded(rows),
+            size_in_words(rows * row_bytes)
+        )
     });
     format!("this will take roughly {forecast}{size}{quicker}")
 }

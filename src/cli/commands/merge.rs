@@ -9,10 +9,10 @@ use clap::ValueEnum;
 use ktour::{Notation, Partial, Run, TourShards, TourWriter};
 
 use crate::cli::console::{Console, counted};
-use crate::cli::count_report::CountReport;
+use crate::cli::count_report::{CountFormat, CountReport};
+use crate::cli::options::ranges::Named;
 use crate::cli::options::{NotationChoice, Resources, TourFormat};
 use crate::cli::paths::{self, Written};
-use crate::cli::table::TableFormat;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,8 +28,8 @@ pub struct Args {
     /// Write to this file. Its extension picks the format
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// text, csv or json for a count; csv, csv.gz, csv.zst, parquet, npy or grid for tours
-    #[arg(long, hide_possible_values = true, value_parser = ["text", "csv", "json", "csv.gz", "csv.zst", "parquet", "npy", "grid"])]
+    /// text, csv, json or svg for a count; csv, csv.gz, csv.zst, parquet, npy or grid for tours
+    #[arg(long, hide_possible_values = true, value_parser = ["text", "csv", "json", "svg", "csv.gz", "csv.zst", "parquet", "npy", "grid"])]
     format: Option<String>,
     /// How to write squares [default: as the shards do]
     #[arg(long, value_enum)]
@@ -71,9 +71,15 @@ impl Args {
         let parts = files.iter().map(|file| Ok(Partial::read_from(paths::input(file)?)?));
         let parts: Vec<Partial> = parts.collect::<Result<_>>()?;
         let (count, query) = (Partial::merge(&parts)?, parts[0].query());
-        let format = TableFormat::choose(self.format("a count")?, path)?;
+        let format = CountFormat::choose(self.format("a count")?, path, count.by())?;
         let mut report = CountReport::new(paths::output(path)?, format, 1);
-        report.add(Path::new("-"), query, &count, run.usable_threads(), began.elapsed())?;
+        report.add(
+            &Named { argument: "-".into(), number: None, longest: None },
+            query,
+            &count,
+            run.usable_threads(),
+            began.elapsed(),
+        )?;
         report.output.commit()?;
         console.note(format_args!("added up {} of the {query}", counted(parts.len(), "shard")));
         Ok(())

@@ -2,6 +2,7 @@
 
 mod formats;
 mod long_run;
+pub mod ranges;
 mod reading;
 mod resources;
 mod selection;

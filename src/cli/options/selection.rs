@@ -3,10 +3,35 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use ktour::{Board, BoardReader, Closure, Equivalence, Piece, Query};
+use ktour::{Board, BoardReader, Closure, Equivalence, Piece, Query, Symmetry};
 
 use crate::cli::console::Console;
 use crate::cli::paths;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SymmetryChoice {
+    HalfTurn,
+    QuarterTurn,
+    LeftRight,
+    TopBottom,
+    Diagonal,
+    Antidiagonal,
+    Any,
+}
+
+impl From<SymmetryChoice> for Symmetry {
+    fn from(choice: SymmetryChoice) -> Self {
+        match choice {
+            SymmetryChoice::HalfTurn => Self::HalfTurn,
+            SymmetryChoice::QuarterTurn => Self::QuarterTurn,
+            SymmetryChoice::LeftRight => Self::LeftRight,
+            SymmetryChoice::TopBottom => Self::TopBottom,
+            SymmetryChoice::Diagonal => Self::Diagonal,
+            SymmetryChoice::Antidiagonal => Self::Antidiagonal,
+            SymmetryChoice::Any => Self::Any,
+        }
+    }
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which tours")]
@@ -32,6 +57,21 @@ pub struct Selection {
     /// The square of the last step
     #[arg(long, value_name = "SQUARE")]
     end: Option<String>,
+    /// The first squares, such as a1,b3,c5 or "7,0 5,1"
+    #[arg(long, value_name = "SQUARES")]
+    opening: Option<String>,
+    /// Only tours that make this move, either way, such as d4-e6 or 0,1-2,2 (repeatable)
+    #[arg(long, value_name = "MOVE")]
+    require: Vec<String>,
+    /// Take this move off the board, both ways (repeatable)
+    #[arg(long, value_name = "MOVE")]
+    forbid: Vec<String>,
+    /// Only tours whose moves this symmetry carries onto themselves
+    #[arg(long, value_enum, value_name = "S")]
+    symmetry: Option<SymmetryChoice>,
+    /// With --closed: number each cycle from each of its squares, and not only from the first
+    #[arg(long)]
+    any_start: bool,
     /// In a board file, this mark is an empty square (repeatable)
     #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
     empty: Vec<String>,
@@ -62,6 +102,25 @@ impl Selection {
         if let Some(end) = &self.end {
             let square = query.board().square(end).context("--end")?;
             query = query.with_end(square)?;
+        }
+        if let Some(opening) = &self.opening {
+            let squares = query.board().squares_named(opening).context("--opening")?;
+            query = query.with_opening(&squares).context("--opening")?;
+        }
+        type WithMove = fn(Query, u32, u32) -> Result<Query, ktour::Error>;
+        for (flag, moves, with) in [
+            ("--require", &self.require, Query::with_required as WithMove),
+            ("--forbid", &self.forbid, Query::with_forbidden),
+        ] {
+            for text in moves {
+                let (a, b) = query.board().move_named(text).context(flag)?;
+                query = with(query, a, b).context(flag)?;
+            }
+        }
+        query =
+            self.symmetry.into_iter().map(Symmetry::from).try_fold(query, Query::with_symmetry)?;
+        if self.any_start {
+            query = query.with_any_start()?;
         }
         Ok(query.with_equivalence(equivalence)?)
     }

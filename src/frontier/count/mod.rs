@@ -2,14 +2,17 @@
 
 mod costs;
 mod cut;
+mod lengths;
 mod slices;
 
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
+use self::costs::Costs;
 use self::cut::Cut;
+pub(crate) use self::lengths::Trunk;
 use self::slices::{Slice, Slicer};
-use super::failure::Result;
+use super::failure::{Failure, Result};
 use super::plan::FrontierPlan;
 use super::plan::order::{self, OrderTuning};
 use super::step::bounds::StateBounds;
@@ -20,6 +23,8 @@ use crate::run::{Job, Shard, Tile};
 
 /// Cut any finer to fit the memory, slices would mostly repeat each other's work.
 const MOST_SLICES: f64 = 10.0;
+/// So many are found in about a second.
+const FEW_SIGNATURES: f64 = 6e6;
 
 /// What is left of a count. It names sets of tours and not units of work, so that any later
 /// release can finish it.
@@ -49,7 +54,7 @@ impl FrontierPlan {
         is_saved: bool,
         mut on_event: impl FnMut(Event) + Send,
     ) -> Result<u64> {
-        self.check_fits(job, 4.0 * self.guess(&OrderTuning::COUNTING).peak_states / MOST_SLICES)?;
+        self.check_count_fits(job)?;
         let budget = self.budget(job)?;
         let pass = Pass { job, budget: &budget, steps: &self.schedule.steps };
         job.pool.install(|| {
@@ -74,6 +79,31 @@ impl FrontierPlan {
             }
             Ok(slicer.states_made)
         })
+    }
+
+    /// Fails at once if a count plainly cannot fit in memory, even in slices.
+    pub fn check_count_fits(&self, job: &Job) -> Result<()> {
+        let guess = self.guess(&OrderTuning::COUNTING);
+        self.check_fits(job, (4.0 * guess.peak_states / MOST_SLICES).max(8.0 * guess.signatures))
+    }
+
+    /// One core's time for a count in one piece, and its memory. Where the signatures are few, they
+    /// are found, and give real bounds. Otherwise both are guessed from the order.
+    pub fn cost(&self, job: &Job) -> Result<(f64, f64)> {
+        let bits_per_step = costs::bits_per_step(&self.model.graph);
+        let guessed = order::guessed_layers(&self.model, self.order());
+        let measured = || {
+            let budget = self.budget(job)?;
+            let pass = Pass { job, budget: &budget, steps: &self.schedule.steps };
+            job.pool.install(|| StateBounds::new(pass, &pass.live_layers()?))
+        };
+        let bounds = match (self.all_signatures() < FEW_SIGNATURES).then(measured) {
+            Some(Err(Failure::OutOfMemory { .. })) | None => StateBounds::of_sizes(&guessed),
+            Some(bounds) => bounds?,
+        };
+        let (costs, signatures) =
+            (Costs::new(&bounds, bits_per_step), self.guess(&OrderTuning::COUNTING).signatures);
+        Ok((costs.total_seconds(), costs.peak_bytes + 8.0 * signatures))
     }
 
     /// Every shard repeats the work that comes before its cut. So the cut is made early, by guessed

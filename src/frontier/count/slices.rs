@@ -184,7 +184,7 @@ impl<'a> Slicer<'a> {
         job.report(0.0);
         let mut states = States::initial(self.pass.budget)?;
         for (layer, [from, to]) in layers.array_windows().enumerate() {
-            states = self.stepper.advance(layer, from, to, &mut states, false)?;
+            states = self.stepper.advance(&self.pass.steps[layer], from, to, &mut states, false)?;
             self.states_made += states.len();
             passed += costs.seconds[layer + 1];
             job.report(passed / total);

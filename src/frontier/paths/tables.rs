@@ -36,7 +36,8 @@ impl<'a> TableUnranker<'a> {
             (Stepper::new(pass, tuning)?, vec![States::initial(pass.budget)?]);
         pass.job.pool.install(|| -> Result<()> {
             for (layer, [from, to]) in graph.layers.array_windows().enumerate() {
-                let next = stepper.advance(layer, from, to, &mut tables[layer], true)?;
+                let next =
+                    stepper.advance(&pass.steps[layer], from, to, &mut tables[layer], true)?;
                 // Along a board, counts only get longer, so the layers to come are hardly smaller.
                 let to_come = (pass.steps.len() - layer).saturating_sub(WARM_UP);
                 if layer >= WARM_UP && next.bytes().saturating_mul(to_come) / 4 > pass.budget.room()

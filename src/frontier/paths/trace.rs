@@ -2,6 +2,7 @@
 
 use crate::frontier::plan::FrontierPlan;
 use crate::frontier::step::choices::Link;
+use crate::problem::FoldShape;
 
 pub(crate) struct Tracer<'a> {
     plan: &'a FrontierPlan,
@@ -13,27 +14,44 @@ pub(crate) struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(plan: &'a FrontierPlan) -> Self {
-        let len = plan.model.graph.len();
+        let len = plan.model.fold.as_ref().map_or(plan.model.graph.len(), |fold| fold.whole_len());
         Self { plan, links: vec![0; len + 1], path: vec![0; len] }
     }
 
     /// The vertices in order, from the first end if there is one. `None` if a cycle lies apart.
+    /// The tour of a fold comes out unfolded.
     pub fn trace(&mut self, choices: impl Iterator<Item = usize>) -> Option<&mut [u32]> {
         let FrontierPlan { model, schedule } = self.plan;
         // One more vertex joins a path's two ends.
         let beyond = self.path.len() as u32;
         let mut first = None;
         self.links.fill(0);
+        let mut join = |vertex: u32, other: u32, is_first_end: bool| {
+            self.links[vertex as usize] ^= other;
+            self.links[other as usize] ^= vertex;
+            if first.is_none() || is_first_end {
+                first = Some((other, vertex));
+            }
+        };
         for ((&vertex, step), choice) in schedule.order.iter().zip(&schedule.steps).zip(choices) {
             for &link in step.choices[choice].links.iter().flatten() {
-                let other = match link {
-                    Link::Neighbour(index) => model.graph.neighbours(vertex)[usize::from(index)],
-                    Link::FirstEnd | Link::LastEnd => beyond,
-                };
-                self.links[vertex as usize] ^= other;
-                self.links[other as usize] ^= vertex;
-                if first.is_none() || link == Link::FirstEnd {
-                    first = Some((other, vertex));
+                match (model.fold.as_deref(), link) {
+                    (None, Link::Neighbour(index)) => {
+                        join(vertex, model.graph.neighbours(vertex)[usize::from(index)], false)
+                    }
+                    (None, _) => join(vertex, beyond, link == Link::FirstEnd),
+                    (Some(fold), Link::Neighbour(index)) => {
+                        fold.unfolded(vertex, index.into()).for_each(|(a, b)| join(a, b, false))
+                    }
+                    (Some(fold), _) => match fold.with_image(vertex) {
+                        (a, b)
+                            if (fold.shape, link) == (FoldShape::MirroredPath, Link::FirstEnd) =>
+                        {
+                            [a, b].into_iter().for_each(|end| join(end, beyond, true))
+                        }
+                        (a, b) if a != b => join(a, b, false),
+                        _ => {}
+                    },
                 }
             }
         }

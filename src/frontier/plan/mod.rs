@@ -53,6 +53,11 @@ impl FrontierPlan {
         order::guess(&self.model, self.order(), tuning)
     }
 
+    /// A guess at the signatures of all the layers, whether they repeat or not.
+    pub fn all_signatures(&self) -> f64 {
+        order::guessed_layers(&self.model, self.order()).iter().map(|layer| layer.0).sum()
+    }
+
     /// The memory for this plan's tables, unless its signatures plainly cannot fit.
     pub(super) fn budget(&self, job: &Job) -> Result<Arc<Budget>> {
         self.check_fits(job, 8.0 * self.guess(&OrderTuning::COUNTING).signatures)?;

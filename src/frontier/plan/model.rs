@@ -1,13 +1,16 @@
 //! What the frontier engine works on: the cycles of a graph, or its paths between two sets of ends.
 
-use crate::problem::{Graph, Problem};
-use crate::query::Closure;
+use std::sync::Arc;
+
+use crate::problem::{Fold, Graph, Problem};
+use crate::query::{Closure, Move};
 
 /// Where paths may begin and finish.
 #[derive(Clone)]
 pub(crate) struct PathEnds {
-    pub first: Vec<bool>,
-    pub last: Vec<bool>,
+    /// For each vertex, the number of ways in which that end can be there. Only a fold has more than one.
+    pub first: Vec<u8>,
+    pub last: Vec<u8>,
     /// A group of permutations that preserve the graph and both sets.
     pub symmetries: Vec<Vec<u32>>,
 }
@@ -21,6 +24,10 @@ pub(crate) struct Model {
     pub ends: Option<PathEnds>,
     /// Whether each path or cycle stands for two tours, one in each direction.
     pub is_reversible: bool,
+    /// Edges that every path or cycle must have, in ascending order.
+    pub required: Vec<Move>,
+    /// What the graph is a fold of, if it is one.
+    pub fold: Option<Arc<Fold>>,
 }
 
 impl Model {
@@ -39,12 +46,42 @@ impl Model {
         Self { graph: problem.usable_moves().into_owned(), ..Self::of(problem) }
     }
 
+    /// Has exactly the tours of a problem whose pins are no more than an opening and an ending.
+    pub fn exact(problem: &Problem) -> Self {
+        let mut model = Self::around_clues(problem);
+        model.required.extend(problem.pinned_moves());
+        model.required.sort_unstable();
+        model.required.dedup();
+        // Two steps in a row tell which way round a cycle goes.
+        model.is_reversible &= problem.pinned_moves().next().is_none();
+        model
+    }
+
+    /// Has the symmetric tours of one shape, without their direction.
+    pub fn folded(problem: &Problem, fold: Fold) -> Self {
+        let (drawing, identity) = (problem.drawing(), Vec::from_iter(fold.graph.vertices()));
+        Self {
+            graph: fold.graph.clone(),
+            drawing: fold.representatives.iter().map(|&vertex| drawing[vertex as usize]).collect(),
+            ends: fold.ends.clone().map(|[first, last]| PathEnds {
+                first,
+                last,
+                symmetries: vec![identity],
+            }),
+            is_reversible: true,
+            required: Vec::new(),
+            fold: Some(Arc::new(fold)),
+        }
+    }
+
     pub fn cycles(problem: &Problem) -> Self {
         Self {
             graph: problem.graph.clone(),
             drawing: problem.drawing(),
             ends: None,
             is_reversible: true,
+            required: problem.required.clone(),
+            fold: None,
         }
     }
 
@@ -74,6 +111,8 @@ impl Model {
         symmetries.retain(|image| {
             (0..first.len()).all(|vertex| first[vertex] == first[image[vertex] as usize])
         });
+        let [first, last] =
+            [first, last].map(|allowed: Vec<bool>| allowed.into_iter().map(u8::from).collect());
         Self {
             ends: Some(PathEnds { first, last, symmetries }),
             is_reversible: by_colour.is_some(),

@@ -6,8 +6,9 @@ use super::model::Model;
 use crate::error::invalid;
 use crate::frontier::failure::{Failure, Result};
 use crate::frontier::intern::Interner;
-use crate::frontier::step::choices::{Choice, FIRST_END, LAST_END, Link, MAX_WIDTH, Step};
-use crate::problem::orbit;
+use crate::frontier::step::choices::{Choice, FIRST_END, LAST_END, Link, MAX_WIDTH, ODD, Step};
+use crate::problem::{FoldShape, orbit};
+use crate::query::undirected;
 
 pub(crate) struct Schedule {
     pub order: Vec<u32>,
@@ -27,6 +28,9 @@ impl Schedule {
         if order.len() != graph.len() || step_of.contains(&usize::MAX) {
             invalid!("the saved order of the squares does not fit the board");
         }
+        let is_turned =
+            model.fold.as_ref().is_some_and(|fold| matches!(fold.shape, FoldShape::Turned(_)));
+        let parity = if is_turned { ODD } else { 0 };
         let ends = EndPlaces::new(model, &step_of);
         let mut moves_left: Vec<usize> =
             graph.vertices().map(|vertex| graph.degree(vertex)).collect();
@@ -40,10 +44,12 @@ impl Schedule {
                     .zip(graph.neighbours(vertex))
                     .filter(|&(_, &other)| step_of[other as usize] > now)
             };
-            let newcomers: Vec<u32> = later()
+            let mut newcomers: Vec<u32> = later()
                 .map(|(_, &other)| other)
                 .filter(|other| !frontier.contains(other))
                 .collect();
+            // A fold may have several edges to one neighbour.
+            newcomers.dedup();
             frontier.extend(&newcomers);
             frontier.sort_unstable_by_key(|&other| step_of[other as usize]);
             if frontier.len() > MAX_WIDTH {
@@ -63,7 +69,10 @@ impl Schedule {
                 })
                 .collect();
             offers.extend(ends.offers(vertex as usize));
-            let (choices, choices_from) = choices(&offers, was_waiting);
+            let (choices, choices_from) =
+                allowed(choices(&offers, was_waiting), model, vertex, |other| {
+                    step_of[other as usize] > now
+                });
             let fresh = units_where(&|other| newcomers.contains(&(other as u32)));
             let all_ends = if model.ends.is_some() { FIRST_END | LAST_END } else { 0 };
             let all_are_waiting = now + 1 + frontier.len() == order.len();
@@ -76,9 +85,9 @@ impl Schedule {
                 one_move_left: mask_where(&|other| moves_left[other] == 1),
                 no_move_left: mask_where(&|other| moves_left[other] == 0),
                 may_be_first: mask_where(&|other| ends.first_weight[other] > 0),
-                may_be_last: mask_where(&|other| ends.may_be_last[other]),
+                may_be_last: mask_where(&|other| ends.last_weight[other] > 0),
                 ends_due: all_ends & ends.due(now),
-                finished: all_are_waiting.then(|| (2 * mask_where(&|_| true)) | all_ends),
+                finished: all_are_waiting.then(|| (2 * mask_where(&|_| true)) | all_ends | parity),
             }));
         }
         Ok(Self { order, steps })
@@ -88,22 +97,60 @@ impl Schedule {
 /// A link, with its increment and its weight.
 type Offer = (Link, u64, u32);
 
-fn choices(offers: &[Offer], may_have_moves: bool) -> (Vec<Choice>, [usize; 4]) {
+fn choices(offers: &[Offer], may_have_moves: bool) -> Vec<Choice> {
     let choice = |taken: &[Offer]| Choice {
         degree: 2 - taken.len() as u64,
         links: [0, 1].map(|index| taken.get(index).map(|offer| offer.0)),
         increment: taken.iter().map(|offer| offer.1).sum(),
+        decrement: 0,
         weight: taken.iter().map(|offer| offer.2).product(),
     };
     let mut choices = Vec::new();
     for (index, &a) in
         offers.iter().enumerate().filter(|(_, offer)| matches!(offer.0, Link::Neighbour(_)))
     {
-        choices.extend(offers[index + 1..].iter().map(|&b| choice(&[a, b])));
+        choices.extend(offers[index + 1..].iter().filter(|b| b.1 != a.1).map(|&b| choice(&[a, b])));
     }
     if may_have_moves {
         choices.extend(offers.iter().map(|&offer| choice(&[offer])));
         choices.push(choice(&[]));
+    }
+    choices
+}
+
+/// The choices that make every required move, sorted as [`Step`] has them. One that uses an odd
+/// number of a fold's marked edges becomes two: from even to odd, and from odd to even.
+fn allowed(
+    mut choices: Vec<Choice>,
+    model: &Model,
+    vertex: u32,
+    is_later: impl Fn(u32) -> bool,
+) -> (Vec<Choice>, [usize; 4]) {
+    for (index, &other) in (0..).zip(model.graph.neighbours(vertex)) {
+        if is_later(other) && model.required.binary_search(&undirected(vertex, other)).is_ok() {
+            choices.retain(|choice| choice.links.contains(&Some(Link::Neighbour(index))));
+        }
+    }
+    // A required move that a clue has ruled out leaves no choice at all.
+    let is_lost = |&(a, b): &(u32, u32)| a == vertex && !model.graph.joins(a, b);
+    let own_required = &model.required[model.required.partition_point(|edge| edge.0 < vertex)..];
+    if own_required.iter().take_while(|edge| edge.0 == vertex).any(is_lost) {
+        choices.clear();
+    }
+    if let Some(fold) = &model.fold {
+        choices.retain(|choice| {
+            !fold.on_mirror[vertex as usize] || choice.increment & (FIRST_END | LAST_END) != 0
+        });
+        let is_marked = |link: &&Link| matches!(link, Link::Neighbour(index) if fold.is_marked(vertex, usize::from(*index)));
+        let by_parity =
+            |choice: Choice| match choice.links.iter().flatten().filter(is_marked).count() {
+                1 => vec![
+                    Choice { increment: choice.increment + ODD, ..choice },
+                    Choice { decrement: ODD, ..choice },
+                ],
+                _ => vec![choice],
+            };
+        choices = choices.into_iter().flat_map(by_parity).collect();
     }
     let choices_from =
         [0, 1, 2, 3].map(|degree| choices.partition_point(|choice| choice.degree < degree));
@@ -114,36 +161,35 @@ fn choices(offers: &[Offer], may_have_moves: bool) -> (Vec<Choice>, [usize; 4]) 
 /// stands for them all. That keeps this end out of the states for as long as possible.
 struct EndPlaces {
     first_weight: Vec<u32>,
-    may_be_last: Vec<bool>,
+    last_weight: Vec<u32>,
     /// The last turns on which each end can be placed.
     deadlines: [usize; 2],
 }
 
 impl EndPlaces {
     fn new(model: &Model, step_of: &[usize]) -> Self {
-        let (mut first_weight, mut may_be_last) =
-            (vec![0; step_of.len()], vec![false; step_of.len()]);
+        let (mut first_weight, mut last_weight) = (vec![0; step_of.len()], vec![0; step_of.len()]);
         if let Some(ends) = &model.ends {
-            may_be_last.clone_from(&ends.last);
-            for vertex in model.graph.vertices().filter(|&vertex| ends.first[vertex as usize]) {
+            last_weight = ends.last.iter().map(|&ways| ways.into()).collect();
+            for vertex in model.graph.vertices().filter(|&vertex| ends.first[vertex as usize] > 0) {
                 let class = orbit(&ends.symmetries, vertex);
                 if class.iter().all(|&other| step_of[other as usize] <= step_of[vertex as usize]) {
-                    first_weight[vertex as usize] = class.len() as u32;
+                    first_weight[vertex as usize] =
+                        class.len() as u32 * u32::from(ends.first[vertex as usize]);
                 }
             }
         }
         let deadline = |holds: &dyn Fn(usize) -> bool| {
             (0..step_of.len()).filter(|&v| holds(v)).map(|v| step_of[v]).max().unwrap_or(0)
         };
-        let deadlines = [deadline(&|v| first_weight[v] > 0), deadline(&|v| may_be_last[v])];
-        Self { first_weight, may_be_last, deadlines }
+        let deadlines = [deadline(&|v| first_weight[v] > 0), deadline(&|v| last_weight[v] > 0)];
+        Self { first_weight, last_weight, deadlines }
     }
 
     fn offers(&self, vertex: usize) -> impl Iterator<Item = Offer> {
-        let last_weight = u32::from(self.may_be_last[vertex]);
         [
             (Link::FirstEnd, FIRST_END, self.first_weight[vertex]),
-            (Link::LastEnd, LAST_END, last_weight),
+            (Link::LastEnd, LAST_END, self.last_weight[vertex]),
         ]
         .into_iter()
         .filter(|offer| offer.2 > 0)

@@ -42,16 +42,16 @@ impl<'a> Stepper<'a> {
         })
     }
 
-    /// The states after step `layer`. Unless `keep` is set, `states` is used up.
+    /// The states after a step. Unless `keep` is set, `states` is used up.
     pub fn advance(
         &self,
-        layer: usize,
+        step: &Step,
         from: &[u64],
         to: &[u64],
         states: &mut States,
         keep: bool,
     ) -> Result<States> {
-        let (step, threads) = (&*self.pass.steps[layer], self.pass.job.threads());
+        let threads = self.pass.job.threads();
         let bytes = states.bytes();
         let blocks = (bytes / BYTES_PER_BLOCK)
             .max((bytes / SMALLEST_BLOCK_BYTES).min(BLOCKS_PER_THREAD * threads));

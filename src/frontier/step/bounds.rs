@@ -73,6 +73,17 @@ impl StateBounds {
         }
     }
 
+    /// From the guessed signatures and states of each layer, for predicting costs alone.
+    pub fn of_sizes(sizes: &[(f64, f64)]) -> Self {
+        let (signatures, states): (Vec<_>, Vec<_>) = sizes.iter().copied().unzip();
+        // Under 1% of closed 8x8 has no tables, at 120 states a signature, and 8% of 9x10, at 350.
+        let untabled = sizes
+            .iter()
+            .map(|(signatures, states)| states * (states / signatures / 1200.0).powi(2).min(1.0))
+            .collect();
+        Self { untabled, signatures, ..Self::guessed(states) }
+    }
+
     pub fn guess_weights(&mut self, widest: &[u64]) {
         self.weights = widest
             .iter()

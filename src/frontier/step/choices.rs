@@ -12,6 +12,9 @@ use super::pairing::Change;
 pub(crate) const MAX_WIDTH: usize = 30;
 pub(crate) const FIRST_END: u64 = 1 << 60;
 pub(crate) const LAST_END: u64 = 1 << 62;
+/// A cycle has no ends, so on a fold both their digits together say that it has an odd number of
+/// marked edges so far. Together they are no loose end.
+pub(crate) const ODD: u64 = FIRST_END | LAST_END;
 const SQUARES: u64 = FIRST_END - 1;
 /// The low bit of every digit.
 const UNITS: u64 = 0x5555_5555_5555_5555;
@@ -30,9 +33,20 @@ pub(crate) enum Link {
 pub(crate) struct Choice {
     pub degree: u64,
     pub links: [Option<Link>; 2],
+    /// The digits that it raises by 1.
     pub increment: u64,
+    /// [`ODD`] if it takes a signature from odd to even, and otherwise 0.
+    pub decrement: u64,
     /// How many symmetric choices this one stands for.
     pub weight: u32,
+}
+
+impl Choice {
+    /// Going from odd to even where it is even already wraps round, to a signature that is not viable.
+    #[inline]
+    pub fn applied_to(&self, carried: u64) -> u64 {
+        (carried + self.increment).wrapping_sub(self.decrement)
+    }
 }
 
 /// A set of frontier squares is a mask with the low bit of each one's digit.
@@ -94,7 +108,7 @@ impl Step {
     pub fn successors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
         let (degree, carried) = (self.own_degree(signature) as usize, self.carry_over(signature));
         (self.choices_from[degree]..self.choices_from[degree + 1])
-            .map(move |choice| (choice, carried + self.choices[choice].increment))
+            .map(move |choice| (choice, self.choices[choice].applied_to(carried)))
             .filter(|&(_, next)| self.is_viable(next))
     }
 
@@ -107,7 +121,7 @@ impl Step {
     pub fn predecessors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
         let touched = (signature | signature >> 1) & UNITS;
         self.choices.iter().enumerate().filter_map(move |(index, choice)| {
-            let carried = signature.wrapping_sub(choice.increment);
+            let carried = signature.wrapping_sub(choice.increment).wrapping_add(choice.decrement);
             ((choice.increment & !touched) | (carried & self.newcomers) == 0)
                 .then(|| (index, self.carry_back(carried) | choice.degree))
         })

@@ -34,11 +34,19 @@ impl Pass<'_> {
     /// Lets `thin` drop signatures from the layer after each number of steps, as soon as it is made.
     pub fn live_layers_with(
         self,
-        mut thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
+        thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
     ) -> Result<Layers> {
         self.job.begin("preparing");
+        self.live_layers_from(Arc::new(Signatures::concat(self.budget, &[[0]])?), thin)
+    }
+
+    pub fn live_layers_from(
+        self,
+        first: Arc<Signatures>,
+        mut thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
+    ) -> Result<Layers> {
         let mut known = Interner::default();
-        let mut layers = vec![known.share(Signatures::concat(self.budget, &[[0]])?)];
+        let mut layers = vec![first];
         for (layer, step) in self.steps.iter().enumerate() {
             layers.push(known.share(thin(layer + 1, self.expand(step, &layers[layer])?)?));
         }
@@ -139,7 +147,7 @@ impl Pass<'_> {
 
     /// All the successors of a layer. Each task merges, for one range of the result, the sorted
     /// runs that the choices make.
-    fn expand(self, step: &Step, layer: &[u64]) -> Result<Signatures> {
+    pub fn expand(self, step: &Step, layer: &[u64]) -> Result<Signatures> {
         let starts =
             layer.iter().step_by(chunk_len(layer.len())).skip(1).map(|&s| step.carry_over(s));
         let mut bounds: Vec<u64> = [0].into_iter().chain(starts).chain([u64::MAX]).collect();
@@ -149,11 +157,14 @@ impl Pass<'_> {
             let mut runs = Vec::new();
             for choice in &step.choices {
                 let place = |bound| {
-                    layer.partition_point(|&s| step.carry_over(s) + choice.increment < bound)
+                    layer.partition_point(|&s| {
+                        (step.carry_over(s) + choice.increment).saturating_sub(choice.decrement)
+                            < bound
+                    })
                 };
                 let sources = &layer[place(bounds[0])..place(bounds[1])];
                 let fitting = sources.iter().filter(|&&s| step.own_degree(s) == choice.degree);
-                let successors = fitting.map(|&s| step.carry_over(s) + choice.increment);
+                let successors = fitting.map(|&s| choice.applied_to(step.carry_over(s)));
                 runs.push(successors.filter(|&s| step.is_viable(s)).collect::<Vec<_>>());
             }
             while runs.len() > 1 {

@@ -35,10 +35,7 @@ pub(crate) struct Guess {
 /// from knight's boards up to 8x8. There the signatures come out about right, and the states up to
 /// 20 times too many. Sampling method 1 relies on this formula, so a better one must go beside it.
 pub(crate) fn guess(model: &Model, order: &[u32], tuning: &OrderTuning) -> Guess {
-    let choices_of_ends = model.ends.as_ref().map_or(1.0, |ends| {
-        let is_free = |allowed: &[bool]| allowed.iter().filter(|&&allowed| allowed).count() > 1;
-        [1.0, 2.0, 4.0][usize::from(is_free(&ends.first)) + usize::from(is_free(&ends.last))]
-    });
+    let choices_of_ends = choices_of_ends(model);
     let mut layers: Vec<i32> = logarithms(&model.graph, order, &SIGNATURES).collect();
     let states_in =
         |&layer: &i32| (power(layer * 4 / 3) / 16.0 + 50.0) * choices_of_ends * choices_of_ends;
@@ -51,6 +48,24 @@ pub(crate) fn guess(model: &Model, order: &[u32], tuning: &OrderTuning) -> Guess
         peak_states: layers.last().map_or(0.0, states_in),
         seconds: states * limbs * tuning.seconds_per_state,
     }
+}
+
+/// The signatures and the states of each layer, as [`guess`] has them, but for predicting costs.
+pub(crate) fn guessed_layers(model: &Model, order: &[u32]) -> Vec<(f64, f64)> {
+    let choices_of_ends = choices_of_ends(model);
+    let sizes = |layer: i32| {
+        let signatures = (power(layer) / 8.0 + 1.0) * choices_of_ends;
+        (signatures, (power(layer * 4 / 3) / 32.0 + 10.0) * choices_of_ends * choices_of_ends)
+    };
+    [0].into_iter().chain(logarithms(&model.graph, order, &SIGNATURES)).map(sizes).collect()
+}
+
+/// 2 for each end of the tour that can be in several places.
+fn choices_of_ends(model: &Model) -> f64 {
+    model.ends.as_ref().map_or(1.0, |ends| {
+        let is_free = |ways: &[u8]| ways.iter().filter(|&&ways| ways > 0).count() > 1;
+        [1.0, 2.0, 4.0][usize::from(is_free(&ends.first)) + usize::from(is_free(&ends.last))]
+    })
 }
 
 /// Numbers in rough proportion to the states before each step, and after the last.

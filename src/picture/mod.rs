@@ -1,6 +1,10 @@
 //! Draws tours as SVG. One unit is one square. No text of the user's goes into a picture.
 
+mod heat_map;
+
 use std::fmt::{self, Write};
+
+pub use self::heat_map::HeatMap;
 
 use crate::board::Board;
 use crate::error::{Result, invalid};

@@ -1,0 +1,93 @@
+//! Says what a count would cost.
+
+use super::choose::{self, Choice};
+use super::terms::{self, Counted};
+use super::{Counter, Engine, Task};
+use crate::error::{Error, Result};
+use crate::frontier::{Failure, FrontierPlan, OrderTuning};
+use crate::problem::Problem;
+use crate::run::{Estimate, Job, Run};
+
+impl Counter<'_> {
+    /// Plans the count and guesses its cost, which takes a second or two at most on boards that can
+    /// be counted. A count that is out of reach is no error here.
+    pub fn estimate(&self, run: &Run) -> Result<Estimate> {
+        let estimate = || {
+            choose::check_is_not_vast(self.query)?;
+            let (job, task) = (Job::new(run)?, Task::new(self.query, self.by)?);
+            let Some(first) = task.first_to_count()? else { return Ok(Estimate::of_nothing()) };
+            self.engine.iter().try_for_each(|&engine| choose::check(&first, engine))?;
+            let has_tours =
+                |class: &&_| task.problem(class).is_ok_and(|problem| problem.obstacle().is_none());
+            let times = if task.classes.len() > 1000 {
+                task.classes.len()
+            } else {
+                task.classes.iter().filter(has_tours).count()
+            } as f64;
+            match self
+                .engine
+                .map_or_else(|| choose::faster(&job, &first), |engine| Ok(choice_of(engine)))
+            {
+                Ok(Choice::Search) => by_search(&job, &first, times),
+                Ok(Choice::Frontier(plan)) => {
+                    by_frontier(&job, &first, plan.map(|plan| *plan), times)
+                }
+                Err(Error::OutOfReach(reason)) => {
+                    let closest = if first.has_scattered_pins() {
+                        by_search(&job, &first, times)
+                    } else {
+                        by_frontier(&job, &first, None, times)
+                    };
+                    Ok(Estimate {
+                        objection: Some(reason.clone()),
+                        ..closest.unwrap_or(Estimate::refused(reason))
+                    })
+                }
+                Err(stop) => Err(stop),
+            }
+        };
+        match estimate() {
+            Err(Error::OutOfReach(reason)) => Ok(Estimate::refused(reason)),
+            outcome => outcome,
+        }
+    }
+}
+
+fn choice_of(engine: Engine) -> Choice {
+    if engine == Engine::Search { Choice::Search } else { Choice::Frontier(None) }
+}
+
+fn by_search(job: &Job, problem: &Problem, times: f64) -> Result<Estimate> {
+    let mut plan = choose::search_plan(problem)?;
+    plan.refine(crate::run::Shard::WHOLE);
+    let is_memoised = problem.equivalence != crate::query::Equivalence::Distinct
+        && problem.wanted_symmetries.is_none();
+    let bytes = if is_memoised { plan.memo_bytes(job, 1.0) as f64 } else { 0.0 };
+    Ok(Estimate::new("search", job.wall_seconds(times * plan.seconds()), bytes))
+}
+
+fn by_frontier(
+    job: &Job,
+    problem: &Problem,
+    mut first_plan: Option<FrontierPlan>,
+    times: f64,
+) -> Result<Estimate> {
+    let (mut seconds, mut bytes, mut objection) = (0.0, 0.0_f64, None);
+    for term in terms::of(problem) {
+        let Counted::Model(model) = term.counted else { continue };
+        let plan = first_plan
+            .take()
+            .map_or_else(|| FrontierPlan::new(job, model, &OrderTuning::COUNTING), Ok)?;
+        let (own_seconds, own_bytes) = plan.cost(job)?;
+        // Slices keep a count within its memory, and repeat about a quarter of it for each halving.
+        let halvings = (own_bytes / job.memory() as f64).log2().max(0.0);
+        let fits = plan.check_count_fits(job);
+        seconds += own_seconds * if fits.is_ok() { 1.0 + halvings / 4.0 } else { 1.0 };
+        bytes =
+            bytes.max(if fits.is_ok() { own_bytes.min(job.memory() as f64) } else { own_bytes });
+        objection =
+            objection.or(fits.err().map(|failure: Failure| Error::from(failure).to_string()));
+    }
+    let estimate = Estimate::new("frontier", job.wall_seconds(times * seconds), bytes);
+    Ok(Estimate { objection: objection.or(estimate.objection.clone()), ..estimate })
+}

@@ -1,0 +1,116 @@
+//! Finds symmetric tours, by search or on the folded board.
+
+use super::finds::{Finds, Status};
+use super::{FEW_SIGNATURES, MANY_SIGNATURES, Method, Order, descend};
+use crate::error::{Error, Result, invalid};
+use crate::frontier::Model;
+use crate::problem::{Fold, Problem};
+use crate::query::Closure;
+use crate::random::Random;
+use crate::run::Job;
+use crate::search::{SymmetricTours, SymmetricWalk};
+
+/// Budgets of search, in its pauses.
+const BRIEF: u64 = 4;
+const LONG: u64 = 1 << 14;
+const RESTARTS: u64 = 400;
+
+pub(super) fn search(
+    job: &Job,
+    problem: &Problem,
+    order: Option<Order>,
+    finds: &mut Finds,
+) -> Result<Status> {
+    let tours = SymmetricTours::of(problem).expect("the problem asks for a symmetry");
+    match order {
+        Some(Order::Lexicographic) => {
+            return super::backtrack::search(job, problem, Order::Lexicographic, u64::MAX, finds);
+        }
+        Some(_) => invalid!(
+            "--order wirth does not go with --symmetry: use lexicographic, or leave the order out"
+        ),
+        None => {}
+    }
+    // A symmetry whose fold has no room for the ends of a tour needs no search.
+    let groups = Vec::from_iter(
+        tours
+            .groups
+            .iter()
+            .filter(|group| Fold::all(problem, group).is_none_or(|folds| !folds.is_empty())),
+    );
+    let walk = |round: Option<u64>, mut pauses: u64, finds: &mut Finds| {
+        job.begin("searching");
+        let starts =
+            tours.starts().filter(|&start| problem.start().is_none_or(|pinned| pinned == start));
+        // Each restart begins with another symmetry, in case the first has no tours.
+        let groups = groups.iter().cycle().skip(round.unwrap_or(0) as usize).take(groups.len());
+        for (start, group) in
+            starts.flat_map(|start| groups.clone().map(move |group| (start, group)))
+        {
+            let mut walk = SymmetricWalk::new(
+                problem,
+                group,
+                &[start],
+                round.map(|round| Random::new(round, 0)),
+            );
+            let mut pause = || {
+                pauses = pauses.checked_sub(1).ok_or(Error::OutOfReach(String::new()))?;
+                job.check()
+            };
+            loop {
+                match walk.next_tour(&mut pause) {
+                    Ok(true) if finds.offer(problem, &walk.path).is_break() => {
+                        return Ok(Status::Settled);
+                    }
+                    Ok(true) => {}
+                    Ok(false) => break,
+                    Err(Error::OutOfReach(_)) => return Ok(Status::Open),
+                    Err(stop) => return Err(stop),
+                }
+            }
+            job.check()?;
+        }
+        Ok(Status::Settled)
+    };
+    let on_folds = |most_signatures, finds: &mut Finds| {
+        let Some(folds) =
+            groups.iter().map(|group| Fold::all(problem, group)).collect::<Option<Vec<_>>>()
+        else {
+            return Ok(Status::Open);
+        };
+        let mut status = Status::Settled;
+        for fold in folds.into_iter().flatten() {
+            let is_cycle = problem.closure == Closure::Closed;
+            if descend(
+                job,
+                problem,
+                Model::folded(problem, fold),
+                is_cycle,
+                most_signatures,
+                finds,
+            )? == Status::Open
+            {
+                status = Status::Open;
+            }
+            if finds.has_enough() {
+                return Ok(Status::Settled);
+            }
+        }
+        Ok(status)
+    };
+    let restarts = |rounds: std::ops::Range<u64>, finds: &mut Finds| {
+        let pauses = BRIEF + problem.len() as u64 / 4096;
+        rounds
+            .map(|round| walk(Some(round), pauses, finds))
+            .find(|status| *status != Ok(Status::Open))
+            .unwrap_or(Ok(Status::Open))
+    };
+    let methods: [&Method; _] = [
+        &|finds| restarts(0..8, finds),
+        &|finds| on_folds(FEW_SIGNATURES, finds),
+        &|finds| restarts(8..RESTARTS, finds),
+        &|finds| on_folds(MANY_SIGNATURES, finds),
+        &|finds| walk(None, LONG, finds),
+    ];
+    super::until_settled(&methods, finds)
+}
