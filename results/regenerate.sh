@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds every file in this folder, and the README's pictures. It takes about five minutes on
+# Rebuilds every file in this folder, and the README's pictures. It takes about ten minutes on
 # two cores, and wants 8 GiB of memory.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -9,6 +9,8 @@ ktour() { cargo run --release --quiet -- "$@"; }
 ktour list 5 -o tours-5x5.csv
 ktour list 5 --distinct | ktour draw 5 - -o distinct-5x5.svg
 ktour solve 8 --closed -o closed-8x8.svg
+ktour list 6 --closed --distinct --symmetry any | ktour draw 6 - -o symmetric-6x6.svg
+ktour count 8 --closed --undirected --by move -o moves-8x8.svg
 ktour bench --repeat 5 -o bench.txt --plot scaling.svg
 
 jobs=(
@@ -16,6 +18,9 @@ jobs=(
     "6x6" "6x6 --closed --undirected" "6x6 --closed --distinct"
     "7x7" "7x8 --undirected" "7x8 --closed --undirected"
     "8x8 --closed --undirected" "8x8"
+    "8x8 --closed --distinct" "8x8 --closed --distinct --symmetry half-turn"
+    "9x10 --closed --undirected --symmetry half-turn" "10x10 --closed --distinct --symmetry quarter-turn"
+    "8x8 --closed --undirected --require d4-e6"
     "5x40 --closed --undirected" "6x40 --closed --undirected" "7x22 --closed --undirected"
 )
 {
@@ -24,7 +29,7 @@ jobs=(
         read -r board flags <<<"$job"
         read -ra arguments <<<"$job"
         measured=$(ktour count "${arguments[@]}" --memory 8GiB --format csv | tail -n 1 | cut -d, -f1,3-)
-        published=$(grep -m 1 ",$board,knight,$flags," ../tests/data/published.csv | cut -d, -f5-)
+        published=$(grep -m 1 ",$board,knight,$flags," ../tests/data/published.csv | cut -d, -f5- || echo ,)
         echo "$measured,$published"
     done
 } >counts.csv

@@ -1,23 +1,28 @@
 //! Says what a sample would cost, from the plan that its method would make.
 
 use super::method_1::{self, ORDER};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::frontier::{FrontierPlan, Model};
 use crate::problem::{Fold, Problem};
+use crate::query::Query;
 use crate::run::{Estimate, Job, in_mebibytes};
 use crate::search::{Purpose, SearchPlan, SymmetricTours};
 
-/// Fitted to `sample 8`, `sample 8 --closed` and `sample 7` on an AMD EPYC: one core's time and the
-/// memory for each guessed signature, and its time for each step of a candidate.
-const SECONDS_PER_SIGNATURE: f64 = 3e-7;
-const BYTES_PER_SIGNATURE: f64 = 30.0;
+/// One core's time and the memory for each guessed signature, which are fitted to `sample 8` and
+/// `sample 8 --closed` on an AMD EPYC, and its time for each step of a candidate.
+const SECONDS_PER_SIGNATURE: f64 = 1e-7;
+const BYTES_PER_SIGNATURE: f64 = 10.0;
 const SECONDS_PER_STEP: f64 = 5e-8;
 /// The share of covers that are tours halves with about so many squares, on boards of 5 to 8 rows.
 const SQUARES_PER_HALVING: f64 = 24.0;
 /// A narrow board is sampled from tables instead, which rejects nothing and takes about this much longer.
 const COST_OF_TABLES: f64 = 12.0;
 
-pub(crate) fn estimate(job: &Job, problem: &Problem, rows: f64) -> Result<Estimate> {
+/// A sampler that is this quick to set up is made and timed, since the share of candidates that are
+/// tours differs much from one piece to another.
+const QUICK_SET_UP_SECONDS: f64 = 0.5;
+
+pub(crate) fn estimate(job: &Job, query: &Query, problem: &Problem, rows: f64) -> Result<Estimate> {
     let steps = problem.len() as f64;
     let plans = match SymmetricTours::of(problem) {
         Some(tours) => {
@@ -50,8 +55,20 @@ pub(crate) fn estimate(job: &Job, problem: &Problem, rows: f64) -> Result<Estima
     } else {
         1.0
     };
-    let seconds =
-        signatures * SECONDS_PER_SIGNATURE + rows * tries * scattered * steps * SECONDS_PER_STEP;
+    let set_up = signatures * SECONDS_PER_SIGNATURE;
+    let guess = tries * scattered * steps * SECONDS_PER_STEP;
+    let is_quick = set_up + 20.0 * guess < QUICK_SET_UP_SECONDS;
+    let timed = is_quick.then(|| {
+        method_1::with_sampler(job, query, problem, |sampler| Ok(sampler.seconds_per_row))
+    });
+    let seconds = set_up
+        + rows
+            * match timed {
+                Some(Ok(seconds_per_row)) => seconds_per_row,
+                Some(Err(Error::NoTour(_))) => 0.0,
+                Some(Err(refusal)) => return Err(refusal),
+                None => guess,
+            };
     // The numbers of ways grow longer along a board, by about a bit a square.
     let bytes = signatures * (BYTES_PER_SIGNATURE + (steps - 64.0).max(0.0) / 16.0);
     let mut estimate = Estimate::new("frontier", job.wall_seconds(seconds), bytes);

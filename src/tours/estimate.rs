@@ -29,7 +29,7 @@ impl Tours {
         let (mut estimate, rows) = match bookmark.sample {
             Some(sampling) => {
                 let rows = (sampling.size as f64 / shards).min(limit);
-                let mut estimate = match sample::estimate(&job, &problem, rows) {
+                let mut estimate = match sample::estimate(&job, self.query(), &problem, rows) {
                     Err(Error::OutOfReach(reason)) => Estimate::refused(reason),
                     estimate => estimate?,
                 };

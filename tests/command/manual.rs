@@ -18,6 +18,7 @@ fn examples_print_what_they_say() {
     for page in [
         "README.md",
         "docs/conventions.md",
+        "docs/questions.md",
         "docs/board-files.md",
         "docs/solving.md",
         "docs/frontier.md",

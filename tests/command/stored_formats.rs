@@ -26,3 +26,29 @@ fn seeds_give_the_rows_of_method_1() {
     let script = r#"while IFS=: read -r job row; do ktour sample $job -n 2 --seed 1 | tail -n 1 | sed "s/^/$job:/"; done < seeds.txt"#;
     assert_eq!(shell.ok(script), shell.text("seeds.txt"));
 }
+
+#[test]
+fn version_2_files_carry_on_and_merge() {
+    let shell = Shell::with_files("tests/data/format-2");
+    assert_eq!(
+        shell.ok("ktour merge distinct-*.json"),
+        shell.ok("ktour count 6x7 --closed --distinct")
+    );
+    assert_eq!(shell.ok("ktour merge moves-*.json"), shell.ok("ktour count 6 --closed --by move"));
+    assert_eq!(
+        shell.ok("ktour merge symmetric-?.npy"),
+        shell.ok("ktour list 6 --closed --symmetry any")
+    );
+    assert_eq!(
+        shell.ok("ktour merge sample-?.csv"),
+        shell.ok("ktour sample 6 --closed --any-start --forbid c3-d5 -n 9 --seed 1")
+    );
+    for (job, name) in
+        [("6x8 --closed --by move", "table"), ("5 6 7x8 --closed --distinct", "several")]
+    {
+        assert_eq!(
+            shell.ok(&format!("ktour count {job} --checkpoint {name}.ckpt")),
+            shell.ok(&format!("ktour count {job}"))
+        );
+    }
+}

@@ -4,8 +4,8 @@ use crate::frontier::step::bounds::StateBounds;
 use crate::problem::Graph;
 
 /// One core's time for each state of a bound, for each further limb of its count, for a state whose
-/// pairing has no table, and for a signature. Fitted to the CPU times of closed 8x8, 7x22 and 6x40,
-/// of 4x500 and of the wazir on 14x14, on an AMD EPYC.
+/// pairing has no table, and for a signature. On an AMD EPYC they give the times of knights,
+/// kings and wazirs on square and long boards to within a factor of about 3.
 const SECONDS_PER_STATE: f64 = 5e-9;
 const SECONDS_PER_LIMB: f64 = 2.2e-9;
 const SECONDS_PER_UNTABLED_STATE: f64 = 1.5e-7;
@@ -13,7 +13,7 @@ const SECONDS_PER_SIGNATURE: f64 = 2.5e-7;
 /// While a layer is built, up to this much of the one before is still there.
 const OVERLAP: f64 = 0.45;
 /// A state takes a word for each limb, and a bucket that is not dense one more for its rank. Bounds
-/// are about a quarter too high, which pays for most of those. Fitted to 8x8, open and closed.
+/// are about a quarter too high, which pays for most of those.
 const BYTES_PER_LIMB: f64 = 4.4;
 const BYTES_PER_BUCKET: f64 = 16.0;
 

@@ -21,6 +21,8 @@ pub(super) struct Outline {
     pub layout: Layout,
     pub boundary: Boundary,
     grid_rows: Option<GridRows>,
+    /// Whether the grids have lines for the rows that hold only holes.
+    shows_rows_of_holes: bool,
     /// The number of a first line that gives the board's size or numbers its columns.
     pub preamble: Option<u64>,
 }
@@ -63,7 +65,21 @@ impl Outline {
         let grid_rows = grid_rows.filter(|_| layout == Layout::Grid);
         sieve.grid_columns = (layout == Layout::Grid).then_some(board.columns());
         sieve.tour_size *= if layout == Layout::Pairs { 2 } else { 1 };
-        let mut outline = Self { sieve, layout, boundary: Boundary::Line, grid_rows, preamble };
+        let is_hole = |cell: &Token| {
+            cell.value == Value::Mark
+                || (board.columns() > 1 && cell.value.number().is_some_and(|number| number <= 0))
+        };
+        let shows_rows_of_holes = lines
+            .iter()
+            .any(|(_, cells)| cells.len() == board.columns() && cells.iter().all(is_hole));
+        let mut outline = Self {
+            sieve,
+            layout,
+            boundary: Boundary::Line,
+            grid_rows,
+            shows_rows_of_holes,
+            preamble,
+        };
         if outline.sieve.header.is_none() {
             outline.boundary = outline.find_boundary(sample, is_whole, board)?;
         }
@@ -72,6 +88,7 @@ impl Outline {
 
     pub fn grouper(&self, boundary: Boundary, board: &Board) -> Grouper {
         let full_size = match self.grid_rows {
+            Some(_) if self.shows_rows_of_holes => board.rows(),
             Some(_) => squares_by_row(board).len(),
             None => self.sieve.tour_size,
         };
