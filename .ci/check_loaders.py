@@ -70,7 +70,8 @@ def check_job(job: str, column_type: str) -> None:
 
 
 def same_tours(path: str, expected: str) -> None:
-    read = subprocess.run(["ktour", "convert", "5x6", path, "-q"], capture_output=True, text=True)
+    command = ["ktour", "convert", "5x6", path, "-q"]
+    read = subprocess.run(command, capture_output=True, text=True, check=False)
     assert read.stdout == expected, (path, read.stderr)
 
 

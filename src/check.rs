@@ -55,6 +55,7 @@ pub struct Checker {
     wanted_symmetries: Option<Vec<Permutation>>,
     squares: Vec<u32>,
     vertices: Vec<u32>,
+    /// For a flat board, on which they make a move quicker to check.
     positions: Vec<(u16, u16)>,
     /// For each cell, the step at which the tour in hand came there, or 0.
     step_at: Vec<u32>,
@@ -76,7 +77,7 @@ impl Checker {
             wanted_symmetries: query.wanted_symmetries(),
             squares: board.squares().collect(),
             vertices: board.vertices(),
-            positions: (0..cells as u32).map(position).collect(),
+            positions: (0..cells as u32).filter(|_| board.is_flat()).map(position).collect(),
             step_at: vec![0; cells],
         }
     }
@@ -110,6 +111,10 @@ impl Checker {
             let (row, column) = positions[square as usize];
             (usize::from(row), usize::from(column))
         };
+        let joins = |from: u32, to: u32| match positions.is_empty() {
+            false => query.piece.joins(position(from), position(to)),
+            true => board.joins(&query.piece, from, to),
+        };
         let (mut pins, has_walls) = (self.pins.iter().peekable(), !query.forbidden.is_empty());
         step_at.fill(0);
         for (step, &square) in (1..).zip(tour) {
@@ -124,9 +129,9 @@ impl Checker {
                 let name = name(square);
                 return fault(step, format!("{name} was already visited at step {earlier}"));
             }
-            if step > 1 && !query.piece.joins(position(tour[step - 2]), position(square)) {
+            if step > 1 && !joins(tour[step - 2], square) {
                 let (from, to) = (name(tour[step - 2]), name(square));
-                return fault(step, format!("{from} to {to} is not a {} move", query.piece));
+                return fault(step, format!("{from} to {to} is not {}", query.move_in_words()));
             }
             if step > 1
                 && has_walls

@@ -65,7 +65,7 @@ mod tours;
 mod unranker;
 
 pub use benchmark::{Benchmark, Measurement, Workload};
-pub use board::{Board, BoardReader, Piece, Symmetry};
+pub use board::{Board, BoardReader, Piece, Symmetry, Wrap};
 pub use check::{Checker, Fault};
 pub use count::{By, Count, Counter, Engine, Partial, SharedSweep};
 pub use error::Error;

@@ -1,20 +1,28 @@
-//! Boards: a rectangle of cells, less its holes, with clues.
+//! Boards: a rectangle of cells, less its holes, with clues. Boxes and graphs are boards too.
 
 mod cells;
 mod file;
 mod frames;
+mod graph_file;
 mod grid;
 mod layout;
+mod network;
 mod piece;
+mod space;
 mod square;
 mod symmetry;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 pub use file::BoardReader;
+pub(crate) use network::Network;
+#[cfg(feature = "files")]
+pub(crate) use network::cells;
 pub use piece::Piece;
+pub use space::Wrap;
 #[cfg(feature = "parquet")]
 pub(crate) use square::file_and_rank;
 #[cfg(feature = "files")]
@@ -30,7 +38,8 @@ const MAX_CELLS: usize = 4_000_000;
 /// A rectangle of cells. Each is a hole or a square, and a square may hold a clue.
 ///
 /// A square is known by its index, `row * columns + column`, counted from 0 at the top left.
-/// Holes keep their indices.
+/// Holes keep their indices. A board can also be [wrapped](Self::with_wrap), a [box](Self::new_box)
+/// or any [graph](Self::from_edges), whose vertices are the cells of a single row.
 ///
 /// ```
 /// // 0 1 .
@@ -47,6 +56,9 @@ pub struct Board {
     is_hole: Vec<bool>,
     square_count: usize,
     square_of_step: BTreeMap<usize, u32>,
+    layers: Option<usize>,
+    pub(crate) wrap: Option<Wrap>,
+    pub(crate) network: Option<Arc<Network>>,
 }
 
 impl Board {
@@ -57,7 +69,16 @@ impl Board {
 
     pub(crate) fn of_any_size(rows: usize, columns: usize) -> Self {
         let (is_hole, square_of_step) = (vec![false; rows * columns], BTreeMap::new());
-        Self { rows, columns, is_hole, square_count: rows * columns, square_of_step }
+        Self {
+            rows,
+            columns,
+            is_hole,
+            square_count: rows * columns,
+            square_of_step,
+            layers: None,
+            wrap: None,
+            network: None,
+        }
     }
 
     /// Takes squares off the board.
@@ -170,26 +191,33 @@ fn check_size(rows: usize, columns: usize) -> Result<()> {
     Ok(())
 }
 
+/// The rows and columns of a flat size.
 fn size(text: &str) -> Option<(usize, usize)> {
-    let (rows, columns) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    Some((number(rows)?, number(columns)?))
+    let sides = sides(text).filter(|sides| sides.len() <= 2)?;
+    Some((sides[0], sides[sides.len() - 1]))
+}
+
+fn sides(text: &str) -> Option<Vec<usize>> {
+    text.splitn(3, ['x', 'X', '×']).map(number).collect()
 }
 
 impl Board {
     /// Whether `text` is written like a size, be it within the limits or not.
     pub fn is_size(text: &str) -> bool {
-        size(text).is_some()
+        sides(text).is_some()
     }
 }
 
-/// Reads a size, rows first: `5`, `5x6`, `5X6` or `5×6`.
+/// Reads a size, rows first: `5`, `5x6`, `5X6` or `5×6`. A box has its layers before those: `3x3x4`.
 impl FromStr for Board {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match size(text) {
-            Some((rows, columns)) => Self::new(rows, columns),
-            None => invalid!("{} is not a size such as 8 or 5x6", quoted(text)),
+        match sides(text).unwrap_or_default()[..] {
+            [side] => Self::new(side, side),
+            [rows, columns] => Self::new(rows, columns),
+            [layers, rows, columns] => Self::new_box(layers, rows, columns),
+            _ => invalid!("{} is not a size such as 8 or 5x6", quoted(text)),
         }
     }
 }
@@ -197,6 +225,10 @@ impl FromStr for Board {
 /// Writes the size, such as `5x6`.
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.rows, self.columns)
+        match self.layers {
+            _ if self.is_graph() => write!(f, "{}-vertex graph", self.columns),
+            Some(layers) => write!(f, "{layers}x{}x{}", self.rows / layers, self.columns),
+            None => write!(f, "{}x{}", self.rows, self.columns),
+        }
     }
 }

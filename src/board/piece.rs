@@ -38,6 +38,10 @@ impl Piece {
         self.leaps.contains(&(down.min(across), down.max(across)))
     }
 
+    pub(crate) fn leaps(&self) -> &[(usize, usize)] {
+        &self.leaps
+    }
+
     /// Every move as `(rows, columns)`, in ascending order.
     pub(crate) fn moves(&self) -> Vec<(isize, isize)> {
         let mut moves = Vec::new();

@@ -67,8 +67,12 @@ impl Board {
         symmetries
     }
 
-    /// What a symmetry does to the vertices, or each of several does. Empty if the shape lacks it.
+    /// What a symmetry does to the vertices, or each of several does. Empty if the shape lacks it,
+    /// or is not flat.
     pub(crate) fn permutations(&self, symmetry: Symmetry) -> Vec<Vec<u32>> {
+        if !self.is_flat() {
+            return Vec::new();
+        }
         let positions = || self.squares().map(|square| self.position(square));
         // A margin of holes is no part of the shape, so mirror within the bounding box.
         let (top, left) = positions().fold((usize::MAX, usize::MAX), |corner, (row, column)| {

@@ -102,7 +102,7 @@ impl CountReport {
         let (board, is_first) = (query.board(), !std::mem::replace(&mut self.is_begun, true));
         let subject = Subject {
             board: &board_name(&named.argument, board),
-            piece: query.piece().to_string(),
+            piece: piece_name(query),
             selection: query.selection(),
         };
         let outcome = |count: &Count| Outcome {
@@ -116,7 +116,9 @@ impl CountReport {
             (CountFormat::Svg, _) => HeatMap::new(query, count)?.to_string(),
             (CountFormat::Bfile, _) => format!("{} {count}\n", named.number.unwrap_or_default()),
             (CountFormat::Text, None) => format!("{count}\n"),
-            (CountFormat::Text, Some(By::Start)) => gap.to_owned() + &grid_of_starts(board, count),
+            (CountFormat::Text, Some(By::Start)) if !board.is_graph() => {
+                gap.to_owned() + &grid_of_starts(board, count)
+            }
             (CountFormat::Text, Some(by)) => gap.to_owned() + &table_with_shares(board, by, count),
             (CountFormat::Csv, None) => {
                 String::from_utf8(csv_line(&(&subject, outcome(count)), is_first)?)?
@@ -126,7 +128,7 @@ impl CountReport {
                 let header = (name
                     .map(|_| "board")
                     .into_iter()
-                    .chain(columns(by).iter().copied())
+                    .chain(columns(board, by).iter().copied())
                     .chain(["count"]))
                 .map(str::to_owned);
                 let row = |(squares, count): (&[u32], Count)| {
@@ -152,8 +154,11 @@ impl CountReport {
             }
             (CountFormat::Json, Some(by)) => {
                 let line = |(squares, count): (&[u32], Count)| {
-                    let key =
-                        Key(columns(by).iter().copied().zip(key(board, by, squares)).collect());
+                    let key = Key(columns(board, by)
+                        .iter()
+                        .copied()
+                        .zip(key(board, by, squares))
+                        .collect());
                     Ok(serde_json::to_string(&JsonLine {
                         subject: &subject,
                         key,
@@ -168,9 +173,9 @@ impl CountReport {
 }
 
 /// The columns that say which entry of a table a count is.
-fn columns(by: By) -> &'static [&'static str] {
+fn columns(board: &Board, by: By) -> &'static [&'static str] {
     match by {
-        By::Start => &["row", "col"],
+        By::Start if board.is_drawable() => &["row", "col"],
         By::Ends => &["start", "end"],
         By::Move => &["from", "to"],
         _ => &["square"],
@@ -179,7 +184,11 @@ fn columns(by: By) -> &'static [&'static str] {
 
 fn key(board: &Board, by: By, squares: &[u32]) -> Vec<u32> {
     let (row, column) = board.position(squares[0]);
-    if by == By::Start { vec![row as u32, column as u32] } else { squares.to_vec() }
+    if by == By::Start && board.is_drawable() {
+        vec![row as u32, column as u32]
+    } else {
+        squares.to_vec()
+    }
 }
 
 fn grid_of_starts(board: &Board, count: &Count) -> String {
@@ -196,20 +205,26 @@ fn table_with_shares(board: &Board, by: By, count: &Count) -> String {
             names.chain([entry.to_string(), format!("{:.2}%", 100.0 * entry.share_of(count))]),
         )
     };
-    let header =
-        Vec::from_iter(columns(by).iter().chain(&["count", "share"]).map(|&name| name.to_owned()));
+    let header = Vec::from_iter(
+        columns(board, by).iter().chain(&["count", "share"]).map(|&name| name.to_owned()),
+    );
     let rows = Vec::from_iter([header].into_iter().chain(count.entries().map(row)));
     let widths = Vec::from_iter(
         (0..rows[0].len())
             .map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0)),
     );
-    let cell = |(column, text): (usize, &String)| match column < columns(by).len() {
+    let cell = |(column, text): (usize, &String)| match column < columns(board, by).len() {
         true => format!("{text:<0$}", widths[column]),
         false => format!("{text:>0$}", widths[column]),
     };
     rows.iter()
         .map(|row| Vec::from_iter(row.iter().enumerate().map(cell)).join("  ") + "\n")
         .collect()
+}
+
+/// A graph has no piece.
+pub fn piece_name(query: &Query) -> String {
+    if query.board().is_graph() { String::new() } else { query.piece().to_string() }
 }
 
 /// The size, or the name of the file in a form that no spreadsheet takes for a formula.

@@ -38,7 +38,7 @@ pub fn written(
     let finite = |number: f64| Some(number).filter(|number| number.is_finite());
     let record = EstimateRecord {
         board: query.board().to_string(),
-        piece: query.piece().to_string(),
+        piece: super::count_report::piece_name(query),
         selection: query.selection(),
         engine: estimate.engine(),
         seconds: finite(estimate.seconds()).map(|seconds| (seconds * 1e3).ceil() / 1e3),

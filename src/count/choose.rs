@@ -102,6 +102,7 @@ pub(super) fn check_is_not_vast(query: &Query) -> Result<()> {
     let longest_leap =
         query.piece.moves().iter().map(|leap| leap.0.unsigned_abs()).max().unwrap_or(0);
     if rows.min(columns) <= SIDE + 1
+        || !query.board.is_flat()
         || query.board.has_holes()
         || query.symmetry.is_some()
         || 4 * longest_leap > SIDE

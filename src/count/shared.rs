@@ -49,6 +49,7 @@ impl SharedSweep {
         };
         let is_plain = !(board.has_holes() || query.is_pinned() || query.has_move_rules());
         is_plain
+            && board.is_flat()
             && own_width == width
             && (width + 3..=self.rows.max(self.columns)).contains(&length)
     }

@@ -55,7 +55,7 @@ pub enum Notation {
     /// `row * columns + column`, from 0 at the top left.
     #[default]
     Index,
-    /// As in chess, with `a1` at the bottom left.
+    /// As in chess, with `a1` at the bottom left. For a graph, the names of its vertices.
     Algebraic,
 }
 

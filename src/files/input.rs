@@ -49,6 +49,14 @@ impl BoardReader {
     }
 }
 
+impl Board {
+    /// As [`read_graph`](Self::read_graph), for a graph file of up to 64 MiB.
+    pub fn read_graph_from(input: Input) -> Result<(Self, String)> {
+        let Input { name, stream, .. } = input;
+        read_board_text(stream).and_then(|text| Self::read_graph(&text)).context(|| name)
+    }
+}
+
 /// Reads a piece at a time, so that what cannot be a board is refused before much of it is held.
 fn read_board_text(stream: impl Read) -> Result<String> {
     /// A hundred bytes for each cell of the longest row.

@@ -34,6 +34,10 @@ impl<'a> HeatMap<'a> {
         let Some(by @ (By::Start | By::Next | By::Move)) = count.by() else {
             invalid!("a heat map needs --by start, --by next or --by move")
         };
+        super::check_is_drawable(query.board())?;
+        if by == By::Move && !query.board().is_flat() {
+            invalid!("a heat map of moves needs a flat board: write the table as text or CSV");
+        }
         let with_share = |(squares, entry): (_, Count)| {
             let share = entry.share_of(count);
             (squares, entry, share)

@@ -54,7 +54,9 @@ impl<'a> Picture<'a> {
 
     /// Adds a tour. Any move that the piece cannot make, and any square that is missed, met twice or
     /// against a clue, is marked. A picture holds 4,000,000 steps, or two tours of any size.
+    /// Boxes and graphs cannot be drawn.
     pub fn add(&mut self, tour: &[u32]) -> Result<()> {
+        check_is_drawable(self.query.board())?;
         let most = (MOST_STEPS / self.query.board().square_count()).max(2);
         if self.tours.len() >= most {
             invalid!("a picture holds {MOST_STEPS} steps at most: give --limit {most} or less");
@@ -70,6 +72,13 @@ impl fmt::Display for Picture<'_> {
         write_sheet(&mut svg, self.query, &self.tours)?;
         f.write_str(&svg)
     }
+}
+
+fn check_is_drawable(board: &Board) -> Result<()> {
+    if !board.is_drawable() {
+        invalid!("only flat and wrapped boards can be drawn, and not boxes or graphs");
+    }
+    Ok(())
 }
 
 fn write_sheet(svg: &mut String, query: &Query, tours: &[Vec<u32>]) -> fmt::Result {
@@ -89,7 +98,9 @@ fn write_sheet(svg: &mut String, query: &Query, tours: &[Vec<u32>]) -> fmt::Resu
         (width * pixels).max(1.0),
         (height * pixels).max(1.0)
     )?;
-    writeln!(svg, "<title>{} of the {query}</title>", tours.len())?;
+    if board.is_drawable() {
+        writeln!(svg, "<title>{} of the {query}</title>", tours.len())?;
+    }
     writeln!(svg, r##"<rect width="{width:.1}" height="{height:.1}" fill="#fff"/>"##)?;
     write_board(svg, board)?;
     for (index, tour) in tours.iter().enumerate() {
@@ -180,14 +191,26 @@ fn write_path(svg: &mut String, query: &Query, tour: &[u32], stroke: f64) -> fmt
         r#"fill="none" stroke-width="{stroke}" stroke-linejoin="round" stroke-linecap="round""#
     );
     let board = query.board();
+    let is_straight = |from, to| {
+        query.is_move(from, to) && query.piece.joins(board.position(from), board.position(to))
+    };
     if query.is_closed(tour) {
-        let ((y1, x1), (y2, x2)) = (board.position(tour[tour.len() - 1]), board.position(tour[0]));
+        let closing = line(query, tour[tour.len() - 1], tour[0]);
         writeln!(
             svg,
-            r#"<path d="M{x1} {y1}L{x2} {y2}" stroke="{END}" stroke-dasharray="0.12 0.18" {style}/>"#
+            r#"<path d="{closing}" stroke="{END}" stroke-dasharray="0.12 0.18" {style}/>"#
         )?;
     }
-    let runs = tour.chunk_by(|&a, &b| query.is_move(a, b)).filter(|run| is_cell(board, run[0]));
+    for &[from, to] in tour.array_windows().filter(|_| !board.is_flat()) {
+        if query.is_move(from, to) && !is_straight(from, to) {
+            writeln!(
+                svg,
+                r#"<path class="wrap" d="{}" stroke="{INK}" {style}/>"#,
+                line(query, from, to)
+            )?;
+        }
+    }
+    let runs = tour.chunk_by(|&a, &b| is_straight(a, b)).filter(|run| is_cell(board, run[0]));
     for (run, first) in
         runs.flat_map(|run| (0..run.len()).step_by(PIECE).map(move |first| (run, first)))
     {
@@ -199,6 +222,33 @@ fn write_path(svg: &mut String, query: &Query, tour: &[u32], stroke: f64) -> fmt
         writeln!(svg, r#""/>"#)?;
     }
     Ok(())
+}
+
+/// The path data of a move. One that wraps leaves the board at one edge, and enters at the other.
+fn line(query: &Query, from: u32, to: u32) -> String {
+    let board = query.board();
+    let ((y1, x1), (y2, x2)) = (board.position(from), board.position(to));
+    let wrapping = || {
+        board
+            .offsets(query.piece())
+            .into_iter()
+            .find(|&offset| board.moved(from, offset) == Some(to))
+    };
+    let Some([_, down, across]) = (!query.piece.joins((y1, x1), (y2, x2))).then(wrapping).flatten()
+    else {
+        return format!("M{x1} {y1}L{x2} {y2}");
+    };
+    // The part of the leap that is made before it is a little way past the frame.
+    let stub = |row: usize, column: usize, down: f64, across: f64| {
+        let share = |place: usize, length: usize, leap: f64| {
+            (if leap > 0.0 { length as f64 - 1.0 - place as f64 } else { place as f64 } + 0.75)
+                / leap.abs()
+        };
+        let share =
+            share(row, board.rows(), down).min(share(column, board.columns(), across)).min(1.0);
+        format!("M{column} {row}l{:.2} {:.2}", share * across, share * down)
+    };
+    stub(y1, x1, down as f64, across as f64) + &stub(y2, x2, -down as f64, -across as f64)
 }
 
 /// A disc on the first square, and a square on the last, so that they differ in print too.

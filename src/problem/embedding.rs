@@ -29,6 +29,10 @@ impl Embedding {
         self.board.position(self.squares[vertex as usize])
     }
 
+    pub fn is_flat(&self) -> bool {
+        self.board.is_flat()
+    }
+
     /// The numbers of rows and columns.
     pub fn extent(&self) -> (usize, usize) {
         (self.board.rows(), self.board.columns())
@@ -43,7 +47,7 @@ impl Embedding {
     }
 
     fn is_plain_knight(&self) -> bool {
-        self.piece == Piece::default() && !self.board.has_holes()
+        self.piece == Piece::default() && self.is_flat() && !self.board.has_holes()
     }
 
     /// No knight's move joins two squares of the outer lines, and they are half the board. A tour

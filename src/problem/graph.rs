@@ -28,7 +28,7 @@ impl Graph {
     }
 
     pub fn of_moves(board: &Board, piece: &Piece) -> Result<Self> {
-        let (moves, vertices) = (&piece.moves(), &board.vertices());
+        let (moves, vertices) = (&board.offsets(piece), &board.vertices());
         if moves.len() * board.square_count() > MAX_MOVES {
             invalid!("squares times the piece's directions is over the limit of {MAX_MOVES}");
         }
@@ -40,9 +40,16 @@ impl Graph {
                 in_mebibytes(needed)
             )));
         }
+        if !board.is_flat() {
+            let neighbours = |square| {
+                board.neighbours(square, moves).into_iter().map(|other| vertices[other as usize])
+            };
+            return Ok(Self::from_lists(board.squares().map(neighbours)));
+        }
+        // Here the neighbours come in order and without repeats, which saves time on the largest boards.
         Ok(Self::from_lists(board.squares().map(|square| {
             let (row, column) = board.position(square);
-            moves.iter().filter_map(move |&(down, across)| {
+            moves.iter().filter_map(move |&[_, down, across]| {
                 let row = row.checked_add_signed(down).filter(|&row| row < board.rows())?;
                 let column = column.checked_add_signed(across).filter(|&c| c < board.columns())?;
                 let index = row * board.columns() + column;

@@ -156,7 +156,7 @@ impl Query {
     /// # Ok::<(), ktour::Error>(())
     /// ```
     pub fn with_symmetry(self, symmetry: Symmetry) -> Result<Self> {
-        if self.board.permutations(symmetry).is_empty() {
+        if self.board.is_flat() && self.board.permutations(symmetry).is_empty() {
             let name =
                 if symmetry == Symmetry::Any { String::new() } else { format!("{symmetry} ") };
             invalid!("the shape of the {} board has no {name}symmetry", self.board);
@@ -195,12 +195,7 @@ impl Query {
 
     /// Whether two indices are cells of the board, and a move that is not forbidden joins them.
     pub(crate) fn is_move(&self, from: u32, to: u32) -> bool {
-        self.is_leap(from, to) && !self.forbidden.contains(&undirected(from, to))
-    }
-
-    fn is_leap(&self, from: u32, to: u32) -> bool {
-        let (from, to) = (self.board.position(from), self.board.position(to));
-        from.0.max(to.0) < self.board.rows() && self.piece.joins(from, to)
+        self.board.joins(&self.piece, from, to) && !self.forbidden.contains(&undirected(from, to))
     }
 
     /// The same tours with every direction and image told apart.
@@ -238,9 +233,9 @@ impl Query {
         (subset & 1 == 0).then(|| group.permutations(subset))
     }
 
-    /// Whether it has a selection that the first release lacks, and so must not read.
+    /// Whether it has a selection or a board that the first release lacks, and so must not read.
     pub(crate) fn needs_format_2(&self) -> bool {
-        self.has_move_rules() || self.symmetry.is_some() || self.any_start
+        self.has_move_rules() || self.symmetry.is_some() || self.any_start || !self.board.is_flat()
     }
 
     pub(crate) fn has_move_rules(&self) -> bool {
@@ -249,18 +244,25 @@ impl Query {
 
     fn checked_move(&self, a: u32, b: u32) -> Result<Move> {
         self.board.check_square(a).and(self.board.check_square(b))?;
-        if !self.is_leap(a, b) {
+        if !self.board.joins(&self.piece, a, b) {
             invalid!(
-                "{} to {} is not a {} move",
+                "{} to {} is not {}",
                 self.board.name(a),
                 self.board.name(b),
-                self.piece
+                self.move_in_words()
             );
         }
         Ok(undirected(a, b))
     }
 
     fn checked(self) -> Result<Self> {
+        if (self.symmetry.is_some() || self.equivalence == Equivalence::Distinct)
+            && !self.board.is_flat()
+        {
+            invalid!(
+                "--distinct and --symmetry are for flat boards only: wrapped boards, boxes and graphs have other symmetries"
+            );
+        }
         if self.equivalence != Equivalence::Directed && self.is_pinned() {
             invalid!(
                 "--undirected and --distinct do not go with a start, an end or clues, which \

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Closure, Equivalence, Move, Query};
-use crate::board::{Board, Symmetry};
+use crate::board::{Board, Symmetry, Wrap};
 use crate::error::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -25,12 +25,24 @@ pub(super) struct StoredQuery {
     symmetry: Option<Symmetry>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     any_start: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    layers: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wrap: Option<Wrap>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    graph: Option<StoredGraph>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredGraph {
+    names: Vec<String>,
+    edges: Vec<Move>,
 }
 
 impl From<Query> for StoredQuery {
     fn from(query: Query) -> Self {
         Self {
-            rows: query.board.rows(),
+            rows: query.board.axes()[1].length,
             columns: query.board.columns(),
             holes: query.board.holes().collect(),
             clues: query.board.clues().collect(),
@@ -43,6 +55,12 @@ impl From<Query> for StoredQuery {
             forbidden: query.forbidden.into_iter().collect(),
             symmetry: query.symmetry,
             any_start: query.any_start,
+            layers: query.board.layers(),
+            wrap: query.board.wrap,
+            graph: query.board.network.map(|network| StoredGraph {
+                names: network.names.clone(),
+                edges: network.edges().collect(),
+            }),
         }
     }
 }
@@ -51,7 +69,12 @@ impl TryFrom<StoredQuery> for Query {
     type Error = Error;
 
     fn try_from(stored: StoredQuery) -> Result<Self> {
-        let board = Board::new(stored.rows, stored.columns)?;
+        let board = match (stored.graph, stored.layers) {
+            (Some(graph), _) => Board::from_edges(graph.names, graph.edges)?,
+            (None, Some(layers)) => Board::new_box(layers, stored.rows, stored.columns)?,
+            (None, None) => Board::new(stored.rows, stored.columns)?,
+        };
+        let board = stored.wrap.into_iter().try_fold(board, Board::with_wrap)?;
         let mut query = Query::new(board.with_holes(stored.holes)?.with_clues(stored.clues)?)
             .with_piece(stored.piece.parse()?)
             .with_closure(stored.closure)

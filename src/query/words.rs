@@ -12,6 +12,10 @@ impl Query {
         if words.is_empty() { "all".to_owned() } else { words.trim_end().to_owned() }
     }
 
+    pub(crate) fn move_in_words(&self) -> String {
+        if self.board.is_graph() { "an edge".to_owned() } else { format!("a {} move", self.piece) }
+    }
+
     fn adjectives(&self) -> String {
         let equivalence = match self.equivalence {
             Equivalence::Directed => "",
@@ -39,14 +43,23 @@ impl Query {
         let moves = moves.flat_map(|(word, moves)| {
             moves.iter().map(move |&(a, b)| format!("{word}{}-{}", name(a), name(b)))
         });
-        ends.chain(self.any_start.then(|| " from any start".to_owned())).chain(moves).collect()
+        let wrap = self.board.wrap.map(|wrap| format!(" with wrapped {wrap}"));
+        wrap.into_iter()
+            .chain(ends)
+            .chain(self.any_start.then(|| " from any start".to_owned()))
+            .chain(moves)
+            .collect()
     }
 }
 
 /// Says in words which tours are meant.
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{} tours of {}", self.adjectives(), self.piece, self.board)?;
+        if self.board.is_graph() {
+            write!(f, "{}tours of the {}", self.adjectives(), self.board)?;
+        } else {
+            write!(f, "{}{} tours of {}", self.adjectives(), self.piece, self.board)?;
+        }
         match (self.board.has_holes(), self.board.clues().next().is_some()) {
             (true, true) => f.write_str(" with holes and clues")?,
             (true, false) => f.write_str(" with holes")?,

@@ -29,6 +29,7 @@ pub(super) const ORDER: OrderTuning = OrderTuning {
     cold: 0.003,
     reach: 0.6,
     trial_lines: 14,
+    beam_effort: 8_000_000,
 };
 pub(super) const BUCKETS: BucketTuning = BucketTuning {
     most_direct_ends: 14,

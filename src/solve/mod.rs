@@ -13,7 +13,7 @@ mod symmetric;
 
 use finds::{Finds, Status};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
 use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning, SignatureGraph};
 use crate::problem::Problem;
 use crate::query::Query;
@@ -78,6 +78,9 @@ impl<'a> Solver<'a> {
     }
 
     fn find(self, run: &Run, wanted: usize) -> Result<Vec<Vec<u32>>> {
+        if self.order == Some(Order::Wirth) && !self.query.board.is_flat() {
+            invalid!("--order wirth goes round the compass, which only a flat board has");
+        }
         let (job, mut finds) = (Job::new(run)?, Finds::new(self.query, wanted));
         let mut queries = vec![self.query.directed()];
         if !self.query.is_pinned() {

@@ -90,8 +90,8 @@ impl Patcher<'_> {
             let (row, column) = problem.embedding.position(vertex.min(problem.len() as u32 - 1));
             (2 * row).abs_diff(centre.0).pow(2) + (2 * column).abs_diff(centre.1).pow(2)
         };
-        let mut exits: Vec<Option<u8>> =
-            graph.vertices().map(|vertex| Some(graph.degree(vertex) as u8)).collect();
+        let mut exits: Vec<Option<u32>> =
+            graph.vertices().map(|vertex| Some(graph.degree(vertex) as u32)).collect();
         for mut here in start.into_iter().chain(graph.vertices()) {
             while exits[here as usize].take().is_some() {
                 if here % (1 << 16) == 0 {

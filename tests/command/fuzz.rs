@@ -57,6 +57,36 @@ fn fuzz(samples: &[Vec<u8>], parse: impl Fn(&[u8])) {
 }
 
 #[test]
+fn graph_files() {
+    let samples = [
+        "from,to\n\"a b\",c,1\nc;=d\n(0, 1) c {}\n# e\nf",
+        "p edge 3 2\ne 1 2\ne 2 3",
+        "0 1 1\n1 0 0\n1 0 0",
+        "DIMENSION : 3\nEDGE_DATA_SECTION\n1 2\n-1",
+    ];
+    fuzz(&samples.map(Vec::from), |bytes| {
+        if let Ok((board, _)) = Board::read_graph_from(input(bytes)) {
+            assert!(
+                board
+                    .squares()
+                    .take(20)
+                    .all(|vertex| board.square(&board.algebraic(vertex)) == Ok(vertex))
+            );
+        }
+    });
+    let query = Query::new(Board::read_graph("a b\nb 1\n1 =c").unwrap().0);
+    fuzz(
+        &["step_1,step_2,step_3,step_4\na,b,1,'=c\n", "['a', 'b', '1', '=c']\n0 1 2 3"]
+            .map(Vec::from),
+        |bytes| {
+            for tour in TourReader::new(input(bytes), &query).into_iter().flatten().flatten() {
+                assert!(Checker::new(&query).check(&tour).is_ok());
+            }
+        },
+    );
+}
+
+#[test]
 fn arguments() {
     let samples = ["5x6", "12×3", "aa12", "3,4", "0,3+2,2", "king", "3/16"].map(Vec::from);
     let board: Board = "30x30".parse().unwrap();

@@ -7,6 +7,7 @@ mod converting;
 mod counting;
 mod file_safety;
 mod fuzz;
+mod graphs;
 mod limits;
 mod manual;
 mod outputs;

@@ -19,6 +19,7 @@ fn examples_print_what_they_say() {
         "README.md",
         "docs/conventions.md",
         "docs/questions.md",
+        "docs/other-boards.md",
         "docs/board-files.md",
         "docs/solving.md",
         "docs/frontier.md",

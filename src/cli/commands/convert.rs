@@ -37,9 +37,9 @@ pub struct Args {
     /// The format, whatever the extension
     #[arg(long, value_enum)]
     format: Option<TourFormat>,
-    /// In CSV, a square is its index or a name such as a1
-    #[arg(long, value_enum, default_value = "index")]
-    notation: NotationChoice,
+    /// In CSV, a square is its index or a name such as a1 [default: index, but names for a graph]
+    #[arg(long, value_enum)]
+    notation: Option<NotationChoice>,
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
@@ -55,7 +55,13 @@ impl Args {
         let format = TourFormat::choose(self.format, path)?;
         let (query, output) = (self.selection.query(&self.board, console)?, paths::output(path)?);
         let watcher = console.beside(&output);
-        let writer = TourWriter::new(output, &query, format, self.notation.into(), &run)?;
+        let writer = TourWriter::new(
+            output,
+            &query,
+            format,
+            NotationChoice::choose(self.notation, query.board(), format),
+            &run,
+        )?;
         let mut reader = self.reading.open(&self.file, &query, false)?;
         let written = watcher.read(&run, &mut reader, |reader| self.copy(reader, writer, &run))?;
         console.note(format_args!("wrote {}", counted(written, "tour")));

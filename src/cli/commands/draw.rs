@@ -60,6 +60,10 @@ impl Args {
         paths::check(inputs, &[Written::File(path)])?;
         paths::check_is_for_svg(path.filter(|_| self.format.is_none()))?;
         let query = self.selection.query(&self.board, console)?;
+        ensure!(
+            query.board().is_drawable(),
+            "only flat and wrapped boards can be drawn, and not boxes or graphs"
+        );
         let (output, mut picture) = (paths::output(path)?, Picture::new(&query));
         let mut reader = self.reading.open(&self.file, &query, self.allow_faults)?;
         let drawn = console

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use ktour::{Board, Forecast, Query, Shard, TourWriter, Tours};
+use ktour::{Board, Forecast, Format, Notation, Query, Shard, TourWriter, Tours};
 
 use crate::cli::console::{Console, counted, rounded, seconds};
 use crate::cli::estimate_report::{self, size_in_words};
@@ -96,9 +96,9 @@ struct Common {
     /// Say on standard output what the job would take, without doing it. --format json gives that as JSON
     #[arg(long)]
     estimate: bool,
-    /// A square is its index, row * columns + col, or a name such as a1
-    #[arg(long, value_enum, default_value = "index")]
-    notation: NotationChoice,
+    /// A square is its index, row * columns + col, or a name such as a1 [default: index, but names for a graph]
+    #[arg(long, value_enum)]
+    notation: Option<NotationChoice>,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -163,7 +163,10 @@ impl Common {
             let report = estimate_report::written(
                 &query,
                 &estimate,
-                row_bytes(query.board(), self.notation),
+                row_bytes(
+                    query.board(),
+                    NotationChoice::choose(self.notation, query.board(), Format::Csv),
+                ),
                 format,
                 true,
             )?;
@@ -176,11 +179,12 @@ impl Common {
             Some(ListFormat::Tours(format)) => Some(format),
             None => None,
         };
-        let (format, notation) = (TourFormat::choose(asked, path)?, self.notation.into());
-        let (notes, board, choice) = (console.clone(), query.board().clone(), self.notation);
+        let format = TourFormat::choose(asked, path)?;
+        let notation = NotationChoice::choose(self.notation, query.board(), format);
+        let (notes, board) = (console.clone(), query.board().clone());
         let advice = self.long_run.advice();
         let run = run.on_forecast(move |forecast| {
-            notes.note(forecast_note(forecast, row_bytes(&board, choice)) + advice(forecast))
+            notes.note(forecast_note(forecast, row_bytes(&board, notation)) + advice(forecast))
         });
 
         let bookmark = if let Some(mut checkpoint) = self.long_run.open_checkpoint()? {
@@ -209,10 +213,10 @@ impl Common {
 }
 
 /// The length of a row of plain CSV.
-fn row_bytes(board: &Board, notation: NotationChoice) -> f64 {
+fn row_bytes(board: &Board, notation: Notation) -> f64 {
     let name = |square: u32| match notation {
-        NotationChoice::Index => square.to_string(),
-        NotationChoice::Algebraic => board.algebraic(square),
+        Notation::Index => square.to_string(),
+        _ => board.algebraic(square),
     };
     board.squares().map(|square| name(square).len() as f64 + 1.0).sum()
 }

@@ -49,9 +49,9 @@ pub struct Args {
     /// The format, whatever the extension
     #[arg(long, value_enum)]
     format: Option<SolutionFormat>,
-    /// In CSV, a square is its index or a name such as a1
-    #[arg(long, value_enum, default_value = "index")]
-    notation: NotationChoice,
+    /// In CSV, a square is its index or a name such as a1 [default: index, but names for a graph]
+    #[arg(long, value_enum)]
+    notation: Option<NotationChoice>,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -121,8 +121,13 @@ impl Args {
                 output.commit_with(grids.join("\n"))?;
             }
             SolutionFormat::Csv => {
-                let mut writer =
-                    TourWriter::new(output, query, Format::Csv, self.notation.into(), run)?;
+                let mut writer = TourWriter::new(
+                    output,
+                    query,
+                    Format::Csv,
+                    NotationChoice::choose(self.notation, query.board(), Format::Csv),
+                    run,
+                )?;
                 tours.iter().try_for_each(|tour| writer.push(tour))?;
                 writer.finish()?;
             }

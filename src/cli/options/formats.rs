@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ktour::{Format, Notation};
+use ktour::{Board, Format, Notation};
 
 use crate::cli::paths::choose_format;
 
@@ -42,7 +42,16 @@ impl TourFormat {
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum NotationChoice {
     Index,
+    #[value(alias = "names")]
     Algebraic,
+}
+
+impl NotationChoice {
+    /// Text has the names of a graph's vertices unless indices are asked for.
+    pub fn choose(asked: Option<Self>, board: &Board, format: Format) -> Notation {
+        let has_names = board.is_graph() && format.has_notations();
+        asked.unwrap_or(if has_names { Self::Algebraic } else { Self::Index }).into()
+    }
 }
 
 impl From<NotationChoice> for Notation {

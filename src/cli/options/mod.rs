@@ -13,5 +13,6 @@ pub use reading::ReadingFlags;
 pub use resources::{Resources, Threads, duration};
 pub use selection::Selection;
 
-pub const BOARD_HELP: &str = "A size, rows first (8, 5x6), a board file, or - for standard input";
+pub const BOARD_HELP: &str =
+    "A size, rows first (8, 5x6), a box (3x3x4), a board or graph file, or - for standard input";
 pub const TOURS_HELP: &str = "Tours as text in nearly any spelling, compressed or not, Parquet or .npy; or - for standard input";

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use ktour::{Board, BoardReader, Closure, Equivalence, Piece, Query, Symmetry};
+use ktour::{Board, BoardReader, Closure, Equivalence, Piece, Query, Symmetry, Wrap};
 
 use crate::cli::console::Console;
 use crate::cli::paths;
@@ -33,12 +33,25 @@ impl From<SymmetryChoice> for Symmetry {
     }
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum WrapChoice {
+    Columns,
+    Rows,
+    Both,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which tours")]
 pub struct Selection {
     /// knight, king, wazir, camel, zebra, giraffe, or leaps such as 2,3 or 0,3+2,2
     #[arg(long, default_value = "knight")]
     piece: Piece,
+    /// Join the last column to the first (a cylinder), the last row to the first, or both (a torus)
+    #[arg(long, value_enum)]
+    wrap: Option<WrapChoice>,
+    /// BOARD is a graph: an edge list, an adjacency matrix, DIMACS or TSPLIB HCP. Its vertices are the squares
+    #[arg(long, conflicts_with_all = ["wrap", "piece", "empty", "hole"])]
+    graph: bool,
     /// Only tours that do not end a move from their start
     #[arg(long, conflicts_with = "closed")]
     open: bool,
@@ -92,9 +105,15 @@ impl Selection {
             (_, true) => Equivalence::Undirected,
             _ => Equivalence::Directed,
         };
-        let mut query = Query::new(self.board(board, console)?)
-            .with_piece(self.piece.clone())
-            .with_closure(closure);
+        let wrap = self.wrap.map(|wrap| match wrap {
+            WrapChoice::Columns => Wrap::Columns,
+            WrapChoice::Rows => Wrap::Rows,
+            WrapChoice::Both => Wrap::Both,
+        });
+        let mut query =
+            Query::new(wrap.into_iter().try_fold(self.board(board, console)?, Board::with_wrap)?)
+                .with_piece(self.piece.clone())
+                .with_closure(closure);
         if let Some(start) = &self.start {
             let square = query.board().square(start).context("--start")?;
             query = query.with_start(square)?;
@@ -126,17 +145,19 @@ impl Selection {
     }
 
     fn board(&self, path: &Path, console: &Console) -> Result<Board> {
-        if let Some(size) = path.to_str().filter(|text| Board::is_size(text)) {
+        if let Some(size) = path.to_str().filter(|text| !self.graph && Board::is_size(text)) {
             return Ok(size.parse()?);
         }
-        if !paths::is_standard(path) && path.try_exists().is_ok_and(|exists| !exists) {
+        if !self.graph && !paths::is_standard(path) && path.try_exists().is_ok_and(|exists| !exists)
+        {
             bail!("'{}' is neither a size such as 8 or 5x6 nor a file that exists", path.display());
         }
         let reader = self.empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
         let reader = self.hole.iter().fold(reader, |reader, mark| reader.hole(mark));
         let input = paths::input(path)?;
         let name = input.name().to_owned();
-        let (board, reading) = reader.read_from(input)?;
+        let (board, reading) =
+            if self.graph { Board::read_graph_from(input)? } else { reader.read_from(input)? };
         console.note(format_args!("read {name}: {reading}"));
         Ok(board)
     }

@@ -13,6 +13,7 @@ mod reading;
 mod record;
 mod source;
 mod text;
+mod vertices;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -159,8 +160,19 @@ impl<'a> TourReader<'a> {
             "there are no tours of {board} in it"
         );
 
-        let mut reading =
-            Reading::of(&sample, query, options.layout.unwrap_or(source.layout()), options.base);
+        let layout = options.layout.unwrap_or(source.layout());
+        let has_names = matches!(source, Source::Vertices(_)) || board.is_drawable();
+        ensure!(
+            match layout {
+                Layout::Indices => true,
+                Layout::Names => has_names,
+                Layout::Pairs | Layout::Grid => !board.is_graph(),
+            },
+            "it is read as {layout}, which the {board} board does not have: give the indices of its squares"
+        );
+        // The names of vertices have become their indices by now.
+        let base = if board.is_graph() && layout == Layout::Names { Some(0) } else { options.base };
+        let mut reading = Reading::of(&sample, query, layout, base);
         reading.has_labels = matches!(&source, Source::Text(text) if text.has_leading_labels());
         // Under a header that names each step, one more square is one too many.
         reading.returns_to_start &= source.declared_steps().is_none();
@@ -190,6 +202,7 @@ impl<'a> TourReader<'a> {
             _ if self.options.layout.is_some() || self.source.declared_steps().is_some() => {
                 return Ok(());
             }
+            _ if self.query.board.is_graph() => return Ok(()),
             Layout::Grid if !self.query.board.has_holes() => Layout::Indices,
             Layout::Indices => Layout::Grid,
             _ => return Ok(()),
@@ -315,7 +328,11 @@ impl<'a> TourReader<'a> {
     /// A sentence for people on how the file is read, with any lines of words passed over so far.
     pub fn reading(&self) -> String {
         let mut sentence = format!("{}: {}", self.name, self.reading);
-        #[allow(irrefutable_let_patterns, reason = "text may be the only format built in")]
+        if let Source::Vertices(vertices) = &self.source
+            && let Some(line) = vertices.title
+        {
+            sentence += &format!("; line {line} is skipped as a title or header");
+        }
         if let Source::Text(text) = &self.source {
             if text.has_leading_labels() {
                 sentence += ", after a label on each line";

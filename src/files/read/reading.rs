@@ -18,7 +18,7 @@ pub enum Layout {
     Names,
     /// The squares in the order visited, each as `row * columns + column`.
     Indices,
-    /// The squares in the order visited, each as a row and a column.
+    /// The squares in the order visited, each as a row and a column, after a layer in a box.
     Pairs,
     /// The board, with the number of the step on each square.
     Grid,
@@ -33,6 +33,11 @@ impl fmt::Display for Layout {
             Self::Grid => "grid",
         })
     }
+}
+
+/// How many numbers name a square in the layout of pairs.
+pub(super) fn coordinates_of(board: &Board) -> usize {
+    if board.layers().is_some() { 3 } else { 2 }
 }
 
 /// Why a record is no list of cells of the board.
@@ -50,6 +55,7 @@ pub(super) struct Reading {
     /// The first index, row and column, or step.
     pub base: i64,
     is_column_first: bool,
+    coordinates: usize,
     /// Whether the tours are given as moves, each from one square to the next.
     lists_moves: bool,
     /// Whether each tour ends with its first square again.
@@ -68,6 +74,7 @@ impl Reading {
             layout,
             base: 0,
             is_column_first: false,
+            coordinates: coordinates_of(board),
             lists_moves: false,
             returns_to_start: false,
             has_labels: false,
@@ -76,7 +83,9 @@ impl Reading {
         let bases = if layout == Layout::Grid { [1, 0] } else { [0, 1] };
         let bases =
             bases.into_iter().filter(|&tried| base.is_none_or(|base| i64::from(base) == tried));
-        let orders = [false, true].into_iter().take(if layout == Layout::Pairs { 2 } else { 1 });
+        let orders = [false, true]
+            .into_iter()
+            .take(if layout == Layout::Pairs && board.is_drawable() { 2 } else { 1 });
         let readings = orders
             .flat_map(|is_column_first| bases.clone().map(move |base| (is_column_first, base)));
         let readings =
@@ -161,9 +170,15 @@ impl Reading {
         let (mut tour, mut blemish, mut rest) = (Vec::new(), None, &record.values[..]);
         while !rest.is_empty() {
             let is_pair = self.layout == Layout::Pairs && rest[0].number().is_some();
-            let (cell, after) = rest.split_at(if is_pair { rest.len().min(2) } else { 1 });
+            let (cell, after) =
+                rest.split_at(if is_pair { rest.len().min(self.coordinates) } else { 1 });
             let from_base = |number: i64| number.saturating_sub(self.base);
             let square = match *cell {
+                [Value::Number(a), Value::Number(b), Value::Number(c)] => board.cell_at(
+                    [a, b, c]
+                        .map(|number| usize::try_from(from_base(number)).unwrap_or(usize::MAX)),
+                ),
+                _ if is_pair && cell.len() < self.coordinates => None,
                 [Value::Name { file, rank }] => at(rows - i64::from(rank), i64::from(file) - 1),
                 [Value::Number(a), Value::Number(b)] if self.is_column_first => {
                     at(from_base(b), from_base(a))
@@ -179,6 +194,14 @@ impl Reading {
                 let (problem, is_unreadable) = match *cell {
                     [Value::Name { file, rank }] => {
                         off(format!("{}{rank}", file_letters(file as usize)))
+                    }
+                    [Value::Number(a), Value::Number(b), Value::Number(c)] => {
+                        off(format!("({a},{b},{c})"))
+                    }
+                    [.., Value::Number(_)]
+                        if is_pair && self.coordinates == 3 && cell.len() < 3 =>
+                    {
+                        ("the last square lacks one of its three numbers".to_owned(), false)
                     }
                     [Value::Number(a), Value::Number(b)] => off(format!("({a},{b})")),
                     [Value::Number(index)] if !is_pair => off(format!("index {index}")),
@@ -253,9 +276,14 @@ impl Reading {
         let (from_row, from_column) = (row as i64 + self.base, column as i64 + self.base);
         match self.layout {
             Layout::Names => board.algebraic(square),
-            Layout::Grid if self.has_labels => board.algebraic(square),
+            Layout::Grid if self.has_labels || self.coordinates == 3 => board.algebraic(square),
             Layout::Grid => format!("{row},{column}"),
             Layout::Indices => (square.wrapping_add(self.base as u32)).to_string(),
+            Layout::Pairs if self.coordinates == 3 => {
+                let [layer, row, column] =
+                    board.coordinates(square).map(|number| number as i64 + self.base);
+                format!("({layer},{row},{column})")
+            }
             Layout::Pairs if self.is_column_first => format!("({from_column},{from_row})"),
             Layout::Pairs => format!("({from_row},{from_column})"),
         }
@@ -268,6 +296,9 @@ impl fmt::Display for Reading {
         match self.layout {
             Layout::Names => write!(f, "names of squares"),
             Layout::Indices => write!(f, "indices counted from {base}"),
+            Layout::Pairs if self.coordinates == 3 => {
+                write!(f, "triples of layer, row and column, counted from {base}")
+            }
             Layout::Pairs if self.is_column_first => {
                 write!(f, "pairs of column and row, counted from {base}")
             }

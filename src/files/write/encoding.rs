@@ -17,6 +17,8 @@ pub(super) struct Encoding {
     pub steps: usize,
     cells: Vec<PaddedName>,
     longest_cell: usize,
+    /// A graph's names, which may be of any length, in place of `cells`.
+    names: Option<Vec<String>>,
     board: Board,
 }
 
@@ -26,7 +28,16 @@ impl Encoding {
             format.has_notations() || notation == Notation::Index,
             "Parquet, .npy and grids hold integers: leave out --notation algebraic, or write CSV"
         );
+        ensure!(
+            notation == Notation::Index || board.layers().is_none(),
+            "the squares of a box have no algebraic names: leave out --notation"
+        );
+        ensure!(format != Format::Grid || !board.is_graph(), "a graph has no grid: write CSV");
         drop(compressor(format)?);
+        let network = board.network.as_ref().filter(|_| notation != Notation::Index);
+        let names = network.map(|network| {
+            Vec::from_iter((0..network.names.len() as u32).map(|vertex| network.written(vertex)))
+        });
         let cell = |index: u32| {
             let name = if notation == Notation::Index {
                 index.to_string()
@@ -38,7 +49,7 @@ impl Encoding {
             cell
         };
         let cells: Vec<PaddedName> = (0..(board.rows() * board.columns()) as u32)
-            .filter(|_| format.has_notations())
+            .filter(|_| format.has_notations() && names.is_none())
             .map(cell)
             .collect();
         let longest_cell = cells.iter().map(|cell| usize::from(cell[15])).max().unwrap_or(0);
@@ -48,6 +59,7 @@ impl Encoding {
             steps: board.square_count(),
             cells,
             longest_cell,
+            names,
             board: board.clone(),
         })
     }
@@ -100,6 +112,12 @@ impl Encoding {
     }
 
     fn rows(&self, tours: &[u32]) -> Vec<u8> {
+        if let Some(names) = &self.names {
+            let row = |tour: &[u32]| {
+                Vec::from_iter(tour.iter().map(|&vertex| &*names[vertex as usize])).join(",") + "\n"
+            };
+            return tours.chunks_exact(self.steps).map(row).collect::<String>().into_bytes();
+        }
         let (mut text, mut end) =
             (vec![0; tours.len() * self.longest_cell + size_of::<PaddedName>()], 0);
         for tour in tours.chunks_exact(self.steps) {

@@ -20,6 +20,8 @@ pub(crate) struct Model {
     pub graph: Graph,
     /// A point in the plane for each vertex. The search for an order starts from sweeps across it.
     pub drawing: Vec<(usize, usize)>,
+    /// Whether every edge is short in the drawing, so that those sweeps are enough.
+    pub is_flat: bool,
     /// `None` for cycles, which have no direction.
     pub ends: Option<PathEnds>,
     /// Whether each path or cycle stands for two tours, one in each direction.
@@ -63,6 +65,7 @@ impl Model {
         Self {
             graph: fold.graph.clone(),
             drawing: fold.representatives.iter().map(|&vertex| drawing[vertex as usize]).collect(),
+            is_flat: true,
             ends: fold.ends.clone().map(|[first, last]| PathEnds {
                 first,
                 last,
@@ -78,6 +81,7 @@ impl Model {
         Self {
             graph: problem.graph.clone(),
             drawing: problem.drawing(),
+            is_flat: problem.embedding.is_flat(),
             ends: None,
             is_reversible: true,
             required: problem.required.clone(),

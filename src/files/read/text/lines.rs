@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::files::context::ensure;
 use crate::files::input::MAX_TEXT_BYTES;
 
-pub(super) struct Lines {
+pub(in crate::files::read) struct Lines {
     stream: Box<dyn BufRead + Send>,
     /// A line is cut once it is this long, after the next separator.
     longest_part: usize,

@@ -11,6 +11,7 @@ use crate::board::Board;
 use crate::error::{Result, invalid};
 use crate::files::read::Layout;
 use crate::files::read::grid::squares_by_row;
+use crate::files::read::reading::coordinates_of;
 use crate::files::read::record::{Record, Value};
 
 /// The keys of a JSON object that holds one square.
@@ -64,14 +65,8 @@ impl Outline {
         }
         let grid_rows = grid_rows.filter(|_| layout == Layout::Grid);
         sieve.grid_columns = (layout == Layout::Grid).then_some(board.columns());
-        sieve.tour_size *= if layout == Layout::Pairs { 2 } else { 1 };
-        let is_hole = |cell: &Token| {
-            cell.value == Value::Mark
-                || (board.columns() > 1 && cell.value.number().is_some_and(|number| number <= 0))
-        };
-        let shows_rows_of_holes = lines
-            .iter()
-            .any(|(_, cells)| cells.len() == board.columns() && cells.iter().all(is_hole));
+        sieve.tour_size *= if layout == Layout::Pairs { coordinates_of(board) } else { 1 };
+        let shows_rows_of_holes = grid_rows.is_some() && shows_rows_of_holes(sample, &sieve, board);
         let mut outline = Self {
             sieve,
             layout,
@@ -212,6 +207,18 @@ fn cell_lines<'a>(sample: &'a [Line], sieve: &Sieve, board: &Board) -> CellLines
         _ => None,
     };
     sample.iter().filter_map(cells).collect()
+}
+
+fn shows_rows_of_holes(sample: &[Line], sieve: &Sieve, board: &Board) -> bool {
+    let (mut lexer, columns) = (Lexer::new(board), board.columns());
+    let is_hole = |cell: &Token| {
+        cell.value == Value::Mark
+            || (columns > 1 && cell.value.number().is_some_and(|number| number <= 0))
+    };
+    sample.iter().any(|line| match sieve.sift(line, &mut lexer) {
+        Sifted::Cells(cells) => cells.len() == columns && cells.iter().all(is_hole),
+        _ => false,
+    })
 }
 
 /// The size that holds the most cells in all.
@@ -420,7 +427,7 @@ fn layout(lines: &CellLines, has_shape_of_grid: bool, board: &Board) -> Layout {
     }
     let (runs, steps) = (runs(lines, GridRows::Brackets), board.square_count());
     let run_size = typical(runs.iter().map(Vec::len));
-    let side = board.rows().max(board.columns()) as i64;
+    let side = board.axes().iter().map(|axis| axis.length).max().unwrap_or(0) as i64;
     let are_small =
         10 * numbers.iter().filter(|&&number| number <= side).count() >= 9 * numbers.len();
     let alternates = |run: &Vec<&Token>| {
@@ -432,6 +439,7 @@ fn layout(lines: &CellLines, has_shape_of_grid: bool, board: &Board) -> Layout {
     };
     let is_pairs = match run_size {
         _ if steps <= 2 => false,
+        _ if board.layers().is_some() => are_small && steps as i64 > 2 * side + 2,
         // A grid two wide has the same shape, but larger numbers and fewer lines.
         2 if has_shape_of_grid => are_small && runs.len() > board.rows(),
         2 => true,

@@ -6,7 +6,7 @@ use crate::problem::Graph;
 use crate::random::Random;
 
 /// Added to a square's count of decided moves once it is taken.
-const TAKEN: u8 = 128;
+pub(super) const TAKEN: u8 = 128;
 struct Chain<'a> {
     graph: &'a Graph,
     /// For each vertex and each count of decided moves, the logarithm of its factor.

@@ -39,8 +39,9 @@ pub(super) fn logarithms<'a>(
     factors: &'a Factors,
 ) -> impl Iterator<Item = i32> {
     let (mut decided, mut is_taken, mut sum) =
-        (vec![0_u8; graph.len()], vec![false; graph.len()], 0);
-    let weight = |decided: u8, vertex: u32| factor(factors, decided.into(), graph.degree(vertex));
+        (vec![0_u32; graph.len()], vec![false; graph.len()], 0);
+    let weight =
+        |decided: u32, vertex: u32| factor(factors, decided as usize, graph.degree(vertex));
     order.iter().map(move |&vertex| {
         is_taken[vertex as usize] = true;
         sum -= weight(decided[vertex as usize], vertex);

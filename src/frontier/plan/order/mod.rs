@@ -2,6 +2,7 @@
 //! sweep, so the search for one gets effort in proportion to the job.
 
 mod anneal;
+mod beam;
 mod cost;
 mod sweep;
 mod tuning;
@@ -90,7 +91,16 @@ pub(crate) fn find(
     };
     let mut patterns = [false, true].map(|along_rows| Pattern::new(model, along_rows));
     let mut best = cheapest(patterns.iter().map(Pattern::order).collect());
-    let anneals = graph.len() <= tuning.most_annealed_squares;
+    if !model.is_flat {
+        let beams = [false, true]
+            .into_par_iter()
+            .filter_map(|stays_near| beam::search(graph, tuning, stays_near));
+        let mut orders = vec![best, beam::breadth_first(graph)];
+        orders.par_extend(beams);
+        best = cheapest(orders);
+    }
+    let anneals = graph.len() <= tuning.most_annealed_squares
+        && graph.vertices().all(|vertex| graph.degree(vertex) < anneal::TAKEN.into());
     if !anneals && width(graph, &best) > MAX_WIDTH + MAX_WIDTH / 3 {
         return Err(TOO_MANY_SQUARES);
     }
@@ -103,7 +113,9 @@ pub(crate) fn find(
         }
         let seconds = guess(model, &best, tuning).seconds;
         let is_hopeless = trials > tuning.hopeless.0 && seconds > tuning.hopeless.1;
-        if effort > seconds * tuning.share_of_effort || trials > tuning.most_trials || is_hopeless {
+        let is_enough = effort > seconds * tuning.share_of_effort || trials > tuning.most_trials;
+        // The pattern of a sweep can only be tuned on a flat board.
+        if is_enough || is_hopeless || !(anneals || model.is_flat) {
             break;
         }
         job.check()?;

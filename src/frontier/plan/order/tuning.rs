@@ -31,6 +31,8 @@ pub(crate) struct OrderTuning {
     pub reach: f64,
     /// A sweep's pattern is judged on this many lines of the board.
     pub trial_lines: usize,
+    /// A beam search looks at about this many vertices and edges in all.
+    pub beam_effort: usize,
 }
 
 impl OrderTuning {
@@ -57,5 +59,6 @@ impl OrderTuning {
         cold: 0.003,
         reach: 0.6,
         trial_lines: 14,
+        beam_effort: 8_000_000,
     };
 }
