@@ -6,6 +6,7 @@
 //! | --- | --- |
 //! | [`Counter`] | how many tours there are |
 //! | [`Tours`] | every tour in order, or a uniform sample |
+//! | [`Sampler`] | any rows of a sample, after one set-up |
 //! | [`Solver`] | one tour, or the reason there is none |
 //! | [`Checker`] | whether a tour fits the query |
 //! | [`Picture`] | what tours look like, as SVG |
@@ -41,9 +42,15 @@
 //! | `gzip`, `zstd`, `parquet`, `npy` | `files`, and that format |
 //! | `cli` | all of those, and the `ktour` command |
 
+// The command names what it uses as any other program would.
+#[cfg(feature = "cli")]
+extern crate self as ktour;
+
 mod benchmark;
 mod board;
 mod check;
+#[cfg(feature = "cli")]
+mod cli;
 mod count;
 mod decimal;
 mod error;
@@ -67,6 +74,8 @@ mod unranker;
 pub use benchmark::{Benchmark, Measurement, Workload};
 pub use board::{Board, BoardReader, Piece, Symmetry, Wrap};
 pub use check::{Checker, Fault};
+#[cfg(feature = "cli")]
+pub use cli::run_command;
 pub use count::{By, Count, Counter, Engine, Partial, SharedSweep};
 pub use error::Error;
 #[cfg(feature = "files")]
@@ -79,7 +88,7 @@ pub use picture::{HeatMap, Picture};
 pub use query::{Closure, Equivalence, Query};
 pub use run::{Estimate, Forecast, Progress, Run, Shard};
 pub use solve::{Order, Solver};
-pub use tours::{Bookmark, TourIter, Tours};
+pub use tours::{Bookmark, Sampler, TourIter, Tours};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,9 +1,5 @@
 //! The `ktour` command.
 
-mod cli;
-
-use clap::Parser;
-
 fn main() {
-    cli::Cli::parse().run()
+    ktour::run_command(std::env::args_os())
 }

@@ -148,6 +148,15 @@ impl Board {
         (index as usize / self.columns, index as usize % self.columns)
     }
 
+    /// The bytes of the narrowest unsigned type that holds the index of every square: 1, 2 or 4.
+    pub fn index_bytes(&self) -> usize {
+        match self.is_hole.iter().rposition(|&is_hole| !is_hole).unwrap_or(0) {
+            0..=0xff => 1,
+            0x100..=0xffff => 2,
+            _ => 4,
+        }
+    }
+
     pub(crate) fn holes(&self) -> impl Iterator<Item = u32> + '_ {
         (0..self.is_hole.len() as u32).filter(|&index| !self.is_square(index))
     }

@@ -28,7 +28,7 @@ Exit codes: 0 done, 1 the answer is no, 2 bad input or an I/O error, 3 gave up,
 /// Count, list, sample and solve knight's tours, exactly and in parallel
 #[derive(Parser)]
 #[command(name = "ktour", version, after_help = EXAMPLES, max_term_width = 100)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Print nothing on standard error but errors
@@ -63,8 +63,13 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// Runs the `ktour` command and ends the process. The first argument is the program's name.
+pub fn run_command(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> ! {
+    Cli::parse_from(arguments).run()
+}
+
 impl Cli {
-    pub fn run(self) -> ! {
+    fn run(self) -> ! {
         let console = &Console::new(self.quiet, self.progress);
         exit::finish(stop::catch_signals().and_then(|()| match self.command {
             Command::Count(args) => args.run(console),

@@ -185,6 +185,11 @@ impl Run {
         Self { progress: Arc::default(), on_progress: None, ..self.clone() }
     }
 
+    /// The same resources and progress, but no time limit, and a cancellation of its own.
+    pub(crate) fn detached(&self) -> Self {
+        Self { deadline: None, cancelled: Arc::default(), parents: Vec::new(), ..self.clone() }
+    }
+
     /// A run that stops when this one does, but can also be cancelled alone.
     pub(crate) fn child(&self) -> Self {
         let mut child = self.clone();

@@ -6,6 +6,7 @@ mod drawn;
 mod estimate;
 mod iter;
 mod listed;
+mod sampler;
 
 use std::ops::ControlFlow;
 
@@ -13,6 +14,7 @@ use batch::Delivery;
 pub use bookmark::Bookmark;
 use bookmark::Sampling;
 pub use iter::TourIter;
+pub use sampler::Sampler;
 
 use crate::error::{Result, invalid};
 use crate::problem::Problem;

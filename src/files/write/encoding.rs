@@ -66,11 +66,7 @@ impl Encoding {
 
     /// The bytes of the narrowest unsigned type that holds every index.
     pub fn index_bytes(&self) -> usize {
-        match self.board.squares().last().unwrap_or(0) {
-            0..=0xff => 1,
-            0x100..=0xffff => 2,
-            _ => 4,
-        }
+        self.board.index_bytes()
     }
 
     /// A batch as it is written at the start of a file. Each grid is encoded after an empty line,

@@ -1,0 +1,49 @@
+//! The library's errors as Python's exceptions.
+
+use ktour::Error;
+use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyTimeoutError, PyValueError};
+use pyo3::{PyErr, create_exception};
+
+create_exception!(
+    ktour,
+    NoTour,
+    PyException,
+    "It is proved that there is no tour. The message has the reason."
+);
+create_exception!(
+    ktour,
+    OutOfReach,
+    PyException,
+    "The job needs more time or memory than there is."
+);
+
+/// An exception that `?` makes of either kind of error.
+pub struct Raised(PyErr);
+
+pub type Result<T> = std::result::Result<T, Raised>;
+
+impl From<Error> for Raised {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        Self(match error {
+            Error::NoTour(reason) => NoTour::new_err(reason),
+            Error::OutOfReach(_) => OutOfReach::new_err(message),
+            Error::TimeLimit => PyTimeoutError::new_err(message),
+            Error::Cancelled => PyKeyboardInterrupt::new_err(message),
+            Error::Io { kind, .. } => std::io::Error::new(kind, message).into(),
+            _ => PyValueError::new_err(message),
+        })
+    }
+}
+
+impl From<PyErr> for Raised {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Raised> for PyErr {
+    fn from(raised: Raised) -> Self {
+        raised.0
+    }
+}

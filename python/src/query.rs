@@ -1,0 +1,150 @@
+//! Boards and queries.
+
+use std::path::PathBuf;
+
+use ktour::{BoardReader, Closure, Equivalence, Error, Input};
+use pyo3::prelude::*;
+
+use crate::error::Result;
+
+/// The value of one of the library's enums that has this name on the command line.
+pub fn named<T: serde::de::DeserializeOwned>(what: &str, name: &str) -> Result<T> {
+    let parsed = serde_json::from_value(name.to_lowercase().replace('_', "-").into());
+    Ok(parsed.map_err(|error| Error::Invalid(format!("{what}: {error}")))?)
+}
+
+#[pyclass(frozen, module = "ktour._core")]
+pub struct Board(ktour::Board);
+
+#[pymethods]
+impl Board {
+    #[staticmethod]
+    fn of_size(size: &str, holes: Vec<u32>, clues: Vec<(usize, u32)>) -> Result<Self> {
+        Ok(Self(size.parse::<ktour::Board>()?.with_holes(holes)?.with_clues(clues)?))
+    }
+
+    #[staticmethod]
+    fn of_edges(names: Vec<String>, edges: Vec<(u32, u32)>) -> Result<Self> {
+        Ok(Self(ktour::Board::from_edges(names, edges)?))
+    }
+
+    /// The board, and a sentence on how the file was read.
+    #[staticmethod]
+    fn of_file(
+        path: PathBuf,
+        graph: bool,
+        empty: Vec<String>,
+        hole: Vec<String>,
+    ) -> Result<(Self, String)> {
+        let reader = empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
+        let reader = hole.iter().fold(reader, |reader, mark| reader.hole(mark));
+        let input = Input::open(path)?;
+        let (board, how) =
+            if graph { ktour::Board::read_graph_from(input) } else { reader.read_from(input) }?;
+        Ok((Self(board), how))
+    }
+
+    fn is_graph(&self) -> bool {
+        self.0.is_graph()
+    }
+
+    fn square(&self, name: &str) -> Result<u32> {
+        Ok(self.0.square(name)?)
+    }
+
+    fn squares_named(&self, list: &str) -> Result<Vec<u32>> {
+        Ok(self.0.squares_named(list)?)
+    }
+
+    fn move_named(&self, text: &str) -> Result<(u32, u32)> {
+        Ok(self.0.move_named(text)?)
+    }
+}
+
+/// The fields of `ktour._arguments.Selection`.
+#[derive(FromPyObject)]
+struct Selection {
+    piece: String,
+    wrap: Option<String>,
+    closure: String,
+    equivalence: String,
+    start: Option<u32>,
+    end: Option<u32>,
+    opening: Vec<u32>,
+    require: Vec<(u32, u32)>,
+    forbid: Vec<(u32, u32)>,
+    symmetry: Option<String>,
+    any_start: bool,
+}
+
+#[pyclass(frozen, module = "ktour._core")]
+pub struct Query(pub ktour::Query);
+
+#[pymethods]
+impl Query {
+    #[staticmethod]
+    fn of(board: &Board, selection: Selection) -> Result<Self> {
+        let mut board = board.0.clone();
+        if let Some(wrap) = selection.wrap {
+            board = board.with_wrap(named("wrap", &wrap)?)?;
+        }
+        let mut query = ktour::Query::new(board)
+            .with_piece(selection.piece.parse()?)
+            .with_closure(named::<Closure>("closure", &selection.closure)?)
+            .with_opening(&selection.opening)?;
+        query = selection.start.into_iter().try_fold(query, ktour::Query::with_start)?;
+        query = selection.end.into_iter().try_fold(query, ktour::Query::with_end)?;
+        query = selection
+            .require
+            .into_iter()
+            .try_fold(query, |query, (a, b)| query.with_required(a, b))?;
+        query = selection
+            .forbid
+            .into_iter()
+            .try_fold(query, |query, (a, b)| query.with_forbidden(a, b))?;
+        if let Some(symmetry) = selection.symmetry {
+            query = query.with_symmetry(named("symmetry", &symmetry)?)?;
+        }
+        if selection.any_start {
+            query = query.with_any_start()?;
+        }
+        Ok(Self(
+            query.with_equivalence(named::<Equivalence>("equivalence", &selection.equivalence)?)?,
+        ))
+    }
+
+    #[staticmethod]
+    fn of_json(json: &str) -> Result<Self> {
+        Ok(Self(serde_json::from_str(json).map_err(|error| Error::Invalid(error.to_string()))?))
+    }
+
+    fn json(&self) -> String {
+        serde_json::to_string(&self.0).expect("a query has only lists, numbers and text")
+    }
+
+    fn steps(&self) -> usize {
+        self.0.board().square_count()
+    }
+
+    fn index_bytes(&self) -> usize {
+        self.0.board().index_bytes()
+    }
+
+    fn squares(&self) -> Vec<u32> {
+        self.0.board().squares().collect()
+    }
+
+    /// The sides of the board, or its number of vertices.
+    fn shape(&self) -> Vec<usize> {
+        let board = self.0.board();
+        match board.layers() {
+            _ if board.is_graph() => vec![board.columns()],
+            Some(layers) => vec![layers, board.rows() / layers, board.columns()],
+            None => vec![board.rows(), board.columns()],
+        }
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+}

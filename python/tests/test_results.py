@@ -1,0 +1,131 @@
+"""The package's results, against the command's for the same flags and seeds."""
+
+import doctest
+import io
+import re
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import ktour
+import networkx
+import numpy as np
+import pytest
+
+JOBS = [
+    ("5x5", {}, ""),
+    ((5, 6), {"closed": True, "any_start": True}, "--closed --any-start"),
+    ("5x5", {"start": (0, 0), "end": 12}, "--start 0,0 --end 2,2"),
+    (
+        "6x6",
+        {"closed": True, "distinct": True, "symmetry": "half-turn"},
+        "--closed --distinct --symmetry half-turn",
+    ),
+    ("5x6", {"opening": ["a1", "b3"], "open": True}, "--opening a1,b3 --open"),
+    (
+        "5x5",
+        {"require": [("a2", "b4")], "forbid": "c1-d3", "undirected": True},
+        "--require a2-b4 --forbid c1-d3 --undirected",
+    ),
+    ("3x3", {"piece": "wazir", "wrap": "both"}, "--piece wazir --wrap both"),
+    ((2, 2, 2), {"piece": (0, 1)}, "--piece 0,1"),
+    ("2x150", {"piece": "wazir", "start": 0}, "--piece wazir --start 0,0"),
+]
+
+
+def command(arguments):
+    program = Path(sysconfig.get_path("scripts")) / "ktour"
+    return subprocess.run(
+        [program, *arguments.split()], capture_output=True, text=True, check=True
+    ).stdout
+
+
+def rows(arguments):
+    return np.loadtxt(io.StringIO(command(arguments)), int, delimiter=",", skiprows=1, ndmin=2)
+
+
+@pytest.mark.parametrize(("board", "options", "flags"), JOBS)
+def test_every_job_gives_what_the_command_does(board, options, flags):
+    job = f"{board if isinstance(board, str) else 'x'.join(map(str, board))} {flags}"
+    listed, drawn = rows(f"list {job}"), rows(f"sample {job} -n 50 --seed 3")
+    assert ktour.count(board, **options) == int(command(f"count {job}")) == len(listed)
+    tours = ktour.tours(board, **options)
+    assert np.array_equal(tours, listed)
+    assert tours.dtype == np.min_scalar_type(listed.max())
+    assert np.array_equal(np.concatenate(list(ktour.batches(board, size=37, **options))), listed)
+    assert np.array_equal(ktour.sample(board, 50, seed=3, **options), drawn)
+    sampler = ktour.Sampler(board, seed=3, **options)
+    assert np.array_equal(sampler[7:50], drawn[7:]) and np.array_equal(sampler[4], drawn[4])
+    assert np.array_equal(ktour.solve(board, **options), rows(f"solve {job} --format csv")[0])
+    assert ktour.verify(board, tours, **options).all()
+
+
+def test_counts_have_any_size_and_tables_have_the_commands_entries():
+    assert ktour.count("3x300") == int(command("count 3x300")) > 2**128
+    table = {(a, b): count for a, b, count in rows("count 5 --by ends --format csv").tolist()}
+    assert ktour.count_by("5x5", "ends") == table
+
+
+def test_boards_come_in_many_forms(tmp_path):
+    (tmp_path / "b.txt").write_text("1 0 0\n0 -1 0\n0 0 0\n")
+    cells = [[1, 0, 0], [0, -1, 0], [0, 0, 0]]
+    for board in [tmp_path / "b.txt", cells, np.array(cells, np.int8)]:
+        assert ktour.sample(board, 1, seed=1).tolist() == ktour.Sampler(board, 1)[:1].tolist()
+        assert ktour.to_grids(board, ktour.tours(board))[0].tolist() == [
+            [1, 4, 7],
+            [6, 0, 2],
+            [3, 8, 5],
+        ]
+    assert ktour.count(networkx.dodecahedral_graph(), closed=True, undirected=True) == 30
+    assert ktour.count(networkx.grid_2d_graph(3, 3), start=(0, 0)) == 8
+    assert ktour.tours(ktour.Graph([(10, 2), (2, 9)])).tolist() == [[1, 0, 2], [2, 0, 1]]
+    assert ktour.tours("4x4").shape == (0, 16)
+
+
+@pytest.mark.parametrize("kind", ["i1", "u1", "i2", ">u2", "u4", "i8", "u8"])
+def test_verify_takes_any_integers(kind):
+    tours = ktour.tours("3x4").astype(kind)
+    tours[1, 0], tours[2, 5] = np.iinfo(kind).max, tours[2, 4]
+    expected = [row not in (1, 2) for row in range(16)]
+    assert ktour.verify("3x4", np.asfortranarray(tours)).tolist() == expected
+    assert ktour.verify("3x4", tours[::-1].tolist()).tolist() == expected[::-1]
+    assert not ktour.verify("3x4", tours[:, 1:]).any()
+
+
+def test_values_do_not_wrap_round_into_range():
+    tour = ktour.solve("3x4").tolist()
+    shifted = [[tour[0] + shift, *tour[1:]] for shift in (256, -256, 2**32, 2**64, -(2**70))]
+    assert ktour.verify("3x4", [tour, *shifted, []]).tolist() == [True] + [False] * 6
+    assert ktour.verify("3x4", []).shape == (0,)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.zst", "t.parquet", "t.npy"])
+def test_files_round_trip_and_a_fault_loses_nothing(tmp_path, name):
+    tours, path = ktour.tours("5x5"), tmp_path / name
+    ktour.write("5x5", tours, path)
+    with pytest.raises(ValueError, match=r"tours\[0\], step"):
+        ktour.write("5x5", [range(25)], path)
+    assert np.array_equal(ktour.read("5x5", path), tours)
+    assert command(f"verify 5 {path} --complete").startswith("ok")
+
+
+def test_pictures_are_the_commands():
+    assert str(ktour.draw("6x6", ktour.solve("6x6"))) == command("solve 6 --format svg")
+
+
+@pytest.mark.parametrize(
+    "module", [ktour, ktour._boards, ktour._jobs, ktour._sampler, ktour._tours]
+)
+def test_docstrings(module):
+    failed, attempted = doctest.testmod(module)
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(
+        r"```python\n(.*?)```", (Path(__file__).parents[2] / page).read_text(), re.DOTALL
+    )
+    assert blocks
+    exec("\n".join(blocks), {})  # noqa: S102 (the project's own manual)

@@ -1,0 +1,116 @@
+"""Exceptions, interruption, threads and processes."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+
+import ktour
+import networkx
+import numpy as np
+import pytest
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ktour.count("five"),
+        lambda: ktour.count(None),
+        lambda: ktour.count((0, 5)),
+        lambda: ktour.count([[0, 0], [0]]),
+        lambda: ktour.count([[0.5, 0]]),
+        lambda: ktour.count(networkx.DiGraph([(0, 1)])),
+        lambda: ktour.count("5", start=-1),
+        lambda: ktour.count("5", start=25),
+        lambda: ktour.count("5", start="z9"),
+        lambda: ktour.count("5", require=[("a1", "a2")]),
+        lambda: ktour.count("5", symmetry="sideways"),
+        lambda: ktour.count("5", open=True, closed=True),
+        lambda: ktour.count("5", threads=0),
+        lambda: ktour.count("5", memory="lots"),
+        lambda: ktour.count("5", time_limit=float("nan")),
+        lambda: ktour.count_by("5", "colour"),
+        lambda: ktour.sample("5", -1),
+        lambda: ktour.sample("5", 1, seed=2**64),
+        lambda: ktour.batches("5", size=0),
+        lambda: ktour.Sampler("5")[3:],
+        lambda: ktour.Sampler("5")[-1],
+        lambda: ktour.verify("5", [[0.5] * 25]),
+        lambda: ktour.to_grids("5", [[0] * 25]),
+        lambda: ktour.draw("5", [0, 1]),
+    ],
+)
+def test_bad_input_is_a_value_error(call):
+    with pytest.raises(ValueError):
+        call()
+
+
+def test_each_other_failure_has_its_exception():
+    with pytest.raises(ktour.NoTour, match="colour"):
+        ktour.solve("5x5", closed=True)
+    with pytest.raises(ktour.NoTour):
+        ktour.Sampler("4x4")
+    with pytest.raises(ktour.OutOfReach):
+        ktour.count("20x20")
+    with pytest.raises(ktour.OutOfReach, match="batches"):
+        ktour.tours("8x8")
+    with pytest.raises(ktour.OutOfReach):
+        ktour.Sampler("5x5")[: 2**62]
+    with pytest.raises(TimeoutError):
+        ktour.count("8x8", time_limit=0.05)
+    with pytest.raises(FileNotFoundError):
+        ktour.read("5x5", "no such file")
+    with pytest.raises(TypeError, match="clossed"):
+        ktour.count("5x5", clossed=True)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [ktour.count, ktour.Sampler, lambda board, **options: list(ktour.batches(board, **options))],
+)
+def test_ctrl_c_interrupts_while_other_threads_run(job, capsys):
+    # The timer needs the GIL, so it can only fire if the job has let that go.
+    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        job("8x8", progress=True, memory="8GiB")
+    assert ktour.count("5x5") == 1728
+
+
+def test_progress_is_shown_and_cleared(capsys):
+    with pytest.raises(TimeoutError):
+        ktour.count("8x8", closed=True, progress=True, time_limit=0.5)
+    shown = capsys.readouterr().err
+    assert shown.strip() and shown.endswith(" \r")
+
+
+def test_dropping_batches_stops_the_workers():
+    def threads():
+        return set(os.listdir("/proc/self/task"))
+
+    before = threads()
+    stream = ktour.batches("8x8", size=10)
+    next(stream)
+    workers = threads() - before
+    assert workers
+    del stream
+    for _ in range(200):
+        if not workers & threads():
+            break
+        threading.Event().wait(0.05)
+    assert not workers & threads()
+
+
+def put_rows(sampler, queue):
+    queue.put(sampler[5:9].tolist())
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_sampler_works_in_another_process(method):
+    sampler, context = ktour.Sampler("6x6", closed=True), multiprocessing.get_context(method)
+    queue = context.Queue()
+    worker = context.Process(target=put_rows, args=(sampler, queue))
+    worker.start()
+    assert queue.get(timeout=60) == sampler[5:9].tolist()
+    worker.join()
+    assert np.array_equal(pickle.loads(pickle.dumps(sampler))[:9], sampler[:9])

@@ -1,0 +1,110 @@
+//! A sampler that is set up once. Its tables live on a thread of their own, which draws rows on request.
+
+use std::ops::Range;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::problem::Problem;
+use crate::query::Query;
+use crate::run::{Job, Run, memory_advice};
+use crate::sample::with_sampler;
+
+const POLL: Duration = Duration::from_millis(20);
+
+struct Request {
+    rows: Range<u64>,
+    run: Run,
+    reply: Sender<Result<Vec<u32>>>,
+}
+
+/// Gives any rows of a seed's sample, and pays for the set-up only once. Dropping it frees its tables.
+///
+/// ```
+/// use ktour::{Query, Run, Sampler, Tours};
+/// let (query, run) = (Query::new("6x6".parse()?), Run::new());
+/// let sampler = Sampler::new(&query, 7, &run)?;
+/// assert_eq!(sampler.rows(2..3, &run)?, Tours::sample(&query, 3, 7).to_vec(&run)?[2]);
+/// # Ok::<(), ktour::Error>(())
+/// ```
+pub struct Sampler {
+    requests: Sender<Request>,
+}
+
+impl Sampler {
+    /// Sets up. The run's threads and memory hold for good, but its time limit and its cancellation
+    /// only for this call.
+    pub fn new(query: &Query, seed: u64, run: &Run) -> Result<Self> {
+        let ((requests, inbox), (ready, set_up)) = (channel(), channel());
+        let lasting = run.detached();
+        let (query, own_run) = (query.clone(), lasting.clone());
+        std::thread::Builder::new().spawn(move || {
+            if let Err(error) = serve(&query, seed, &own_run, &ready, inbox) {
+                let _ = ready.send(Err(error));
+            }
+        })?;
+        loop {
+            match set_up.recv_timeout(POLL) {
+                Ok(outcome) => return outcome.map(|()| Self { requests }),
+                Err(RecvTimeoutError::Timeout) => run.check().inspect_err(|_| lasting.cancel())?,
+                Err(RecvTimeoutError::Disconnected) => return Err(Error::Cancelled),
+            }
+        }
+    }
+
+    /// These rows of the sample, counted from 0 and laid end to end.
+    pub fn rows(&self, rows: Range<u64>, run: &Run) -> Result<Vec<u32>> {
+        let (reply, answer) = channel();
+        self.requests
+            .send(Request { rows, run: run.clone(), reply })
+            .map_err(|_| Error::Cancelled)?;
+        answer.recv().map_err(|_| Error::Cancelled)?
+    }
+}
+
+fn serve(
+    query: &Query,
+    seed: u64,
+    run: &Run,
+    ready: &Sender<Result<()>>,
+    inbox: Receiver<Request>,
+) -> Result<()> {
+    let (job, problem) = (Job::new(run)?, Problem::new(query)?);
+    let steps = problem.len();
+    with_sampler(&job, query, &problem, |sampler| {
+        let draw = |rows: Range<u64>, run: &Run| {
+            let size = rows.end.saturating_sub(rows.start);
+            let bytes = size as f64 * (steps * size_of::<u32>()) as f64;
+            if bytes > job.memory() as f64 {
+                return Err(Error::OutOfReach(format!(
+                    "{size} rows at once need {}",
+                    memory_advice(bytes)
+                )));
+            }
+            let per_unit = sampler.rows_per_unit().min(size.div_ceil(job.threads() as u64).max(16));
+            let mut tours = vec![0; size as usize * steps];
+            let fill = |(unit, tours): (usize, &mut [u32])| {
+                run.check()?;
+                let first = rows.start + unit as u64 * per_unit;
+                tours.copy_from_slice(&sampler.draw(
+                    &job,
+                    seed,
+                    first..first + (tours.len() / steps) as u64,
+                )?);
+                problem.embedding.to_squares(tours);
+                Ok::<(), Error>(())
+            };
+            job.pool.install(|| {
+                tours.par_chunks_mut(per_unit as usize * steps).enumerate().try_for_each(fill)
+            })?;
+            Ok(tours)
+        };
+        let _ = ready.send(Ok(()));
+        for request in inbox {
+            let _ = request.reply.send(draw(request.rows, &request.run));
+        }
+        Ok(())
+    })
+}
