@@ -11,8 +11,8 @@ const HEADERS: [[&str; 2]; 2] = [["source", "target"], ["from", "to"]];
 const DIRECTED: &str = "the graph is directed, and ktour takes only undirected ones";
 
 /// A line that is not empty, with its number.
-type Line<'a> = (usize, &'a str);
-type Row = (usize, Vec<String>);
+type TextLine<'a> = (usize, &'a str);
+type CellRow = (usize, Vec<String>);
 
 fn on_line<T>(line: usize, outcome: Result<T>) -> Result<T> {
     outcome.map_err(|error| Error::Invalid(format!("line {line}: {error}")))
@@ -28,7 +28,11 @@ impl Board {
     /// ```
     pub fn read_graph(text: &str) -> Result<(Self, String)> {
         let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-        let lines = Vec::from_iter((1..).zip(lines).filter(|(_, line)| !line.trim().is_empty()));
+        let lines = Vec::from_iter(
+            (1..)
+                .zip(lines)
+                .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with("```")),
+        );
         if let Some((line, _)) = lines.iter().find(|(_, line)| line.contains('\0')) {
             invalid!("line {line} {HAS_ZERO_BYTES}");
         }
@@ -81,7 +85,7 @@ fn numbered_vertex(word: &str, vertices: usize) -> Result<u32> {
     }
 }
 
-fn dimacs(lines: &[Line]) -> Result<Board> {
+fn dimacs(lines: &[TextLine]) -> Result<Board> {
     let (mut vertices, mut edges) = (0, Vec::new());
     for &(line, text) in lines {
         let words = lowercase_words(text);
@@ -101,7 +105,7 @@ fn dimacs(lines: &[Line]) -> Result<Board> {
     Board::from_edges((1..=vertices).map(|vertex| vertex.to_string()), edges)
 }
 
-fn tsplib(lines: &[Line]) -> Result<Board> {
+fn tsplib(lines: &[TextLine]) -> Result<Board> {
     let (mut vertices, mut edges, mut has_lists, mut is_in_edges) = (0, Vec::new(), false, false);
     let mut list_head = None;
     for &(line, text) in lines {
@@ -132,7 +136,7 @@ fn tsplib(lines: &[Line]) -> Result<Board> {
 }
 
 /// The cells of each line that has any, without the empty ones at its end.
-fn rows(lines: &[Line]) -> Result<Vec<Row>> {
+fn rows(lines: &[TextLine]) -> Result<Vec<CellRow>> {
     let mut rows = Vec::new();
     for &(line, text) in lines {
         let first_word = text.split_whitespace().next().unwrap_or_default();
@@ -160,8 +164,8 @@ fn rows(lines: &[Line]) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-fn matrix(rows: &[Row]) -> Result<Option<(Board, String)>> {
-    let bits = |(_, cells): &Row| -> Option<Vec<bool>> {
+fn matrix(rows: &[CellRow]) -> Result<Option<(Board, String)>> {
+    let bits = |(_, cells): &CellRow| -> Option<Vec<bool>> {
         let bit =
             |cell: &str| whole_number(cell).filter(|bit| (0..=1).contains(bit)).map(|bit| bit == 1);
         match &cells[..] {
@@ -205,7 +209,7 @@ fn is_integer(name: &str) -> bool {
 }
 
 /// Drops a header and what is above it, or a title, and leaves the two ends first in each row.
-fn without_heading(rows: &mut Vec<Row>) -> String {
+fn without_heading(rows: &mut Vec<CellRow>) -> String {
     let column =
         |cells: &[String], name| cells.iter().position(|cell| cell.eq_ignore_ascii_case(name));
     let ends =
@@ -242,8 +246,29 @@ fn without_heading(rows: &mut Vec<Row>) -> String {
     )
 }
 
-fn edge_list(mut rows: Vec<Row>) -> Result<(Board, String)> {
-    let heading = without_heading(&mut rows);
+/// NumPy and spreadsheets write the vertex 7 as `7.0` or `7.000e+00`.
+fn as_integers(rows: &mut [CellRow]) {
+    if rows
+        .iter()
+        .flat_map(|(_, cells)| cells.iter().take(2))
+        .all(|name| whole_number(name).is_some())
+    {
+        let names = rows.iter_mut().flat_map(|(_, cells)| cells.iter_mut().take(2));
+        for name in names.filter(|name| !is_integer(name)) {
+            *name = whole_number(name).unwrap_or_default().to_string();
+        }
+    }
+}
+
+/// Two names that differ only in letter case, which may be a slip.
+fn twins(names: &[String]) -> Option<(&String, &String)> {
+    let mut known = HashMap::new();
+    names.iter().find_map(|name| Some((known.insert(name.to_lowercase(), name)?, name)))
+}
+
+fn edge_list(mut rows: Vec<CellRow>) -> Result<(Board, String)> {
+    let mut heading = without_heading(&mut rows);
+    as_integers(&mut rows);
     let ends = || {
         rows.iter().filter(|(_, cells)| cells.len() > 1).flat_map(|(_, cells)| cells.iter().take(2))
     };
@@ -295,6 +320,9 @@ fn edge_list(mut rows: Vec<Row>) -> Result<(Board, String)> {
             invalid!("line {line}: the graph is over the limit of {MAX_VERTICES} vertices");
         }
         edges.extend(pair.get(1).map(|&b| (pair[0], b)));
+    }
+    if let Some((a, b)) = twins(&names) {
+        heading += &format!("; warning: {} and {} are two vertices", quoted(a), quoted(b));
     }
     let mut order = Vec::from_iter(0..names.len());
     if names.iter().all(|name| is_integer(name)) {

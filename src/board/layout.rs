@@ -27,7 +27,7 @@ impl Grid {
 }
 
 /// A line's number and text.
-type Line<'a> = (usize, &'a str);
+type NumberedLine<'a> = (usize, &'a str);
 
 /// Finds the grid in `text`. Words for which `is_named_mark` holds make no line a title.
 pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<Grid> {
@@ -55,7 +55,7 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
     // A few lines over the limit are enough to refuse, even with a size line and rules between rows.
     let is_nested =
         lines.peek().is_some_and(|(_, first)| first.contains(['[', '{'])) && !is_named_mark("[");
-    let lines: Vec<Line> =
+    let lines: Vec<NumberedLine> =
         lines.take(if is_nested { 2 * MAX_CELLS } else { 2 * MAX_SIDE + 3 }).collect();
     check_is_text(&lines)?;
     if lines.is_empty() {
@@ -82,7 +82,7 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
     Ok(grid)
 }
 
-fn check_is_text(lines: &[Line]) -> Result<()> {
+fn check_is_text(lines: &[NumberedLine]) -> Result<()> {
     for (line, text) in lines {
         if text.contains('\0') {
             invalid!("line {line} {HAS_ZERO_BYTES}");
@@ -103,7 +103,7 @@ fn of_unframed(Unframed { rows, warning, may_be_padded }: Unframed) -> Result<Gr
 }
 
 /// The rest of the grid, if its first line is `ROWS COLS`, or the side of a square board.
-fn below_size_line(lines: &[Line]) -> Result<Option<Grid>> {
+fn below_size_line(lines: &[NumberedLine]) -> Result<Option<Grid>> {
     let (line, text) = lines[0];
     let below = || frames::barred(&lines[1..]).map_or_else(|| split(&lines[1..]), of_unframed);
     if let Some(side) = number(text) {
@@ -138,7 +138,7 @@ fn below_size_line(lines: &[Line]) -> Result<Option<Grid>> {
 }
 
 /// A first row with a cell such as `NA` must not vanish as a title.
-fn check_is_no_row((line, title): Line, grid: &Grid) -> Result<()> {
+fn check_is_no_row((line, title): NumberedLine, grid: &Grid) -> Result<()> {
     let first_row: Vec<_> = grid.rows[0].cells.iter().flatten().map(|cell| &*cell.text).collect();
     let cells: Vec<_> = words(title).take(MAX_SIDE + 1).map(normalised).collect();
     let is_known = |cell: &&String| first_row.contains(&cell.as_str());
@@ -164,7 +164,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(separates).filter(|word| !word.is_empty())
 }
 
-fn split(lines: &[Line]) -> Result<Grid> {
+fn split(lines: &[NumberedLine]) -> Result<Grid> {
     // Stray tabs among spaces are just more space.
     let tabs_are_padding = || {
         let mut cells = lines.iter().flat_map(|(_, text)| text.split('\t'));
@@ -178,7 +178,7 @@ fn split(lines: &[Line]) -> Result<Grid> {
     } else if occurs('\t') && !tabs_are_padding() {
         separated(lines, b'\t')?
     } else {
-        let lines: Vec<Line> =
+        let lines: Vec<NumberedLine> =
             lines.iter().copied().filter(|(_, text)| !text.trim().is_empty()).collect();
         if lines.iter().any(|(_, text)| text.trim().contains(char::is_whitespace))
             && !is_compact_with_gaps(&lines)
@@ -195,7 +195,7 @@ fn split(lines: &[Line]) -> Result<Grid> {
 
 /// Whether the spaces are holes among cells of one character, as in `####` over `#  #`. That shows
 /// in a word that is no number, and covers two words of a line beside it.
-fn is_compact_with_gaps(lines: &[Line]) -> bool {
+fn is_compact_with_gaps(lines: &[NumberedLine]) -> bool {
     let is_spelled_out = |word: &str| {
         word.len() > 2
             && super::cells::clue(&normalised(word)).is_none()
@@ -215,7 +215,7 @@ fn is_compact_with_gaps(lines: &[Line]) -> bool {
 }
 
 /// Refuses an oversized grid before its cells are stored.
-fn check_widths(lines: &[Line], width: impl Fn(&str) -> usize) -> Result<()> {
+fn check_widths(lines: &[NumberedLine], width: impl Fn(&str) -> usize) -> Result<()> {
     check_size(lines.len(), lines.iter().map(|(_, text)| width(text)).max().unwrap_or(0))
 }
 
@@ -223,9 +223,9 @@ fn cell(text: &str, column: usize) -> Option<Cell> {
     Some(Cell { text: normalised(text).into(), column: column as u32 + 1 })
 }
 
-fn separated(lines: &[Line], separator: u8) -> Result<Vec<Row>> {
+fn separated(lines: &[NumberedLine], separator: u8) -> Result<Vec<Row>> {
     check_widths(lines, |text| text.split(char::from(separator)).count())?;
-    let row = |&(line, text): &Line| {
+    let row = |&(line, text): &NumberedLine| {
         let mut format = csv::ReaderBuilder::new();
         format.has_headers(false).delimiter(separator);
         let mut record = csv::StringRecord::new();
@@ -237,11 +237,11 @@ fn separated(lines: &[Line], separator: u8) -> Result<Vec<Row>> {
     lines.iter().map(row).collect()
 }
 
-fn compact(lines: &[Line]) -> Result<Vec<Row>> {
+fn compact(lines: &[NumberedLine]) -> Result<Vec<Row>> {
     let indent = |text: &str| text.chars().take_while(|letter| letter.is_whitespace()).count();
     let margin = lines.iter().map(|(_, text)| indent(text)).min().unwrap_or(0);
     check_widths(lines, |text| text.trim_end().chars().count() - margin)?;
-    let row = |&(line, text): &Line| {
+    let row = |&(line, text): &NumberedLine| {
         let letters = text.trim_end().chars().filter(|&letter| letter != '"').enumerate();
         let cells = letters.skip(margin).map(|(column, letter)| {
             cell(letter.encode_utf8(&mut [0; 4]), column).filter(|_| !letter.is_whitespace())
@@ -267,7 +267,7 @@ fn spans(text: &str) -> impl Iterator<Item = (Span, &str)> {
     })
 }
 
-fn spaced(lines: &[Line]) -> Result<Vec<Row>> {
+fn spaced(lines: &[NumberedLine]) -> Result<Vec<Row>> {
     check_widths(lines, |text| text.split_whitespace().count())?;
     let columns = aligned_columns(lines);
     if columns.is_none() {
@@ -290,7 +290,7 @@ fn spaced(lines: &[Line]) -> Result<Vec<Row>> {
 }
 
 /// The columns that the words line up in, if they do.
-fn aligned_columns(lines: &[Line]) -> Option<Vec<Span>> {
+fn aligned_columns(lines: &[NumberedLine]) -> Option<Vec<Span>> {
     let mut words: Vec<_> =
         lines.iter().flat_map(|(_, text)| spans(text)).map(|(span, _)| span).collect();
     words.sort_unstable();
@@ -331,7 +331,7 @@ fn with_blank_columns(columns: Vec<Span>) -> Vec<Span> {
 }
 
 /// Without columns, nobody can tell which cells of a short row a gap stands for.
-fn check_no_stray_gaps(lines: &[Line]) -> Result<()> {
+fn check_no_stray_gaps(lines: &[NumberedLine]) -> Result<()> {
     let width = lines.iter().map(|(_, text)| spans(text).count()).max();
     let margin =
         lines.iter().filter_map(|(_, text)| spans(text).next()).map(|(span, _)| span.start);
@@ -342,7 +342,7 @@ fn check_no_stray_gaps(lines: &[Line]) -> Result<()> {
             if span.start > expected {
                 invalid!(
                     "line {line}, column {}: there is a gap before {}, but the cells do not line \
-                     up in columns. Line them up, or write a mark for each hole",
+                     up in columns. NumberedLine them up, or write a mark for each hole",
                     span.start + 1,
                     quoted(word)
                 );

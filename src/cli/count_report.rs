@@ -45,9 +45,9 @@ impl CountFormat {
 }
 
 /// Which entry of a table a count is, as fields in the order of the columns.
-struct Key(Vec<(&'static str, u32)>);
+struct EntryKey(Vec<(&'static str, u32)>);
 
-impl Serialize for Key {
+impl Serialize for EntryKey {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().copied())
     }
@@ -73,7 +73,7 @@ struct JsonLine<'a> {
     #[serde(flatten)]
     subject: &'a Subject<'a>,
     #[serde(flatten)]
-    key: Key,
+    key: EntryKey,
     #[serde(flatten)]
     outcome: Outcome,
 }
@@ -148,17 +148,15 @@ impl CountReport {
             (CountFormat::Json, None) => {
                 serde_json::to_string(&JsonLine {
                     subject: &subject,
-                    key: Key(Vec::new()),
+                    key: EntryKey(Vec::new()),
                     outcome: outcome(count),
                 })? + "\n"
             }
             (CountFormat::Json, Some(by)) => {
                 let line = |(squares, count): (&[u32], Count)| {
-                    let key = Key(columns(board, by)
-                        .iter()
-                        .copied()
-                        .zip(key(board, by, squares))
-                        .collect());
+                    let key = EntryKey(
+                        columns(board, by).iter().copied().zip(key(board, by, squares)).collect(),
+                    );
                     Ok(serde_json::to_string(&JsonLine {
                         subject: &subject,
                         key,

@@ -37,14 +37,14 @@ pub(super) fn search_plan(problem: &Problem) -> Result<SearchPlan> {
     }
 }
 
-pub(super) enum Choice {
+pub(super) enum ChosenEngine {
     Search,
     /// With the plan for the first term, if that needs one.
     Frontier(Option<Box<FrontierPlan>>),
 }
 
 /// The faster engine. The choice depends on the problem alone.
-pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Choice> {
+pub(super) fn faster(job: &Job, problem: &Problem) -> Result<ChosenEngine> {
     let (search_seconds, tuning) = (search_seconds(problem), &OrderTuning::COUNTING);
     // The first term is the largest.
     let plan = match (
@@ -56,13 +56,13 @@ pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Choice> {
             FrontierPlan::unless_slower_than(job, model, tuning, search_seconds)
                 .map_err(Error::from)
         }
-        (None, _) => return Ok(Choice::Frontier(None)),
+        (None, _) => return Ok(ChosenEngine::Frontier(None)),
     };
     let objection = match plan {
-        Ok(None) => return Ok(Choice::Search),
+        Ok(None) => return Ok(ChosenEngine::Search),
         Ok(Some(plan)) => match plan.guess(tuning).seconds {
             seconds if seconds < search_seconds.min(REACH_IN_SECONDS) => {
-                return Ok(Choice::Frontier(Some(Box::new(plan))));
+                return Ok(ChosenEngine::Frontier(Some(Box::new(plan))));
             }
             seconds => format!("the frontier engine would take about {}", in_words(seconds)),
         },
@@ -70,7 +70,7 @@ pub(super) fn faster(job: &Job, problem: &Problem) -> Result<Choice> {
         Err(stop) => return Err(stop),
     };
     if search_seconds < REACH_IN_SECONDS {
-        Ok(Choice::Search)
+        Ok(ChosenEngine::Search)
     } else {
         Err(out_of_reach(search_seconds, &objection))
     }

@@ -1,8 +1,8 @@
 //! Says what a count would cost.
 
-use super::choose::{self, Choice};
+use super::choose::{self, ChosenEngine};
 use super::terms::{self, Counted};
-use super::{Counter, Engine, Task};
+use super::{Counter, Engine, Tally};
 use crate::error::{Error, Result};
 use crate::frontier::{Failure, FrontierPlan, OrderTuning};
 use crate::problem::Problem;
@@ -14,22 +14,22 @@ impl Counter<'_> {
     pub fn estimate(&self, run: &Run) -> Result<Estimate> {
         let estimate = || {
             choose::check_is_not_vast(self.query)?;
-            let (job, task) = (Job::new(run)?, Task::new(self.query, self.by)?);
-            let Some(first) = task.first_to_count()? else { return Ok(Estimate::of_nothing()) };
+            let (job, tally) = (Job::new(run)?, Tally::new(self.query, self.by)?);
+            let Some(first) = tally.first_to_count()? else { return Ok(Estimate::of_nothing()) };
             self.engine.iter().try_for_each(|&engine| choose::check(&first, engine))?;
             let has_tours =
-                |class: &&_| task.problem(class).is_ok_and(|problem| problem.obstacle().is_none());
-            let times = if task.classes.len() > 1000 {
-                task.classes.len()
+                |class: &&_| tally.problem(class).is_ok_and(|problem| problem.obstacle().is_none());
+            let times = if tally.classes.len() > 1000 {
+                tally.classes.len()
             } else {
-                task.classes.iter().filter(has_tours).count()
+                tally.classes.iter().filter(has_tours).count()
             } as f64;
             match self
                 .engine
                 .map_or_else(|| choose::faster(&job, &first), |engine| Ok(choice_of(engine)))
             {
-                Ok(Choice::Search) => by_search(&job, &first, times),
-                Ok(Choice::Frontier(plan)) => {
+                Ok(ChosenEngine::Search) => by_search(&job, &first, times),
+                Ok(ChosenEngine::Frontier(plan)) => {
                     by_frontier(&job, &first, plan.map(|plan| *plan), times)
                 }
                 Err(Error::OutOfReach(reason)) => {
@@ -53,8 +53,8 @@ impl Counter<'_> {
     }
 }
 
-fn choice_of(engine: Engine) -> Choice {
-    if engine == Engine::Search { Choice::Search } else { Choice::Frontier(None) }
+fn choice_of(engine: Engine) -> ChosenEngine {
+    if engine == Engine::Search { ChosenEngine::Search } else { ChosenEngine::Frontier(None) }
 }
 
 fn by_search(job: &Job, problem: &Problem, times: f64) -> Result<Estimate> {

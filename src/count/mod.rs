@@ -13,7 +13,7 @@ mod terms;
 
 use std::borrow::Cow;
 
-use self::choose::Choice;
+use self::choose::ChosenEngine;
 pub use self::partial::Partial;
 use self::recorder::Recorder;
 pub use self::result::{Count, Engine};
@@ -104,30 +104,30 @@ impl<'a> Counter<'a> {
         if self.engine != Some(Engine::Search) {
             choose::check_is_not_vast(self.query)?;
         }
-        let (job, task) = (Job::new(run)?, Task::new(self.query, self.by)?);
+        let (job, tally) = (Job::new(run)?, Tally::new(self.query, self.by)?);
         let mut sweep =
             self.sweep.take().filter(|sweep| self.by.is_none() && sweep.serves(self.query));
         let (is_swept, is_saved) = (sweep.is_some(), !savers.is_empty());
         let mut finish = |partial, plan| {
-            task.finish(&job, Recorder::new(partial, savers), plan, sweep.as_deref_mut())
+            tally.finish(&job, Recorder::new(partial, savers), plan, sweep.as_deref_mut())
         };
         if let Some(state) = self.resumed.take() {
             self.check_is_same_count(&state, shard)?;
             return finish(state, None);
         }
-        let fresh = |engine| Partial::new(self.query, self.by, shard, engine, &task.whole);
-        let first = task.first_to_count()?;
+        let fresh = |engine| Partial::new(self.query, self.by, shard, engine, &tally.whole);
+        let first = tally.first_to_count()?;
         if let Some(engine) = self.engine {
-            choose::check(&task.whole, engine)?;
+            choose::check(&tally.whole, engine)?;
             return finish(fresh(engine), None);
         }
 
         let choice = match &first {
-            None => Choice::Search,
-            Some(_) if is_swept => Choice::Frontier(None),
+            None => ChosenEngine::Search,
+            Some(_) if is_swept => ChosenEngine::Frontier(None),
             Some(first) => choose::faster(&job, first)?,
         };
-        if let (Some(first), Choice::Frontier(plan)) = (first, choice) {
+        if let (Some(first), ChosenEngine::Frontier(plan)) = (first, choice) {
             // Memory differs between runs, so it must not sway a count that is shared between them.
             let may_switch = shard == Shard::WHOLE && !is_saved;
             match finish(fresh(Engine::Frontier), plan.map(|plan| *plan)) {
@@ -162,7 +162,7 @@ impl<'a> Counter<'a> {
 }
 
 /// The problems that a count is made of: one for each class of equal entries in its table.
-struct Task {
+struct Tally {
     /// With each cycle numbered once. The other numberings are multiplied in at the end.
     query: Query,
     by: Option<By>,
@@ -170,7 +170,7 @@ struct Task {
     classes: Vec<Class>,
 }
 
-impl Task {
+impl Tally {
     fn new(query: &Query, by: Option<By>) -> Result<Self> {
         let query = Query { any_start: false, ..query.clone() };
         let whole = Problem::new(&query)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
 
-use super::{By, Count, Engine, Task, terms};
+use super::{By, Count, Engine, Tally, terms};
 use crate::error::{Error, Result, invalid};
 use crate::frontier;
 use crate::problem::Problem;
@@ -108,7 +108,7 @@ impl Partial {
         let (first, damaged) =
             (&parts[0], || Error::Invalid("the shards' sums are damaged".to_owned()));
         let (query, by) = (&first.query, first.by());
-        let Task { whole, classes, .. } = Task::new(query, by)?;
+        let Tally { whole, classes, .. } = Tally::new(query, by)?;
         let has_terms = first.engine == Engine::Frontier && whole.len() > 1;
         let directions =
             if query.equivalence == Equivalence::Undirected && whole.len() > 1 { 2 } else { 1 };

@@ -3,7 +3,7 @@
 //! Nothing in this file may change, since all of it decides which rows a seed gives. In return the
 //! engines are free to tune their own copies. `tests/data/format-1/samples.tsv` pins the result.
 
-use super::sampler::{Candidates, Pilot, Sampler, counted_none};
+use super::sampler::{Candidates, Pilot, RejectionSampler, counted_none};
 use super::tree_size;
 use crate::error::{Error, Result};
 use crate::frontier::{
@@ -55,7 +55,7 @@ pub(crate) fn with_sampler<T>(
     job: &Job,
     query: &Query,
     problem: &Problem,
-    work: impl FnOnce(&Sampler) -> Result<T>,
+    work: impl FnOnce(&RejectionSampler) -> Result<T>,
 ) -> Result<T> {
     if let Some(reason) = problem.obstacle() {
         return Err(Error::NoTour(reason));
@@ -71,13 +71,17 @@ pub(crate) fn with_sampler<T>(
         let (model, is_narrow) = (Candidates::Paths(&graph.plan.model), is_narrow(&graph)?);
         if !is_narrow {
             let covers = CoverUnranker::new(&graph)?;
-            if let Some(sampler) = Sampler::new(job, query, problem, &covers, model, PILOT)? {
+            if let Some(sampler) =
+                RejectionSampler::new(job, query, problem, &covers, model, PILOT)?
+            {
                 return work(&sampler);
             }
         }
         if is_narrow || (!problem.has_scattered_pins() && graph.states()? <= MOST_STATES) {
             let tables = TableUnranker::new(&graph, BUCKETS)?;
-            if let Some(sampler) = Sampler::new(job, query, problem, &tables, model, PILOT)? {
+            if let Some(sampler) =
+                RejectionSampler::new(job, query, problem, &tables, model, PILOT)?
+            {
                 return work(&sampler);
             }
         }
@@ -87,7 +91,7 @@ pub(crate) fn with_sampler<T>(
         job.forecast(plan.counting_seconds(), None);
         let subtrees = SearchUnranker::new(job, &plan, problem.len())?;
         if let Some(sampler) =
-            Sampler::new(job, query, problem, &subtrees, Candidates::Numbered, PILOT)?
+            RejectionSampler::new(job, query, problem, &subtrees, Candidates::Numbered, PILOT)?
         {
             return work(&sampler);
         }

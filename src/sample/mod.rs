@@ -11,7 +11,7 @@ mod tree_size;
 
 pub(crate) use estimate::estimate;
 pub(crate) use method_1::with_sampler;
-pub(crate) use sampler::Sampler;
+pub(crate) use sampler::RejectionSampler;
 
 /// The method of new samples.
 pub(crate) const METHOD: u32 = 1;

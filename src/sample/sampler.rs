@@ -35,7 +35,7 @@ pub(super) enum Candidates<'a> {
     Numbered,
 }
 
-pub(crate) struct Sampler<'a> {
+pub(crate) struct RejectionSampler<'a> {
     problem: &'a Problem,
     unranker: &'a dyn Unranker,
     kind: Candidates<'a>,
@@ -53,7 +53,7 @@ pub(super) fn counted_none() -> Error {
     Error::NoTour("a complete count found none".to_owned())
 }
 
-impl<'a> Sampler<'a> {
+impl<'a> RejectionSampler<'a> {
     /// `None` if too few of the unranker's ranks make a row.
     pub(super) fn new(
         job: &Job,

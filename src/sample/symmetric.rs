@@ -6,7 +6,7 @@
 use num_bigint::BigUint;
 
 use super::method_1::{BUCKETS, ORDER, PILOT, is_narrow, out_of_reach};
-use super::sampler::{Candidates, Sampler, counted_none};
+use super::sampler::{Candidates, RejectionSampler, counted_none};
 use crate::error::Result;
 use crate::frontier::{CoverUnranker, FrontierPlan, Model, SignatureGraph, TableUnranker};
 use crate::problem::{Fold, Problem};
@@ -20,7 +20,7 @@ pub(super) fn with_sampler<T>(
     query: &Query,
     problem: &Problem,
     tours: &SymmetricTours,
-    work: impl FnOnce(&Sampler) -> Result<T>,
+    work: impl FnOnce(&RejectionSampler) -> Result<T>,
 ) -> Result<T> {
     let (mut graphs, mut listed) = (Vec::new(), Listed(Vec::new()));
     for group in &tours.groups {
@@ -51,9 +51,14 @@ pub(super) fn with_sampler<T>(
             });
         }
         let union = Union::new(parts);
-        if let Some(sampler) =
-            Sampler::new(job, query, problem, &union, Candidates::Symmetric(&generators), PILOT)?
-        {
+        if let Some(sampler) = RejectionSampler::new(
+            job,
+            query,
+            problem,
+            &union,
+            Candidates::Symmetric(&generators),
+            PILOT,
+        )? {
             return work(&sampler);
         }
     }

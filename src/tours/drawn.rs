@@ -11,7 +11,7 @@ use crate::fingerprint;
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::{Job, memory_advice};
-use crate::sample::{Sampler, with_sampler};
+use crate::sample::{RejectionSampler, with_sampler};
 
 /// A fingerprint, in a set that may be under half full.
 pub(super) const BYTES_PER_UNIQUE_ROW: f64 = 40.0;
@@ -76,7 +76,7 @@ pub(super) fn deliver(
 fn room_for_unique(
     job: &Job,
     query: &Query,
-    sampler: &Sampler,
+    sampler: &RejectionSampler,
     size: u64,
 ) -> Result<HashSet<u128>> {
     let bytes = size as f64 * BYTES_PER_UNIQUE_ROW;

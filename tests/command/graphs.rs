@@ -11,6 +11,7 @@ fn every_spelling_of_a_graph_reads_alike() {
         ",weight,from,to\n0,9,1,2\n1,9,2,3\n2,9,3,4\n3,9,4,1\n4,9,1,3\n",
         "# made by networkx\n1 2 {}\n2 3 {'weight': 2, 'colour': 'red'}\n3 4 {}\n4 1 {}\n1 3 {} # chord\n",
         "A square with a chord\n\n1\t2\n2, 3\n3;4\n\"4\",\"1\"\n1 3\n3 1\n2 2\n4\n",
+        "```\n1.0 2.0\n2.0e+00 3\n3 4\n4 1\n1 3\n```\n",
         "(1, 2)\n(2, 3)\n(3, 4)\n(4, 1)\n(1, 3)\n",
         "c square\np edge 4 5\ne 1 2\ne 2 3\nE 3 4\ne 4 1\ne 1 3\n",
         "NAME : square\nTYPE : HCP\nDIMENSION: 4\nEDGE_DATA_FORMAT : EDGE_LIST\nEDGE_DATA_SECTION\n1 2\n2 3\n3 4\n4 1\n1 3\n-1\nEOF\n",

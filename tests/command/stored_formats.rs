@@ -52,3 +52,23 @@ fn version_2_files_carry_on_and_merge() {
         );
     }
 }
+
+/// A change here needs a new sampling method number too.
+#[test]
+fn version_2_files_of_other_boards_merge_and_keep_their_rows() {
+    let shell = Shell::with_files("tests/data/format-2");
+    for (name, job) in [
+        ("graph", "graph.txt --graph --closed"),
+        ("torus", "4x6 --wrap both --closed"),
+        ("box", "2x3x4"),
+    ] {
+        assert_eq!(
+            shell.ok(&format!("ktour merge {name}-?.csv")),
+            shell.ok(&format!("ktour sample {job} -n 4 --seed 1"))
+        );
+        assert_eq!(
+            shell.ok(&format!("ktour merge {name}-?.json")),
+            shell.ok(&format!("ktour count {job}"))
+        );
+    }
+}

@@ -18,12 +18,12 @@ use crate::text::whole_number;
 const SAMPLED_CELLS: usize = 2048;
 
 /// A line's number, and its cells or what is wrong with it.
-type Row = (u64, Result<Vec<String>>);
+type VertexRow = (u64, Result<Vec<String>>);
 
 pub(super) struct VertexRecords {
     network: Arc<Network>,
     lines: Lines,
-    sample: VecDeque<Row>,
+    sample: VecDeque<VertexRow>,
     /// Whether the cells are names or indices. The records hold indices in either case.
     pub layout: Layout,
     /// The column of each step, if a header calls them `step_N`.
@@ -89,7 +89,7 @@ impl VertexRecords {
         Ok(Self { sample, ..records })
     }
 
-    fn next_row(&mut self) -> Result<Option<Row>> {
+    fn next_row(&mut self) -> Result<Option<VertexRow>> {
         while self.sample.is_empty() && self.lines.advance()? {
             let (number, text) = (self.lines.number, String::from_utf8_lossy(&self.lines.bytes));
             ensure!(!text.contains('\0'), "line {number} {}", crate::text::HAS_ZERO_BYTES);

@@ -11,7 +11,7 @@ use crate::cli::console::{counted, rounded};
 use crate::cli::table::{TableFormat, csv_line};
 
 #[derive(Serialize)]
-struct Record<'a> {
+struct SeriesRecord<'a> {
     workload: &'a str,
     split_depth: Option<usize>,
     threads: usize,
@@ -59,9 +59,14 @@ pub fn written(machine: &Machine, all: &[Series], format: TableFormat) -> Result
     Ok(text)
 }
 
-fn record<'a>(machine: &'a Machine, series: &'a Series, point: &Point, score: f64) -> Record<'a> {
+fn record<'a>(
+    machine: &'a Machine,
+    series: &'a Series,
+    point: &Point,
+    score: f64,
+) -> SeriesRecord<'a> {
     let short = |number: f64| (number * 1e4).round() / 1e4;
-    Record {
+    SeriesRecord {
         workload: &series.name,
         split_depth: series.split_depth,
         threads: point.threads,
