@@ -4,6 +4,9 @@ use crate::board::Board;
 use crate::group::Permutation;
 use crate::query::{Closure, Numbering, Query, is_symmetric, undirected};
 
+/// A board of up to so many cells gets a table of its moves.
+const MOST_TABLED_CELLS: usize = 256;
+
 /// What is wrong with a tour.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("step {step}: {problem}")]
@@ -57,6 +60,8 @@ pub struct Checker {
     vertices: Vec<u32>,
     /// For a flat board, on which they make a move quicker to check.
     positions: Vec<(u16, u16)>,
+    /// For a small board, whether each pair of cells is two squares with a move between them.
+    moves: Vec<bool>,
     /// For each cell, the step at which the tour in hand came there, or 0.
     step_at: Vec<u32>,
 }
@@ -70,7 +75,12 @@ impl Checker {
             let (row, column) = board.position(index);
             (row as u16, column as u16)
         };
+        let tabled = if cells <= MOST_TABLED_CELLS { 0..cells as u32 } else { 0..0 };
+        let is_move =
+            |from, to| board.is_square(from) && board.is_square(to) && query.is_move(from, to);
+        let moves_from = |from| tabled.clone().map(move |to| is_move(from, to));
         Self {
+            moves: tabled.clone().flat_map(moves_from).collect(),
             query: query.clone(),
             numbering: Numbering::new(query),
             pins: query.pins().collect(),
@@ -98,7 +108,26 @@ impl Checker {
         self.find_fault(tour, |_, square| name(square))
     }
 
-    fn find_fault(
+    /// A quick way to pass the steps of a sound tour of a small board. It fills `step_at` too.
+    fn has_sound_steps(&mut self, tour: &[u32]) -> bool {
+        let cells = self.step_at.len();
+        if self.moves.is_empty() || tour.len() != self.squares.len() || tour.len() < 2 {
+            return false;
+        }
+        self.step_at.fill(0);
+        let mut is_sound = true;
+        for (step, &square) in (1..).zip(tour) {
+            let Some(earlier) = self.step_at.get_mut(square as usize) else { return false };
+            is_sound &= std::mem::replace(earlier, step) == 0;
+        }
+        is_sound
+            && tour
+                .array_windows()
+                .all(|&[from, to]| self.moves[from as usize * cells + to as usize])
+            && self.pins.iter().all(|&(step, square)| tour[step - 1] == square)
+    }
+
+    fn check_steps(
         &mut self,
         tour: &[u32],
         name: impl Fn(&Board, u32) -> String,
@@ -153,7 +182,21 @@ impl Checker {
         if steps < squares {
             return fault(steps + 1, format!("the tour stops after {steps} of {squares} squares"));
         }
-        let is_cycle = query.closure == Closure::Closed;
+        Ok(())
+    }
+
+    fn find_fault(
+        &mut self,
+        tour: &[u32],
+        name: impl Fn(&Board, u32) -> String,
+    ) -> Result<(), Fault> {
+        if !self.has_sound_steps(tour) {
+            self.check_steps(tour, &name)?;
+        }
+        let Self { query, step_at, .. } = &*self;
+        let (name, fault) =
+            (|square| name(&query.board, square), |step, problem| Err(Fault::new(step, problem)));
+        let (steps, is_cycle) = (tour.len(), query.closure == Closure::Closed);
         // A missing move shows at the step that leaves the earlier of its squares for another.
         let missed = query.required.iter().filter_map(|&(a, b)| {
             let (earlier, later) = undirected(step_at[a as usize], step_at[b as usize]);

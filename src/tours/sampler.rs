@@ -83,7 +83,12 @@ fn serve(
                     memory_advice(bytes)
                 )));
             }
-            let per_unit = sampler.rows_per_unit().min(size.div_ceil(job.threads() as u64).max(16));
+            // Every thread gets as many units, of one size.
+            let units = size
+                .div_ceil(sampler.rows_per_unit())
+                .max(1)
+                .next_multiple_of(job.threads() as u64);
+            let per_unit = size.div_ceil(units).max(1);
             let mut tours = vec![0; size as usize * steps];
             let fill = |(unit, tours): (usize, &mut [u32])| {
                 run.check()?;
