@@ -37,11 +37,11 @@ impl<'a> Tracer<'a> {
             for &link in step.choices[choice].links.iter().flatten() {
                 match (model.fold.as_deref(), link) {
                     (None, Link::Neighbour(index)) => {
-                        join(vertex, model.graph.neighbours(vertex)[usize::from(index)], false)
+                        join(vertex, model.graph.neighbours(vertex)[index as usize], false)
                     }
                     (None, _) => join(vertex, beyond, link == Link::FirstEnd),
                     (Some(fold), Link::Neighbour(index)) => {
-                        fold.unfolded(vertex, index.into()).for_each(|(a, b)| join(a, b, false))
+                        fold.unfolded(vertex, index as usize).for_each(|(a, b)| join(a, b, false))
                     }
                     (Some(fold), _) => match fold.with_image(vertex) {
                         (a, b)

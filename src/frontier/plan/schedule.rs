@@ -141,7 +141,7 @@ fn allowed(
         choices.retain(|choice| {
             !fold.on_mirror[vertex as usize] || choice.increment & (FIRST_END | LAST_END) != 0
         });
-        let is_marked = |link: &&Link| matches!(link, Link::Neighbour(index) if fold.is_marked(vertex, usize::from(*index)));
+        let is_marked = |link: &&Link| matches!(link, Link::Neighbour(index) if fold.is_marked(vertex, *index as usize));
         let by_parity =
             |choice: Choice| match choice.links.iter().flatten().filter(is_marked).count() {
                 1 => vec![

@@ -23,7 +23,7 @@ const UNITS: u64 = 0x5555_5555_5555_5555;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Link {
     /// The neighbour with this index among the square's neighbours in the graph.
-    Neighbour(u8),
+    Neighbour(u32),
     FirstEnd,
     LastEnd,
 }
