@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use crate::error::{Error, Result, invalid};
 use crate::fingerprint;
-use crate::frontier::{Event, FrontierPlan, Model, OrderTuning};
+use crate::frontier::{CountOptions, Event, FrontierPlan, Model, OrderTuning, Packing};
 use crate::problem::Problem;
 use crate::query::{Closure, Equivalence, Query};
 use crate::run::{Job, Run, Shard};
@@ -170,7 +170,9 @@ fn count(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
 
 fn count_states(job: &Job, plan: &FrontierPlan) -> Result<Measurement> {
     let (mut total, mut slices) = (BigUint::ZERO, 0);
-    let work = plan.count(job, Shard::WHOLE, None, false, |event| {
+    // Packed layers hold other zeros, and so would make another number of states.
+    let options = CountOptions { is_saved: false, packing: Some(Packing::Words) };
+    let work = plan.count(job, Shard::WHOLE, None, options, |event| {
         if let Event::Counted { found, .. } = event {
             total += found * (1 + u8::from(plan.model.is_reversible));
             slices += 1;

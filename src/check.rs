@@ -51,6 +51,7 @@ impl Fault {
 /// assert_eq!(checker.check(&[0, 6, 7]).unwrap_err().step(), 3);
 /// # Ok::<(), ktour::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Checker {
     query: Query,
     numbering: Numbering,
@@ -60,8 +61,8 @@ pub struct Checker {
     vertices: Vec<u32>,
     /// For a flat board, on which they make a move quicker to check.
     positions: Vec<(u16, u16)>,
-    /// For a small board, whether each pair of cells is two squares with a move between them.
-    moves: Vec<bool>,
+    /// For a small board, the squares that are a move from each cell, as bits.
+    moves: Vec<[u64; MOST_TABLED_CELLS / 64]>,
     /// For each cell, the step at which the tour in hand came there, or 0.
     step_at: Vec<u32>,
 }
@@ -75,12 +76,23 @@ impl Checker {
             let (row, column) = board.position(index);
             (row as u16, column as u16)
         };
-        let tabled = if cells <= MOST_TABLED_CELLS { 0..cells as u32 } else { 0..0 };
+        let tabled = if cells <= MOST_TABLED_CELLS && query.required.is_empty() {
+            0..cells as u32
+        } else {
+            0..0
+        };
         let is_move =
             |from, to| board.is_square(from) && board.is_square(to) && query.is_move(from, to);
-        let moves_from = |from| tabled.clone().map(move |to| is_move(from, to));
+        let moves_from = |from| {
+            let mut bits = [0; MOST_TABLED_CELLS / 64];
+            tabled
+                .clone()
+                .filter(|&to| is_move(from, to))
+                .for_each(|to| bits[to as usize / 64] |= 1 << (to % 64));
+            bits
+        };
         Self {
-            moves: tabled.clone().flat_map(moves_from).collect(),
+            moves: tabled.clone().map(moves_from).collect(),
             query: query.clone(),
             numbering: Numbering::new(query),
             pins: query.pins().collect(),
@@ -108,22 +120,26 @@ impl Checker {
         self.find_fault(tour, |_, square| name(square))
     }
 
-    /// A quick way to pass the steps of a sound tour of a small board. It fills `step_at` too.
-    fn has_sound_steps(&mut self, tour: &[u32]) -> bool {
-        let cells = self.step_at.len();
+    /// A quick way to pass the steps of a sound tour of a small board, whose cells fit `WORDS`.
+    fn has_sound_steps<const WORDS: usize>(&self, tour: &[u32]) -> bool {
         if self.moves.is_empty() || tour.len() != self.squares.len() || tour.len() < 2 {
             return false;
         }
-        self.step_at.fill(0);
-        let mut is_sound = true;
-        for (step, &square) in (1..).zip(tour) {
-            let Some(earlier) = self.step_at.get_mut(square as usize) else { return false };
-            is_sound &= std::mem::replace(earlier, step) == 0;
+        // Only a square has moves, so the first step needs no test of its own.
+        let (mut visited, mut allowed, mut are_moves) =
+            ([0_u64; WORDS], &[!0; MOST_TABLED_CELLS / 64], 1);
+        for &square in tour {
+            let (Some(moves), word) =
+                (self.moves.get(square as usize), square as usize / 64 % WORDS)
+            else {
+                return false;
+            };
+            are_moves &= allowed[word] >> (square % 64);
+            visited[word] |= 1 << (square % 64);
+            allowed = moves;
         }
-        is_sound
-            && tour
-                .array_windows()
-                .all(|&[from, to]| self.moves[from as usize * cells + to as usize])
+        are_moves == 1
+            && visited.iter().map(|word| word.count_ones() as usize).sum::<usize>() == tour.len()
             && self.pins.iter().all(|&(step, square)| tour[step - 1] == square)
     }
 
@@ -190,7 +206,11 @@ impl Checker {
         tour: &[u32],
         name: impl Fn(&Board, u32) -> String,
     ) -> Result<(), Fault> {
-        if !self.has_sound_steps(tour) {
+        let is_sound = match self.moves.len() {
+            ..=64 => self.has_sound_steps::<1>(tour),
+            _ => self.has_sound_steps::<{ MOST_TABLED_CELLS / 64 }>(tour),
+        };
+        if !is_sound {
             self.check_steps(tour, &name)?;
         }
         let Self { query, step_at, .. } = &*self;
@@ -233,6 +253,18 @@ impl Checker {
     /// when this makes them equal.
     pub fn canonicalise(&mut self, tour: &mut [u32]) -> Result<(), Fault> {
         self.check(tour).map(|()| self.renumber(tour))
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn steps(&self) -> usize {
+        self.squares.len()
+    }
+
+    /// Whether renumbering would leave a sound tour as it is.
+    #[cfg(feature = "files")]
+    pub(crate) fn is_canonical(&self, tour: &[u32]) -> bool {
+        let vertices = || Vec::from_iter(tour.iter().map(|&square| self.vertices[square as usize]));
+        !self.numbering.has_several_forms() || self.numbering.is_canonical(&vertices())
     }
 
     /// Renumbers a tour that is known to be sound.

@@ -4,6 +4,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 /// A hash of a tour, so long that two different tours never share one in practice.
 pub(crate) fn of_tour(tour: &[u32]) -> u128 {
+    if cfg!(target_endian = "little") {
+        return xxhash_rust::xxh3::xxh3_128(bytemuck::cast_slice(tour));
+    }
     let words: Vec<_> = tour.iter().map(|square| square.to_le_bytes()).collect();
     xxhash_rust::xxh3::xxh3_128(words.as_flattened())
 }

@@ -52,6 +52,7 @@ mod check;
 #[cfg(feature = "cli")]
 mod cli;
 mod count;
+mod cpu;
 mod decimal;
 mod error;
 #[cfg(feature = "files")]
@@ -59,6 +60,7 @@ mod files;
 mod fingerprint;
 mod frontier;
 mod group;
+mod huge_pages;
 mod picture;
 mod problem;
 mod query;

@@ -8,8 +8,13 @@ pub(crate) struct Random(ChaCha8Rng);
 
 impl Random {
     pub fn new(seed: u64, stream: u64) -> Self {
+        Self::for_attempt(seed, stream, 0)
+    }
+
+    /// A stream for each of any number of attempts. The first is that of [`new`](Self::new).
+    pub fn for_attempt(seed: u64, stream: u64, attempt: u64) -> Self {
         let mut key = [0; 32];
-        key[..8].copy_from_slice(&seed.to_le_bytes());
+        key[..16].copy_from_slice([seed, attempt].map(u64::to_le_bytes).as_flattened());
         let mut generator = ChaCha8Rng::from_seed(key);
         generator.set_stream(stream);
         Self(generator)

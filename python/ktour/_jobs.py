@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+def method_of(method: int | None) -> int | None:
+    return None if method is None else whole(method, "method", bits=32)
+
+
 def seed_of(seed: int | None) -> int:
     return secrets.randbits(64) if seed is None else whole(seed, "seed")
 
@@ -81,7 +85,12 @@ def batches(
 
 
 def sample(
-    board: Board, n: int, seed: int | None = None, unique: bool = False, **options: Unpack[Options]
+    board: Board,
+    n: int,
+    seed: int | None = None,
+    unique: bool = False,
+    method: int | None = None,
+    **options: Unpack[Options],
 ) -> Tours:
     """`n` exactly uniform tours. A seed gives the rows that the command gives for it.
 
@@ -90,9 +99,8 @@ def sample(
     """
     query = query_of(board, options)
     with resources_of(options).in_use() as resources:
-        return viewed(
-            _core.sample(query, whole(n, "n"), seed_of(seed), bool(unique), resources), query
-        )
+        sampling = whole(n, "n"), seed_of(seed), bool(unique), method_of(method)
+        return viewed(_core.sample(query, *sampling, resources), query)
 
 
 def solve(board: Board, **options: Unpack[Options]) -> Tours:

@@ -12,7 +12,7 @@ from . import _core
 from ._arguments import Options, query_of, resources_of
 from ._arrays import Tours, viewed
 from ._boards import Board, whole
-from ._jobs import seed_of
+from ._jobs import method_of, seed_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -31,8 +31,15 @@ class Sampler:
     True
     """
 
-    def __init__(self, board: Board, seed: int | None = None, **options: Unpack[Options]) -> None:
+    def __init__(
+        self,
+        board: Board,
+        seed: int | None = None,
+        method: int | None = None,
+        **options: Unpack[Options],
+    ) -> None:
         self._seed = seed_of(seed)
+        self._method = method_of(method)
         self._query = query_of(board, options)
         self._resources = resources_of(options)
         self._ready: tuple[int, _core.Sampler] | None = None
@@ -46,7 +53,8 @@ class Sampler:
     def _set_up(self) -> _core.Sampler:
         if self._ready is None or self._ready[0] != os.getpid():
             with self._resources.in_use() as resources:
-                self._ready = os.getpid(), _core.Sampler.start(self._query, self._seed, resources)
+                sampler = _core.Sampler.start(self._query, self._seed, self._method, resources)
+                self._ready = os.getpid(), sampler
         return self._ready[1]
 
     def _rows(self, first: int, end: int) -> Tours:

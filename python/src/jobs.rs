@@ -59,9 +59,10 @@ pub fn sample<'py>(
     size: u64,
     seed: u64,
     unique: bool,
+    method: Option<u32>,
     resources: Resources,
 ) -> Result<Bytes<'py>> {
-    let tours = Tours::sample(&query.0, size, seed);
+    let tours = method.into_iter().try_fold(Tours::sample(&query.0, size, seed), Tours::method)?;
     let tours = if unique { tours.unique() } else { tours };
     Ok(handed_over(py, resources.run(py, |run| collected(tours, Some(size), run))?))
 }

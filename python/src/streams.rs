@@ -87,8 +87,17 @@ pub struct Sampler {
 #[pymethods]
 impl Sampler {
     #[staticmethod]
-    fn start(py: Python, query: &Query, seed: u64, resources: Resources) -> Result<Self> {
-        let sampler = resources.run(py, |run| ktour::Sampler::new(&query.0, seed, run))?;
+    fn start(
+        py: Python,
+        query: &Query,
+        seed: u64,
+        method: Option<u32>,
+        resources: Resources,
+    ) -> Result<Self> {
+        let sampler = resources.run(py, |run| match method {
+            Some(method) => ktour::Sampler::with_method(&query.0, seed, method, run),
+            None => ktour::Sampler::new(&query.0, seed, run),
+        })?;
         Ok(Self { sampler: Threaded::new(sampler), width: query.0.board().index_bytes() })
     }
 

@@ -21,6 +21,8 @@ struct EstimateRecord<'a> {
     bytes: Option<f64>,
     in_reach: bool,
     reason: Option<&'a str>,
+    bytes_of_disk: f64,
+    slices: usize,
 }
 
 pub fn size_in_words(bytes: f64) -> String {
@@ -47,6 +49,8 @@ pub fn written(
         bytes: estimate.rows().map(|rows| (rows * row_bytes).round()),
         in_reach: estimate.objection().is_none(),
         reason: estimate.objection().and_then(|reason| reason.lines().next()),
+        bytes_of_disk: estimate.bytes_of_disk().round(),
+        slices: estimate.slices(),
     };
     match format {
         TableFormat::Csv => return csv_line(&record, is_first),
@@ -65,6 +69,15 @@ pub fn written(
         ("engine", Some(record.engine.to_owned())),
         ("time", record.seconds.map(time)),
         ("memory", record.bytes_of_memory.map(|bytes| format!("about {}", size_in_words(bytes)))),
+        (
+            "disk",
+            (record.bytes_of_disk > 0.0)
+                .then(|| format!("about {} of scratch files", size_in_words(record.bytes_of_disk))),
+        ),
+        (
+            "slices",
+            (record.slices > 1).then(|| format!("about {}, one after another", record.slices)),
+        ),
         ("rows", record.rows.map(|rows| format!("about {}", rounded(rows)))),
         ("bytes", record.bytes.map(|bytes| format!("about {} of plain CSV", size_in_words(bytes)))),
         (

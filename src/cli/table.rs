@@ -27,3 +27,8 @@ pub fn csv_line(record: &impl Serialize, has_header: bool) -> Result<Vec<u8>> {
     writer.serialize(record)?;
     Ok(writer.into_inner()?)
 }
+
+/// A user's text for a cell of CSV, with a quote in front if a spreadsheet would take it for a formula.
+pub fn as_text_cell(text: &str) -> String {
+    format!("{}{text}", if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" })
+}

@@ -7,7 +7,7 @@ use super::recorder::Recorder;
 use super::shared::SharedSweep;
 use super::terms::{self, Counted, Term};
 use crate::error::{Result, invalid};
-use crate::frontier::{Event, FrontierPlan, Model, OrderTuning};
+use crate::frontier::{CountOptions, Event, Failure, FrontierPlan, Model, OrderTuning};
 use crate::problem::Problem;
 use crate::run::{Job, Shard};
 use crate::search::SymmetricWalk;
@@ -75,16 +75,21 @@ fn count_term(
     factor: &BigInt,
     recorder: &mut Recorder,
 ) -> Result<()> {
-    let (plan, resumed) = match (recorder.partial.remainder.clone(), plan) {
-        (Some(Remainder::Frontier(pending)), _) => {
-            (FrontierPlan::with_order(model, pending.order.clone())?, Some(pending))
-        }
-        (Some(Remainder::Search(_)), _) => invalid!("the saved work is not the frontier engine's"),
-        (None, Some(plan)) => (plan, None),
-        (None, None) => (FrontierPlan::new(job, model, &OrderTuning::COUNTING)?, None),
+    let advised = |failure: Failure| match job.scratch() {
+        None => failure.with_scratch_advice(),
+        Some(_) => failure.into(),
     };
-    let mut cut = None;
-    plan.count(job, recorder.partial.shard, resumed, recorder.is_saved(), |event| match event {
+    let (plan, resumed) = match (recorder.partial.remainder.clone(), plan) {
+        (Some(Remainder::Frontier(pending)), _) => (pending.plan(model)?, Some(pending)),
+        (Some(Remainder::Search(_)), _) => invalid!("the saved work is not the frontier engine's"),
+        (None, plan) => {
+            let plan =
+                plan.map_or_else(|| FrontierPlan::new(job, model, &OrderTuning::COUNTING), Ok)?;
+            (plan.refined(job, recorder.partial.shard).map_err(advised)?, None)
+        }
+    };
+    let (mut cut, options) = (None, CountOptions { is_saved: recorder.is_saved(), packing: None });
+    plan.count(job, recorder.partial.shard, resumed, options, |event| match event {
         Event::Cut { fingerprint, tile } => cut = Some((fingerprint, tile)),
         Event::Counted { found, pending } => {
             // The cut is saved along with the first remainder, so a restart cannot add it twice.
@@ -94,7 +99,8 @@ fn count_term(
             recorder.add(BigInt::from(found) * factor, Remainder::Frontier(pending));
             recorder.save();
         }
-    })?;
+    })
+    .map_err(advised)?;
     cut.into_iter().for_each(|(fingerprint, tile)| recorder.add_cut(fingerprint, tile));
     Ok(())
 }

@@ -41,7 +41,7 @@ pub(super) struct Sum(#[serde(with = "crate::decimal")] pub BigInt);
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Partial {
-    version: u32,
+    pub(super) version: u32,
     pub(super) query: Query,
     by_start: bool,
     /// Any other table.

@@ -12,13 +12,15 @@ const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);
 
 pub(super) struct Recorder<'a, 's> {
     pub partial: Partial,
+    /// The format that it needs between terms. A remainder may need a later one.
+    version: u32,
     savers: &'a mut [&'s mut Saver<'s>],
     last_save: Instant,
 }
 
 impl<'a, 's> Recorder<'a, 's> {
     pub fn new(partial: Partial, savers: &'a mut [&'s mut Saver<'s>]) -> Self {
-        Self { partial, savers, last_save: Instant::now() }
+        Self { version: partial.version, partial, savers, last_save: Instant::now() }
     }
 
     pub fn is_saved(&self) -> bool {
@@ -40,6 +42,9 @@ impl<'a, 's> Recorder<'a, 's> {
     /// Adds to the sum that is being counted, and notes what is left of it.
     pub fn add(&mut self, found: BigInt, remainder: Remainder) {
         self.partial.sums.last_mut().expect("a sum is being counted").0 += found;
+        if matches!(&remainder, Remainder::Frontier(pending) if pending.centre_is_last) {
+            self.partial.version = self.version.max(2);
+        }
         self.partial.remainder = Some(remainder);
     }
 
@@ -47,6 +52,7 @@ impl<'a, 's> Recorder<'a, 's> {
     pub fn finish_term(&mut self, found: BigInt, next: (usize, usize)) {
         self.partial.sums.last_mut().expect("a sum is being counted").0 += found;
         (self.partial.next, self.partial.remainder) = (Some(next), None);
+        self.partial.version = self.version;
     }
 
     /// Mixes in the fingerprint of how one more part of the count was cut into shards.

@@ -88,7 +88,7 @@ impl SharedSweep {
                 Ok(count)
             }
             Err(Failure::Other(stop)) => Err(stop),
-            Err(Failure::TooWide { .. } | Failure::OutOfMemory { .. }) => Ok(None),
+            Err(_) => Ok(None),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use same_file::Handle;
@@ -11,6 +12,7 @@ use serde::de::DeserializeOwned;
 
 use super::context::Context;
 use super::footprint::lock_path;
+use super::layer::LayerBeside;
 use super::output::{Output, regular_file};
 use super::sealed::{Sealed, read_json, seal, unseal};
 use crate::count::{Counter, Partial};
@@ -93,8 +95,10 @@ impl Checkpoint {
     /// One checkpoint holds any number of counts, which must be made in the same order each time.
     pub fn count(&mut self, counter: Counter, shard: Shard, run: &Run) -> Result<Partial> {
         let mut counts = self.counts.take().map_or_else(|| self.load_counts(), Ok)?;
-        let (index, run, mut is_unsaved, mut saving) =
+        let (index, mut run, mut is_unsaved, mut saving) =
             (self.next_count, run.child(), false, Ok(()));
+        let layer = Arc::new(LayerBeside::new(&self.path, self.interval));
+        run.layer_file = Some(layer.clone());
         let counter = counts.get(index).cloned().into_iter().fold(counter, Counter::resume);
         let mut save = |state: &Partial| {
             match counts.get_mut(index) {
@@ -110,6 +114,10 @@ impl Checkpoint {
         let outcome = counter.count_saving(shard, &run, Some(&mut save));
         let saving =
             saving.and_then(|()| if is_unsaved { self.save_counts(&counts, &run) } else { Ok(()) });
+        // A count that was finished before has no part in the layer, which may be a later one's.
+        if outcome.is_ok() && saving.is_ok() && index + 1 == counts.len() && self.has_advanced {
+            layer.remove();
+        }
         (self.counts, self.next_count) = (Some(counts), index + usize::from(outcome.is_ok()));
         saving.and(outcome)
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::layer::layer_path;
 use super::metadata::Metadata;
 use super::output::{regular_file, resolved};
 use crate::error::{Result, invalid};
@@ -90,10 +91,11 @@ impl Footprint {
         Ok(())
     }
 
-    /// A checkpoint, and its lock.
+    /// A checkpoint, its lock and its layer.
     pub fn saves_to(&mut self, path: &Path) -> Result<()> {
         let Some(file) = regular_file(path)? else { return Ok(()) };
         self.claim(&file, format!("the checkpoint {}", path.display()))?;
+        self.claim(&layer_path(&file), format!("the layer of the checkpoint {}", path.display()))?;
         self.claim(&lock_path(&file), format!("the lock of the checkpoint {}", path.display()))
     }
 

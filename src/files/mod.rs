@@ -6,6 +6,7 @@ mod context;
 mod footprint;
 mod format;
 mod input;
+mod layer;
 mod metadata;
 mod output;
 mod read;

@@ -44,7 +44,9 @@ impl Repeats {
 
     /// Takes the sound tour that `reader` has just read. Returns the earlier row that it repeats.
     pub fn add(&mut self, reader: &TourReader, tour: &mut [u32], run: &Run) -> Result<Option<u64>> {
-        reader.checker.renumber(tour);
+        if !reader.is_canonical {
+            reader.checker.renumber(tour);
+        }
         let row = reader.rows();
         if matches!(self.past, Past::Known(_)) || *tour <= *self.previous {
             if row > self.most_rows {
@@ -84,6 +86,7 @@ impl Repeats {
             Past::File(path) => {
                 let mut again =
                     TourReader::with_options(Input::open(path)?, reader.query, reader.options)?;
+                again.use_threads(run)?;
                 let mut tour = Vec::new();
                 while again.rows() + 1 < reader.rows()
                     && let Some(verdict) = again.read(&mut tour)?

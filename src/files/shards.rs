@@ -88,6 +88,7 @@ impl TourShards {
             }
             let mut reader =
                 TourReader::with_options(Input::open(file)?, query, metadata.read_options())?;
+            reader.use_threads(run)?;
             let mut own_rows = RowsHash::default();
             while let Some(verdict) = reader.read(&mut tour)? {
                 if let Err(fault) = verdict {

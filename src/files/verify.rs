@@ -136,6 +136,7 @@ impl Verifier {
         mut take: impl FnMut(&TourReader, Option<Flaw>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let mut repeats = (!self.allows_repeats).then(|| Repeats::new(reader, run)).transpose()?;
+        reader.use_threads(run)?;
         let mut tour = Vec::new();
         while let Some(verdict) = reader.read(&mut tour)? {
             let flaw = match (verdict, &mut repeats) {

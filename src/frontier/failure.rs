@@ -3,7 +3,7 @@
 use crate::error::Error;
 use crate::run::{in_mebibytes, memory_advice};
 
-/// The public [`Error`] has one variant for the first two. They have different cures: cutting the
+/// The public [`Error`] has one variant for the first three. They have different cures: cutting the
 /// count into slices saves memory, but makes no frontier narrower.
 #[derive(Debug)]
 pub(crate) enum Failure {
@@ -11,11 +11,25 @@ pub(crate) enum Failure {
     TooWide { most: usize, of: &'static str },
     /// `needed` is a generous guess at the bytes that would be enough.
     OutOfMemory { needed: f64, allowed: usize },
+    /// The scratch folder is too small. Holds the message.
+    OutOfDisk(String),
     /// A cause that is not particular to this engine, such as a time limit.
     Other(Error),
 }
 
 pub(super) type Result<T> = std::result::Result<T, Failure>;
+
+impl Failure {
+    /// For a count that has no scratch folder, and could use one.
+    pub fn with_scratch_advice(self) -> Error {
+        match self {
+            Self::OutOfMemory { .. } => {
+                Error::OutOfReach(format!("{}. With --scratch DIR, less may do", Error::from(self)))
+            }
+            other => other.into(),
+        }
+    }
+}
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
@@ -23,10 +37,17 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Self::Other(error.into())
+    }
+}
+
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         Self::OutOfReach(match failure {
             Failure::Other(error) => return error,
+            Failure::OutOfDisk(message) => message,
             Failure::TooWide { most, of } => {
                 format!("the board is too wide for the frontier engine, which holds {most} {of}")
             }

@@ -9,6 +9,7 @@
 //! | folder | job |
 //! | --- | --- |
 //! | `plan` | chooses the order of the squares, and turns it into steps |
+//! | `store` | keeps a layer in memory, in scratch files or beside a checkpoint |
 //! | `step` | makes one layer from the one before |
 //! | `count` | runs all the steps, in slices where a count must be cut up |
 //! | `paths` | recovers single tours from the layers, for sampling and solving |
@@ -20,11 +21,13 @@ mod intern;
 mod paths;
 mod plan;
 mod step;
+mod store;
 
-pub(crate) use count::{Event, PendingSlices, Trunk};
+pub(crate) use count::{CountOptions, Event, PendingSlices, Trunk};
 pub(crate) use failure::Failure;
-pub(crate) use paths::{CoverUnranker, SignatureGraph, TableUnranker};
+pub(crate) use paths::{CoverUnranker, RoundedUnranker, SignatureGraph, TableUnranker};
 pub(crate) use plan::FrontierPlan;
 pub(crate) use plan::model::Model;
 pub(crate) use plan::order::OrderTuning;
-pub(crate) use step::gather::BucketTuning;
+pub(crate) use step::gather_words::BucketTuning;
+pub(crate) use store::states::Packing;

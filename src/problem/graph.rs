@@ -104,6 +104,21 @@ impl Graph {
         self.neighbours(a).binary_search(&b).is_ok()
     }
 
+    /// For each vertex, the lowest that it can reach.
+    pub fn components(&self) -> Vec<u32> {
+        let (mut components, mut waiting) = (vec![u32::MAX; self.len()], Vec::new());
+        for root in self.vertices() {
+            waiting.push(root);
+            while let Some(vertex) = waiting.pop() {
+                if components[vertex as usize] == u32::MAX {
+                    components[vertex as usize] = root;
+                    waiting.extend(self.neighbours(vertex));
+                }
+            }
+        }
+        components
+    }
+
     /// The fewest moves from `origin` to each vertex, or `u32::MAX` where there is no way.
     pub fn distances(&self, origin: u32) -> Vec<u32> {
         let mut distances = vec![u32::MAX; self.len()];

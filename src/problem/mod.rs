@@ -5,6 +5,7 @@ mod fold;
 mod graph;
 mod obstacle;
 mod pins;
+mod usable;
 mod windows;
 
 use std::collections::BTreeSet;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use embedding::Embedding;
 pub(crate) use fold::{Fold, FoldShape};
 pub(crate) use graph::Graph;
+pub(crate) use usable::usable_between;
 
 use crate::error::Result;
 use crate::group::Permutation;

@@ -3,6 +3,7 @@
 use super::{Equivalence, Query};
 
 /// Picks the first in list order among the equivalent forms of a tour of vertices.
+#[derive(Clone)]
 pub(crate) struct Numbering {
     is_cyclic: bool,
     reverses: bool,
@@ -40,6 +41,12 @@ impl Numbering {
     /// How many of the ways to turn a canonical tour leave it as it is.
     pub fn stabiliser(&self, tour: &[u32]) -> usize {
         self.images(tour).filter(|image| image.clone().eq(tour.iter().copied())).count()
+    }
+
+    /// A quick test, in any form of the tour, that fails only if its [`stabiliser`](Self::stabiliser) is 1.
+    pub fn may_be_symmetric(&self, tour: &[u32]) -> bool {
+        tour.len() < 3
+            || self.symmetries[1..].iter().any(|image| is_symmetric(tour, self.is_cyclic, image))
     }
 
     /// An upper bound on [`stabiliser`](Self::stabiliser), for three squares or more.

@@ -8,6 +8,8 @@ pub struct Estimate {
     pub(crate) method: &'static str,
     pub(crate) seconds: f64,
     pub(crate) bytes: f64,
+    pub(crate) disk_bytes: f64,
+    pub(crate) slices: usize,
     pub(crate) rows: Option<f64>,
     pub(crate) objection: Option<String>,
 }
@@ -36,6 +38,16 @@ impl Estimate {
         self.bytes
     }
 
+    /// The space that the job would take in its [scratch folder](crate::Run::scratch) at most.
+    pub fn bytes_of_disk(&self) -> f64 {
+        self.disk_bytes
+    }
+
+    /// Into how many slices a count would be cut, so that each fits.
+    pub fn slices(&self) -> usize {
+        self.slices
+    }
+
     /// The number of tours, for a job that hands them out.
     pub fn rows(&self) -> Option<f64> {
         self.rows
@@ -46,17 +58,18 @@ impl Estimate {
         self.objection.as_deref()
     }
 
-    /// The estimate for one shard of a count. Sixteen shards take about 2.4 times the whole count's
-    /// time together, since each repeats some work, and that grows about as their cube root.
-    pub fn for_shard(self, shard: super::Shard) -> Self {
-        let shards = shard.count() as f64;
-        Self { seconds: self.seconds * shards.cbrt() / shards, ..self }
-    }
-
     pub(crate) fn new(method: &'static str, seconds: f64, table_bytes: f64) -> Self {
         let objection = (seconds >= super::REACH_IN_SECONDS)
             .then(|| format!("it would take about {}", in_words(seconds)));
-        Self { method, seconds, bytes: Self::BARE_BYTES + table_bytes, rows: None, objection }
+        Self {
+            method,
+            seconds,
+            bytes: Self::BARE_BYTES + table_bytes,
+            disk_bytes: 0.0,
+            slices: 1,
+            rows: None,
+            objection,
+        }
     }
 
     pub(crate) fn of_nothing() -> Self {

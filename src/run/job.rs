@@ -1,11 +1,12 @@
 //! One job in progress: its thread pool, and its line back to the [`Run`].
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::{Forecast, Progress, Run, cores, locked};
+use super::{Forecast, LayerFile, Progress, Run, cores, locked};
 use crate::error::{Error, Result};
 
 /// Forecasts below this many seconds are not worth telling.
@@ -59,6 +60,19 @@ impl<'a> Job<'a> {
 
     pub fn split_depth(&self) -> Option<usize> {
         self.run.split_depth
+    }
+
+    pub fn scratch(&self) -> Option<&Path> {
+        self.run.scratch.as_deref()
+    }
+
+    pub fn layer_file(&self) -> Option<&Arc<dyn LayerFile>> {
+        self.run.layer_file.as_ref()
+    }
+
+    /// How long it is until the time limit, if there is one.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.run.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// The bytes that the job's tables may take up.

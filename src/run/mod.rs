@@ -2,17 +2,20 @@
 
 mod estimate;
 mod job;
+mod layer_file;
 mod memory;
 mod ordered;
 mod progress;
 mod shard;
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use estimate::Estimate;
 pub(crate) use job::Job;
+pub(crate) use layer_file::{LAYER_MAGIC, LayerFile};
 pub(crate) use memory::{available as available_memory, in_mebibytes, memory_advice};
 pub(crate) use ordered::Outbox;
 pub use progress::{Forecast, Progress};
@@ -49,6 +52,8 @@ const GAP_BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 pub struct Run {
     threads: Option<usize>,
     memory: Option<u64>,
+    scratch: Option<PathBuf>,
+    pub(crate) layer_file: Option<Arc<dyn LayerFile>>,
     split_depth: Option<usize>,
     deadline: Option<Instant>,
     on_forecast: Option<Listener<Forecast>>,
@@ -77,6 +82,12 @@ impl Run {
     /// A cap on memory in bytes. Jobs go slower to keep it, or give up if they cannot.
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
+    }
+
+    /// A folder in which a count by the frontier engine may keep layers that do not fit in memory.
+    /// It is made if it is missing, and nothing is left in it.
+    pub fn scratch(self, folder: impl Into<PathBuf>) -> Self {
+        Self { scratch: Some(folder.into()), ..self }
     }
 
     /// Cuts the search tree this many moves after the start square.
@@ -172,7 +183,6 @@ impl Run {
     }
 
     /// Marks the progress for as long as a checkpoint is being written.
-    #[cfg(feature = "files")]
     pub(crate) fn while_saving<T>(&self, save: impl FnOnce() -> T) -> T {
         locked(&self.progress).is_saving = true;
         let outcome = save();
@@ -182,7 +192,7 @@ impl Run {
 
     /// The same run for a job within a job, whose progress is not the outer job's.
     pub(crate) fn unwatched(&self) -> Self {
-        Self { progress: Arc::default(), on_progress: None, ..self.clone() }
+        Self { progress: Arc::default(), on_progress: None, layer_file: None, ..self.clone() }
     }
 
     /// The same resources and progress, but no time limit, and a cancellation of its own.

@@ -12,6 +12,7 @@ use crate::search::{Purpose, SearchPlan, SymmetricTours};
 /// `sample 8 --closed` on an AMD EPYC, and its time for each step of a candidate.
 const SECONDS_PER_SIGNATURE: f64 = 1e-7;
 const BYTES_PER_SIGNATURE: f64 = 10.0;
+const SECONDS_PER_STATE: f64 = 1e-8;
 const SECONDS_PER_STEP: f64 = 5e-8;
 /// The share of covers that are tours halves with about so many squares, on boards of 5 to 8 rows.
 const SQUARES_PER_HALVING: f64 = 24.0;
@@ -22,7 +23,13 @@ const COST_OF_TABLES: f64 = 12.0;
 /// tours differs much from one piece to another.
 const QUICK_SET_UP_SECONDS: f64 = 0.5;
 
-pub(crate) fn estimate(job: &Job, query: &Query, problem: &Problem, rows: f64) -> Result<Estimate> {
+pub(crate) fn estimate(
+    job: &Job,
+    query: &Query,
+    problem: &Problem,
+    method: u32,
+    rows: f64,
+) -> Result<Estimate> {
     let steps = problem.len() as f64;
     let plans = match SymmetricTours::of(problem) {
         Some(tours) => {
@@ -57,9 +64,17 @@ pub(crate) fn estimate(job: &Job, query: &Query, problem: &Problem, rows: f64) -
     };
     let set_up = signatures * SECONDS_PER_SIGNATURE;
     let guess = tries * scattered * steps * SECONDS_PER_STEP;
+    // Where method 1 is slow, method 2 makes each state about twice, and keeps only some layers.
+    let is_long = super::known_method(problem, method) != 1 && !is_narrow;
+    if let ([plan], true) = (&plans[..], is_long && (method == 2 || tries * steps > 4e5)) {
+        let states = plan.all_states();
+        let seconds = 2.0 * set_up + 2.0 * states * SECONDS_PER_STATE + rows * steps * 1e-6;
+        let bytes = 12.0 * states * if states < 5e7 { 1.0 } else { 2.0 / steps.sqrt() };
+        return Ok(Estimate::new("frontier", job.wall_seconds(seconds), bytes));
+    }
     let is_quick = set_up + 20.0 * guess < QUICK_SET_UP_SECONDS;
     let timed = is_quick.then(|| {
-        method_1::with_sampler(job, query, problem, |sampler| Ok(sampler.seconds_per_row))
+        super::with_sampler(job, query, problem, method, |sampler| Ok(sampler.seconds_per_row))
     });
     let seconds = set_up
         + rows

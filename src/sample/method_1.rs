@@ -51,26 +51,42 @@ const LONG_BOARD: usize = 100;
 const NARROW_STATES_PER_SIGNATURE: f64 = 8.0;
 
 /// Builds the sampler for a query, and lends it to `work`.
-pub(crate) fn with_sampler<T>(
+pub(super) fn with_sampler<T>(
     job: &Job,
     query: &Query,
     problem: &Problem,
     work: impl FnOnce(&RejectionSampler) -> Result<T>,
 ) -> Result<T> {
-    if let Some(reason) = problem.obstacle() {
-        return Err(Error::NoTour(reason));
-    }
     if let Some(tours) = SymmetricTours::of(problem) {
         return super::symmetric::with_sampler(job, query, problem, &tours, work);
     }
-    if let Some(plan) = frontier_plan(job, problem, || search_is_quick(problem))? {
-        let graph = SignatureGraph::new(job, plan)?;
-        if graph.is_empty() {
-            return Err(counted_none());
-        }
-        let (model, is_narrow) = (Candidates::Paths(&graph.plan.model), is_narrow(&graph)?);
+    let graph = signature_graph(job, problem)?;
+    with_sampler_on(job, query, problem, graph.as_ref(), work)
+}
+
+/// The signatures of a problem without a wanted symmetry, unless search is better.
+pub(super) fn signature_graph<'a>(
+    job: &'a Job,
+    problem: &Problem,
+) -> Result<Option<SignatureGraph<'a>>> {
+    let Some(plan) = frontier_plan(job, problem, || search_is_quick(problem))? else {
+        return Ok(None);
+    };
+    let graph = SignatureGraph::new(job, plan)?;
+    if graph.is_empty() { Err(counted_none()) } else { Ok(Some(graph)) }
+}
+
+pub(super) fn with_sampler_on<T>(
+    job: &Job,
+    query: &Query,
+    problem: &Problem,
+    graph: Option<&SignatureGraph>,
+    work: impl FnOnce(&RejectionSampler) -> Result<T>,
+) -> Result<T> {
+    if let Some(graph) = graph {
+        let (model, is_narrow) = (Candidates::Paths(&graph.plan.model), is_narrow(graph)?);
         if !is_narrow {
-            let covers = CoverUnranker::new(&graph)?;
+            let covers = CoverUnranker::new(graph)?;
             if let Some(sampler) =
                 RejectionSampler::new(job, query, problem, &covers, model, PILOT)?
             {
@@ -78,7 +94,7 @@ pub(crate) fn with_sampler<T>(
             }
         }
         if is_narrow || (!problem.has_scattered_pins() && graph.states()? <= MOST_STATES) {
-            let tables = TableUnranker::new(&graph, BUCKETS)?;
+            let tables = TableUnranker::new(graph, BUCKETS)?;
             if let Some(sampler) =
                 RejectionSampler::new(job, query, problem, &tables, model, PILOT)?
             {

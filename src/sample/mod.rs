@@ -5,13 +5,50 @@
 
 mod estimate;
 mod method_1;
+mod method_2;
 mod sampler;
 mod symmetric;
 mod tree_size;
 
 pub(crate) use estimate::estimate;
-pub(crate) use method_1::with_sampler;
 pub(crate) use sampler::RejectionSampler;
 
-/// The method of new samples.
-pub(crate) const METHOD: u32 = 1;
+use crate::error::{Error, Result, invalid};
+use crate::problem::Problem;
+use crate::query::Query;
+use crate::run::Job;
+
+/// Stands for the default method, until that is chosen.
+pub(crate) const UNCHOSEN: u32 = 0;
+
+pub(crate) fn check_method(method: u32) -> Result<()> {
+    if !(1..=2).contains(&method) {
+        invalid!("there is no sampling method {method}: this ktour has 1 and 2");
+    }
+    Ok(())
+}
+
+/// The method that will be used, if that takes no work to tell.
+pub(crate) fn known_method(problem: &Problem, asked: u32) -> u32 {
+    if asked == UNCHOSEN && method_2::is_never_default(problem) { 1 } else { asked }
+}
+
+/// Builds the sampler for a query, and lends it to `work`.
+pub(crate) fn with_sampler<T>(
+    job: &Job,
+    query: &Query,
+    problem: &Problem,
+    method: u32,
+    work: impl FnOnce(&RejectionSampler) -> Result<T>,
+) -> Result<T> {
+    if let Some(reason) = problem.obstacle() {
+        return Err(Error::NoTour(reason));
+    }
+    match known_method(problem, method) {
+        UNCHOSEN => method_2::with_default_sampler(job, query, problem, work),
+        1 => method_1::with_sampler(job, query, problem, work),
+        method => {
+            check_method(method).and_then(|()| method_2::with_sampler(job, query, problem, work))
+        }
+    }
+}

@@ -16,6 +16,12 @@ use crate::unranker::Unranker;
 /// Ranks are unranked together, up to this many steps in all.
 const STEPS_ABREAST: usize = 1 << 17;
 
+/// Method 2 takes batches of so many steps, or more where each batch builds its tables again.
+const STEPS_PER_BATCH: usize = 1 << 20;
+const STEPS_PER_REBUILD: usize = 1 << 24;
+/// It gives up on a row after so many ranks, which happens only if nearly all are rejected.
+const MOST_TRIES: u64 = 1 << 14;
+
 /// A trial with a fixed seed. An unranker is used if it gives so many rows before either limit.
 #[derive(Clone, Copy)]
 pub(super) struct Pilot {
@@ -47,6 +53,8 @@ pub(crate) struct RejectionSampler<'a> {
     kept: f64,
     /// The time that the pilot took for a row, on one core. It plays no part in what the rows are.
     pub seconds_per_row: f64,
+    pub method: u32,
+    rebuilds: bool,
 }
 
 pub(super) fn counted_none() -> Error {
@@ -54,7 +62,51 @@ pub(super) fn counted_none() -> Error {
 }
 
 impl<'a> RejectionSampler<'a> {
-    /// `None` if too few of the unranker's ranks make a row.
+    fn untried(
+        query: &Query,
+        problem: &'a Problem,
+        unranker: &'a dyn Unranker,
+        kind: Candidates<'a>,
+    ) -> Result<Self> {
+        let candidates = unranker.candidates().to_u32_digits();
+        if candidates.is_empty() {
+            return Err(counted_none());
+        }
+        let symmetries =
+            if let Candidates::Symmetric(_) = kind { problem.symmetries() } else { Vec::new() };
+        let numbering = Numbering::new(query);
+        Ok(Self {
+            problem,
+            unranker,
+            kind,
+            symmetries,
+            numbering,
+            candidates,
+            kept: 1.0,
+            seconds_per_row: 0.0,
+            method: 1,
+            rebuilds: false,
+        })
+    }
+
+    /// A sampler of method 2. Its unranker uses all the threads, and so must be given one batch at a time.
+    pub(super) fn in_batches(
+        query: &Query,
+        problem: &'a Problem,
+        unranker: &'a dyn Unranker,
+        kind: Candidates<'a>,
+        rebuilds: bool,
+    ) -> Result<Self> {
+        let seconds_per_row = problem.len() as f64 * 1e-6;
+        Ok(Self {
+            method: 2,
+            rebuilds,
+            seconds_per_row,
+            ..Self::untried(query, problem, unranker, kind)?
+        })
+    }
+
+    /// A sampler of method 1, or `None` if too few of the unranker's ranks make a row.
     pub(super) fn new(
         job: &Job,
         query: &Query,
@@ -63,24 +115,7 @@ impl<'a> RejectionSampler<'a> {
         kind: Candidates<'a>,
         pilot: Pilot,
     ) -> Result<Option<Self>> {
-        let candidates = unranker.candidates().to_u32_digits();
-        if candidates.is_empty() {
-            return Err(counted_none());
-        }
-        let sampler = Self {
-            problem,
-            unranker,
-            kind,
-            symmetries: if let Candidates::Symmetric(_) = kind {
-                problem.symmetries()
-            } else {
-                Vec::new()
-            },
-            numbering: Numbering::new(query),
-            candidates,
-            kept: 1.0,
-            seconds_per_row: 0.0,
-        };
+        let sampler = Self::untried(query, problem, unranker, kind)?;
         let (mut tried, mut kept, began) = (0, 0, Instant::now());
         while kept < pilot.rows {
             if tried >= pilot.most_ranks.min(pilot.most_steps / problem.len()) {
@@ -97,8 +132,17 @@ impl<'a> RejectionSampler<'a> {
         Ok(Some(Self { seconds_per_row, kept: kept as f64 / tried as f64, ..sampler }))
     }
 
-    /// How many rows make a brief unit of work.
-    pub fn rows_per_unit(&self) -> u64 {
+    /// Whether [`draw`](Self::draw) uses all the threads itself, and must be called from outside their pool.
+    pub fn takes_all_threads(&self) -> bool {
+        self.method == 2
+    }
+
+    /// How many rows make a unit of work.
+    pub fn rows_per_unit(&self, job: &Job) -> u64 {
+        if self.takes_all_threads() {
+            let steps = if self.rebuilds { STEPS_PER_REBUILD } else { STEPS_PER_BATCH };
+            return steps.min(job.memory() / 128).div_ceil(self.problem.len()) as u64;
+        }
         let share =
             if let Candidates::Numbered = self.kind { 0.1 } else { (8.0 * self.kept).min(1.0) };
         (self.abreast() as f64 * share).max(1.0) as u64
@@ -117,6 +161,9 @@ impl<'a> RejectionSampler<'a> {
 
     /// The vertices of these rows of the sample, one row after another.
     pub fn draw(&self, job: &Job, seed: u64, rows: Range<u64>) -> Result<Vec<u32>> {
+        if self.method == 2 {
+            return self.draw_batch(job, seed, rows);
+        }
         let steps = self.problem.len();
         let mut streams: Vec<_> = rows.map(|row| Random::new(seed, row)).collect();
         let (mut tours, mut is_drawn) =
@@ -128,6 +175,46 @@ impl<'a> RejectionSampler<'a> {
                 is_drawn[row] = true;
             })?;
             pending.retain(|&row| !is_drawn[row]);
+        }
+        Ok(tours)
+    }
+
+    /// Each try at a row has a random stream of its own, and the first that succeeds is the row. So
+    /// several can be made at once, which spares rounds that would each build the tables again.
+    fn draw_batch(&self, job: &Job, seed: u64, rows: Range<u64>) -> Result<Vec<u32>> {
+        let (steps, mut pending) = (self.problem.len(), Vec::from_iter(rows.clone()));
+        let (mut tours, mut tried) = (vec![0; pending.len() * steps], 0);
+        while !pending.is_empty() {
+            if tried >= MOST_TRIES {
+                return Err(Error::OutOfReach(
+                    "too few tours are of the wanted kind for sampling method 2: try --method 1"
+                        .to_owned(),
+                ));
+            }
+            let has_rejections = tried > 0
+                || self.problem.equivalence == Equivalence::Distinct
+                || self.problem.closure == Closure::Open;
+            let wanted = if self.rebuilds && has_rejections { 8 } else { tried.max(1) };
+            let tries = wanted.min(self.rows_per_unit(job) / pending.len() as u64).max(1);
+            let attempts = |&row: &u64| {
+                (tried..tried + tries).map(move |attempt| Random::for_attempt(seed, row, attempt))
+            };
+            let (mut streams, mut is_drawn) =
+                (Vec::from_iter(pending.iter().flat_map(attempts)), vec![false; pending.len()]);
+            let all = Vec::from_iter(0..streams.len());
+            self.try_each(job, &mut streams, &all, |stream, tour| {
+                let index = stream / tries as usize;
+                if !std::mem::replace(&mut is_drawn[index], true) {
+                    tours[(pending[index] - rows.start) as usize * steps..][..steps]
+                        .copy_from_slice(tour);
+                }
+            })?;
+            pending = pending
+                .iter()
+                .zip(is_drawn)
+                .filter_map(|(&row, is_drawn)| (!is_drawn).then_some(row))
+                .collect();
+            tried += tries;
         }
         Ok(tours)
     }
@@ -177,10 +264,14 @@ impl<'a> RejectionSampler<'a> {
         if !self.problem.admits(path) {
             return false;
         }
-        self.numbering.canonicalise(path);
         // A symmetric tour has fewer forms, so it turns up less often and must be kept more often.
-        self.problem.equivalence != Equivalence::Distinct
-            || random.below(self.numbering.largest_stabiliser()) < self.numbering.stabiliser(path)
+        let is_distinct = self.problem.equivalence == Equivalence::Distinct;
+        let luck = if is_distinct { random.below(self.numbering.largest_stabiliser()) } else { 0 };
+        if luck > 0 && !self.numbering.may_be_symmetric(path) {
+            return false;
+        }
+        self.numbering.canonicalise(path);
+        luck == 0 || luck < self.numbering.stabiliser(path)
     }
 
     fn number_cycle(&self, cycle: &mut [u32], random: &mut Random) {

@@ -5,6 +5,7 @@ use super::memo::{Key, PrivateMemo, SharedMemo};
 use super::set::Set;
 use super::tree::Tree;
 use super::{Subtotal, SubtreeCounter, SubtreeCounts};
+use crate::cpu;
 use crate::error::Result;
 use crate::run::Job;
 
@@ -43,7 +44,12 @@ impl<const W: usize> SubtreeCounts for MemoisedCounts<'_, W> {
             doubled: Set::EMPTY,
             found: 0,
         };
-        Box::new(move |prefixes| worker.count(self.tree, prefixes))
+        Box::new(move |prefixes| {
+            cpu::tuned(
+                #[inline(always)]
+                || worker.count(self.tree, prefixes),
+            )
+        })
     }
 }
 
@@ -58,6 +64,7 @@ struct Worker<'a, const W: usize> {
 }
 
 impl<const W: usize> Worker<'_, W> {
+    #[inline(always)]
     fn count(&mut self, tree: &Tree<W>, prefixes: &[Vec<u32>]) -> Result<Subtotal> {
         let mut waiting = prefixes.iter().map(|prefix| (Walk::new(tree, prefix), 0));
         let mut lanes: Vec<_> = waiting.by_ref().take(LANES).collect();
@@ -81,13 +88,13 @@ impl<const W: usize> Worker<'_, W> {
 impl<const W: usize> Visitor<W> for Worker<'_, W> {
     type Mark = u128;
 
-    #[inline]
+    #[inline(always)]
     fn tour(&mut self, path: &[u32]) -> Result<()> {
         self.found += 1 + u128::from(self.doubled.contains(path[path.len() - 1]));
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn yields_for_prefetch(&self, key: Key<W>, left: usize) -> bool {
         let is_shared = left >= SHARED_FROM.max(self.remembers_from);
         if is_shared {
@@ -96,7 +103,7 @@ impl<const W: usize> Visitor<W> for Worker<'_, W> {
         is_shared
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall(&mut self, key: Key<W>, left: usize, _: &mut [u32]) -> Result<bool> {
         let count = match left {
             _ if left < self.remembers_from => None,
@@ -107,12 +114,12 @@ impl<const W: usize> Visitor<W> for Worker<'_, W> {
         Ok(count.is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark(&self) -> u128 {
         self.found
     }
 
-    #[inline]
+    #[inline(always)]
     fn remember(&mut self, key: Key<W>, left: usize, since: u128) {
         let Ok(count) = u32::try_from(self.found - since) else { return };
         match left {

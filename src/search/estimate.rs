@@ -89,6 +89,10 @@ impl TreeShape {
         self.widths.iter().sum()
     }
 
+    pub fn steps(&self) -> usize {
+        self.widths.len()
+    }
+
     pub fn tours(&self) -> f64 {
         self.width(usize::MAX)
     }

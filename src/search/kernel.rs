@@ -22,11 +22,11 @@ pub(super) trait Visitor<const W: usize> {
     fn tour(&mut self, path: &[u32]) -> Result<()>;
 
     /// Starts to fetch the memory for a position that may soon be looked up.
-    #[inline]
+    #[inline(always)]
     fn prefetch(&self, _key: Key<W>, _left: usize) {}
 
     /// Whether the walk should yield to another while this position's memory is being fetched.
-    #[inline]
+    #[inline(always)]
     fn yields_for_prefetch(&self, _key: Key<W>, _left: usize) -> bool {
         false
     }
@@ -43,7 +43,7 @@ pub(super) trait Visitor<const W: usize> {
     fn pause(&mut self) -> Result<()>;
 
     /// Which of `moves` to try next.
-    #[inline]
+    #[inline(always)]
     fn pick(&self, _here: u32, moves: Set<W>) -> u32 {
         moves.first()
     }
@@ -75,8 +75,21 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
     }
 
     /// Shows `visitor` the tours, up to the end or to a position at which it yields.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, visitor: &mut impl Visitor<W, Mark = M>) -> Result<Poll<()>> {
+        // The loop is compiled apart for a problem without clues and required moves, as most are.
+        if self.rules.is_plain {
+            self.advance_as::<true>(visitor)
+        } else {
+            self.advance_as::<false>(visitor)
+        }
+    }
+
+    #[inline(always)]
+    fn advance_as<const PLAIN: bool>(
+        &mut self,
+        visitor: &mut impl Visitor<W, Mark = M>,
+    ) -> Result<Poll<()>> {
         let (rules, path, stack) = (self.rules, &mut self.path[..], &mut self.stack);
         let (ends, ends_id) = (self.root.ends.allowed, self.root.ends_id);
         let key = |position: &Position<W>| Key::new(position, ends_id);
@@ -102,16 +115,14 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                 stack.pop();
             };
 
-            loop {
+            let mut nodes = 0;
+            let yields = loop {
                 path[position.depth as usize] = position.here;
-                self.nodes += 1;
-                if self.nodes.is_multiple_of(NODES_PER_PAUSE) {
-                    visitor.pause()?;
-                }
+                nodes += 1;
                 if position.free.is_empty() {
-                    break visitor.tour(path)?;
+                    break visitor.tour(path).map(|()| false)?;
                 }
-                let mut moves = rules.moves(&position, ends);
+                let mut moves = rules.moves_as::<PLAIN>(&position, ends);
                 if moves.has_several() {
                     visitor.prefetch(key(&position), left(&position));
                     moves = rules.narrow(&position, ends, moves);
@@ -122,14 +133,18 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                     if yields || !visitor.recall(key, left, path)? {
                         stack.push(Branch { position, untried: moves, mark: visitor.mark() });
                     }
-                    if yields {
-                        return Ok(Poll::Pending);
-                    }
-                    break;
+                    break yields;
                 } else if moves.is_empty() {
-                    break;
+                    break false;
                 }
                 position = rules.enter(&position, moves.first());
+            };
+            self.nodes += nodes;
+            if self.nodes % NODES_PER_PAUSE < nodes {
+                visitor.pause()?;
+            }
+            if yields {
+                return Ok(Poll::Pending);
             }
         }
     }

@@ -3,43 +3,86 @@
 //! The tours below a position come out one after another. So a log of recent tours holds all the
 //! endings of each recent position, and the memo needs only where they start and how many they are.
 
+use std::array::from_fn;
+
 use super::kernel::{Visitor, Walk};
 use super::memo::{Key, PrivateMemo};
 use super::set::Set;
 use super::tree::Tree;
 use super::{List, Sink};
 use crate::error::Result;
+use crate::{cpu, huge_pages};
 
 /// With fewer squares left, searching again is quicker than a lookup.
 const REMEMBERS_FROM: usize = 8;
 /// How many of a tour's last steps are logged.
 const ENDING: usize = 32;
-/// A memo value is a place in the log, then this many bits for the number of tours.
-const COUNT_BITS: u32 = 14;
-const MAX_LOGGED: usize = 1 << (u32::BITS - COUNT_BITS);
+/// A memo value is the number of a tour, then this many bits for how many tours there are from it on.
+const COUNT_BITS: u32 = 10;
+/// Once the numbers are used up, the memo is cleared and they start again.
+const MOST_NUMBERS: u64 = 1 << (u32::BITS - COUNT_BITS);
+
+/// The last steps of a tour. One that is shorter has padding in front.
+type Ending = [u16; ENDING];
 
 pub(super) struct Lister<'a, const W: usize> {
     tree: &'a Tree<W>,
     preferences: Option<&'a [Vec<u32>]>,
     memo: PrivateMemo<W>,
-    log: Vec<[u16; ENDING]>,
-    log_capacity: usize,
-    /// How many tours were logged before the log was last emptied.
+    /// The ending of tour `n` is at `n` modulo the length, which is a power of two.
+    log: Vec<Ending>,
+    remembers_from: usize,
+    /// How many tours were found, and how many of them before the memo was last cleared.
+    found: u64,
     forgotten: u64,
 }
 
 impl<'a, const W: usize> Lister<'a, W> {
     pub fn new(tree: &'a Tree<W>, preferences: Option<&'a [Vec<u32>]>, bytes: usize) -> Self {
-        let log_capacity = (bytes / 4 * 3 / size_of::<[u16; ENDING]>()).min(MAX_LOGGED - 1);
-        let memo = PrivateMemo::new(bytes / 4);
+        let logged = 1 << (bytes / 2 / size_of::<Ending>()).max(1).ilog2();
         Self {
             tree,
             preferences,
-            memo,
-            log: Vec::with_capacity(log_capacity),
-            log_capacity,
+            memo: PrivateMemo::new(bytes / 2),
+            log: huge_pages::zeroed(logged),
+            remembers_from: if logged > 1 { REMEMBERS_FROM } else { usize::MAX },
+            found: 0,
             forgotten: 0,
         }
+    }
+
+    #[inline(always)]
+    fn logged(&mut self, number: u64) -> &mut Ending {
+        let place = number as usize & (self.log.len() - 1);
+        &mut self.log[place]
+    }
+
+    #[inline(always)]
+    fn add(&mut self, ending: Ending) {
+        *self.logged(self.found) = ending;
+        self.found += 1;
+    }
+}
+
+#[inline(always)]
+fn ending_of(path: &[u32]) -> Ending {
+    match path.last_chunk::<ENDING>() {
+        Some(steps) => from_fn(|step| steps[step] as u16),
+        None => from_fn(|step| {
+            (step + path.len()).checked_sub(ENDING).map_or(0, |step| path[step] as u16)
+        }),
+    }
+}
+
+#[inline(always)]
+fn end_with(path: &mut [u32], ending: &Ending) {
+    match path.last_chunk_mut::<ENDING>() {
+        Some(steps) => *steps = from_fn(|step| ending[step].into()),
+        None => path
+            .iter_mut()
+            .rev()
+            .zip(ending.iter().rev())
+            .for_each(|(step, &vertex)| *step = vertex.into()),
     }
 }
 
@@ -47,8 +90,13 @@ impl<const W: usize> List for Lister<'_, W> {
     fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
         let mut walk = Walk::new(self.tree, prefix);
         let mut listing = Listing { lister: self, sink };
-        while walk.advance(&mut listing)?.is_pending() {}
-        Ok(walk.nodes)
+        cpu::tuned(
+            #[inline(always)]
+            || {
+                while walk.advance(&mut listing)?.is_pending() {}
+                Ok(walk.nodes)
+            },
+        )
     }
 }
 
@@ -60,68 +108,76 @@ struct Listing<'l, 'a, const W: usize> {
 impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
     type Mark = u64;
 
-    #[inline]
+    #[inline(always)]
     fn tour(&mut self, path: &[u32]) -> Result<()> {
-        let lister = &mut *self.lister;
-        if lister.log.len() >= lister.log_capacity {
-            lister.forgotten += lister.log.len() as u64;
-            lister.log.clear();
-            lister.memo.clear();
-        }
-        let (mut ending, steps) = ([0; ENDING], ENDING.min(path.len()));
-        for (logged, &vertex) in
-            ending[ENDING - steps..].iter_mut().zip(&path[path.len() - steps..])
-        {
-            *logged = vertex as u16;
-        }
-        lister.log.push(ending);
+        self.lister.add(ending_of(path));
         self.sink.tour(path)
     }
 
-    #[inline]
+    #[inline(always)]
     fn prefetch(&self, key: Key<W>, left: usize) {
-        if left >= REMEMBERS_FROM {
+        if left >= self.lister.remembers_from {
             self.lister.memo.prefetch(key);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall(&mut self, key: Key<W>, left: usize, path: &mut [u32]) -> Result<bool> {
-        if left < REMEMBERS_FROM || self.lister.log_capacity == 0 {
+        let lister = &mut *self.lister;
+        if left < lister.remembers_from {
             return Ok(false);
         }
-        let Some(value) = self.lister.memo.get(key) else { return Ok(false) };
-        let (first, count) = ((value >> COUNT_BITS) as usize, value as usize % (1 << COUNT_BITS));
-        // The log must not be emptied while it is being replayed.
-        if self.lister.log.len() + count > self.lister.log_capacity {
+        let Some(value) = lister.memo.get(key) else { return Ok(false) };
+        let (first, count) = (
+            lister.forgotten + u64::from(value >> COUNT_BITS),
+            u64::from(value % (1 << COUNT_BITS)),
+        );
+        if count == 0 {
+            return Ok(true);
+        }
+        // Those endings must still be in the log.
+        if lister.found - first >= lister.log.len() as u64 {
             return Ok(false);
         }
-        let kept = path.len() - left;
-        for index in first..first + count {
-            for (vertex, &logged) in
-                path[kept..].iter_mut().zip(&self.lister.log[index][ENDING - left..])
-            {
-                *vertex = logged.into();
-            }
-            self.tour(path)?;
+        // Whole endings are blended and copied, which takes a few vector instructions and no loop.
+        let (own, replayed) = (
+            ending_of(path),
+            from_fn::<u16, ENDING, _>(
+                |step| if step as u16 >= (ENDING - left) as u16 { !0 } else { 0 },
+            ),
+        );
+        // The newer copies will stay in the log for longer.
+        let since = lister.found;
+        for number in first..first + count {
+            let logged = *lister.logged(number);
+            let ending =
+                from_fn(|step| (logged[step] & replayed[step]) | (own[step] & !replayed[step]));
+            lister.add(ending);
+            end_with(path, &ending);
+            self.sink.tour(path)?;
         }
+        self.remember(key, left, since);
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark(&self) -> u64 {
-        self.lister.forgotten + self.lister.log.len() as u64
+        self.lister.found
     }
 
-    #[inline]
+    #[inline(always)]
     fn remember(&mut self, key: Key<W>, left: usize, since: u64) {
-        let count = self.mark() - since;
-        let is_logged = count == 0 || (left <= ENDING && count < 1 << COUNT_BITS);
-        if let Some(first) = since.checked_sub(self.lister.forgotten)
-            && left >= REMEMBERS_FROM
-            && is_logged
+        let lister = &mut *self.lister;
+        if lister.found - lister.forgotten >= MOST_NUMBERS {
+            lister.memo.clear();
+            lister.forgotten = lister.found;
+        }
+        let count = lister.found - since;
+        if let Some(first) = since.checked_sub(lister.forgotten)
+            && left >= lister.remembers_from
+            && (count == 0 || (left <= ENDING && count < 1 << COUNT_BITS))
         {
-            self.lister.memo.put(key, (first << COUNT_BITS | count) as u32);
+            lister.memo.put(key, (first << COUNT_BITS | count) as u32);
         }
     }
 
@@ -129,7 +185,7 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
         self.sink.pause()
     }
 
-    #[inline]
+    #[inline(always)]
     fn pick(&self, here: u32, moves: Set<W>) -> u32 {
         let preferred = self.lister.preferences.and_then(|preferences| {
             preferences[here as usize].iter().copied().find(|&vertex| moves.contains(vertex))

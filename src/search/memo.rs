@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::rules::Position;
 use super::set::Set;
+use crate::huge_pages;
 use crate::run::locked;
 
 /// Everything that the rest of a search depends on.
@@ -18,13 +19,13 @@ pub(super) struct Key<const W: usize> {
 }
 
 impl<const W: usize> Key<W> {
-    #[inline]
+    #[inline(always)]
     pub fn new(position: &Position<W>, ends_id: u32) -> Self {
         Self { free: position.free, here_and_ends: ends_id << 9 | position.here }
     }
 
     /// Scales the hash's top half, as a fraction of 2^32, to `0..len`. That spares a division.
-    #[inline]
+    #[inline(always)]
     fn index(self, len: usize) -> usize {
         (((self.free.hash(self.here_and_ends.into()) >> 32) * len as u64) >> 32) as usize
     }
@@ -42,12 +43,12 @@ impl<const W: usize> Slot<W> {
     /// Matches no key, since a full board is never looked up.
     const VACANT: Self = Self { free: Set::EMPTY, here_and_ends: 0, value: 0 };
 
-    #[inline]
+    #[inline(always)]
     fn new(Key { free, here_and_ends }: Key<W>, value: u32) -> Self {
         Self { free, here_and_ends, value }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value_for(&self, key: Key<W>) -> Option<u32> {
         (Key { free: self.free, here_and_ends: self.here_and_ends } == key).then_some(self.value)
     }
@@ -58,20 +59,23 @@ pub(super) struct PrivateMemo<const W: usize>(Vec<Slot<W>>);
 
 impl<const W: usize> PrivateMemo<W> {
     pub fn new(bytes: usize) -> Self {
-        Self(vec![Slot::VACANT; (bytes / size_of::<Slot<W>>()).max(1)])
+        let slots = (bytes / size_of::<Slot<W>>()).max(1);
+        let mut table = huge_pages::with_capacity(slots);
+        table.resize(slots, Slot::VACANT);
+        Self(table)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, key: Key<W>) {
         prefetch_index(&self.0, key.index(self.0.len()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key<W>) -> Option<u32> {
         self.0[key.index(self.0.len())].value_for(key)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, key: Key<W>, value: u32) {
         let index = key.index(self.0.len());
         self.0[index] = Slot::new(key, value);
@@ -92,21 +96,25 @@ pub(super) struct SharedMemo<const W: usize>(Vec<CacheLine<W>>);
 impl<const W: usize> SharedMemo<W> {
     pub fn new(bytes: usize) -> Self {
         let lines = (bytes / size_of::<CacheLine<W>>()).max(1);
-        Self((0..lines).into_par_iter().map(|_| CacheLine(Mutex::new([Slot::VACANT; 3]))).collect())
+        let mut table = huge_pages::with_capacity(lines);
+        table.par_extend(
+            (0..lines).into_par_iter().map(|_| CacheLine(Mutex::new([Slot::VACANT; 3]))),
+        );
+        Self(table)
     }
 
     /// Starts to bring the key's line into the cache.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, key: Key<W>) {
         prefetch_index(&self.0, key.index(self.0.len()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key<W>) -> Option<u32> {
         locked(&self.0[key.index(self.0.len())].0).iter().find_map(|slot| slot.value_for(key))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put(&self, key: Key<W>, value: u32) {
         let mut slots = locked(&self.0[key.index(self.0.len())].0);
         *slots = [Slot::new(key, value), slots[0], slots[1]];

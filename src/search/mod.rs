@@ -14,6 +14,7 @@ mod split;
 mod symmetric;
 mod tree;
 mod unranker;
+mod watch;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,7 @@ pub(crate) use split::Split;
 pub(crate) use symmetric::{SymmetricTours, SymmetricWalk};
 use tree::Tree;
 pub(crate) use unranker::SearchUnranker;
+pub(crate) use watch::Lookahead;
 
 use crate::error::{Result, invalid};
 use crate::problem::Problem;
@@ -108,6 +110,7 @@ pub(crate) trait Search: Sync {
         job: &'a Job,
         range: TourRange,
         split: Split,
+        lookahead: Option<&'a dyn Lookahead>,
     ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a>;
 
     fn subtree_counts(&self, job: &Job, memo_bytes: usize) -> Box<dyn SubtreeCounts + '_>;
@@ -147,8 +150,9 @@ impl<const W: usize> Search for Tree<W> {
         job: &'a Job,
         range: TourRange,
         split: Split,
+        lookahead: Option<&'a dyn Lookahead>,
     ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a> {
-        Box::new(split::Prefixes::new(self, job, range, split))
+        Box::new(split::Prefixes::new(self, job, range, split, lookahead))
     }
 
     fn subtree_counts(&self, job: &Job, memo_bytes: usize) -> Box<dyn SubtreeCounts + '_> {

@@ -1,6 +1,8 @@
 //! Decides how a search is cut into units of work, and what it is likely to cost.
 
-use super::{List, Purpose, Search, Split, SubtreeCounts, SymmetricTours, TourRange, TreeShape};
+use super::{
+    List, Lookahead, Purpose, Search, Split, SubtreeCounts, SymmetricTours, TourRange, TreeShape,
+};
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::run::{Job, Shard};
@@ -18,10 +20,14 @@ const NODES_PER_LISTING_UNIT: f64 = 32_768.0;
 /// Subtrees differ widely in size, and runs of them less so.
 const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
+const WATCHED_PREFIXES_PER_UNIT: f64 = 32.0;
 /// The end of a count is cut finer, so that no thread is left alone with a long unit.
 const TAIL_SHARE: f64 = 0.1;
 const TAIL_FINENESS: f64 = 4.0;
-const LISTER_BYTES: f64 = 2e6;
+/// On a larger board, or with more nodes to a tour, a list is watched for subtrees without a tour.
+const MOST_UNWATCHED_STEPS: usize = 64;
+const NODES_PER_TOUR_WHEN_LOST: f64 = 1e4;
+const LISTER_BYTES: f64 = 1.7e7;
 /// With fewer, chance alone makes some shard twice as long as the mean.
 const PROBES_PER_SHARD: usize = 2048;
 const MOST_PROBES: usize = 1 << 16;
@@ -48,7 +54,11 @@ impl SearchPlan {
 
     /// Probes again with effort in proportion to the job, and finds the shard's range of the tree.
     pub fn refine(&mut self, shard: Shard) -> TourRange {
-        let for_progress = (self.estimate.nodes() / 100_000.0).min(4096.0) as usize;
+        // A list of a larger board is never finished, so its first rows matter more than its progress.
+        let is_endless =
+            self.purpose == Purpose::List && self.estimate.steps() > MOST_UNWATCHED_STEPS;
+        let for_progress =
+            if is_endless { 0 } else { (self.estimate.nodes() / 100_000.0).min(4096.0) as usize };
         let shards = if shard == Shard::WHOLE { 0 } else { shard.count() };
         let for_balance = (PROBES_PER_SHARD * shards).min(MOST_PROBES);
         let probes = for_progress.max(for_balance);
@@ -105,7 +115,22 @@ impl SearchPlan {
         let (wanted, tail_start) = (self.wanted_units(), self.tail_start(job, &range));
         let body = TourRange { from: range.from, to: tail_start.clone() };
         let tail = TourRange { from: tail_start, to: range.to };
-        self.cut(job, body, wanted).chain(self.cut(job, tail, wanted * TAIL_FINENESS))
+        self.cut(job, body, wanted, None).chain(self.cut(job, tail, wanted * TAIL_FINENESS, None))
+    }
+
+    /// The units of a list, less the large subtrees that `lookahead` proves to have no tour.
+    pub fn watched_units<'a>(
+        &'a self,
+        job: &'a Job,
+        range: TourRange,
+        lookahead: &'a dyn Lookahead,
+    ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
+        // Where probes find tours, mistakes are found out soon enough.
+        let may_get_lost =
+            self.estimate.nodes() > NODES_PER_TOUR_WHEN_LOST * self.estimate.tours().max(1.0);
+        let is_watched = self.symmetric.is_none()
+            && (may_get_lost || self.estimate.steps() > MOST_UNWATCHED_STEPS);
+        self.cut(job, range, self.wanted_units(), is_watched.then_some(lookahead))
     }
 
     /// A function that gives the share of the whole tree in the unit that ends at a place.
@@ -128,13 +153,18 @@ impl SearchPlan {
         job: &'a Job,
         range: TourRange,
         wanted: f64,
+        lookahead: Option<&'a dyn Lookahead>,
     ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
         let (split, per_unit) = match job.split_depth() {
             Some(depth) => (Split::Depth(depth), self.estimate.width(depth) / wanted.max(1.0)),
             None => (self.estimate.split_into(wanted * PREFIXES_PER_UNIT), PREFIXES_PER_UNIT),
         };
-        let per_unit = per_unit.clamp(1.0, MOST_PREFIXES_PER_UNIT);
-        let mut prefixes = self.search.prefixes(job, range, split);
+        let per_unit = if lookahead.is_some() {
+            WATCHED_PREFIXES_PER_UNIT
+        } else {
+            per_unit.clamp(1.0, MOST_PREFIXES_PER_UNIT)
+        };
+        let mut prefixes = self.search.prefixes(job, range, split, lookahead);
         std::iter::from_fn(move || {
             let unit: Result<Vec<_>> = prefixes.by_ref().take(per_unit as usize).collect();
             unit.map(|unit| (!unit.is_empty()).then_some(unit)).transpose()

@@ -4,7 +4,7 @@
 //! or be the tour's last square. One with two exits that is neither must use them both.
 
 use super::set::Set;
-use crate::problem::Problem;
+use crate::problem::{Graph, Problem};
 use crate::query::Closure;
 
 /// Exits are counted in four bits. A square with more moves keeps this count, and is never pruned on.
@@ -41,12 +41,15 @@ struct Window<const W: usize> {
 
 pub(super) struct Rules<const W: usize> {
     neighbours: Vec<Set<W>>,
+    shifts: Option<[(Set<W>, u32); 8]>,
     windows: Vec<Window<W>>,
     counted: Set<W>,
     /// For each square, those to which it has a required move. Empty if no move is required.
     required: Vec<Set<W>>,
     /// Whether the start may leave a required move for the end of the tour.
     is_closed: bool,
+    /// Whether no move is required, and the windows say nothing after the first step that the moves do not.
+    pub is_plain: bool,
     empty_board: Position<W>,
 }
 
@@ -74,6 +77,8 @@ impl<const W: usize> Rules<W> {
                 .vertices()
                 .map(|v| graph.neighbours(v).iter().copied().collect())
                 .collect(),
+            shifts: shifts_of(graph),
+            is_plain: required.is_empty() && problem.pins.is_empty(),
             windows,
             required,
             is_closed: problem.closure == Closure::Closed,
@@ -120,10 +125,19 @@ impl<const W: usize> Rules<W> {
     /// The moves that strand no square, for a tour that must finish among `ends`.
     #[inline(always)]
     pub fn moves(&self, position: &Position<W>, ends: Set<W>) -> Set<W> {
+        self.moves_as::<false>(position, ends)
+    }
+
+    #[inline(always)]
+    pub fn moves_as<const PLAIN: bool>(&self, position: &Position<W>, ends: Set<W>) -> Set<W> {
         let &Position { free, exits: [ones, twos, fours, eights], here, depth } = position;
-        let window = &self.windows[depth as usize + 1];
+        let window = if PLAIN {
+            Window { now: free, now_or_later: free }
+        } else {
+            self.windows[depth as usize + 1]
+        };
         let mut moves = self.neighbours[here as usize] & free & window.now;
-        if let Some(&required) = self.required.get(here as usize) {
+        if !PLAIN && let Some(&required) = self.required.get(here as usize) {
             // A required move that did not lead here must be made now.
             let due = required & free;
             if !(due.is_empty() || (depth == 0 && self.is_closed)) {
@@ -134,24 +148,18 @@ impl<const W: usize> Rules<W> {
         if !free.has_several() {
             return moves & ends;
         }
-        let tight = free & !(twos | fours | eights);
-        if ends.is_empty() || !((tight & !ones) | (free & !window.now_or_later)).is_empty() {
-            return Set::EMPTY;
-        }
         // A tight square has one exit, so it must be entered now or be the last. If only one square
-        // may still end the tour, it is reserved for that, and counts as tight too.
-        let reserved = if ends.has_several() { Set::EMPTY } else { ends };
+        // may still end the tour, it is reserved for that, and counts as tight too. Which case holds
+        // cannot be predicted, so all are worked out without a branch.
+        let tight = free & !(twos | fours | eights);
+        let is_stranded =
+            ends.is_empty() | !((tight & !ones) | (free & !window.now_or_later)).is_empty();
+        let reserved = ends.only_if(!ends.has_several());
         let tight = tight | reserved;
         let urgent = tight & !ends;
-        if urgent.has_several() || tight.without_first().has_several() {
-            Set::EMPTY
-        } else if !urgent.is_empty() {
-            moves & urgent
-        } else if tight.has_several() {
-            moves & tight
-        } else {
-            moves & !reserved
-        }
+        let is_overrun = urgent.has_several() | tight.without_first().has_several();
+        let wanted = urgent.or_else(tight.only_if(tight.has_several()).or_else(!reserved));
+        (moves & wanted).only_if(!(is_stranded | is_overrun))
     }
 
     /// Narrows `moves` by the squares that must use both their exits, wherever they lie. This
@@ -161,19 +169,39 @@ impl<const W: usize> Rules<W> {
         let &Position { free, exits: [ones, twos, fours, eights], .. } = position;
         let later = free & !moves;
         let stranded = later & !(twos | fours | eights);
-        let ends = if stranded.is_empty() { ends & free } else { stranded };
-        let last = if ends.has_several() { Set::EMPTY } else { ends };
+        let ends = stranded.or_else(ends & free);
+        let last = ends.only_if(!ends.has_several());
 
         // A square with two exits needs a move to both. `once`, `twice` and `thrice` hold the squares
         // that are needed at least so often. Twice leaves no room for a move from here, and thrice
         // is impossible. The last square has only one move to give, so it starts at once.
         let (mut once, mut twice, mut thrice) = (last, Set::EMPTY, Set::EMPTY);
-        for corridor in (later & twos & !(ones | fours | eights | ends)).iter() {
-            let claimed = self.neighbours[corridor as usize];
+        let mut claim = |claimed: Set<W>| {
             thrice = thrice | (twice & claimed);
             twice = twice | (once & claimed);
             once = once | claimed;
+        };
+        let corridors = later & twos & !(ones | fours | eights | ends);
+        match &self.shifts {
+            Some(shifts) if W == 1 => {
+                shifts.iter().for_each(|&(from, by)| claim((corridors & from).rotated(by)))
+            }
+            _ => corridors.iter().for_each(|corridor| claim(self.neighbours[corridor as usize])),
         }
-        if (thrice & free).is_empty() { moves & !twice } else { Set::EMPTY }
+        (moves & !twice).only_if((thrice & free).is_empty())
     }
+}
+
+/// Each difference between the ends of a move, with the squares that have such a move, if there are no
+/// more than a knight has on a full board. All the moves of a set of squares are then eight shifts,
+/// which is quicker than a loop over the squares whose length cannot be predicted.
+fn shifts_of<const W: usize>(graph: &Graph) -> Option<[(Set<W>, u32); 8]> {
+    let mut shifts = [(Set::EMPTY, 0); 8];
+    for from in graph.vertices() {
+        for by in graph.neighbours(from).iter().map(|to| to.wrapping_sub(from) % 64) {
+            let shift = shifts.iter_mut().find(|shift| shift.0.is_empty() || shift.1 == by)?;
+            *shift = (shift.0 | Set::only(from), by);
+        }
+    }
+    Some(shifts)
 }

@@ -4,8 +4,14 @@ use super::TourRange;
 use super::rules::Position;
 use super::set::Set;
 use super::tree::{Node, Tree};
+use super::watch::{Lookahead, Watch};
 use crate::error::Result;
 use crate::run::Job;
+
+/// A subtree with this much slack has some thousands of nodes at most.
+const MOST_WATCHED_SLACK: usize = 20;
+/// A state that a look ahead has seen, in a set that is being doubled.
+const BYTES_PER_STATE: usize = 64;
 
 /// Where the tree is cut.
 #[derive(Clone, Copy)]
@@ -29,12 +35,21 @@ pub(super) struct Prefixes<'a, const W: usize> {
     ends: Set<W>,
     /// Positions along `path`, each with its untried moves.
     branches: Vec<(Position<W>, Set<W>)>,
+    watch: Option<Watch<'a>>,
 }
 
 impl<'a, const W: usize> Prefixes<'a, W> {
-    pub fn new(tree: &'a Tree<W>, job: &'a Job, range: TourRange, split: Split) -> Self {
+    pub fn new(
+        tree: &'a Tree<W>,
+        job: &'a Job,
+        range: TourRange,
+        split: Split,
+        lookahead: Option<&'a dyn Lookahead>,
+    ) -> Self {
+        let most_states = (job.memory() / 4 / BYTES_PER_STATE).min(1 << 21);
+        let watch = lookahead.map(|lookahead| Watch::new(lookahead, most_states));
         let (roots, path, branches) = (tree.root_nodes().into_iter(), Vec::new(), Vec::new());
-        Self { tree, job, range, split, roots, path, ends: Set::EMPTY, branches }
+        Self { tree, job, range, split, roots, path, ends: Set::EMPTY, branches, watch }
     }
 
     /// Makes the next untried move, or else goes to the next root.
@@ -58,20 +73,29 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
+            if let Some(watch) = self.watch.as_mut().filter(|watch| watch.is_due())
+                && let Some(dead_len) = watch.look(&self.path, &Vec::from_iter(self.ends.iter()))
+            {
+                self.branches.retain(|(position, _)| position.depth as usize + 1 < dead_len);
+            }
             let position = self.advance()?;
             let (TourRange { from, to }, path) = (&self.range, &self.path);
             if path >= to {
                 return None;
             }
             let is_cut_by = |bound: &[u32]| bound.len() > path.len() && bound.starts_with(path);
-            if path < from && !is_cut_by(from) {
-                continue;
-            }
             let is_deep_enough = match self.split {
                 Split::Depth(depth) => path.len() > depth || position.free.is_empty(),
                 Split::Slack(slack) => position.slack() <= slack,
             };
-            if is_deep_enough && !is_cut_by(from) && !is_cut_by(to) {
+            // Nobody watches a worker, so it must not be able to get lost.
+            let is_small = self.watch.is_none() || position.slack() <= MOST_WATCHED_SLACK;
+            let is_subtree = is_deep_enough && is_small && !is_cut_by(from) && !is_cut_by(to);
+            self.watch.iter_mut().for_each(|watch| watch.enter(path, is_subtree));
+            if path < from && !is_cut_by(from) {
+                continue;
+            }
+            if is_subtree {
                 return Some(Ok(path.clone()));
             }
             if let Err(stop) = self.job.check() {

@@ -29,7 +29,7 @@ impl<'a> SearchUnranker<'a> {
         let split = plan.estimate.split_into(MOST_SUBTREES);
         let (mut subtrees, mut total) = (Vec::new(), 0);
         job.in_order(
-            plan.search().prefixes(job, TourRange::whole(), split),
+            plan.search().prefixes(job, TourRange::whole(), split, None),
             || {
                 let mut count = subtree_counts.worker(job);
                 move |prefix: Vec<u32>, outbox| {

@@ -22,7 +22,7 @@ pub(super) fn search(
     let preferences = (order == Order::Wirth).then(|| round_the_compass(problem));
     let mut lister = plan.lister(job, preferences.as_deref());
     let mut sink = Budgeted { job, problem, finds, nodes_left: nodes };
-    for root in plan.search().prefixes(job, TourRange::whole(), Split::Depth(0)) {
+    for root in plan.search().prefixes(job, TourRange::whole(), Split::Depth(0), None) {
         match lister.list(&root?, &mut sink) {
             Ok(_) => {}
             Err(_) if sink.finds.has_enough() => break,

@@ -8,6 +8,7 @@ use crate::error::{Result, invalid};
 use crate::fingerprint::RowsHash;
 use crate::query::Query;
 use crate::run::{Shard, ShardResult, Tile};
+use crate::sample;
 use crate::search::TourRange;
 
 /// The latest. Tours that the first release could also select are still stored as version 1.
@@ -75,6 +76,11 @@ impl Bookmark {
         self.sample.map(|sample| sample.seed)
     }
 
+    /// The sampling method, if the rows are a sample and it is chosen.
+    pub fn method(&self) -> Option<u32> {
+        self.sample.map(|sample| sample.method).filter(|&method| method != sample::UNCHOSEN)
+    }
+
     /// Which part of the job this is. A whole job is `0/1`.
     pub fn shard(&self) -> Shard {
         self.shard
@@ -134,6 +140,13 @@ impl ShardResult for Bookmark {
     }
 
     fn mismatch(&self, other: &Self) -> Option<String> {
+        if let Some((own, its)) = self.method().zip(other.method()).filter(|(own, its)| own != its)
+        {
+            let (first, second) = (self.shard, other.shard);
+            return Some(format!(
+                "shard {first} was drawn by method {own}, and shard {second} by method {its}: give both one --method"
+            ));
+        }
         if self.job() != other.job() {
             return Some(format!("these shards are of different jobs: {self}, and {other}"));
         }
@@ -175,7 +188,11 @@ impl fmt::Display for Bookmark {
                 } else {
                     (size.to_string(), unique)
                 };
-                write!(f, "a sample of {size}{of} {} with seed {seed}", self.query)
+                write!(f, "a sample of {size}{of} {} with seed {seed}", self.query)?;
+                self.method()
+                    .filter(|&method| method > 1)
+                    .into_iter()
+                    .try_for_each(|method| write!(f, ", by method {method}"))
             }
             (None, Some(1)) => write!(f, "the first of the {}", self.query),
             (None, Some(limit)) => write!(f, "a list of the first {limit} {}", self.query),

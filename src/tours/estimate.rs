@@ -12,7 +12,7 @@ use crate::search::{Purpose, SearchPlan};
 /// A count that is this quick is made, to give the rows of a list exactly.
 const QUICK_COUNT_SECONDS: f64 = 0.5;
 /// The rows that wait their turn, and the lister's memo.
-const BYTES_PER_THREAD: f64 = 1.5e7;
+const BYTES_PER_THREAD: f64 = 3e7;
 
 impl Tours {
     /// Guesses the cost of handing out these tours, without doing it. A job that is out of reach is
@@ -29,10 +29,11 @@ impl Tours {
         let (mut estimate, rows) = match bookmark.sample {
             Some(sampling) => {
                 let rows = (sampling.size as f64 / shards).min(limit);
-                let mut estimate = match sample::estimate(&job, self.query(), &problem, rows) {
-                    Err(Error::OutOfReach(reason)) => Estimate::refused(reason),
-                    estimate => estimate?,
-                };
+                let mut estimate =
+                    match sample::estimate(&job, self.query(), &problem, sampling.method, rows) {
+                        Err(Error::OutOfReach(reason)) => Estimate::refused(reason),
+                        estimate => estimate?,
+                    };
                 estimate.bytes +=
                     if sampling.unique { rows * super::drawn::BYTES_PER_UNIQUE_ROW } else { 0.0 };
                 (estimate, rows)

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::batch::Delivery;
+use super::dead_ends::DeadEnds;
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::query::{Equivalence, Numbering};
@@ -36,8 +37,9 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     let numbering = has_other_forms(problem).then(|| Numbering::new(delivery.bookmark.query()));
     let (packing, numbering, plan) = (delivery.packing, numbering.as_ref(), &plan);
     let mut gauge = plan.estimate.gauge(&whole);
+    let dead_ends = DeadEnds::new(problem);
     job.in_order(
-        plan.units(job, range.clone()),
+        plan.watched_units(job, range.clone(), &dead_ends),
         || {
             let (mut lister, mut send, mut tours) =
                 (plan.lister(job, None), packing.sender(), Vec::new());

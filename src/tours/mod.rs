@@ -2,6 +2,7 @@
 
 mod batch;
 mod bookmark;
+mod dead_ends;
 mod drawn;
 mod estimate;
 mod iter;
@@ -59,7 +60,7 @@ impl Tours {
     /// # Ok::<(), ktour::Error>(())
     /// ```
     pub fn sample(query: &Query, size: u64, seed: u64) -> Self {
-        let sampling = Sampling { size, seed, unique: false, method: sample::METHOD };
+        let sampling = Sampling { size, seed, unique: false, method: sample::UNCHOSEN };
         Self { start: Bookmark::new(query, Some(sampling)) }
     }
 
@@ -67,6 +68,14 @@ impl Tours {
     pub fn unique(mut self) -> Self {
         self.start.sample.iter_mut().for_each(|sampling| sampling.unique = true);
         self
+    }
+
+    /// Samples by this method, 1 or 2. With the seed, it fixes the rows for good. Without this call the
+    /// method is chosen from the query, and is 2 only on long boards where 1 would be slow.
+    pub fn method(mut self, method: u32) -> Result<Self> {
+        sample::check_method(method)?;
+        self.start.sample.iter_mut().for_each(|sampling| sampling.method = method);
+        Ok(self)
     }
 
     /// Stops after this many tours.
@@ -82,7 +91,14 @@ impl Tours {
     }
 
     /// Carries on after the tours that an earlier run of the same job handed out. Call this last.
-    pub fn resume(self, bookmark: Bookmark) -> Result<Self> {
+    pub fn resume(mut self, mut bookmark: Bookmark) -> Result<Self> {
+        // A job keeps the method that it began with.
+        if let (Some(own), Some(saved)) = (&mut self.start.sample, &mut bookmark.sample)
+            && own.method.min(saved.method) == sample::UNCHOSEN
+        {
+            own.method = own.method.max(saved.method);
+            saved.method = own.method;
+        }
         self.start.check_is_same_job(&bookmark)?;
         Ok(Self { start: bookmark })
     }

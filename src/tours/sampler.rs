@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::{Job, Run, memory_advice};
-use crate::sample::with_sampler;
+use crate::sample;
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -37,11 +37,20 @@ impl Sampler {
     /// Sets up. The run's threads and memory hold for good, but its time limit and its cancellation
     /// only for this call.
     pub fn new(query: &Query, seed: u64, run: &Run) -> Result<Self> {
+        Self::start(query, seed, sample::UNCHOSEN, run)
+    }
+
+    /// As [`new`](Self::new), with the [method](crate::Tours::method) given.
+    pub fn with_method(query: &Query, seed: u64, method: u32, run: &Run) -> Result<Self> {
+        sample::check_method(method).and_then(|()| Self::start(query, seed, method, run))
+    }
+
+    fn start(query: &Query, seed: u64, method: u32, run: &Run) -> Result<Self> {
         let ((requests, inbox), (ready, set_up)) = (channel(), channel());
         let lasting = run.detached();
         let (query, own_run) = (query.clone(), lasting.clone());
         std::thread::Builder::new().spawn(move || {
-            if let Err(error) = serve(&query, seed, &own_run, &ready, inbox) {
+            if let Err(error) = serve(&query, seed, method, &own_run, &ready, inbox) {
                 let _ = ready.send(Err(error));
             }
         })?;
@@ -67,13 +76,14 @@ impl Sampler {
 fn serve(
     query: &Query,
     seed: u64,
+    method: u32,
     run: &Run,
     ready: &Sender<Result<()>>,
     inbox: Receiver<Request>,
 ) -> Result<()> {
     let (job, problem) = (Job::new(run)?, Problem::new(query)?);
     let steps = problem.len();
-    with_sampler(&job, query, &problem, |sampler| {
+    sample::with_sampler(&job, query, &problem, method, |sampler| {
         let draw = |rows: Range<u64>, run: &Run| {
             let size = rows.end.saturating_sub(rows.start);
             let bytes = size as f64 * (steps * size_of::<u32>()) as f64;
@@ -84,10 +94,9 @@ fn serve(
                 )));
             }
             // Every thread gets as many units, of one size.
-            let units = size
-                .div_ceil(sampler.rows_per_unit())
-                .max(1)
-                .next_multiple_of(job.threads() as u64);
+            let units = size.div_ceil(sampler.rows_per_unit(&job)).max(1).next_multiple_of(
+                if sampler.takes_all_threads() { 1 } else { job.threads() as u64 },
+            );
             let per_unit = size.div_ceil(units).max(1);
             let mut tours = vec![0; size as usize * steps];
             let fill = |(unit, tours): (usize, &mut [u32])| {
@@ -101,9 +110,13 @@ fn serve(
                 problem.embedding.to_squares(tours);
                 Ok::<(), Error>(())
             };
-            job.pool.install(|| {
-                tours.par_chunks_mut(per_unit as usize * steps).enumerate().try_for_each(fill)
-            })?;
+            let unit_len = per_unit as usize * steps;
+            if sampler.takes_all_threads() {
+                tours.chunks_mut(unit_len).enumerate().try_for_each(fill)?;
+            } else {
+                job.pool
+                    .install(|| tours.par_chunks_mut(unit_len).enumerate().try_for_each(fill))?;
+            }
             Ok(tours)
         };
         let _ = ready.send(Ok(()));

@@ -236,8 +236,9 @@ impl Args {
         let mut output = paths::output(None)?;
         for (index, job) in jobs.enumerate() {
             let query = job?.1;
-            let estimate = console.watch(run, || self.counter(&query).estimate(run))?;
-            let estimate = estimate.for_shard(self.long_run.shard.unwrap_or(Shard::WHOLE));
+            let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
+            let estimate =
+                console.watch(run, || self.counter(&query).estimate_shard(shard, run))?;
             output.write_all(&estimate_report::written(
                 &query,
                 &estimate,

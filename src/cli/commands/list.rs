@@ -47,6 +47,9 @@ pub struct SampleArgs {
     /// The same seed gives the same rows [default: a random one, which is reported]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// The sampling method, 1 or 2, which with the seed fixes the rows [default: 1, but 2 on long boards where 1 is slow]
+    #[arg(long, value_name = "N")]
+    method: Option<u32>,
     /// Write no row twice
     #[arg(long, conflicts_with = "shard")]
     unique: bool,
@@ -130,7 +133,10 @@ impl SampleArgs {
                     seed.into()
                 }
             };
-            let tours = Tours::sample(query, self.size, seed);
+            let tours = self
+                .method
+                .into_iter()
+                .try_fold(Tours::sample(query, self.size, seed), Tours::method)?;
             Ok(if self.unique { tours.unique() } else { tours })
         })
     }

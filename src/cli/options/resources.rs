@@ -1,5 +1,6 @@
 //! The flags that say what a job may use.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -36,6 +37,9 @@ pub struct Resources {
     /// A cap on memory, such as 4GiB [default: most of what is available]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<Cap>,
+    /// A folder where a count may keep the layers that do not fit in memory
+    #[arg(long, value_name = "DIR")]
+    scratch: Option<PathBuf>,
     /// Give up after this long, such as 90s or 2h
     #[arg(long, value_name = "T", value_parser = duration)]
     time_limit: Option<Duration>,
@@ -60,6 +64,9 @@ impl Resources {
                 ));
             }
             run = run.memory(bytes);
+        }
+        if let Some(folder) = &self.scratch {
+            run = run.scratch(folder);
         }
         if let Some(limit) = self.time_limit {
             run = run.time_limit(limit);

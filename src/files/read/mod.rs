@@ -5,24 +5,31 @@
 
 mod columns;
 mod grid;
+mod judge;
 #[cfg(feature = "npy")]
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod reading;
 mod record;
+#[cfg(feature = "parquet")]
+mod shared_file;
 mod source;
 mod text;
 mod vertices;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use self::judge::{Judge, Row};
 pub use self::reading::Layout;
 use self::reading::Reading;
 use self::record::{Record, Value};
 use self::source::Source;
-use self::text::Next;
+use self::text::{Cells, Crew, Next};
 use super::context::{Context, ensure};
 use super::input::Input;
 use crate::board::Board;
@@ -32,6 +39,8 @@ use crate::query::Query;
 
 /// The base is decided from the first tours, up to about this many numbers.
 const SAMPLED_VALUES: usize = 2048;
+/// A thread judges rows of about so many steps at a time. Longer rows are read on one thread.
+const MOST_STEPS_AHEAD: usize = 1 << 14;
 
 /// How to read a file of tours, where the file alone does not say.
 #[derive(Clone, Copy, Debug, Default)]
@@ -101,7 +110,13 @@ pub struct TourReader<'a> {
     rows: u64,
     /// The line on which the last tour began, or 0.
     line: u64,
+    /// Whether it is known to be numbered as a list would have it.
+    pub(super) is_canonical: bool,
     has_failed: bool,
+    pool: Option<Arc<rayon::ThreadPool>>,
+    /// Where threads cannot read lines by themselves, they judge rows, which then wait here.
+    judges_in_batches: bool,
+    judged: VecDeque<(Row, Vec<u32>)>,
 }
 
 impl<'a> TourReader<'a> {
@@ -189,7 +204,11 @@ impl<'a> TourReader<'a> {
             reading,
             rows: 0,
             line: 0,
+            is_canonical: false,
             has_failed: false,
+            pool: None,
+            judges_in_batches: false,
+            judged: VecDeque::new(),
         };
         reader.check_has_no_rival(&sample)?;
         Ok(Self { sample: sample.into(), ..reader })
@@ -208,7 +227,7 @@ impl<'a> TourReader<'a> {
             _ => return Ok(()),
         };
         let mut tour = Vec::new();
-        if sample.iter().any(|record| self.judge(record, &mut tour).is_ok()) {
+        if sample.iter().any(|record| self.judge().record(record, &mut tour).is_ok()) {
             return Ok(());
         }
         let is_cell = |value: &Value| *value != Value::Blank;
@@ -219,7 +238,8 @@ impl<'a> TourReader<'a> {
         );
         let mut rival = Reading::of(&flat, self.query, layout, self.options.base);
         std::mem::swap(&mut self.reading, &mut rival);
-        let sound = flat.iter().filter(|record| self.judge(record, &mut tour).is_ok()).count();
+        let sound =
+            flat.iter().filter(|record| self.judge().record(record, &mut tour).is_ok()).count();
         std::mem::swap(&mut self.reading, &mut rival);
         let own = &self.reading;
         ensure!(
@@ -260,64 +280,105 @@ impl<'a> TourReader<'a> {
         if is_due { run.report_rows(phase, self.rows) } else { Ok(()) }
     }
 
+    /// Lets the reader use the run's threads from here on. It then reads ahead of the row that it gives.
+    pub fn use_threads(&mut self, run: &crate::Run) -> Result<()> {
+        if self.pool.is_some() || self.query.board.square_count() > MOST_STEPS_AHEAD {
+            return Ok(());
+        }
+        let pool = self.pool.insert(Arc::new(run.thread_pool()?));
+        let cells = match self.reading.layout {
+            _ if self.reading.is_plain() => Some(Cells::Indices { base: self.reading.base as u32 }),
+            Layout::Names if self.reading.lists_squares() => Cells::names_of(&self.query.board),
+            _ => None,
+        };
+        match (&mut self.source, cells) {
+            (Source::Text(text), Some(cells)) if text.has_bare_rows() => {
+                text.check_ahead(Crew::new(Arc::clone(pool), self.checker.clone(), cells));
+            }
+            _ => self.judges_in_batches = true,
+        }
+        Ok(())
+    }
+
+    #[inline]
     fn read_leniently(&mut self, tour: &mut Vec<u32>) -> Result<Option<Result<(), Fault>>> {
         tour.clear();
-        let next = match (self.sample.pop_front(), self.reading.is_plain()) {
-            (Some(record), _) => Ok(Next::Record(record)),
-            (None, is_plain) => self
-                .postponed
-                .take()
-                .map_or_else(|| self.source.next(is_plain.then_some(tour)), Err),
-        };
-        let verdict = match next.context(|| &self.name)? {
-            Next::End => return Ok(None),
-            Next::Record(record) => {
-                self.line = record.lines.map_or(0, |(first, _)| first);
-                self.judge(&record, tour)
-            }
-            Next::Plain(line) => {
-                self.line = line;
-                let base = self.reading.base as u32;
-                tour.iter_mut().for_each(|index| *index = index.wrapping_sub(base));
-                self.checker.check(tour).or_else(|_| {
-                    let written =
-                        tour.iter().map(|index| Value::Number(index.wrapping_add(base).into()));
-                    self.judge(&Record::of(written.collect()), tour)
-                })
+        if self.judges_in_batches && self.judged.is_empty() && self.sample.is_empty() {
+            self.judge_batch();
+        }
+        let row = match self.judged.pop_front() {
+            Some((row, own)) => Some(row).inspect(|_| *tour = own),
+            None => {
+                let next = self.next_unjudged(tour).context(|| &self.name)?;
+                self.judge().row(next, tour)
             }
         };
-        self.rows += 1;
+        let Some(Row { verdict, line, is_canonical }) = row else { return Ok(None) };
+        (self.rows, self.line, self.is_canonical) = (self.rows + 1, line, is_canonical);
         Ok(Some(verdict))
     }
 
-    fn judge(&mut self, record: &Record, tour: &mut Vec<u32>) -> Result<(), Fault> {
-        let (board, reading) = (&self.query.board, &self.reading);
-        let blemish = reading.interpret(record, board, tour);
-        let steps = board.square_count();
-        if reading.returns_to_start
-            && tour.len() == steps + 1
-            && tour[0] == tour[steps]
-            && self.query.is_closed(&tour[..steps])
+    #[inline]
+    fn next_unjudged(&mut self, tour: &mut Vec<u32>) -> Result<Next> {
+        if let Some(record) = self.sample.pop_front() {
+            return Ok(Next::Record(record));
+        }
+        self.postponed.take().map_or(Ok(()), Err)?;
+        if let Source::Text(text) = &mut self.source
+            && let Some(sound) = text.next_if_sound(tour)?
         {
-            tour.pop();
+            return Ok(sound);
         }
-        let checked = self.checker.check_naming(tour, |square| reading.name(square, board));
-        let fault = match (checked, blemish) {
-            (Ok(()), _) => return Ok(()),
-            (Err(_), Some(blemish)) if blemish.is_unreadable => {
-                return Err(Fault::unreadable(blemish.step, blemish.problem));
+        self.source.next(self.reading.is_plain().then_some(tour))
+    }
+
+    /// Finds the next rows one after another, and judges them on all threads. A batch is small beside
+    /// the rows before it, so that a slow pipe is answered soon.
+    fn judge_batch(&mut self) {
+        let Some(pool) = self.pool.clone() else { return };
+        let rows_per_task = (MOST_STEPS_AHEAD / self.query.board.square_count()).max(1);
+        let most_rows =
+            (self.rows as usize / 16).min(4 * rows_per_task * pool.current_num_threads());
+        pool.install(|| {
+            let (mut found, mut values) = (Vec::new(), 0);
+            while found.len() < most_rows
+                && values < 2 * most_rows * self.query.board.square_count()
+            {
+                let mut tour = Vec::with_capacity(self.query.board.square_count());
+                match self.next_unjudged(&mut tour) {
+                    Ok(Next::End) => break,
+                    Ok(next) => {
+                        values += if let Next::Record(record) = &next {
+                            record.values.len()
+                        } else {
+                            tour.len()
+                        };
+                        found.push((next, tour));
+                    }
+                    Err(error) => {
+                        self.postponed = Some(error);
+                        break;
+                    }
+                }
             }
-            (Err(fault), Some(blemish)) if blemish.step <= fault.step() => {
-                Fault::new(blemish.step, blemish.problem)
-            }
-            (Err(fault), _) => fault,
-        };
-        if (reading.layout, reading.base) == (Layout::Grid, 0) {
-            let numbered =
-                format!("{} (the file numbers this step {})", fault.reason(), fault.step() - 1);
-            return Err(Fault::new(fault.step(), numbered));
-        }
-        Err(fault)
+            let (query, reading, checker) = (self.query, &self.reading, &self.checker);
+            let judge = |checker: &mut Checker, (next, mut tour)| {
+                let row = Judge { query, reading, checker }.row(next, &mut tour)?;
+                Some((
+                    Row { is_canonical: row.verdict.is_ok() && checker.is_canonical(&tour), ..row },
+                    tour,
+                ))
+            };
+            let judged = found
+                .into_par_iter()
+                .with_min_len(rows_per_task)
+                .map_init(|| checker.clone(), judge);
+            self.judged.extend(judged.collect::<Vec<_>>().into_iter().flatten());
+        });
+    }
+
+    fn judge(&mut self) -> Judge<'_> {
+        Judge { query: self.query, reading: &self.reading, checker: &mut self.checker }
     }
 
     /// The number of rows read so far.
@@ -387,8 +448,8 @@ fn guarded<T>(format: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
             }
         }));
     });
-    IS_DECODING.set(true);
+    let was_decoding = IS_DECODING.replace(true);
     let outcome = panic::catch_unwind(panic::AssertUnwindSafe(decode));
-    IS_DECODING.set(false);
+    IS_DECODING.set(was_decoding);
     outcome.unwrap_or_else(|_| invalid!("the {format} data is damaged"))
 }

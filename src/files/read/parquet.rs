@@ -6,9 +6,11 @@ use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{ByteArray, DataType};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use rayon::prelude::*;
 
 use super::columns::step_columns;
 use super::record::{Record, Value};
+use super::shared_file::SharedFile;
 use super::text::Next;
 use super::{Layout, guarded};
 use crate::board::{Board, file_and_rank};
@@ -25,7 +27,7 @@ const VALUES_AT_ONCE_IF_REOPENED: usize = 1 << 20;
 pub(super) struct ParquetRecords {
     pub layout: Layout,
     pub named_steps: Option<usize>,
-    file: SerializedFileReader<File>,
+    file: SerializedFileReader<SharedFile>,
     /// The columns that hold steps.
     steps: Vec<usize>,
     values_per_tour: usize,
@@ -74,7 +76,7 @@ struct Damage(Error);
 impl ParquetRecords {
     pub fn new(file: File, board: &Board) -> Result<Self> {
         let file = guarded("Parquet", || {
-            SerializedFileReader::new(file).map_err(|error| Damage::from(error).0)
+            SerializedFileReader::new(SharedFile::new(file)).map_err(|error| Damage::from(error).0)
         })?;
         let columns = file.metadata().file_metadata().schema_descr().columns();
         let names = Vec::from_iter(columns.iter().map(|column| column.name()));
@@ -160,23 +162,38 @@ impl ParquetRecords {
             .div_ceil(self.values_per_tour);
         while self.row_group < self.file.num_row_groups() {
             let group = self.file.get_row_group(self.row_group)?;
-            self.batch.clear();
-            for (index, &column) in self.steps.iter().enumerate() {
-                let mut skipped = 0;
-                if !stays_open || self.open.len() == index {
-                    self.open.truncate(if stays_open { index } else { 0 });
-                    self.open.push(group.get_column_reader(column)?);
-                    skipped = self.rows_read_in_group;
-                }
+            let wanted = |column: usize, skipped: usize| {
                 let levels = group.metadata().column(column).column_descr();
-                let wanted = Wanted {
+                Wanted {
                     skipped,
                     rows,
                     defined: levels.max_def_level(),
                     is_list: levels.max_rep_level() > 0,
+                }
+            };
+            self.batch.clear();
+            if stays_open {
+                for &column in &self.steps[self.open.len()..] {
+                    self.open.push(group.get_column_reader(column)?);
+                }
+                let columns = Vec::from_iter(
+                    self.steps.iter().map(|&column| wanted(column, 0)).zip(&mut self.open),
+                );
+                let read = |(wanted, reader): (Wanted, &mut ColumnReader)| {
+                    guarded("Parquet", || wanted.read_any(reader).map_err(|damage| damage.0))
                 };
-                self.batch
-                    .push(wanted.read_any(&mut self.open[if stays_open { index } else { 0 }])?);
+                // The reader is in a pool only if it was given threads.
+                self.batch = match rayon::current_thread_index() {
+                    Some(_) => columns.into_par_iter().map(read).collect::<Result<_>>()?,
+                    None => columns.into_iter().map(read).collect::<Result<_>>()?,
+                };
+            } else {
+                for &column in &self.steps {
+                    self.batch.push(
+                        wanted(column, self.rows_read_in_group)
+                            .read_any(&mut group.get_column_reader(column)?)?,
+                    );
+                }
             }
             let found = self.batch[0].rows;
             ensure!(

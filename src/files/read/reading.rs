@@ -117,7 +117,12 @@ impl Reading {
 
     /// Whether a row's numbers are the tour's indices as they stand, but for the base.
     pub fn is_plain(&self) -> bool {
-        self.layout == Layout::Indices && !self.lists_moves && !self.returns_to_start
+        self.layout == Layout::Indices && self.lists_squares()
+    }
+
+    /// Whether a row has each square once.
+    pub fn lists_squares(&self) -> bool {
+        !self.lists_moves && !self.returns_to_start
     }
 
     /// How many steps are on no square, and then how many are no move. The second only decides

@@ -11,11 +11,17 @@ use crate::files::format::{Format, Notation};
 /// A square's name and a comma, then padding, then their length. It is copied whole.
 type PaddedName = [u8; 16];
 
+/// The names of two squares, each with its comma, and in the last byte their length.
+type PaddedPair = [u8; 8];
+/// A board of up to so many cells has a table of those, which halves the work of a row.
+const MOST_PAIRED_CELLS: usize = 128;
+
 pub(super) struct Encoding {
     pub format: Format,
     pub notation: Notation,
     pub steps: usize,
     cells: Vec<PaddedName>,
+    pairs: Vec<PaddedPair>,
     longest_cell: usize,
     /// A graph's names, which may be of any length, in place of `cells`.
     names: Option<Vec<String>>,
@@ -57,6 +63,12 @@ impl Encoding {
             format,
             notation,
             steps: board.square_count(),
+            pairs: if cells.len() <= MOST_PAIRED_CELLS && 2 * longest_cell < size_of::<PaddedPair>()
+            {
+                pairs_of(&cells)
+            } else {
+                Vec::new()
+            },
             cells,
             longest_cell,
             names,
@@ -92,6 +104,7 @@ impl Encoding {
     pub fn encoder(&self) -> impl FnMut(&[u32]) -> Vec<u8> {
         let (mut compress, index_bytes) = (self.compressor(), self.index_bytes());
         move |tours| match self.format {
+            Format::Parquet if index_bytes == 1 => byte_columns(tours, self.steps),
             Format::Parquet => {
                 let column = |step| tours.iter().skip(step).step_by(self.steps);
                 narrowed((0..self.steps).map(column), tours.len(), index_bytes)
@@ -114,23 +127,58 @@ impl Encoding {
             };
             return tours.chunks_exact(self.steps).map(row).collect::<String>().into_bytes();
         }
-        let (mut text, mut end) =
-            (vec![0; tours.len() * self.longest_cell + size_of::<PaddedName>()], 0);
+        let mut bytes = vec![0; tours.len() * self.longest_cell + size_of::<PaddedName>()];
+        let (cells, pairs, text, mut end) = (&self.cells[..], &self.pairs[..], &mut bytes[..], 0);
         for tour in tours.chunks_exact(self.steps) {
-            for &square in tour {
-                let cell = &self.cells[square as usize];
+            let (paired, single) =
+                if pairs.is_empty() { (&[][..], tour) } else { tour.as_chunks() };
+            for &[first, second] in paired {
+                let pair =
+                    u64::from_le_bytes(pairs[first as usize * cells.len() + second as usize]);
+                text[end..end + 8].copy_from_slice(&pair.to_le_bytes());
+                end += (pair >> 56) as usize;
+            }
+            for &square in single {
+                let cell = &cells[square as usize];
                 text[end..end + cell.len()].copy_from_slice(cell);
                 end += usize::from(cell[15]);
             }
             text[end - 1] = b'\n';
         }
-        text.truncate(end);
-        text
+        bytes.truncate(end);
+        bytes
     }
 
     fn compressor(&self) -> Compressor {
         compressor(self.format).expect("one was made for this format before")
     }
+}
+
+fn pairs_of(cells: &[PaddedName]) -> Vec<PaddedPair> {
+    let pair = |cells: [&PaddedName; 2]| {
+        let mut pair = [cells[0][15] + cells[1][15]; 8];
+        let letters = cells.into_iter().flat_map(|cell| &cell[..cell[15].into()]);
+        pair.iter_mut().zip(letters).for_each(|(byte, &letter)| *byte = letter);
+        pair
+    };
+    cells.iter().flat_map(|first| cells.iter().map(move |second| pair([first, second]))).collect()
+}
+
+/// The columns of some tours, one after another, for a board whose indices fit a byte.
+fn byte_columns(tours: &[u32], steps: usize) -> Vec<u8> {
+    let (rows, mut columns) = (tours.len() / steps, vec![0; tours.len()]);
+    let (groups, rest) = (tours.chunks_exact(8 * steps), rows % 8);
+    // Eight rows at a time, so that each column is written a word at a time.
+    for (group, tours) in groups.enumerate() {
+        let tours: [&[u32]; 8] = std::array::from_fn(|row| &tours[row * steps..][..steps]);
+        for (step, column) in (0..steps).zip(columns.chunks_exact_mut(rows)) {
+            column[8 * group..][..8].copy_from_slice(&tours.map(|tour| tour[step] as u8));
+        }
+    }
+    for row in rows - rest..rows {
+        (0..steps).for_each(|step| columns[step * rows + row] = tours[row * steps + step] as u8);
+    }
+    columns
 }
 
 /// Runs of so many indices in all, each index cut to its lowest bytes.

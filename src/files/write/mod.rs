@@ -5,6 +5,8 @@ mod encoding;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
+#[cfg(feature = "parquet")]
+mod parquet_column;
 mod resumable;
 
 use std::io::Write;
@@ -40,6 +42,7 @@ const STEPS_PER_BATCH: usize = 1 << 17;
 /// ```
 pub struct TourWriter {
     board: Board,
+    has_holes: bool,
     run: Run,
     encoding: Encoding,
     body: Body,
@@ -93,7 +96,15 @@ impl TourWriter {
             _ => Body::Text { output, header: Some(encoding.header()) },
         };
         let (board, run) = (query.board.clone(), run.clone());
-        Ok(Self { board, run, encoding, body, pushed: Vec::new(), pool: None })
+        Ok(Self {
+            has_holes: board.has_holes(),
+            board,
+            run,
+            encoding,
+            body,
+            pushed: Vec::new(),
+            pool: None,
+        })
     }
 
     /// Writes a whole list or sample, encoding it on the worker threads, and finishes the file.
@@ -111,7 +122,12 @@ impl TourWriter {
     pub fn push(&mut self, tour: &[u32]) -> Result<()> {
         let steps = self.board.square_count();
         ensure!(tour.len() == steps, "a tour of this board has {steps} steps, not {}", tour.len());
-        if let Some(&stray) = tour.iter().find(|&&square| !self.board.is_square(square)) {
+        // Without holes the largest index tells, and it is far quicker to find.
+        let is_plain =
+            !self.has_holes && tour.iter().fold(0, |most, &square| square.max(most)) < steps as u32;
+        if !is_plain
+            && let Some(&stray) = tour.iter().find(|&&square| !self.board.is_square(square))
+        {
             self.board.check_square(stray)?;
         }
         self.pushed.extend(tour);

@@ -3,16 +3,14 @@
 use std::sync::Arc;
 
 use super::encoding::Encoding;
+use super::parquet_column::{self, ROWS_PER_PAGE};
 use crate::error::{Error, Result};
 use crate::run::Run;
-use bytes::Bytes;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as PhysicalType, ZstdLevel};
-use parquet::column::writer::{ColumnCloseResult, get_column_writer, get_typed_column_writer};
-use parquet::data_type::Int32Type;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
+use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnDescPtr, Type};
 use rayon::prelude::*;
 
@@ -54,7 +52,7 @@ impl ParquetWriter {
             .set_statistics_enabled(EnabledStatistics::Chunk)
             // The index would hold an entry for every page until the end of the file.
             .set_offset_index_disabled(true)
-            .set_data_page_row_count_limit(1 << 18)
+            .set_data_page_row_count_limit(ROWS_PER_PAGE)
             .build();
         Ok(Self {
             file: SerializedFileWriter::new(output, Arc::new(schema), Arc::new(properties))
@@ -96,23 +94,12 @@ impl ParquetWriter {
 
     fn write_row_group(&mut self) -> Result<(), ParquetError> {
         let (columns, properties) = (self.file.schema_descr().columns(), self.file.properties());
-        let encode = |(step, column): (usize, &ColumnDescPtr)| -> Result<(Bytes, ColumnCloseResult), ParquetError> {
-            let mut chunk = TrackedWrite::new(Vec::new());
-            let pages = Box::new(SerializedPageWriter::new(&mut chunk));
-            let writer = get_column_writer(Arc::clone(column), Arc::clone(properties), pages);
-            let mut writer = get_typed_column_writer::<Int32Type>(writer);
-            for batch in &self.batches {
-                let len = batch.len() / columns.len();
-                let bytes = &batch[step * len..][..len];
-let little_endian = |index: &[u8]| index.iter().rev().fold(0, |value, &byte| value << 8 | i32::from(byte));
-let values: Vec<i32> = match self.index_bytes {
-    1 => bytes.iter().map(|&index| index.into()).collect(),
-    size => bytes.chunks_exact(size).map(little_endian).collect(),
-};
-writer.write_batch(&values, None, None)?;
-            }
-            let summary = writer.close()?;
-            Ok((chunk.into_inner()?.into(), summary))
+        let encode = |(step, column): (usize, &ColumnDescPtr)| {
+            let runs = self
+                .batches
+                .iter()
+                .filter_map(|batch| batch.chunks_exact(batch.len() / columns.len()).nth(step));
+            parquet_column::encode(column, properties, runs, self.index_bytes)
         };
         let chunks: Vec<_> = self
             .pool

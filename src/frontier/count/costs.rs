@@ -1,26 +1,33 @@
 //! Predicts the time and the memory of a count from the bounds on its layers, before any state is made.
 
 use crate::frontier::step::bounds::StateBounds;
+use crate::frontier::store::packed::MOST_PLANES;
+use crate::frontier::store::states::Packing;
 use crate::problem::Graph;
 
-/// One core's time for each state of a bound, for each further limb of its count, for a state whose
-/// pairing has no table, and for a signature. On an AMD EPYC they give the times of knights,
-/// kings and wazirs on square and long boards to within a factor of about 3.
-const SECONDS_PER_STATE: f64 = 5e-9;
+/// One core's time for each state of a bound, for each further limb of its count, and for a
+/// signature. On an AMD EPYC they give the times of knights, kings and wazirs on square and long
+/// boards to within a factor of about 3.
+const SECONDS_PER_STATE: f64 = 4e-9;
 const SECONDS_PER_LIMB: f64 = 2.2e-9;
-const SECONDS_PER_UNTABLED_STATE: f64 = 1.5e-7;
-const SECONDS_PER_SIGNATURE: f64 = 2.5e-7;
-/// While a layer is built, up to this much of the one before is still there.
-const OVERLAP: f64 = 0.45;
-/// A state takes a word for each limb, and a bucket that is not dense one more for its rank. Bounds
-/// are about a quarter too high, which pays for most of those.
+const SECONDS_PER_SIGNATURE: f64 = 3e-7;
+/// While a layer is built, about this much of the one before is still there.
+const OVERLAP: f64 = 0.2;
+/// In words, a state takes 4 bytes for each limb, and a bucket that is not dense 4 more for its rank.
+/// Bounds are about a quarter too high, which pays for most of those.
 const BYTES_PER_LIMB: f64 = 4.4;
-const BYTES_PER_BUCKET: f64 = 16.0;
+/// Its place in a block, and its signature before and after a step.
+const BYTES_PER_BUCKET: f64 = 28.0;
+/// What a packed state takes where the layers have grown to half their peak.
+const BITS_WHEN_GROWN: f64 = 10.0;
+/// Packing costs time for each plane of each bucket, which pays from so many states to a plane.
+const FEWEST_STATES_PER_PLANE: f64 = 10.0;
 
 pub(super) struct Costs {
-    /// One core's time to make each layer.
+    pub packing: Packing,
+    /// One core's time to make each layer, and its size.
     pub seconds: Vec<f64>,
-    pub peak_bytes: f64,
+    pub bytes: Vec<f64>,
 }
 
 /// About how many bits a count gains in a step. It is a line through the growth of the known counts
@@ -31,26 +38,40 @@ pub(super) fn bits_per_step(graph: &Graph) -> f64 {
 }
 
 impl Costs {
-    pub fn new(bounds: &StateBounds, bits_per_step: f64) -> Self {
+    /// Chooses the packing too, unless it is given.
+    pub fn new(bounds: &StateBounds, bits_per_step: f64, packing: Option<Packing>) -> Self {
         // Counts stay short while the layers still grow. Then a bucket's largest has about 16 bits.
-        let grown =
-            bounds.per_layer.iter().position(|&bound| 2.0 * bound >= bounds.peak()).unwrap_or(0);
-        let limbs = |layer: usize| {
-            ((16.0 + layer.saturating_sub(grown) as f64 * bits_per_step) / 32.0).ceil()
-        };
+        let half_peak = bounds.peak() / 2.0;
+        let grown = bounds.per_layer.iter().position(|&bound| bound >= half_peak).unwrap_or(0);
+        let gained = |layer: usize| layer.saturating_sub(grown) as f64 * bits_per_step;
+        let limbs = |layer: usize| ((16.0 + gained(layer)) / 32.0).ceil();
         let layers = || bounds.per_layer.iter().zip(&bounds.signatures).enumerate();
+
+        let planes: f64 = layers().map(|(layer, (_, signatures))| signatures * limbs(layer)).sum();
+        // No step multiplies a count by as much as 2^32.
+        let pays = bounds.total() >= FEWEST_STATES_PER_PLANE * planes
+            && bounds.per_layer.len() < MOST_PLANES;
+        let packing = packing.unwrap_or(if pays { Packing::Bits } else { Packing::Words });
+
         let seconds = layers().map(|(layer, (states, signatures))| {
             states * (SECONDS_PER_STATE + (limbs(layer) - 1.0) * SECONDS_PER_LIMB)
-                + bounds.untabled[layer] * SECONDS_PER_UNTABLED_STATE
                 + signatures * SECONDS_PER_SIGNATURE
         });
+        let per_state = |layer: usize| match packing {
+            Packing::Words => limbs(layer) * BYTES_PER_LIMB,
+            Packing::Bits => (BITS_WHEN_GROWN + gained(layer)) / 8.0,
+        };
         let bytes = layers().map(|(layer, (states, signatures))| {
-            states * limbs(layer) * BYTES_PER_LIMB + signatures * BYTES_PER_BUCKET
+            states * per_state(layer) + signatures * BYTES_PER_BUCKET
         });
-        Self { seconds: seconds.collect(), peak_bytes: (1.0 + OVERLAP) * bytes.fold(0.0, f64::max) }
+        Self { packing, seconds: seconds.collect(), bytes: bytes.collect() }
     }
 
     pub fn total_seconds(&self) -> f64 {
         self.seconds.iter().sum()
+    }
+
+    pub fn peak_bytes(&self) -> f64 {
+        (1.0 + OVERLAP) * self.bytes.iter().copied().fold(0.0, f64::max)
     }
 }

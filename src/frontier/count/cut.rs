@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::fingerprint;
 use crate::frontier::failure::Result;
-use crate::frontier::step::bounds::StateBounds;
 use crate::frontier::step::layers::Pass;
 use crate::run::{Shard, Tile};
 
@@ -28,23 +27,51 @@ pub(crate) struct Cut {
     to: u64,
 }
 
+/// A layer to cut, and numbers in proportion to the states of every layer.
+#[derive(Clone, Copy)]
+pub(crate) struct CutPlace<'a> {
+    pub layer: usize,
+    pub sizes: &'a [f64],
+}
+
+impl<'a> CutPlace<'a> {
+    /// The widest layer, which is never the first. Of equally wide ones, as on a long board, the middle one.
+    pub fn widest(sizes: &'a [f64]) -> Self {
+        let peak = sizes[1..].iter().copied().fold(0.0, f64::max);
+        let widest = Vec::from_iter((1..sizes.len()).filter(|&layer| sizes[layer] == peak));
+        Self { layer: widest[widest.len() / 2], sizes }
+    }
+
+    /// The middle of the wide stretch. A cut thins only the layers near it, so this leaves the least
+    /// on either side.
+    pub fn central(sizes: &'a [f64]) -> Self {
+        let (half, mut sum) = (sizes[1..].iter().sum::<f64>() / 2.0, 0.0);
+        let is_past_half = |&layer: &usize| {
+            sum += sizes[layer];
+            sum >= half
+        };
+        Self { layer: (1..sizes.len()).find(is_past_half).unwrap_or(1), sizes }
+    }
+}
+
 impl Cut {
-    /// Cuts the widest layer into `count` pieces of about even weight, which leave no key out.
-    /// Returns the `wanted` ones, each with its share of the weight. That is 0 if it is empty.
+    /// Cuts a layer into `count` pieces of about even weight, which leave no key out. Returns the
+    /// `wanted` ones, each with its share of the weight. That is 0 if it is empty.
     pub fn pieces(
         pass: Pass,
+        place: CutPlace,
         signatures: &[u64],
-        bounds: &StateBounds,
+        weights: &[u32],
         count: usize,
         wanted: impl Iterator<Item = usize>,
     ) -> Result<Vec<(Self, f64)>> {
         let in_use = signatures.iter().fold(0, |any, signature| any | signature);
         let digits = (0..DIGITS as u8).filter(|digit| in_use >> (2 * digit) & 3 != 0);
         let mut digits: Vec<_> =
-            digits.map(|digit| (persistence(pass, bounds, digit), digit)).collect();
+            digits.map(|digit| (persistence(pass, place, digit), digit)).collect();
         digits.sort_by(|a, b| b.0.total_cmp(&a.0));
         let whole = Self {
-            layer: bounds.widest,
+            layer: place.layer,
             digits: digits.iter().map(|digit| digit.1).collect(),
             from: 0,
             to: 0,
@@ -53,11 +80,11 @@ impl Cut {
         let _claim = pass.budget.claim(16 * signatures.len())?;
         let mut ranked: Vec<_> = signatures
             .par_iter()
-            .zip(&bounds.weights)
+            .zip(weights)
             .map(|(&s, &weight)| (whole.key(s), weight))
             .collect();
         ranked.par_sort_unstable();
-        let total: f64 = bounds.weights.iter().copied().map(f64::from).sum();
+        let total: f64 = weights.iter().copied().map(f64::from).sum();
         let mut pieces = Vec::new();
         for index in wanted {
             let run = Shard::new(index, count)?
@@ -103,6 +130,13 @@ impl Cut {
         Tile { frame, from, to: (self.to != Tile::END).then(|| vec![self.to]) }
     }
 
+    /// All that says which tours it keeps.
+    pub fn numbers(&self) -> impl Iterator<Item = u64> {
+        [self.layer as u64, self.from, self.to]
+            .into_iter()
+            .chain(self.digits.iter().map(|&digit| digit.into()))
+    }
+
     pub fn keeps(&self, signature: u64) -> bool {
         (self.from..self.to).contains(&self.key(signature))
     }
@@ -118,9 +152,9 @@ impl Cut {
     }
 }
 
-/// How many states in the other layers are kept apart by cutting on one digit of the widest layer.
+/// How many states in the other layers are kept apart by cutting on one digit.
 /// A square's degree persists from the step that first touches it to the step that takes it.
-fn persistence(pass: Pass, bounds: &StateBounds, digit: u8) -> f64 {
+fn persistence(pass: Pass, place: CutPlace, digit: u8) -> f64 {
     let fading = |layer: usize, unit_after: u64| {
         let may_rise =
             pass.steps[layer].choices.iter().any(|choice| choice.increment & unit_after != 0);
@@ -128,22 +162,22 @@ fn persistence(pass: Pass, bounds: &StateBounds, digit: u8) -> f64 {
     };
     let mut sum = 0.0;
     let (mut unit, mut strength) = (1 << (2 * digit), 1.0);
-    for layer in bounds.widest..pass.steps.len() {
+    for layer in place.layer..pass.steps.len() {
         unit = pass.steps[layer].carry_over(unit);
         if unit == 0 {
             break;
         }
         strength *= fading(layer, unit);
-        sum += strength * bounds.per_layer[layer + 1];
+        sum += strength * place.sizes[layer + 1];
     }
     (unit, strength) = (1 << (2 * digit), 1.0);
-    for layer in (0..bounds.widest).rev() {
+    for layer in (0..place.layer).rev() {
         strength *= fading(layer, unit);
         if unit & pass.steps[layer].newcomers != 0 {
             break;
         }
         unit = pass.steps[layer].carry_back(unit);
-        sum += strength * bounds.per_layer[layer];
+        sum += strength * place.sizes[layer];
     }
     sum
 }

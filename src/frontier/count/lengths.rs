@@ -14,12 +14,12 @@ use crate::frontier::plan::FrontierPlan;
 use crate::frontier::plan::model::Model;
 use crate::frontier::plan::order::OrderTuning;
 use crate::frontier::step::advance::Stepper;
-use crate::frontier::step::bounds::check_ends;
+use crate::frontier::step::bounds::{check_ends, check_ends_of};
 use crate::frontier::step::choices::Step;
-use crate::frontier::step::gather::BucketTuning;
+use crate::frontier::step::gather_words::BucketTuning;
 use crate::frontier::step::layers::Pass;
-use crate::frontier::step::signatures::Signatures;
-use crate::frontier::step::states::States;
+use crate::frontier::store::signatures::{Layer, Signatures};
+use crate::frontier::store::states::{Packing, States};
 use crate::run::Job;
 
 pub(crate) struct Trunk {
@@ -58,7 +58,13 @@ impl Trunk {
         let plan = FrontierPlan::new(job, without_symmetries(longest), &tuning)?;
         let budget = plan.budget(job)?;
         let signatures = Arc::new(Signatures::concat(&budget, &[[0]])?);
-        Ok(Self { states: States::initial(&budget)?, plan, budget, steps_taken: 0, signatures })
+        Ok(Self {
+            states: States::initial(&budget, Packing::Words)?,
+            plan,
+            budget,
+            steps_taken: 0,
+            signatures,
+        })
     }
 
     /// The paths or cycles of a board that is the first part of the longest, or `None` if it shares
@@ -84,7 +90,7 @@ impl Trunk {
             let stepper = Stepper::new(pass, BucketTuning::COUNTING)?;
             while self.steps_taken < shared {
                 let next = Arc::new(pass.expand(&trunk_steps[self.steps_taken], &self.signatures)?);
-                check_ends(&vec![Arc::clone(&next)])?;
+                check_ends_of(&next)?;
                 self.states = stepper.advance(
                     &trunk_steps[self.steps_taken],
                     &self.signatures,
@@ -95,15 +101,18 @@ impl Trunk {
                 (self.signatures, self.steps_taken) = (next, self.steps_taken + 1);
             }
 
-            let mut layers = Pass { steps: &steps[shared..], ..pass }
-                .live_layers_from(Arc::clone(&self.signatures), |_, layer| Ok(layer))?;
-            layers[0] = Arc::clone(&self.signatures);
-            check_ends(&layers)?;
+            let pass = Pass { steps: &steps[shared..], ..pass };
+            let mut layers =
+                pass.live_layers_from(Arc::clone(&self.signatures), |_, layer| Ok(layer))?;
+            layers[0] = Arc::new(Layer::new(pass.budget, &self.signatures)?);
+            check_ends(pass, &layers)?;
+            let first = layers[1].open(pass.budget)?;
             let mut states =
-                stepper.advance(&steps[shared], &layers[0], &layers[1], &mut self.states, true)?;
-            for (step, [from, to]) in steps[shared + 1..].iter().zip(layers[1..].array_windows()) {
-                states = stepper.advance(step, from, to, &mut states, false)?;
-            }
+                stepper.advance_keeping(&pass.steps[0], &self.signatures, &first, &self.states)?;
+            pass.for_each_step(&layers, 1, |step, from, to| {
+                states = stepper.advance(&pass.steps[step], from, to, &mut states, false)?;
+                Ok(())
+            })?;
             Ok(Some(states.total()))
         })
     }

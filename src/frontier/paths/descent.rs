@@ -7,7 +7,6 @@ use std::ops::ControlFlow;
 use super::signature_graph::SignatureGraph;
 use super::trace::Tracer;
 use crate::frontier::failure::Result;
-use crate::frontier::step::bounds::check_ends;
 use crate::frontier::step::choices::loose_ends;
 
 /// A set's slots are doubled as it grows, and both copies are alive for a moment.
@@ -25,7 +24,7 @@ struct Frame {
 impl SignatureGraph<'_> {
     /// Shows `visit` the paths or cycles, up to the model's symmetries, until it has had enough.
     pub fn descend(&self, mut visit: impl FnMut(&mut [u32]) -> ControlFlow<()>) -> Result<()> {
-        check_ends(&self.layers)?;
+        let layers = self.open_layers()?;
         let (pass, mut tracer) = (self.pass(), Tracer::new(&self.plan));
         pass.job.begin("searching");
         let most_dead = pass.budget.room() / BYTES_PER_DEAD_STATE;
@@ -44,7 +43,7 @@ impl SignatureGraph<'_> {
             let mut untried =
                 step.successors(frame.signature).filter(|link| link.0 >= frame.next_choice);
             let next = untried.find_map(|(choice, signature)| {
-                self.layers[layer + 1].binary_search(&signature).ok()?;
+                layers[layer + 1].binary_search(&signature).ok()?;
                 let rank = step
                     .change(choice, signature)
                     .apply(loose_ends(frame.signature), frame.rank)?;

@@ -19,30 +19,17 @@ fn try_subtract(value: &mut [u32], amount: &[u32]) -> bool {
 /// its run, and if not, its place after them all.
 #[inline]
 pub(crate) fn falls_within(rank: &mut [u32], count: &[u32], weight: u32) -> bool {
-    // Up to the chessboard, one word holds it all.
-    let (Some(value), Some(amount), 1) = (word(rank), word(count), weight) else {
-        return (0..weight).any(|_| !try_subtract(rank, count));
-    };
-    let rest = value.checked_sub(amount).unwrap_or(value);
-    match rank {
-        [low] => *low = rest as u32,
-        [low, high] => (*low, *high) = (rest as u32, (rest >> 32) as u32),
-        _ => unreachable!("the rank is one word"),
-    }
-    value < amount
+    (0..weight).any(|_| !try_subtract(rank, count))
 }
 
-#[inline]
-fn word(limbs: &[u32]) -> Option<u64> {
-    match *limbs {
-        [low] => Some(low.into()),
-        [low, high] => Some(u64::from(high) << 32 | u64::from(low)),
-        _ => None,
-    }
+/// The value of one or two limbs.
+#[inline(always)]
+pub(crate) fn word(limbs: &[u32]) -> u64 {
+    u64::from(limbs.get(1).copied().unwrap_or(0)) << 32 | u64::from(limbs[0])
 }
 
 /// Adds `amount * weight` to a `sum` that has room for it.
-#[inline]
+#[inline(always)]
 pub(crate) fn add_multiple(sum: &mut [u32], amount: &[u32], weight: u32) {
     let mut carry = 0;
     for (index, sum) in sum.iter_mut().enumerate() {

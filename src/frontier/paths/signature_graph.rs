@@ -1,14 +1,17 @@
 //! The signatures that lie on some way from the empty board to a finished one, layer by layer. The
 //! choices join them into a directed graph, which is where sampling and solving begin.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, OnceLock};
 
 use crate::frontier::OrderTuning;
 use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
+use crate::frontier::failure::{Failure, Result};
 use crate::frontier::plan::FrontierPlan;
 use crate::frontier::step::bounds::{StateBounds, check_ends};
 use crate::frontier::step::layers::{Layers, Pass};
+use crate::frontier::store::signatures::{Layer, Signatures};
 use crate::run::Job;
 
 /// One core's time to find a signature and count its covers: that of `sample 8 -n 10`, over the
@@ -20,6 +23,7 @@ pub(crate) struct SignatureGraph<'a> {
     pub(crate) layers: Layers,
     job: &'a Job<'a>,
     budget: Arc<Budget>,
+    states: OnceLock<f64>,
 }
 
 impl<'a> SignatureGraph<'a> {
@@ -29,12 +33,12 @@ impl<'a> SignatureGraph<'a> {
         let pass = Pass { job, budget: &budget, steps: &plan.schedule.steps };
         let layers = job.pool.install(|| pass.live_layers())?;
         budget.forget_peak();
-        Ok(Self { plan, layers, job, budget })
+        Ok(Self { plan, layers, job, budget, states: OnceLock::new() })
     }
 
     /// Whether there is not even a way to give every square its moves, with extra cycles allowed.
     pub fn is_empty(&self) -> bool {
-        self.layers[0].is_empty()
+        self.layers[0].len() == 0
     }
 
     pub fn signatures(&self) -> f64 {
@@ -43,10 +47,29 @@ impl<'a> SignatureGraph<'a> {
 
     /// A bound on the states of all layers, or infinity if their pairings cannot be stored.
     pub fn states(&self) -> Result<f64> {
-        if check_ends(&self.layers).is_err() {
-            return Ok(f64::INFINITY);
+        if let Some(&states) = self.states.get() {
+            return Ok(states);
         }
-        Ok(self.job.pool.install(|| StateBounds::new(self.pass(), &self.layers))?.total())
+        let states = match self.job.pool.install(|| StateBounds::new(self.pass(), &self.layers)) {
+            Err(Failure::TooWide { .. }) => f64::INFINITY,
+            bounds => bounds?.total(),
+        };
+        Ok(*self.states.get_or_init(|| states))
+    }
+
+    /// All the layers at once, for finding any signature in them. Those that repeat are opened once.
+    pub(super) fn open_layers(&self) -> Result<Vec<Arc<Signatures>>> {
+        let mut opened = HashMap::new();
+        let open = |layer: &Arc<Layer>| {
+            Ok(Arc::clone(match opened.entry(Arc::as_ptr(layer).addr()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => place.insert(layer.open(&self.budget)?),
+            }))
+        };
+        self.job.pool.install(|| {
+            check_ends(self.pass(), &self.layers)?;
+            self.layers.iter().map(open).collect()
+        })
     }
 
     pub(crate) fn pass(&self) -> Pass<'_> {

@@ -14,7 +14,9 @@ use super::failure::{Failure, Result};
 use crate::run::Job;
 
 /// A job of up to this size is never refused by a guess, since it soon finds out by trying.
-const SMALL_JOB_BYTES: f64 = 3e9;
+pub(super) const SMALL_JOB_BYTES: f64 = 3e9;
+/// The packed signatures of all the layers, and the plain ones of the widest two.
+pub(super) const BYTES_PER_SIGNATURE: f64 = 4.0;
 
 /// A model with the steps that count it.
 pub(crate) struct FrontierPlan {
@@ -58,9 +60,14 @@ impl FrontierPlan {
         order::guessed_layers(&self.model, self.order()).iter().map(|layer| layer.0).sum()
     }
 
+    /// A guess at the states of all the layers.
+    pub fn all_states(&self) -> f64 {
+        order::guessed_layers(&self.model, self.order()).iter().map(|layer| layer.1).sum()
+    }
+
     /// The memory for this plan's tables, unless its signatures plainly cannot fit.
     pub(super) fn budget(&self, job: &Job) -> Result<Arc<Budget>> {
-        self.check_fits(job, 8.0 * self.guess(&OrderTuning::COUNTING).signatures)?;
+        self.check_fits(job, BYTES_PER_SIGNATURE * self.guess(&OrderTuning::COUNTING).signatures)?;
         // A step multiplies the largest count by the sum of its choices' weights at most.
         let count_bits: usize =
             self.schedule.steps.iter().map(|step| step.weight().max(1).ilog2() as usize + 1).sum();

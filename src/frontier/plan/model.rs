@@ -8,7 +8,7 @@ use crate::query::{Closure, Move};
 /// Where paths may begin and finish.
 #[derive(Clone)]
 pub(crate) struct PathEnds {
-    /// For each vertex, the number of ways in which that end can be there. Only a fold has more than one.
+    /// For each vertex, the number of ways in which that end can be there.
     pub first: Vec<u8>,
     pub last: Vec<u8>,
     /// A group of permutations that preserve the graph and both sets.
@@ -75,6 +75,45 @@ impl Model {
             required: Vec::new(),
             fold: Some(Arc::new(fold)),
         }
+    }
+
+    /// The paths of a bare graph between two vertices.
+    pub fn between(graph: Graph, ends: [u32; 2]) -> Self {
+        let [first, last] =
+            ends.map(|end| graph.vertices().map(|vertex| u8::from(vertex == end)).collect());
+        let symmetries = vec![graph.vertices().collect()];
+        let ends = Some(PathEnds { first, last, symmetries });
+        Self {
+            graph,
+            drawing: Vec::new(),
+            is_flat: false,
+            ends,
+            is_reversible: false,
+            required: Vec::new(),
+            fold: None,
+        }
+    }
+
+    /// Has as many paths, but none that begins in the centre, the one vertex that every symmetry leaves
+    /// in place. Those that end there count twice instead. Every other class lets the first end wait for
+    /// its last vertex, so this keeps that end out of the widest layers.
+    pub fn with_centre_last(&self) -> Option<Self> {
+        let ends =
+            self.ends.as_ref().filter(|ends| ends.first == ends.last && self.fold.is_none())?;
+        let is_fixed =
+            |&vertex: &u32| ends.symmetries.iter().all(|image| image[vertex as usize] == vertex);
+        let [centre] = Vec::from_iter(self.graph.vertices().filter(is_fixed))[..] else {
+            return None;
+        };
+        let (mut ends, centre) = (ends.clone(), centre as usize);
+        (ends.first[centre], ends.last[centre]) = (0, 2 * ends.last[centre]);
+        (ends.last[centre] > 0 && self.graph.len() > 1)
+            .then(|| Self { ends: Some(ends), ..self.clone() })
+    }
+
+    /// Whether it is the result of [`with_centre_last`](Self::with_centre_last).
+    pub fn has_centre_last(&self) -> bool {
+        self.fold.is_none() && self.ends.as_ref().is_some_and(|ends| ends.last.contains(&2))
     }
 
     pub fn cycles(problem: &Problem) -> Self {

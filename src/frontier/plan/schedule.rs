@@ -76,19 +76,26 @@ impl Schedule {
             let fresh = units_where(&|other| newcomers.contains(&(other as u32)));
             let all_ends = if model.ends.is_some() { FIRST_END | LAST_END } else { 0 };
             let all_are_waiting = now + 1 + frontier.len() == order.len();
-            steps.push(known.share(Step {
-                choices,
-                choices_from,
-                own_digit: if was_waiting { 3 } else { 0 },
-                insertions: fresh.iter().map(|unit| !(unit - 1)).collect(),
-                newcomers: 3 * fresh.iter().sum::<u64>(),
-                one_move_left: mask_where(&|other| moves_left[other] == 1),
-                no_move_left: mask_where(&|other| moves_left[other] == 0),
-                may_be_first: mask_where(&|other| ends.first_weight[other] > 0),
-                may_be_last: mask_where(&|other| ends.last_weight[other] > 0),
-                ends_due: all_ends & ends.due(now),
-                finished: all_are_waiting.then(|| (2 * mask_where(&|_| true)) | all_ends | parity),
-            }));
+            steps.push(
+                known.share(
+                    Step {
+                        choices,
+                        choices_from,
+                        own_digit: if was_waiting { 3 } else { 0 },
+                        insertions: fresh.iter().map(|unit| !(unit - 1)).collect(),
+                        newcomers: 3 * fresh.iter().sum::<u64>(),
+                        one_move_left: mask_where(&|other| moves_left[other] == 1),
+                        no_move_left: mask_where(&|other| moves_left[other] == 0),
+                        may_be_first: mask_where(&|other| ends.first_weight[other] > 0),
+                        may_be_last: mask_where(&|other| ends.last_weight[other] > 0),
+                        ends_due: all_ends & ends.due(now),
+                        finished: all_are_waiting
+                            .then(|| (2 * mask_where(&|_| true)) | all_ends | parity),
+                        undoings: Vec::new(),
+                    }
+                    .with_undoings(),
+                ),
+            );
         }
         Ok(Self { order, steps })
     }

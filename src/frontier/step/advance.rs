@@ -5,107 +5,219 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::choices::{Step, loose_ends};
-use super::gather::{BucketTuning, Gatherer, Inflow};
+use super::finder::Finder;
+use super::gather_packed::PackedGatherer;
+use super::gather_words::{BucketTuning, WordGatherer};
 use super::layers::Pass;
-use super::pairing::MAX_ENDS;
+use super::pairing::{Change, MAX_ENDS};
 use super::renumber::Renumbering;
-use super::signatures::Finder;
-use super::states::{Block, States};
+use super::waves::{self, Task, Waves};
+use crate::cpu;
 use crate::frontier::budget::Claim;
-use crate::frontier::failure::Result;
+use crate::frontier::failure::{Failure, Result};
+use crate::frontier::store::block::{Block, Bucket};
+use crate::frontier::store::scratch::Scratch;
+use crate::frontier::store::states::{Packing, Shelf, States};
 use crate::run::locked;
 
 /// Enough to even out the threads, yet few enough that half-empty pages do not matter.
 const BLOCKS_PER_THREAD: usize = 16;
 const BYTES_PER_BLOCK: usize = 1 << 20;
 const SMALLEST_BLOCK_BYTES: usize = 1 << 15;
-/// A large layer is built in this many waves, and the pages that a wave has used up are reused.
-const WAVES: usize = 16;
+/// A wave reads about this share of a large layer, and at most this share of the memory.
+const WAVES_PER_LAYER: usize = 16;
+const WAVES_PER_MEMORY: usize = 5;
+/// The inflows of so many buckets are found together, and fetched while the first are added.
+const BUCKETS_AHEAD: usize = 8;
+/// So many counts take about a millisecond.
+const COUNTS_PER_CHECK: usize = 1 << 19;
+
+/// A bucket of the layer before, with what one choice does to its states.
+pub(crate) struct Inflow<'a> {
+    pub bucket: Bucket<'a>,
+    pub ends: usize,
+    pub change: Change,
+    pub weight: u32,
+}
 
 pub(crate) struct Stepper<'a> {
     pass: Pass<'a>,
     pub tables: Renumbering,
-    gatherers: Vec<Mutex<Gatherer>>,
+    pub scratch: Option<Scratch>,
+    tuning: BucketTuning,
+    /// The bytes that there were for states at first, and for each thread's sums.
+    room: usize,
+    sums_bytes: usize,
+    gatherers: Vec<Mutex<Option<(WordGatherer, PackedGatherer)>>>,
     _claim: Claim,
 }
 
 impl<'a> Stepper<'a> {
     pub fn new(pass: Pass<'a>, tuning: BucketTuning) -> Result<Self> {
-        let threads = pass.job.threads();
-        let table_bytes = (pass.budget.room() / 12).min(256 << 20);
-        let scratch_bytes = (pass.budget.room() / 12).min(threads * (16 << 20));
+        let (threads, room) = (pass.job.threads(), pass.budget.room());
+        let table_bytes = (room / 16).min(192 << 20);
+        let word_sums_bytes = (room / 16).min(threads * (16 << 20));
         Ok(Self {
-            _claim: pass.budget.claim(table_bytes + scratch_bytes)?,
+            _claim: pass.budget.claim(table_bytes + word_sums_bytes)?,
             pass,
             tables: Renumbering::new(table_bytes),
-            gatherers: (0..threads).map(|_| Mutex::new(Gatherer::new(tuning))).collect(),
+            scratch: None,
+            tuning,
+            room: pass.budget.room(),
+            sums_bytes: (room / 32 / threads).max(1 << 14),
+            gatherers: (0..threads).map(|_| Mutex::default()).collect(),
         })
     }
 
-    /// The states after a step. Unless `keep` is set, `states` is used up.
+    /// A layer of empty shelves, with blocks of about the right size.
+    fn empty_layer(&self, to: &[u64], old: &States) -> States {
+        let (threads, bytes) = (self.pass.job.threads(), old.bytes());
+        let block_bytes =
+            (self.room / 512).clamp(4 * 4 * self.pass.budget.page_words(), BYTES_PER_BLOCK);
+        let blocks = (bytes / block_bytes)
+            .max((bytes / SMALLEST_BLOCK_BYTES).min(BLOCKS_PER_THREAD * threads));
+        let block_len = to.len().div_ceil(blocks.max(1)).next_power_of_two();
+        let shelves = to.chunks(block_len).map(|_| Shelf::default()).collect();
+        States { shelves, block_bits: block_len.trailing_zeros(), packing: old.packing }
+    }
+
+    /// The states after a step, all in memory, from a layer that is all in memory and stays so.
+    pub fn advance_keeping(
+        &self,
+        step: &Step,
+        from: &[u64],
+        to: &[u64],
+        old: &States,
+    ) -> Result<States> {
+        let new = self.empty_layer(to, old);
+        let blocks = to
+            .par_chunks(1 << new.block_bits)
+            .with_max_len(1)
+            .map(|signatures| self.block(step, from, old, signatures));
+        Ok(States { shelves: blocks.collect::<Result<_>>()?, ..new })
+    }
+
+    /// The states after a step. Unless `keep` is set, `old` is used up.
     pub fn advance(
         &self,
         step: &Step,
         from: &[u64],
         to: &[u64],
-        states: &mut States,
+        old: &mut States,
         keep: bool,
     ) -> Result<States> {
-        let threads = self.pass.job.threads();
-        let bytes = states.bytes();
-        let blocks = (bytes / BYTES_PER_BLOCK)
-            .max((bytes / SMALLEST_BLOCK_BYTES).min(BLOCKS_PER_THREAD * threads));
-        let block_len = to.len().div_ceil(blocks.max(1)).next_power_of_two();
-        let wave_len = block_len * (to.len() / block_len / WAVES).max(BLOCKS_PER_THREAD * threads);
-        let largest_increment =
-            step.choices.iter().map(|choice| choice.increment).max().unwrap_or(0);
-
-        let mut next = States { blocks: Vec::new(), block_bits: block_len.trailing_zeros() };
-        for wave in to.chunks(wave_len) {
-            if !keep {
-                states.release_before(
-                    from.partition_point(|&s| step.carry_over(s) + largest_increment < wave[0]),
-                );
-            }
-            let blocks = wave
-                .par_chunks(block_len)
-                .with_max_len(1)
-                .map(|chunk| self.block(step, from, states, chunk));
-            next.blocks.extend(blocks.collect::<Result<Vec<_>>>()?);
+        let (threads, bytes) = (self.pass.job.threads(), old.bytes());
+        let most_in_wave = self.room / WAVES_PER_MEMORY;
+        let mut wave_bytes = (bytes / WAVES_PER_LAYER)
+            .max(BLOCKS_PER_THREAD * threads * BYTES_PER_BLOCK)
+            .min(most_in_wave);
+        if self.scratch.is_none() && (keep || bytes <= wave_bytes) {
+            return self.advance_keeping(step, from, to, old);
         }
-        Ok(next)
+
+        let mut new = self.empty_layer(to, old);
+        let block_len = 1 << new.block_bits;
+        let signatures = |task: &Task| to.chunks(block_len).nth(task.block).unwrap_or_default();
+        self.scratch.iter().for_each(|scratch| scratch.begin_layer(bytes));
+        let (mut waves, mut spare) = (Waves::new(step, from, to, old, block_len), most_in_wave);
+        while let Some(wave) = waves.next(old, wave_bytes) {
+            let ready = self.scratch.iter().try_for_each(|scratch| {
+                waves::make_ready(&wave, old, &mut new, spare, self.pass.budget, scratch)
+            });
+            let built = match ready {
+                Ok(()) => in_turn(&wave, |task| self.block(step, from, old, signatures(task))),
+                Err(Failure::OutOfMemory { .. }) => {
+                    wave.iter().map(|_| Err(self.pass.budget.exceeded())).collect()
+                }
+                Err(failure) => return Err(failure),
+            };
+            // A wave that outgrows its room is tried again with more of it, and then with fewer tasks.
+            let may_retry = self.scratch.is_some() && (wave.len() > 1 || spare < usize::MAX);
+            let mut has_failed = false;
+            for (task, outcome) in wave.into_iter().zip(built) {
+                match outcome {
+                    Ok(shelf) => {
+                        new.shelves[task.block] = shelf;
+                        if !keep {
+                            waves.finish(&task, old);
+                        }
+                    }
+                    Err(Failure::OutOfMemory { .. }) if may_retry => {
+                        waves.put_back(task);
+                        has_failed = true;
+                    }
+                    Err(failure) => return Err(failure),
+                }
+            }
+            wave_bytes /= if has_failed && spare == usize::MAX { 2 } else { 1 };
+            spare = if has_failed { usize::MAX } else { most_in_wave };
+        }
+        Ok(new)
     }
 
-    fn block(
-        &self,
-        step: &Step,
-        from: &[u64],
-        states: &States,
-        signatures: &[u64],
-    ) -> Result<Block> {
-        self.pass.job.check()?;
-        let mut gatherer = locked(&self.gatherers[rayon::current_thread_index().unwrap_or(0)]);
-        let mut block = Block::new(self.pass.budget, signatures.len())?;
-        let (mut finder, mut inflows) = (Finder::new(step, from), Vec::new());
-        for &signature in signatures {
-            inflows.clear();
-            for (choice, source) in step.predecessors(signature) {
-                let Some(index) = finder.find((choice, source)) else { continue };
-                inflows.push(Inflow {
-                    bucket: states.bucket(index),
-                    ends: loose_ends(source),
-                    change: step.change(choice, signature),
-                    weight: step.choices[choice].weight,
-                });
-            }
-            let ends = loose_ends(signature);
-            assert!(ends <= MAX_ENDS, "layers are checked for width before they are used");
-            if let Err(error) = gatherer.gather(&inflows, ends, &self.tables, &mut block) {
-                // It stopped halfway, with sums that are not 0.
-                *gatherer = Gatherer::new(gatherer.tuning);
-                return Err(error);
-            }
-        }
-        Ok(block)
+    fn block(&self, step: &Step, from: &[u64], old: &States, signatures: &[u64]) -> Result<Shelf> {
+        let Pass { job, budget, .. } = self.pass;
+        job.check()?;
+        // Gatherers that stop halfway have sums that are not 0, so they are put back only at the end.
+        let mut own = locked(&self.gatherers[rayon::current_thread_index().unwrap_or(0)]);
+        let fresh =
+            || (WordGatherer::new(self.tuning), PackedGatherer::new(budget, self.sums_bytes));
+        let (mut words, mut packed) = own.take().unwrap_or_else(fresh);
+        let mut block = Block::new(budget, signatures.len())?;
+        let (mut finder, mut inflows, mut counts) = (Finder::new(step, from), Vec::new(), 0);
+        cpu::tuned(
+            #[inline(always)]
+            || {
+                for batch in signatures.chunks(BUCKETS_AHEAD) {
+                    inflows.clear();
+                    let mut firsts = [0; BUCKETS_AHEAD + 1];
+                    for (&signature, next_first) in batch.iter().zip(&mut firsts[1..]) {
+                        for (choice, source) in step.predecessors(signature) {
+                            let Some(index) = finder.find((choice, source)) else { continue };
+                            let (bucket, change) =
+                                (old.bucket(index), step.change(choice, signature));
+                            bucket.prefetch();
+                            counts += bucket.len;
+                            inflows.push(Inflow {
+                                bucket,
+                                ends: loose_ends(source),
+                                change,
+                                weight: step.choices[choice].weight,
+                            });
+                        }
+                        *next_first = inflows.len();
+                    }
+                    for (&signature, &[first, last]) in batch.iter().zip(firsts.array_windows()) {
+                        let (inflows, ends) = (&mut inflows[first..last], loose_ends(signature));
+                        assert!(
+                            ends <= MAX_ENDS,
+                            "layers are checked for width before they are used"
+                        );
+                        match old.packing {
+                            Packing::Words => {
+                                words.gather(inflows, ends, &self.tables, &mut block)?
+                            }
+                            Packing::Bits => {
+                                packed.gather(inflows, ends, &self.tables, &mut block)?
+                            }
+                        }
+                    }
+                    if counts >= COUNTS_PER_CHECK {
+                        counts = job.check().map(|()| 0)?;
+                    }
+                }
+                Ok::<(), Failure>(())
+            },
+        )?;
+        *own = Some((words, packed));
+        Ok(Shelf::holding(block))
     }
+}
+
+/// Does the tasks in parallel, each thread taking the next as it comes free.
+fn in_turn(tasks: &[Task], work: impl Fn(&Task) -> Result<Shelf> + Sync) -> Vec<Result<Shelf>> {
+    let mut done: Vec<_> =
+        tasks.iter().enumerate().par_bridge().map(|(index, task)| (index, work(task))).collect();
+    done.sort_unstable_by_key(|(index, _)| *index);
+    done.into_iter().map(|(_, outcome)| outcome).collect()
 }

@@ -1,94 +1,73 @@
 //! Upper bounds on the number of states, for slicing a count and for showing its progress.
 
-use super::choices::loose_ends;
-use super::layers::{Layers, Pass};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::choices::{LAST_END, loose_ends};
+use super::finder::Finder;
+use super::layers::Pass;
 use super::pairing::{MAX_ENDS, pairings};
-use super::renumber::MAX_TABLED_ENDS;
-use super::signatures::Finder;
+use crate::cpu;
 use crate::frontier::failure::{Failure, Result};
+use crate::frontier::store::signatures::{Layer, chunk_len};
 
 pub(crate) struct StateBounds {
     /// A bound on the states of each layer.
     pub per_layer: Vec<f64>,
-    /// The part of each bound whose pairings are too many for tables, and the signatures of each layer.
-    pub untabled: Vec<f64>,
+    /// The number of signatures in each layer.
     pub signatures: Vec<f64>,
-    /// The layer with the highest bound, and the bound for each of its signatures.
-    pub widest: usize,
-    pub weights: Vec<u32>,
 }
 
 impl StateBounds {
     /// A bucket has no more states than its sources together, and no more than there are pairings.
-    pub fn new(pass: Pass, layers: &Layers) -> Result<Self> {
-        check_ends(layers)?;
+    pub fn new(pass: Pass, layers: &[Arc<Layer>]) -> Result<Self> {
+        check_ends(pass, layers)?;
+        Ok(Self::with_last_buckets(pass, layers)?.0)
+    }
+
+    /// Also gives the bound on each bucket of the last of `layers`.
+    pub fn with_last_buckets(pass: Pass, layers: &[Arc<Layer>]) -> Result<(Self, Vec<u32>)> {
         let _buffers =
-            pass.budget.claim(12 * layers.iter().map(|layer| layer.len()).max().unwrap_or(0))?;
-        let mut sizes = vec![1_u32; layers[0].len()];
-        let (mut bounds, mut widest, mut widest_sizes) =
-            (vec![sizes.len() as f64], 0, sizes.clone());
-        let mut untabled = vec![0.0];
-        for (layer, step) in pass.steps.iter().enumerate() {
-            let chunks = pass.map_chunks(&layers[layer + 1], |chunk| {
-                let mut finder = Finder::new(step, &layers[layer]);
-                let bound = |&signature: &u64| {
-                    let sources = step.predecessors(signature).filter_map(|link| finder.find(link));
-                    sources
-                        .map(|index| sizes[index] as usize)
-                        .sum::<usize>()
-                        .min(pairings(loose_ends(signature))) as u32
-                };
-                chunk.iter().map(bound).collect::<Vec<u32>>()
-            })?;
-            sizes = chunks.concat();
-            bounds.push(sizes.iter().map(|&size| u64::from(size)).sum::<u64>() as f64);
-            // Every 16th signature is enough to tell the share.
-            let sampled = layers[layer + 1].iter().zip(&sizes).step_by(16);
-            untabled.push(
-                sampled
-                    .filter(|(signature, _)| loose_ends(**signature) > MAX_TABLED_ENDS)
-                    .map(|(_, &size)| 16.0 * f64::from(size))
-                    .sum(),
-            );
-            if bounds[layer + 1] > bounds[widest] {
-                widest = layer + 1;
-                widest_sizes.clone_from(&sizes);
-            }
-        }
-        let signatures = layers.iter().map(|layer| layer.len() as f64).collect();
-        Ok(Self { per_layer: bounds, untabled, signatures, widest, weights: widest_sizes })
+            pass.budget.claim(8 * layers.iter().map(|layer| layer.len()).max().unwrap_or(0))?;
+        let (mut sizes, mut per_layer) =
+            (vec![1_u32; layers[0].len()], vec![layers[0].len() as f64]);
+        pass.for_each_step(layers, 0, |layer, from, to| {
+            let (step, len) = (&pass.steps[layer], chunk_len(to.len()));
+            let mut next = vec![0; to.len()];
+            let bound_chunk = |(signatures, bounds): (&[u64], &mut [u32])| {
+                let mut finder = Finder::new(step, from);
+                cpu::tuned(
+                    #[inline(always)]
+                    || {
+                        for (&signature, bound) in signatures.iter().zip(&mut *bounds) {
+                            let mut inflow = 0;
+                            for link in step.predecessors(signature) {
+                                inflow +=
+                                    finder.find(link).map_or(0, |index| sizes[index] as usize);
+                            }
+                            *bound = inflow.min(pairings(loose_ends(signature))) as u32;
+                        }
+                    },
+                );
+                pass.job.check().map(|()| bounds.iter().map(|&bound| u64::from(bound)).sum::<u64>())
+            };
+            let total: crate::error::Result<u64> =
+                to.par_chunks(len).zip(next.par_chunks_mut(len)).map(bound_chunk).sum();
+            per_layer.push(total? as f64);
+            sizes = next;
+            Ok(())
+        })?;
+        Ok((
+            Self { per_layer, signatures: layers.iter().map(|layer| layer.len() as f64).collect() },
+            sizes,
+        ))
     }
 
-    /// For layers that are not made yet. The widest is never the first.
-    pub fn guessed(bounds: Vec<f64>) -> Self {
-        // Of equally wide layers, as on a long board, the one in the middle.
-        let peak = bounds[1..].iter().copied().fold(0.0, f64::max);
-        let widest: Vec<usize> = (1..bounds.len()).filter(|&layer| bounds[layer] == peak).collect();
-        Self {
-            widest: widest[widest.len() / 2],
-            per_layer: bounds,
-            untabled: Vec::new(),
-            signatures: Vec::new(),
-            weights: Vec::new(),
-        }
-    }
-
-    /// From the guessed signatures and states of each layer, for predicting costs alone.
+    /// From the guessed signatures and states of each layer.
     pub fn of_sizes(sizes: &[(f64, f64)]) -> Self {
-        let (signatures, states): (Vec<_>, Vec<_>) = sizes.iter().copied().unzip();
-        // Under 1% of closed 8x8 has no tables, at 120 states a signature, and 8% of 9x10, at 350.
-        let untabled = sizes
-            .iter()
-            .map(|(signatures, states)| states * (states / signatures / 1200.0).powi(2).min(1.0))
-            .collect();
-        Self { untabled, signatures, ..Self::guessed(states) }
-    }
-
-    pub fn guess_weights(&mut self, widest: &[u64]) {
-        self.weights = widest
-            .iter()
-            .map(|&signature| pairings(loose_ends(signature).min(MAX_ENDS)) as u32)
-            .collect();
+        let (signatures, per_layer) = sizes.iter().copied().unzip();
+        Self { per_layer, signatures }
     }
 
     pub fn total(&self) -> f64 {
@@ -96,19 +75,31 @@ impl StateBounds {
     }
 
     pub fn peak(&self) -> f64 {
-        self.per_layer[self.widest]
+        self.per_layer.iter().copied().fold(0.0, f64::max)
+    }
+
+    /// How many of the widest layer all the layers make together. It is about 10 on a square board.
+    pub fn widths(&self) -> f64 {
+        self.total() / self.peak()
     }
 }
 
-pub(crate) fn check_ends(layers: &Layers) -> Result<()> {
-    // A signature's loose ends are among its digits that are not 0, and one more.
-    let may_be_too_wide = |layer: &[u64]| {
-        layer.iter().fold(0, |any, signature| any | signature).count_ones() as usize >= MAX_ENDS
-    };
-    let is_too_wide =
-        |layer: &[u64]| may_be_too_wide(layer) && layer.iter().any(|&s| loose_ends(s) > MAX_ENDS);
-    if layers.iter().any(|layer| is_too_wide(layer)) {
-        return Err(Failure::TooWide { most: MAX_ENDS, of: "path ends" });
+pub(crate) fn check_ends(pass: Pass, layers: &[Arc<Layer>]) -> Result<()> {
+    // A signature's loose ends are among the digits that are ever 1, and one more.
+    let may_be_too_wide =
+        |layer: &&Arc<Layer>| loose_ends(layer.bits_in_use & !LAST_END) >= MAX_ENDS;
+    layers
+        .iter()
+        .filter(may_be_too_wide)
+        .try_for_each(|layer| check_ends_of(&layer.open(pass.budget)?))
+}
+
+pub(crate) fn check_ends_of(signatures: &[u64]) -> Result<()> {
+    match signatures
+        .par_chunks(1 << 14)
+        .any(|chunk| chunk.iter().any(|&s| loose_ends(s) > MAX_ENDS))
+    {
+        true => Err(Failure::TooWide { most: MAX_ENDS, of: "path ends" }),
+        false => Ok(()),
     }
-    Ok(())
 }

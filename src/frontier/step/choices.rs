@@ -7,6 +7,8 @@
 //! The examples here write signatures in base 4, with the lowest digit on the right. So `201` says
 //! that the next square has one move, the one after it none, and the third has both.
 
+use std::ops::Range;
+
 use super::pairing::Change;
 
 pub(crate) const MAX_WIDTH: usize = 30;
@@ -43,7 +45,7 @@ pub(crate) struct Choice {
 
 impl Choice {
     /// Going from odd to even where it is even already wraps round, to a signature that is not viable.
-    #[inline]
+    #[inline(always)]
     pub fn applied_to(&self, carried: u64) -> u64 {
         (carried + self.increment).wrapping_sub(self.decrement)
     }
@@ -69,19 +71,39 @@ pub(crate) struct Step {
     pub ends_due: u64,
     /// The signature after this step of a finished tour, if there can be one.
     pub finished: Option<u64>,
+    /// For each choice, its increment, and what undoing it adds to a signature that is carried back.
+    pub undoings: Vec<(u64, u64)>,
 }
 
 impl Step {
+    /// Works out the `undoings` from the other fields.
+    pub fn with_undoings(self) -> Self {
+        let undoing = |choice: &Choice| {
+            let raised = self.carry_back(choice.increment & !self.newcomers);
+            (choice.increment, (choice.degree + choice.decrement).wrapping_sub(raised))
+        };
+        Self { undoings: self.choices.iter().map(undoing).collect(), ..self }
+    }
+
     /// The sum of the choices' weights.
     pub fn weight(&self) -> u32 {
         self.choices.iter().map(|choice| choice.weight).sum()
+    }
+
+    /// All that says what the step does to a state, for a hash that is stored.
+    pub fn numbers(&self) -> impl Iterator<Item = u64> {
+        let of_choice = |choice: &Choice| {
+            [choice.degree, choice.increment, choice.decrement, choice.weight.into()]
+        };
+        let frontier = [self.own_digit, self.newcomers, self.choices.len() as u64];
+        frontier.into_iter().chain(self.choices.iter().flat_map(of_choice))
     }
 
     /// A signature without the taken square's digit, and with a 0 for each newcomer.
     ///
     /// `2101` first loses its lowest digit, which leaves `210`. A newcomer at digit 1 must move
     /// `21` up one place. Adding three times that part multiplies it by 4: `210 + 3 * 210 = 2100`.
-    #[inline]
+    #[inline(always)]
     pub fn carry_over(&self, signature: u64) -> u64 {
         let squares = (signature & SQUARES) >> self.own_bits();
         let spread =
@@ -89,22 +111,33 @@ impl Step {
         spread | (signature & !SQUARES)
     }
 
+    /// [`carry_over`](Self::carry_over) for many signatures, in loops that vectorise.
+    #[inline(always)]
+    pub fn carry_all_over(&self, signatures: &mut [u64]) {
+        signatures
+            .iter_mut()
+            .for_each(|s| *s = (*s & SQUARES) >> self.own_bits() | (*s & !SQUARES));
+        for above in &self.insertions {
+            signatures.iter_mut().for_each(|s| *s += 3 * (*s & above & SQUARES));
+        }
+    }
+
     /// Undoes [`carry_over`](Self::carry_over), for a signature whose newcomers have no moves.
     /// The taken square's digit comes back as 0, so the example there gives `2100` again.
-    #[inline]
+    #[inline(always)]
     pub fn carry_back(&self, signature: u64) -> u64 {
         let close_up = |squares: u64, above: &u64| (squares & !above) | (squares & above) >> 2;
         let squares = self.insertions.iter().rev().fold(signature & SQUARES, close_up);
         squares << self.own_bits() | (signature & !SQUARES)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn own_degree(&self, signature: u64) -> u64 {
         signature & self.own_digit
     }
 
     /// The indices of the choices that can follow a signature, each with the signature it makes.
-    #[inline]
+    #[inline(always)]
     pub fn successors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
         let (degree, carried) = (self.own_degree(signature) as usize, self.carry_over(signature));
         (self.choices_from[degree]..self.choices_from[degree + 1])
@@ -117,37 +150,60 @@ impl Step {
     /// A choice fits if every digit that it raises is above 0, and taking it back leaves every
     /// newcomer at 0. For `2110` with a newcomer at digit 1, the increment `0110` fits. `1100` does
     /// not, since it leaves the newcomer with a move, and `0011` does not, since digit 0 is 0.
-    #[inline]
+    #[inline(always)]
     pub fn predecessors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
-        let touched = (signature | signature >> 1) & UNITS;
-        self.choices.iter().enumerate().filter_map(move |(index, choice)| {
-            let carried = signature.wrapping_sub(choice.increment).wrapping_add(choice.decrement);
-            ((choice.increment & !touched) | (carried & self.newcomers) == 0)
-                .then(|| (index, self.carry_back(carried) | choice.degree))
-        })
+        let (touched, arrived) = ((signature | signature >> 1) & UNITS, signature & self.newcomers);
+        let carried = self.carry_back(signature ^ arrived);
+        // Which choices fit is hard to predict, so they are first marked, 64 at a time, without a branch.
+        let (mut groups, mut first, mut fitting) = (self.undoings.chunks(64).enumerate(), 0, 0_u64);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while fitting == 0 {
+                    let (group, undoings) = groups.next()?;
+                    first = 64 * group;
+                    for &(increment, _) in undoings.iter().rev() {
+                        let fits =
+                            (increment & !touched) | ((increment & self.newcomers) ^ arrived) == 0;
+                        fitting = 2 * fitting + u64::from(fits);
+                    }
+                }
+                let choice = first + fitting.trailing_zeros() as usize;
+                fitting &= fitting - 1;
+                Some((choice, carried.wrapping_add(self.undoings[choice].1)))
+            },
+        )
+    }
+
+    /// The places in a layer of all the signatures that a choice could take into a range.
+    pub fn sources(&self, choice: &Choice, layer: &[u64], made: Range<u64>) -> Range<usize> {
+        let place = |bound| {
+            layer.partition_point(|&s| {
+                (self.carry_over(s) + choice.increment).saturating_sub(choice.decrement) < bound
+            })
+        };
+        place(made.start)..place(made.end)
     }
 
     /// Whether no degree is too high, and each can still reach 2.
     ///
     /// `touched` marks the digits above 0 and `full` those above 1: for `3210` they are `1110` and
     /// `1100`. A full digit that is also odd is a 3, which is too high. So is 2 for a tour's end.
-    #[inline]
+    #[inline(always)]
     pub fn is_viable(&self, signature: u64) -> bool {
         let (touched, full) = ((signature | signature >> 1) & UNITS, (signature >> 1) & UNITS);
         let overfull = full & (signature | !SQUARES);
-        if overfull | (self.no_move_left & !touched) | (self.ends_due & !signature) != 0 {
-            return false;
-        }
-        if path_ends(signature) == 0 {
-            return self.finished == Some(signature);
-        }
+        let is_sound =
+            overfull | (self.no_move_left & !touched) | (self.ends_due & !signature) == 0;
         // A square that is short of moves must take one of the tour's ends.
         let short = (self.one_move_left & !touched) | (self.no_move_left & !full);
         let may_be_first = if signature & FIRST_END == 0 { self.may_be_first } else { 0 };
         let may_be_last = if signature & LAST_END == 0 { self.may_be_last } else { 0 };
         let spare_ends = u32::from(may_be_first != 0) + u32::from(may_be_last != 0);
-        short == 0
-            || (short & !(may_be_first | may_be_last) == 0 && short.count_ones() <= spare_ends)
+        let can_go_on =
+            (short & !(may_be_first | may_be_last) == 0) & (short.count_ones() <= spare_ends);
+        is_sound
+            & if path_ends(signature) == 0 { self.finished == Some(signature) } else { can_go_on }
     }
 
     /// What a choice that makes `signature` does to the pairing.
@@ -163,7 +219,7 @@ impl Step {
     /// | no move | `1111` | `2121` | `Join(1, 3)`: two paths become one |
     /// | one move | `0010` | `0110` | `Extend(0, 1)`: its path now ends at the new end 1 |
     /// | one move | `1110` | `1210` | `Join(0, 2)`: its path meets the one that ended at digit 2 |
-    #[inline]
+    #[inline(always)]
     pub fn change(&self, choice: usize, signature: u64) -> Change {
         let choice = &self.choices[choice];
         let (before, after) = (path_ends(signature - choice.increment), path_ends(signature));
@@ -187,7 +243,7 @@ impl Step {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn own_bits(&self) -> u64 {
         // The mask 3 gives a shift of 2, and the mask 0 none.
         self.own_digit & 2
@@ -198,12 +254,12 @@ impl Step {
 /// more vertex, which is a loose end while just one of them is placed. So paths are cycles too.
 ///
 /// A square's digit is odd only if it is 1, so `2101 & 1111 = 0101` marks the loose ends.
-#[inline]
+#[inline(always)]
 fn path_ends(signature: u64) -> u64 {
     (signature & UNITS & SQUARES) | ((signature ^ signature >> 2) & FIRST_END)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn loose_ends(signature: u64) -> usize {
     path_ends(signature).count_ones() as usize
 }

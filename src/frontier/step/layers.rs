@@ -7,15 +7,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::choices::Step;
-use super::signatures::{Finder, Signatures, chunk_len};
+use super::choices::{Choice, Step};
+use super::finder::Finder;
+use crate::cpu;
 use crate::frontier::budget::Budget;
 use crate::frontier::failure::Result;
 use crate::frontier::intern::Interner;
+use crate::frontier::store::signatures::{Layer, Signatures, chunk_len};
 use crate::run::Job;
 
 /// The signatures before each step, and after the last.
-pub(crate) type Layers = Vec<Arc<Signatures>>;
+pub(crate) type Layers = Vec<Arc<Layer>>;
 
 /// What a pass over the layers works with: the job, its memory and the steps. A pass runs inside
 /// the job's thread pool.
@@ -45,17 +47,14 @@ impl Pass<'_> {
         first: Arc<Signatures>,
         mut thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
     ) -> Result<Layers> {
-        let mut known = Interner::default();
-        let mut layers = vec![first];
+        let (mut known, mut latest) = (Interner::default(), first);
+        let mut layers = vec![known.share(Layer::new(self.budget, &latest)?)];
         for (layer, step) in self.steps.iter().enumerate() {
-            layers.push(known.share(thin(layer + 1, self.expand(step, &layers[layer])?)?));
+            latest = Arc::new(thin(layer + 1, self.expand(step, &latest)?)?);
+            layers.push(known.share(Layer::new(self.budget, &latest)?));
         }
-        known = Interner::default();
-        for (layer, step) in self.steps.iter().enumerate().rev() {
-            layers[layer] =
-                known.share(self.leading_to(step, &layers[layer], &layers[layer + 1])?);
-        }
-        Ok(layers)
+        drop(known);
+        self.prune_before(&mut layers, self.steps.len(), latest).map(|()| layers)
     }
 
     /// What is left of `layers` when only some signatures are kept in one of them.
@@ -65,18 +64,46 @@ impl Pass<'_> {
         cut_layer: usize,
         keeps: impl Fn(u64) -> bool + Sync,
     ) -> Result<Layers> {
-        let mut known = Interner::default();
-        layers[cut_layer] = known.share(self.filter(&layers[cut_layer], keeps)?);
+        let kept = Arc::new(self.filter(&layers[cut_layer].open(self.budget)?, keeps)?);
+        layers[cut_layer] = Arc::new(Layer::new(self.budget, &kept)?);
+        let (mut known, mut latest) = (Interner::default(), Arc::clone(&kept));
         for (layer, step) in self.steps.iter().enumerate().skip(cut_layer) {
-            let reached =
-                self.reached(step, &layers[layer], &layers[layer + 1], |s| step.successors(s))?;
-            layers[layer + 1] = known.share(reached);
+            let next = layers[layer + 1].open(self.budget)?;
+            latest = Arc::new(self.reached(step, &latest, &next, |s| step.successors(s))?);
+            layers[layer + 1] = known.share(Layer::new(self.budget, &latest)?);
         }
-        for (layer, step) in self.steps.iter().enumerate().take(cut_layer).rev() {
-            layers[layer] =
-                known.share(self.leading_to(step, &layers[layer], &layers[layer + 1])?);
+        self.prune_before(&mut layers, cut_layer, kept).map(|()| layers)
+    }
+
+    /// Drops from the layers before `last` the signatures that do not lead to those that it `has`.
+    fn prune_before(
+        self,
+        layers: &mut Layers,
+        last: usize,
+        mut has: Arc<Signatures>,
+    ) -> Result<()> {
+        let mut known = Interner::default();
+        for (layer, step) in self.steps.iter().enumerate().take(last).rev() {
+            has = Arc::new(self.leading_to(step, &layers[layer].open(self.budget)?, &has)?);
+            layers[layer] = known.share(Layer::new(self.budget, &has)?);
         }
-        Ok(layers)
+        Ok(())
+    }
+
+    /// Shows `visit` the index of each step from `first` on, and the signatures before and after it.
+    pub fn for_each_step(
+        self,
+        layers: &[Arc<Layer>],
+        first: usize,
+        mut visit: impl FnMut(usize, &[u64], &[u64]) -> Result<()>,
+    ) -> Result<()> {
+        let mut from = layers[first].open(self.budget)?;
+        for (step, next) in layers[1..].iter().enumerate().skip(first) {
+            let to = next.open(self.budget)?;
+            visit(step, &from, &to)?;
+            from = to;
+        }
+        Ok(())
     }
 
     pub fn filter(self, layer: &[u64], keeps: impl Fn(u64) -> bool + Sync) -> Result<Signatures> {
@@ -105,11 +132,21 @@ impl Pass<'_> {
             return self.reached(step, next, layer, |signature| step.predecessors(signature));
         }
         let live = self.map_chunks(layer, |chunk| {
-            let mut finder = Finder::new(step, next);
-            let leads_on = |&signature: &u64| {
-                step.successors(signature).any(|link| finder.find(link).is_some())
-            };
-            chunk.iter().copied().filter(leads_on).collect::<Vec<_>>()
+            let (mut finder, mut live) = (Finder::new(step, next), Vec::with_capacity(chunk.len()));
+            cpu::tuned(
+                #[inline(always)]
+                || {
+                    for &signature in chunk {
+                        for link in step.successors(signature) {
+                            if finder.find(link).is_some() {
+                                live.push(signature);
+                                break;
+                            }
+                        }
+                    }
+                },
+            );
+            live
         })?;
         Signatures::concat(self.budget, &live)
     }
@@ -126,11 +163,19 @@ impl Pass<'_> {
         let marks: Vec<AtomicBool> = others.iter().map(|_| false.into()).collect();
         self.map_chunks(layer, |chunk| {
             let mut finder = Finder::new(step, others);
-            for &signature in chunk {
-                for index in neighbours(signature).filter_map(|link| finder.find(link)) {
-                    marks[index].store(true, Relaxed);
-                }
-            }
+            cpu::tuned(
+                #[inline(always)]
+                || {
+                    for &signature in chunk {
+                        for link in neighbours(signature) {
+                            finder
+                                .find(link)
+                                .into_iter()
+                                .for_each(|index| marks[index].store(true, Relaxed));
+                        }
+                    }
+                },
+            );
         })?;
         let marked = |(chunk, marks): (&[u64], &[AtomicBool])| -> Vec<u64> {
             chunk
@@ -156,16 +201,11 @@ impl Pass<'_> {
             self.job.check()?;
             let mut runs = Vec::new();
             for choice in &step.choices {
-                let place = |bound| {
-                    layer.partition_point(|&s| {
-                        (step.carry_over(s) + choice.increment).saturating_sub(choice.decrement)
-                            < bound
-                    })
-                };
-                let sources = &layer[place(bounds[0])..place(bounds[1])];
-                let fitting = sources.iter().filter(|&&s| step.own_degree(s) == choice.degree);
-                let successors = fitting.map(|&s| choice.applied_to(step.carry_over(s)));
-                runs.push(successors.filter(|&s| step.is_viable(s)).collect::<Vec<_>>());
+                let sources = &layer[step.sources(choice, layer, bounds[0]..bounds[1])];
+                runs.push(cpu::tuned(
+                    #[inline(always)]
+                    || successors_by(step, choice, sources),
+                ));
             }
             while runs.len() > 1 {
                 runs.sort_unstable_by_key(|run| std::cmp::Reverse(run.len()));
@@ -180,14 +220,35 @@ impl Pass<'_> {
     }
 }
 
-fn union(a: &[u64], b: &[u64]) -> Vec<u64> {
-    let mut union = Vec::with_capacity(a.len() + b.len());
-    let (mut i, mut j) = (0, 0);
-    while let (Some(&x), Some(&y)) = (a.get(i), b.get(j)) {
-        union.push(x.min(y));
-        i += usize::from(x <= y);
-        j += usize::from(y <= x);
+/// The viable signatures that one choice makes. Each is written, and kept only if it passes, since
+/// a branch on that would often be mispredicted.
+#[inline(always)]
+fn successors_by(step: &Step, choice: &Choice, sources: &[u64]) -> Vec<u64> {
+    let (mut made, mut len) = (vec![0; sources.len()], 0);
+    for &source in sources {
+        made[len] = source;
+        len += usize::from(step.own_degree(source) == choice.degree);
     }
+    made.truncate(len);
+    step.carry_all_over(&mut made);
+    len = 0;
+    for index in 0..made.len() {
+        let signature = choice.applied_to(made[index]);
+        made[len] = signature;
+        len += usize::from(step.is_viable(signature));
+    }
+    made.truncate(len);
+    made
+}
+
+fn union(a: &[u64], b: &[u64]) -> Vec<u64> {
+    let (mut union, mut i, mut j) = (vec![0; a.len() + b.len()], 0, 0);
+    let mut len = 0;
+    while let (Some(&x), Some(&y)) = (a.get(i), b.get(j)) {
+        union[len] = x.min(y);
+        (len, i, j) = (len + 1, i + usize::from(x <= y), j + usize::from(y <= x));
+    }
+    union.truncate(len);
     union.extend(a[i..].iter().chain(&b[j..]));
     union
 }

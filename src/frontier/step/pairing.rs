@@ -41,6 +41,66 @@ impl Change {
         if from == to { Self::Keep } else { Self::Extend(from, to) }
     }
 
+    /// The ends that there are after this change.
+    #[inline(always)]
+    pub fn ends_after(self, ends: usize) -> usize {
+        match self {
+            Self::Begin(..) => ends + 2,
+            Self::Join(..) => ends - 2,
+            _ => ends,
+        }
+    }
+
+    /// Whether an end becomes end 0 from further up, which is the one case that [`within`](Self::within) lacks.
+    #[inline(always)]
+    pub fn takes_the_lead(self) -> bool {
+        matches!(self, Self::Extend(2.., 0))
+    }
+
+    /// The pairings in which end 0 has one partner are consecutive, and are those of the other ends.
+    /// Among them, this change is another change of the other ends, plus an offset. `None` if they
+    /// all close a cycle.
+    ///
+    /// Take `Join(2, 4)` on six ends. If the partner of end 0 is 3, the others 1, 2, 4, 5 are numbered
+    /// 0 to 3, and the change is `Join(1, 2)`. End 3 becomes end 2, so the leading digit becomes 1.
+    #[inline(always)]
+    pub fn within(self, ends: usize, partner: u8) -> Option<(u32, Self)> {
+        let other = |end: u8, partner: u8| close_gap(end, partner) - 1;
+        let offset =
+            |partner: u8| u32::from(partner - 1) * pairings(self.ends_after(ends) - 2) as u32;
+        Some(match self {
+            Self::Keep => (offset(partner), self),
+            Self::Begin(0, b) => {
+                (offset(b) + u32::from(partner - 1) * pairings(ends - 2) as u32, Self::Keep)
+            }
+            Self::Begin(a, b) => {
+                let moved = make_room(make_room(partner, a), b);
+                (offset(moved), Self::Begin(other(a, moved), other(b, moved)))
+            }
+            Self::Extend(1, 0) => (0, Self::begin(1, make_room(partner - 1, 1))),
+            Self::Extend(0, to) => (0, Self::begin(to, make_room(partner - 1, to))),
+            Self::Extend(from, to) if from == partner => (offset(to), Self::Keep),
+            Self::Extend(from, to) => {
+                let moved = make_room(close_gap(partner, from), to);
+                (offset(moved), Self::extend(other(from, partner), other(to, moved)))
+            }
+            Self::Join(0, b) if b == partner => return None,
+            Self::Join(0, b) => (0, Self::extend(other(b, partner), other(partner, b))),
+            Self::Join(a, b) if partner == a || partner == b => {
+                (0, Self::extend(other(a + b - partner, partner), 0))
+            }
+            Self::Join(a, b) => {
+                let moved = close_gap(close_gap(partner, b), a);
+                (offset(moved), Self::Join(other(a, partner), other(b, partner)))
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn begin(a: u8, b: u8) -> Self {
+        Self::Begin(a.min(b), a.max(b))
+    }
+
     /// The new rank of a pairing of `ends` ends, or `None` if a cycle closes before the tour is whole.
     pub fn apply(self, ends: usize, rank: u32) -> Option<u32> {
         if self == Self::Keep {
@@ -76,47 +136,6 @@ impl Change {
         }
         Some(self::rank(&list[..ends]))
     }
-}
-
-/// For each rank of `ends` ends, the rank after ends `lower` and `lower + 1` trade places.
-pub(crate) fn swap_table(ends: usize, lower: usize) -> Vec<u32> {
-    let (mut table, block) = (Vec::with_capacity(pairings(ends)), pairings(ends - 2));
-    let mut copy = |first: usize, len: usize| table.extend(first as u32..(first + len) as u32);
-    if lower == 0 {
-        // Ends 0 and 1 trade partners, which are the two leading digits.
-        copy(0, block);
-        for (p, q) in (2..ends).flat_map(|p| (2..ends).map(move |q| (p, q))).filter(|(p, q)| p != q)
-        {
-            copy(
-                (q - 1) * block + (p - 2 - usize::from(p > q)) * pairings(ends - 4),
-                pairings(ends - 4),
-            );
-        }
-        return table;
-    }
-    // Either the partner of end 0 moves, or the swap is one among the other ends.
-    let among_others = |skipped: usize| {
-        (lower > skipped && lower + 1 - skipped < ends - 1)
-            .then(|| swap_table(ends - 2, lower - 1 - skipped))
-    };
-    let (before_partner, after_partner) = (among_others(0), among_others(1));
-    for partner in 1..ends {
-        let moved = if partner == lower {
-            partner + 1
-        } else if partner == lower + 1 {
-            lower
-        } else {
-            partner
-        };
-        let first = ((moved - 1) * block) as u32;
-        match if partner < lower { &after_partner } else { &before_partner } {
-            Some(others) if moved == partner => {
-                table.extend(others.iter().map(|rank| first + rank))
-            }
-            _ => table.extend(first..first + block as u32),
-        }
-    }
-    table
 }
 
 #[inline(always)]

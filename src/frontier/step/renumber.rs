@@ -1,14 +1,20 @@
-//! Tables that layer a change of pairing into one lookup. Each is built once it is needed
-//! often enough.
+//! Tables that turn a change of pairing into one lookup. Each is built once it is needed often enough.
+//!
+//! A table for 16 ends would take 8 MB, and there are hundreds of changes. But [`Change::within`]
+//! splits the ranks into stretches, in each of which a table for fewer ends does the work.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::pairing::{Change, pairings, swap_table};
+use super::pairing::{Change, pairings};
 
-/// With more ends a table would be larger than the processor's cache.
+/// Whole tables are for up to so many ends. With more, one would be larger than a core's cache.
 pub(crate) const MAX_TABLED_ENDS: usize = 14;
-const PLACES: usize = MAX_TABLED_ENDS + 2;
+/// Stretches are split until they have so many ends. All the tables of that size together are small.
+const STRETCH_ENDS: usize = 12;
+/// The few changes that cannot be split get whole tables up to this.
+const MOST_ENDS: usize = 16;
+const PLACES: usize = MOST_ENDS + 2;
 
 #[derive(Default)]
 struct Entry {
@@ -21,30 +27,89 @@ pub(crate) struct Renumbering {
     bytes_left: AtomicUsize,
 }
 
+/// The ranks `from..to`, which one change of fewer ends takes to the `width` ranks from `offset` on.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch<'a> {
+    pub from: u32,
+    pub to: u32,
+    pub offset: u32,
+    pub width: u32,
+    pub map: Map<'a>,
+}
+
+/// From a rank less `from`, to the new rank less `offset`. Where a cycle closes, it gives `width`.
+#[derive(Clone, Copy)]
+pub(crate) enum Map<'a> {
+    Same,
+    AllClose,
+    Table(&'a [u32]),
+    Worked(Change, usize),
+}
+
+impl Stretch<'_> {
+    pub const NONE: Self = Self { from: 0, to: 0, offset: 0, width: 0, map: Map::AllClose };
+
+    /// The new rank, unless a cycle closes.
+    #[inline(always)]
+    pub fn renumber(&self, rank: u32) -> Option<u32> {
+        let place = match self.map {
+            Map::Same => rank - self.from,
+            Map::AllClose => return None,
+            Map::Table(table) => table[(rank - self.from) as usize],
+            Map::Worked(change, ends) => change.apply(ends, rank - self.from)?,
+        };
+        (place < self.width).then_some(self.offset + place)
+    }
+}
+
 impl Renumbering {
     pub fn new(bytes: usize) -> Self {
-        let entries = (MAX_TABLED_ENDS / 2 + 1) * 3 * PLACES * PLACES;
+        let entries = (MOST_ENDS / 2 + 1) * 3 * PLACES * PLACES;
         Self { entries: (0..entries).map(|_| Entry::default()).collect(), bytes_left: bytes.into() }
     }
 
     /// The table for a change that is about to be made to `states` pairings of `ends` ends.
-    /// Where a cycle closes, it gives `dead`.
-    #[inline]
-    pub fn table(&self, change: Change, ends: usize, states: usize, dead: u32) -> Option<&[u32]> {
+    /// Where a cycle closes, it gives the number of ranks that there are after the change.
+    #[inline(always)]
+    pub fn table(&self, change: Change, ends: usize, states: usize) -> Option<&[u32]> {
         let entry = self.entry(change, ends)?;
         if let Some(table) = entry.table.get() {
             return table.as_deref();
         }
-        // An entry of a table costs about a twelfth of a change made without one, so the table is
-        // built once that many states have asked. Only the thread that reaches that number builds it.
-        let (size, earlier) = (pairings(ends), entry.demand.fetch_add(states, Relaxed));
-        if !(earlier..earlier + states).contains(&(size / 12)) {
-            return None;
-        }
-        self.built(change, ends, dead)
+        // An entry of a table costs about a fortieth of a change made without one, so the table is
+        // built once that many states have asked.
+        let demand = entry.demand.fetch_add(states, Relaxed) + states;
+        if demand < pairings(ends) / 40 { None } else { self.built(change, ends) }
     }
 
-    #[inline]
+    /// The stretch that has a rank of `ends` ends. About so many `states` will use it.
+    #[inline(always)]
+    pub fn stretch(
+        &self,
+        mut change: Change,
+        mut ends: usize,
+        rank: u32,
+        states: usize,
+    ) -> Stretch<'_> {
+        let (mut from, mut offset) = (0, 0);
+        while ends > STRETCH_ENDS && change != Change::Keep && !change.takes_the_lead() {
+            let len = pairings(ends - 2) as u32;
+            let digit = (rank - from) / len;
+            from += digit * len;
+            let Some((further, within)) = change.within(ends, digit as u8 + 1) else {
+                return Stretch { from, to: from + len, ..Stretch::NONE };
+            };
+            (offset, change, ends) = (offset + further, within, ends - 2);
+        }
+        let map = match change {
+            Change::Keep => Map::Same,
+            _ => self.table(change, ends, states).map_or(Map::Worked(change, ends), Map::Table),
+        };
+        let width = pairings(change.ends_after(ends)) as u32;
+        Stretch { from, to: from + pairings(ends) as u32, offset, width, map }
+    }
+
+    #[inline(always)]
     fn entry(&self, change: Change, ends: usize) -> Option<&Entry> {
         let (kind, a, b) = match change {
             Change::Keep => return None,
@@ -56,75 +121,98 @@ impl Renumbering {
             .get(((ends / 2 * 3 + kind) * PLACES + usize::from(a)) * PLACES + usize::from(b))
     }
 
-    fn built(&self, change: Change, ends: usize, dead: u32) -> Option<&[u32]> {
+    #[inline(never)]
+    fn built(&self, change: Change, ends: usize) -> Option<&[u32]> {
         let build = || {
-            let ranks = 0..pairings(ends) as u32;
-            self.bytes_left
-                .try_update(Relaxed, Relaxed, |left| left.checked_sub(4 * ranks.len()))
-                .ok()?;
-            let rank_by_rank =
-                || ranks.map(|rank| change.apply(ends, rank).unwrap_or(dead)).collect();
-            Some(match change {
-                Change::Extend(lower, upper) if lower + 1 == upper => {
-                    swap_table(ends, lower.into()).into()
-                }
-                _ => self.composed(change, ends, dead).unwrap_or_else(rank_by_rank),
-            })
+            let bytes = 4 * pairings(ends);
+            self.bytes_left.try_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).ok()?;
+            Some(self.new_ranks(change, ends).into())
         };
         self.entry(change, ends)?.table.get_or_init(build).as_deref()
     }
 
-    /// A change is some swaps of neighbouring ends, and a begin or join at ends 0 and 1. Chaining
-    /// the few tables for those is several times quicker than working out each rank.
-    fn composed(&self, change: Change, ends: usize, dead: u32) -> Option<Box<[u32]>> {
-        let swaps = |from: u8, to: u8, ends: usize| {
-            let lower_ends = (from..to).chain((to..from).rev());
-            lower_ends.map(move |lower| (Change::Extend(lower, lower + 1), ends))
-        };
-        let parts: Vec<_> = match change {
-            Change::Extend(from, to) => swaps(from, to, ends).collect(),
-            Change::Join(a, b) => swaps(a, 0, ends)
-                .chain(swaps(b, 1, ends))
-                .chain([(Change::Join(0, 1), ends)])
-                .collect(),
-            Change::Begin(a, b) => [(Change::Begin(0, 1), ends)]
-                .into_iter()
-                .chain(swaps(1, b, ends + 2))
-                .chain(swaps(0, a, ends + 2))
-                .collect(),
-            Change::Keep => Vec::new(),
-        };
-        let (&(first, first_ends), rest) =
-            parts.split_first().filter(|_| parts != [(change, ends)])?;
-        let mut ranks: Box<[u32]> = self.built(first, first_ends, dead)?.into();
-        for &(part, ends) in rest {
-            let table = self.built(part, ends, dead)?;
-            ranks.iter_mut().for_each(|rank| *rank = table[*rank as usize]);
+    /// What a table holds, made from the tables for fewer ends.
+    fn new_ranks(&self, change: Change, ends: usize) -> Vec<u32> {
+        let (all, closed) = (0..pairings(ends) as u32, pairings(change.ends_after(ends)) as u32);
+        match change {
+            Change::Keep => return all.collect(),
+            _ if ends <= 4 => {
+                return all.map(|rank| change.apply(ends, rank).unwrap_or(closed)).collect();
+            }
+            Change::Extend(from, 0) if change.takes_the_lead() => {
+                let mut inverse = vec![0; all.len()];
+                let undone = self.new_ranks(Change::Extend(0, from), ends);
+                all.zip(undone).for_each(|(new, old)| inverse[old as usize] = new);
+                return inverse;
+            }
+            _ => {}
         }
-        Some(ranks)
+        let mut ranks = Vec::with_capacity(all.len());
+        for partner in 1..ends as u8 {
+            let Some((offset, within)) = change.within(ends, partner) else {
+                ranks.resize(ranks.len() + pairings(ends - 2), closed);
+                continue;
+            };
+            let width = pairings(within.ends_after(ends - 2)) as u32;
+            let mut add = |table: &[u32]| {
+                ranks.extend(
+                    table.iter().map(|&place| if place < width { offset + place } else { closed }),
+                );
+            };
+            match (ends - 2 <= STRETCH_ENDS).then(|| self.built(within, ends - 2)).flatten() {
+                Some(table) => add(table),
+                None => add(&self.new_ranks(within, ends - 2)),
+            }
+        }
+        ranks
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::pairing::MAX_ENDS;
     use super::*;
+    use crate::random::Random;
+
+    fn changes(ends: usize) -> impl Iterator<Item = Change> {
+        let pairs = (0..ends as u8 + 2).flat_map(|b| (0..b).map(move |a| (a, b)));
+        pairs.flat_map(move |(a, b)| {
+            let within = [Change::Join(a, b), Change::Extend(a, b), Change::Extend(b, a)];
+            let within = within.into_iter().filter(move |_| usize::from(b) < ends);
+            within.chain((ends < MAX_ENDS).then_some(Change::Begin(a, b)))
+        })
+    }
 
     #[test]
     fn tables_agree_with_changes_made_one_by_one() {
         let tables = Renumbering::new(usize::MAX);
-        for ends in [2, 4, 10] {
-            for (a, b) in (0..ends as u8 + 2).flat_map(|b| (0..b).map(move |a| (a, b))) {
-                let within = [Change::Join(a, b), Change::Extend(a, b), Change::Extend(b, a)];
-                let within = within.into_iter().filter(|_| usize::from(b) < ends);
-                for change in within.chain([Change::Begin(a, b)]) {
-                    let expected: Vec<_> = (0..pairings(ends) as u32)
-                        .map(|rank| change.apply(ends, rank).unwrap_or(u32::MAX))
-                        .collect();
-                    assert_eq!(
-                        tables.built(change, ends, u32::MAX),
-                        Some(&expected[..]),
-                        "{change:?} of {ends}"
-                    );
+        for ends in [2, 4, 6, 10] {
+            for change in changes(ends) {
+                let closed = pairings(change.ends_after(ends)) as u32;
+                let ranks = 0..pairings(ends) as u32;
+                let expected =
+                    Vec::from_iter(ranks.map(|rank| change.apply(ends, rank).unwrap_or(closed)));
+                assert_eq!(tables.built(change, ends), Some(&expected[..]), "{change:?} of {ends}");
+            }
+        }
+    }
+
+    #[test]
+    fn stretches_agree_with_changes_made_one_by_one_up_to_full_width() {
+        let mut random = Random::new(3, 0);
+        for tables in [Renumbering::new(0), Renumbering::new(usize::MAX)] {
+            for ends in (STRETCH_ENDS..=MAX_ENDS).step_by(2) {
+                for change in changes(ends) {
+                    for _ in 0..100 {
+                        let rank = random.below(pairings(ends)) as u32;
+                        let stretch = tables.stretch(change, ends, rank, pairings(ends));
+                        assert!((stretch.from..stretch.to).contains(&rank));
+                        assert_eq!(
+                            stretch.renumber(rank),
+                            change.apply(ends, rank),
+                            "{change:?} of {ends}"
+                        );
+                    }
                 }
             }
         }

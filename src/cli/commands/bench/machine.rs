@@ -4,6 +4,8 @@ use bytesize::ByteSize;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 pub struct Machine {
+    /// The user's name for it.
+    pub label: Option<String>,
     pub cpu: String,
     /// Those that the process may use.
     pub cores: usize,
@@ -13,7 +15,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn this_one() -> Self {
+    pub fn this_one(label: Option<String>) -> Self {
         let wanted = RefreshKind::nothing()
             .with_cpu(CpuRefreshKind::nothing())
             .with_memory(MemoryRefreshKind::nothing().with_ram());
@@ -21,8 +23,9 @@ impl Machine {
         let cpu =
             system.as_ref().and_then(|system| system.cpus().first()).map(|cpu| cpu.brand().trim());
         let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
-        let extensions = if cfg!(target_feature = "avx2") { " with AVX2" } else { "" };
+        let extensions = if crate::cpu::has_extensions() { " with AVX2" } else { "" };
         Self {
+            label,
             cpu: cpu.filter(|brand| !brand.is_empty()).unwrap_or("unknown CPU").to_owned(),
             cores: ktour::Run::new().thread_count(),
             memory: ByteSize(system.as_ref().map_or(0, System::total_memory)),

@@ -1,18 +1,23 @@
 //! `ktour bench`
 
+mod compare;
 mod machine;
 mod plot;
 mod report;
+mod saved;
 mod series;
 mod suite;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::Result;
-use ktour::Run;
+use ktour::{Benchmark, Run};
 
+use self::compare::Comparison;
 use self::machine::Machine;
-use self::series::Series;
+use self::saved::SavedResult;
+use self::series::{Series, Trial};
 use self::suite::{Kind, Size, Task};
 use crate::cli::console::Console;
 use crate::cli::options::Threads;
@@ -24,7 +29,13 @@ const EXAMPLES: &str = "\
 Examples:
   ktour bench                             every workload, from 1 thread to every core
   ktour bench --size large -j 1,32,128 --plot scaling.svg
-  ktour bench --workload search --split-depth 2,4,8 --format csv";
+  ktour bench --workload search --split-depth 2,4,8 --format csv
+  ktour bench --label laptop -o laptop.json
+  ktour bench --compare laptop.json server.json --plot both.svg";
+
+const DEFAULT_REPEATS: u16 = 3;
+/// Unless told how often, the small workloads are repeated only while they would end by this time.
+const MOST_SECONDS: f64 = 50.0;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -41,16 +52,22 @@ pub struct Args {
     /// large keeps 128 cores busy
     #[arg(long, value_enum, default_value = "small")]
     size: Size,
-    /// Runs of each measurement
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
-    repeat: u16,
+    /// Runs of each measurement [default: 3, or fewer if the small size would take over a minute]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    repeat: Option<u16>,
+    /// A name for this machine, which is saved with the result
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    label: Option<String>,
+    /// Run nothing, and put these saved results side by side
+    #[arg(long, value_name = "FILE", num_args = 2.., conflicts_with_all = ["threads", "split_depth", "workload", "size", "repeat", "label", "time_limit"])]
+    compare: Vec<PathBuf>,
     /// The format, whatever the extension
     #[arg(long, value_enum)]
     format: Option<TableFormat>,
     /// Write the table to this file. Its extension picks the format
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Draw speed-up against the ideal line, as SVG
+    /// Draw speed-up against the ideal line, or the machines that are compared, as SVG
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     /// Give up after this long, such as 90s or 2h
@@ -63,33 +80,92 @@ impl Args {
         let format = TableFormat::choose(self.format, self.output.as_deref())?;
         paths::check_is_for_svg(self.plot.as_deref())?;
         paths::check(
-            [],
+            self.compare.iter().map(PathBuf::as_path),
             &[Written::File(self.plot.as_deref()), Written::File(self.output.as_deref())],
         )?;
         let output = paths::output(self.output.as_deref())?;
         let plot = self.plot.as_deref().map(|path| paths::output(Some(path))).transpose()?;
-        let run = self.time_limit.into_iter().fold(Run::new(), Run::time_limit);
+        let (result, table, picture) = if self.compare.is_empty() {
+            let machine = Machine::this_one(self.label.as_deref().map(saved::printable));
+            let all = self.measure(console)?;
+            let written = |format| report::written(&machine, &all, format);
+            (written(format)?, written(TableFormat::Text)?, plot::speed_ups(&machine, &all)?)
+        } else {
+            let comparison = Comparison::new(
+                self.compare.iter().map(|path| SavedResult::read(path)).collect::<Result<_>>()?,
+            )?;
+            comparison
+                .left_out
+                .iter()
+                .filter(|_| format != TableFormat::Text)
+                .for_each(|reason| console.note(reason));
+            (
+                comparison.written(format)?,
+                comparison.written(TableFormat::Text)?,
+                plot::rates(&comparison)?,
+            )
+        };
+        plot.map(|plot| plot.commit_with(picture)).transpose()?;
+        output.commit_with(result)?;
+        // A name without an extension may be standard output itself, as /dev/stdout is.
+        let is_saved = self.output.as_deref().and_then(Path::extension).is_some()
+            && format != TableFormat::Text;
+        if is_saved && !self.plot.as_deref().is_some_and(paths::is_standard) {
+            paths::output(None)?.commit_with(table)?;
+        }
+        Ok(())
+    }
+
+    fn measure(&self, console: &Console) -> Result<Vec<Series>> {
+        let (began, run) =
+            (Instant::now(), self.time_limit.into_iter().fold(Run::new(), Run::time_limit));
         stop::watch(&run);
         stop::advise("Give a longer --time-limit, or --repeat 1");
-
-        let (machine, threads) = (Machine::this_one(), self.thread_counts(run.thread_count()));
-        let mut all = Vec::new();
+        let mut tasks = Vec::new();
         for &kind in &self.workload {
             let task = Task::new(kind, self.size)?;
-            console.note(format_args!("measuring {}: {}", task.name, task.query));
-            let mut depths: Vec<_> = self.split_depth.iter().copied().map(Some).collect();
-            if depths.is_empty() || kind == Kind::Frontier {
+            let expected = console.watch(&run, || task.expected_tours(&run))?;
+            tasks.push((kind, Benchmark::new(task.workload, &task.query, &run)?, expected, task));
+        }
+        let (threads, mut trials) = (self.thread_counts(run.thread_count()), Vec::new());
+        for (kind, benchmark, expected, task) in &tasks {
+            let mut depths = Vec::from_iter(self.split_depth.iter().copied().map(Some));
+            if depths.is_empty() || *kind == Kind::Frontier {
                 depths = vec![None];
             }
-            all.extend(
-                console
-                    .watch(&run, || Series::measure(&task, &depths, &threads, self.repeat, &run))?,
+            trials.extend(
+                depths
+                    .into_iter()
+                    .map(|depth| Trial::new(task, benchmark, *expected, depth, &threads)),
             );
         }
-        if let Some(plot) = plot {
-            plot.commit_with(plot::speed_ups(&machine, &all)?)?;
+
+        let (repeats, is_timed) = (
+            self.repeat.unwrap_or(DEFAULT_REPEATS),
+            self.repeat.is_none() && self.size == Size::Small,
+        );
+        for round in 0..repeats {
+            for trial in &mut trials {
+                if round == 0 {
+                    console.note(format_args!(
+                        "measuring {}: {}",
+                        trial.series.label(),
+                        trial.series.description
+                    ));
+                } else if is_timed
+                    && began.elapsed().as_secs_f64() + trial.round_seconds() > MOST_SECONDS
+                {
+                    continue;
+                }
+                console.watch(&run, || trial.run_round(&run))?;
+            }
         }
-        Ok(output.commit_with(report::written(&machine, &all, format)?)?)
+        if trials.iter().any(|trial| trial.series.rounds() < repeats.into()) {
+            console.note(format_args!(
+                "made fewer repeats, to end within a minute: --repeat {repeats} makes them all"
+            ));
+        }
+        Ok(trials.into_iter().map(|trial| trial.series).collect())
     }
 
     fn thread_counts(&self, cores: usize) -> Vec<usize> {

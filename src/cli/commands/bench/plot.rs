@@ -1,8 +1,10 @@
-//! Speed-up against threads, as SVG.
+//! Speed against threads, as SVG.
 
 use anyhow::Result;
+use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use super::compare::Comparison;
 use super::machine::Machine;
 use super::series::Series;
 
@@ -17,35 +19,87 @@ const COLOURS: [RGBColor; 6] = [
 ];
 const GREY: RGBColor = RGBColor(150, 150, 150);
 
+const PANEL: (u32, u32) = (720, 520);
+
+/// A name for the legend, a colour, and points of threads and a value.
+type Line = (String, RGBColor, Vec<(f64, f64)>);
+
 pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
     let most =
         all.iter().flat_map(|series| &series.points).map(|point| point.threads).max().unwrap_or(1);
     let (end, mut svg) = (most as f64 * 1.1, String::new());
-    let area = SVGBackend::with_string(&mut svg, (720, 520)).into_drawing_area();
-    area.fill(&WHITE)?;
-    let mut chart = ChartBuilder::on(&area)
-        .caption(format!("ktour {} on {}", machine.version, machine.cpu), ("sans-serif", 20))
-        .margin(16)
-        .x_label_area_size(48)
-        .y_label_area_size(56)
-        .build_cartesian_2d(0.0..end, 0.0..end)?;
-    chart
-        .configure_mesh()
-        .x_desc("threads")
-        .y_desc("speed-up")
-        .x_labels((most + 2).min(10))
-        .x_label_formatter(&|threads| format!("{threads:.0}"))
-        .max_light_lines(0)
-        .label_style(("sans-serif", 16))
-        .draw()?;
-
     let ideal = ("ideal".to_owned(), GREY, vec![(0.0, 0.0), (end, end)]);
     let measured = all.iter().zip(COLOURS.into_iter().cycle()).map(|(series, colour)| {
         let points =
             series.points.iter().map(|point| (point.threads as f64, series.speed_up(point)));
         (series.label(), colour, points.collect())
     });
-    for (label, colour, points) in [ideal].into_iter().chain(measured) {
+    let area = SVGBackend::with_string(&mut svg, PANEL).into_drawing_area();
+    let caption =
+        format!("ktour {} on {}", machine.version, machine.label.as_ref().unwrap_or(&machine.cpu));
+    draw_panel(
+        &area,
+        &caption,
+        "speed-up",
+        (most, end),
+        [ideal].into_iter().chain(measured).collect(),
+    )?;
+    area.present()?;
+    drop(area);
+    Ok(svg)
+}
+
+/// A panel for each workload, with a line for each machine.
+pub fn rates(comparison: &Comparison) -> Result<String> {
+    let (panels, mut svg) = (comparison.shared.len(), String::new());
+    let area =
+        SVGBackend::with_string(&mut svg, (PANEL.0, 360 * panels as u32)).into_drawing_area();
+    for (series, panel) in comparison.shared.iter().zip(area.split_evenly((panels, 1))) {
+        let (mut lines, mut most, mut top, mut unit) = (Vec::new(), 1, 0.0_f64, "");
+        for (machine, colour) in comparison.machines.iter().zip(COLOURS.into_iter().cycle()) {
+            let mut rows =
+                Vec::from_iter(machine.rows.iter().filter(|row| row.series() == *series));
+            rows.sort_by_key(|row| row.threads);
+            for row in &rows {
+                (most, top, unit) =
+                    (most.max(row.threads), top.max(row.work_per_second / 1e6), &row.unit);
+            }
+            let points = Vec::from_iter(
+                rows.iter().map(|row| (row.threads as f64, row.work_per_second / 1e6)),
+            );
+            lines.extend((!points.is_empty()).then(|| (machine.name.clone(), colour, points)));
+        }
+        draw_panel(&panel, series, &format!("million {unit} a second"), (most, 1.1 * top), lines)?;
+    }
+    area.present()?;
+    drop(area);
+    Ok(svg)
+}
+
+fn draw_panel(
+    area: &DrawingArea<SVGBackend, Shift>,
+    caption: &str,
+    value: &str,
+    (most_threads, top): (usize, f64),
+    lines: Vec<Line>,
+) -> Result<()> {
+    area.fill(&WHITE)?;
+    let mut chart = ChartBuilder::on(area)
+        .caption(caption, ("sans-serif", 20))
+        .margin(16)
+        .x_label_area_size(48)
+        .y_label_area_size(72)
+        .build_cartesian_2d(0.0..most_threads as f64 * 1.1, 0.0..top)?;
+    chart
+        .configure_mesh()
+        .x_desc("threads")
+        .y_desc(value)
+        .x_labels(most_threads.min(8) + 2)
+        .x_label_formatter(&|threads| format!("{threads:.0}"))
+        .max_light_lines(0)
+        .label_style(("sans-serif", 16))
+        .draw()?;
+    for (label, colour, points) in lines {
         let (width, dot) = if colour == GREY { (1, 0) } else { (2, 4) };
         chart
             .draw_series(
@@ -63,7 +117,5 @@ pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
         .border_style(GREY)
         .label_font(("sans-serif", 16))
         .draw()?;
-    area.present()?;
-    drop((chart, area));
-    Ok(svg)
+    Ok(())
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::machine::Machine;
 use super::series::{Point, Series};
 use crate::cli::console::{counted, rounded};
-use crate::cli::table::{TableFormat, csv_line};
+use crate::cli::table::{TableFormat, as_text_cell, csv_line};
 
 #[derive(Serialize)]
 struct SeriesRecord<'a> {
@@ -32,6 +32,8 @@ struct SeriesRecord<'a> {
     memory_bytes: u64,
     version: &'a str,
     build: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
 }
 
 /// The geometric mean of the series' best rates, in millions a second.
@@ -49,7 +51,10 @@ pub fn written(machine: &Machine, all: &[Series], format: TableFormat) -> Result
     }
     for series in all {
         for point in &series.points {
-            let record = record(machine, series, point, score(all));
+            let mut record = record(machine, series, point, score(all));
+            if format == TableFormat::Csv {
+                record.label = record.label.as_deref().map(as_text_cell);
+            }
             match format {
                 TableFormat::Json => writeln!(text, "{}", serde_json::to_string(&record)?)?,
                 _ => text.extend(csv_line(&record, text.is_empty())?),
@@ -87,10 +92,12 @@ fn record<'a>(
         memory_bytes: machine.memory.0,
         version: machine.version,
         build: &machine.build,
+        label: machine.label.clone(),
     }
 }
 
 fn write_tables(text: &mut Vec<u8>, machine: &Machine, all: &[Series]) -> Result<()> {
+    machine.label.iter().try_for_each(|label| write!(text, "{label}: "))?;
     writeln!(
         text,
         "{}, {}, {} of memory",

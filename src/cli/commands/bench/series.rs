@@ -27,6 +27,11 @@ pub struct Point {
     cpu: Vec<f64>,
 }
 
+pub fn label_of(workload: &str, split_depth: Option<usize>) -> String {
+    split_depth
+        .map_or_else(|| workload.to_owned(), |depth| format!("{workload}, split depth {depth}"))
+}
+
 fn median(values: &[f64]) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
@@ -50,62 +55,73 @@ impl Point {
     }
 }
 
-impl Series {
-    pub fn measure(
+/// A series that is being measured.
+pub struct Trial<'a> {
+    pub series: Series,
+    benchmark: &'a Benchmark,
+    expected: u128,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(
         task: &Task,
-        depths: &[Option<usize>],
+        benchmark: &'a Benchmark,
+        expected: u128,
+        split_depth: Option<usize>,
         threads: &[usize],
-        repeats: u16,
-        run: &Run,
-    ) -> Result<Vec<Self>> {
-        let (expected, benchmark) =
-            (task.expected_tours(run)?, Benchmark::new(task.workload, &task.query, run)?);
-        let series = |&split_depth: &Option<usize>| {
-            let mut points: Vec<_> = threads
+    ) -> Self {
+        let points = threads
+            .iter()
+            .map(|&threads| Point { threads, wall: Vec::new(), cpu: Vec::new() })
+            .collect();
+        let (name, description, first) =
+            (task.name.clone(), task.query.to_string(), Measurement::default());
+        Self {
+            series: Series { name, description, unit: task.unit(), split_depth, first, points },
+            benchmark,
+            expected,
+        }
+    }
+
+    /// Runs once with each number of threads. They take turns, so that a noisy spell falls on all of them.
+    pub fn run_round(&mut self, run: &Run) -> Result<()> {
+        let (Series { name, split_depth, first, points, .. }, expected) =
+            (&mut self.series, self.expected);
+        for (index, point) in points.iter_mut().enumerate() {
+            let run = split_depth
                 .iter()
-                .map(|&threads| Point { threads, wall: Vec::new(), cpu: Vec::new() })
-                .collect();
-            let mut first: Option<Measurement> = None;
-            // Thread counts take turns, so that a noisy spell falls on all of them.
-            for round in 0..usize::from(repeats) * threads.len() {
-                let point = &mut points[round % threads.len()];
-                let run = split_depth
-                    .into_iter()
-                    .fold(run.clone().threads(point.threads), Run::split_depth);
-                let (began, cpu_began) = (Instant::now(), ProcessTime::try_now()?);
-                let measurement = benchmark.measure(&run)?;
-                point.wall.push(began.elapsed().as_secs_f64());
-                point.cpu.push(cpu_began.try_elapsed()?.as_secs_f64());
-                let (tours, work) = (measurement.tours(), measurement.work());
-                ensure!(
-                    tours == expected,
-                    "{} found {tours} tours, but there are {expected}: this machine or ktour is faulty",
-                    task.name
-                );
-                ensure!(
-                    first.get_or_insert(measurement).work() == work,
-                    "{} did not do the same work each time",
-                    task.name
-                );
+                .copied()
+                .fold(run.clone().threads(point.threads), Run::split_depth);
+            let (began, cpu_began) = (Instant::now(), ProcessTime::try_now()?);
+            let measurement = self.benchmark.measure(&run)?;
+            point.wall.push(began.elapsed().as_secs_f64());
+            point.cpu.push(cpu_began.try_elapsed()?.as_secs_f64());
+            let (tours, work) = (measurement.tours(), measurement.work());
+            ensure!(
+                tours == expected,
+                "{name} found {tours} tours, but there are {expected}: this machine or ktour is faulty"
+            );
+            if (index, point.wall.len()) == (0, 1) {
+                *first = measurement;
             }
-            let (name, description) = (task.name.clone(), task.query.to_string());
-            Ok(Self {
-                name,
-                description,
-                unit: task.unit(),
-                split_depth,
-                first: first.unwrap_or_default(),
-                points,
-            })
-        };
-        depths.iter().map(series).collect()
+            ensure!(first.work() == work, "{name} did not do the same work each time");
+        }
+        Ok(())
+    }
+
+    /// What one more round would take.
+    pub fn round_seconds(&self) -> f64 {
+        self.series.points.iter().map(Point::seconds).sum()
+    }
+}
+
+impl Series {
+    pub fn rounds(&self) -> usize {
+        self.points[0].wall.len()
     }
 
     pub fn label(&self) -> String {
-        self.split_depth.map_or_else(
-            || self.name.clone(),
-            |depth| format!("{}, split depth {depth}", self.name),
-        )
+        label_of(&self.name, self.split_depth)
     }
 
     pub fn rate(&self, point: &Point) -> f64 {

@@ -11,7 +11,7 @@ pub enum Kind {
     List,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Size {
     Small,
     Medium,

@@ -1,13 +1,15 @@
 //! Cuts a stream into lines, whichever way they end. A very long line comes in parts.
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 
+use super::ahead::Crew;
+use super::pieces::Pieces;
 use crate::error::Result;
 use crate::files::context::ensure;
 use crate::files::input::MAX_TEXT_BYTES;
 
 pub(in crate::files::read) struct Lines {
-    stream: Box<dyn BufRead + Send>,
+    stream: Pieces,
     /// A line is cut once it is this long, after the next separator.
     longest_part: usize,
     /// The current line or part, without its ending.
@@ -21,7 +23,7 @@ pub(in crate::files::read) struct Lines {
 
 impl Lines {
     pub fn new(stream: impl Read + Send + 'static, longest_part: usize) -> Self {
-        let stream = Box::new(std::io::BufReader::with_capacity(1 << 16, stream));
+        let stream = Pieces::new(stream);
         Self {
             stream,
             longest_part,
@@ -33,6 +35,27 @@ impl Lines {
         }
     }
 
+    pub fn check_ahead(&mut self, crew: Crew) {
+        self.stream.crew = Some(crew);
+    }
+
+    /// Moves on if the next line is known to be a sound tour, which goes into `tour`. Returns whether
+    /// that is in its canonical form.
+    #[inline]
+    pub(super) fn advance_if_sound(&mut self, tour: &mut Vec<u32>) -> Result<Option<bool>> {
+        if self.stream.crew.is_none() || self.is_cut {
+            return Ok(None);
+        }
+        if std::mem::take(&mut self.follows_return) && self.stream.fill()?.starts_with(b"\n") {
+            self.stream.consume(1);
+        }
+        self.stream.fill()?;
+        let Some((sound, is_canonical)) = self.stream.take_sound() else { return Ok(None) };
+        tour.extend_from_slice(sound);
+        self.number += 1;
+        Ok(Some(is_canonical))
+    }
+
     /// Moves on to the next line or part, or returns `false` at the end.
     pub fn advance(&mut self) -> Result<bool> {
         self.bytes.clear();
@@ -40,7 +63,7 @@ impl Lines {
             (self.number, self.line_bytes) = (self.number + 1, 0);
         }
         loop {
-            let buffer = self.stream.fill_buf()?;
+            let buffer = self.stream.fill()?;
             if buffer.is_empty() {
                 return Ok(!self.bytes.is_empty());
             }

@@ -4,11 +4,13 @@
 //! and decides how the file is laid out. Each line then goes through `sieve`, which drops what is
 //! not part of a tour, and `grouper`, which knows where each tour ends.
 
+mod ahead;
 mod grouper;
 mod header;
 mod lexer;
 mod lines;
 mod outline;
+mod pieces;
 mod sieve;
 
 use std::collections::{HashSet, VecDeque};
@@ -16,6 +18,7 @@ use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytes;
 
+pub(super) use self::ahead::{Cells, Crew};
 use self::grouper::{Boundary, Grouper};
 use self::header::Header;
 use self::lexer::{Lexer, Line};
@@ -54,6 +57,11 @@ pub(super) struct TextRecords {
 pub(super) enum Next {
     /// A line of plain indices, which were put into the tour. Holds the line's number.
     Plain(u64),
+    /// The same for a line that is already known to be a sound tour.
+    Sound {
+        line: u64,
+        is_canonical: bool,
+    },
     Record(Record),
     End,
 }
@@ -121,6 +129,34 @@ impl TextRecords {
         self.outline.sieve.has_leading_label
     }
 
+    /// Whether each line is one tour, and has nothing else.
+    pub fn has_bare_rows(&self) -> bool {
+        let Sieve { header, has_leading_label, .. } = &self.outline.sieve;
+        self.outline.boundary == Boundary::Line
+            && !has_leading_label
+            && header.as_ref().is_none_or(|header| header.is_plain)
+    }
+
+    /// For a file that [has bare rows](Self::has_bare_rows).
+    pub fn check_ahead(&mut self, crew: Crew) {
+        self.lines.check_ahead(crew);
+    }
+
+    /// The next line, if it has been checked ahead and nothing waits before it.
+    #[inline]
+    pub fn next_if_sound(&mut self, tour: &mut Vec<u32>) -> Result<Option<Next>> {
+        if !(self.grouper.records.is_empty()
+            && self.sample.is_empty()
+            && self.possible_footer.is_empty())
+        {
+            return Ok(None);
+        }
+        Ok(self
+            .lines
+            .advance_if_sound(tour)?
+            .map(|is_canonical| Next::Sound { line: self.lines.number, is_canonical }))
+    }
+
     /// With `plain`, a line of nothing but indices goes straight there.
     pub fn next(&mut self, mut plain: Option<&mut Vec<u32>>) -> Result<Next> {
         loop {
@@ -160,13 +196,16 @@ impl TextRecords {
     }
 
     fn takes_plain_line(&self) -> bool {
-        let Sieve { header, has_leading_label, .. } = &self.outline.sieve;
-        (self.outline.boundary, self.outline.layout) == (Boundary::Line, Layout::Indices)
-            && !(*has_leading_label || self.lines.is_cut)
+        self.has_bare_rows()
+            && self.outline.layout == Layout::Indices
+            && !self.lines.is_cut
             && self.possible_footer.is_empty()
-            && header
+            && self
+                .outline
+                .sieve
+                .header
                 .as_ref()
-                .is_none_or(|header| header.is_plain && header.text.as_bytes() != self.lines.bytes)
+                .is_none_or(|header| header.text.as_bytes() != self.lines.bytes)
     }
 
     fn finish(&mut self) -> Next {

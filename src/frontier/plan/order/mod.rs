@@ -16,8 +16,13 @@ use super::model::Model;
 use super::schedule::TOO_MANY_SQUARES;
 use crate::frontier::failure::Result;
 use crate::frontier::step::choices::MAX_WIDTH;
+use crate::problem::Graph;
 use crate::random::Random;
 use crate::run::Job;
+
+/// A chain of so many trials takes about half a second, and longer ones find nothing better on 9x10.
+const TRIALS_PER_RIVAL: usize = 500_000;
+const MOST_RIVALS: f64 = 4096.0;
 
 /// A rough size of a job, before any signature is made.
 #[derive(Clone, Copy)]
@@ -54,9 +59,11 @@ pub(crate) fn guess(model: &Model, order: &[u32], tuning: &OrderTuning) -> Guess
 /// The signatures and the states of each layer, as [`guess`] has them, but for predicting costs.
 pub(crate) fn guessed_layers(model: &Model, order: &[u32]) -> Vec<(f64, f64)> {
     let choices_of_ends = choices_of_ends(model);
+    // A second free end only doubles the states, since symmetry keeps it out of most layers.
+    let for_ends = (choices_of_ends * choices_of_ends).min(8.0);
     let sizes = |layer: i32| {
         let signatures = (power(layer) / 8.0 + 1.0) * choices_of_ends;
-        (signatures, (power(layer * 4 / 3) / 32.0 + 10.0) * choices_of_ends * choices_of_ends)
+        (signatures, (power(layer * 4 / 3) / 32.0 + 10.0) * for_ends)
     };
     [0].into_iter().chain(logarithms(&model.graph, order, &SIGNATURES)).map(sizes).collect()
 }
@@ -99,8 +106,7 @@ pub(crate) fn find(
         orders.par_extend(beams);
         best = cheapest(orders);
     }
-    let anneals = graph.len() <= tuning.most_annealed_squares
-        && graph.vertices().all(|vertex| graph.degree(vertex) < anneal::TAKEN.into());
+    let anneals = can_anneal(graph, tuning);
     if !anneals && width(graph, &best) > MAX_WIDTH + MAX_WIDTH / 3 {
         return Err(TOO_MANY_SQUARES);
     }
@@ -148,4 +154,39 @@ pub(crate) fn find(
         trials *= 4;
     }
     if width(graph, &best) > MAX_WIDTH { Err(TOO_MANY_SQUARES) } else { Ok(Some(best)) }
+}
+
+/// `best` and the orders that about so many `seconds` more of annealing lead to, the cheapest first.
+pub(crate) fn rivals(
+    job: &Job,
+    model: &Model,
+    best: &[u32],
+    seconds: f64,
+) -> Result<Vec<Vec<u32>>> {
+    let (graph, tuning) = (&model.graph, &OrderTuning::COUNTING);
+    let chains =
+        (seconds / tuning.seconds_per_trial / TRIALS_PER_RIVAL as f64).min(MOST_RIVALS) as u64;
+    let chain = |chain| {
+        job.check()?;
+        Ok(anneal::anneal(
+            graph,
+            best.to_vec(),
+            TRIALS_PER_RIVAL,
+            tuning,
+            &mut Random::new(0, chain),
+        ))
+    };
+    let chains = if can_anneal(graph, tuning) { chains } else { 0 };
+    let mut orders: Vec<_> = (0..chains).into_par_iter().map(chain).collect::<Result<_>>()?;
+    orders.insert(0, best.to_vec());
+    orders.retain(|order| width(graph, order) <= MAX_WIDTH);
+    orders.sort_by_cached_key(|order| cost(graph, order, &tuning.state_factors).to_bits());
+    // Orders of one cost are nearly always images of each other.
+    orders.dedup_by_key(|order| cost(graph, order, &tuning.state_factors).to_bits());
+    Ok(orders)
+}
+
+fn can_anneal(graph: &Graph, tuning: &OrderTuning) -> bool {
+    (2..=tuning.most_annealed_squares).contains(&graph.len())
+        && graph.vertices().all(|vertex| graph.degree(vertex) < anneal::TAKEN.into())
 }

@@ -1,4 +1,4 @@
-//! The inner loop: builds one bucket by adding up the few buckets that lead to it.
+//! The inner loop for counts in whole words: builds one bucket by adding up the few that lead to it.
 //!
 //! Each state that flows in is added to a *slot* in an array of sums. There are three ways to find
 //! the slot, and to know afterwards which slots were used:
@@ -18,10 +18,12 @@
 
 use std::collections::HashMap;
 
+use super::advance::Inflow;
 use super::pairing::{Change, pairings};
-use super::renumber::Renumbering;
-use super::states::{Block, Bucket, Shape};
+use super::renumber::{MAX_TABLED_ENDS, Renumbering};
 use crate::frontier::failure::Result;
+use crate::frontier::store::block::Block;
+use crate::frontier::store::words::Shape;
 
 /// Set in the lowest word of a sum once its slot is on the list of those in use. A sum of 5 is
 /// then held as `LISTED + 5`. Sums stay far below this bit, so adding never disturbs it.
@@ -52,27 +54,19 @@ impl BucketTuning {
     };
 }
 
-/// A bucket of the layer before, with what one choice does to its states.
-pub(crate) struct Inflow<'a> {
-    pub bucket: Bucket<'a>,
-    pub ends: usize,
-    pub change: Change,
-    pub weight: u32,
-}
-
 /// One thread's working space. Between buckets, all sums are 0.
-pub(crate) struct Gatherer {
+pub(crate) struct WordGatherer {
     pub tuning: BucketTuning,
     sums: Vec<u64>,
     limbs: usize,
     /// The slots of `sums` that are in use.
     used: Vec<u32>,
     used_len: usize,
-    /// Where there are too many ranks to give each a slot, slots are handed out as ranks layer up.
+    /// Where there are too many ranks to give each a slot, slots are handed out as ranks turn up.
     rank_of_slot: Vec<u32>,
 }
 
-impl Gatherer {
+impl WordGatherer {
     pub fn new(tuning: BucketTuning) -> Self {
         let (sums, used, rank_of_slot) = Default::default();
         Self { tuning, sums, limbs: 0, used, used_len: 0, rank_of_slot }
@@ -86,7 +80,7 @@ impl Gatherer {
         tables: &Renumbering,
         block: &mut Block,
     ) -> Result<()> {
-        self.limbs = inflows.iter().map(|inflow| inflow.bucket.shape.limbs).max().unwrap_or(1);
+        self.limbs = inflows.iter().map(|inflow| inflow.bucket.shape().limbs).max().unwrap_or(1);
         match self.limbs {
             1 => self.gather_limbs::<1>(inflows, ends, tables, block),
             2 => self.gather_limbs::<2>(inflows, ends, tables, block),
@@ -155,7 +149,11 @@ impl Gatherer {
         if inflow.change == Change::Keep {
             return self.add::<LIMBS, LISTS>(inflow, |rank| rank);
         }
-        match tables.table(inflow.change, inflow.ends, inflow.bucket.len, dead) {
+        let is_tabled = inflow.ends <= MAX_TABLED_ENDS;
+        match is_tabled
+            .then(|| tables.table(inflow.change, inflow.ends, inflow.bucket.len))
+            .flatten()
+        {
             Some(table) => self.add::<LIMBS, LISTS>(inflow, |rank| table[rank as usize]),
             None => self.add::<LIMBS, LISTS>(inflow, |rank| {
                 inflow.change.apply(inflow.ends, rank).unwrap_or(dead)
@@ -236,7 +234,7 @@ impl Gatherer {
     ) -> Result<()> {
         let (limbs, ranks) = (self.limbs::<LIMBS>(), std::mem::take(&mut self.rank_of_slot));
         let shape = Shape { limbs: limbs + NEW_LIMBS, is_dense: DENSE };
-        block.push(len, shape, |first, words| {
+        block.push_words(len, shape, |first, words| {
             let states = words.chunks_exact_mut(shape.stride());
             if DENSE {
                 let sums = &mut self.sums[first * limbs..][..states.len() * limbs];

@@ -1,0 +1,41 @@
+//! Runs a hot loop with the instructions that this CPU has.
+//!
+//! Plain x86-64 lacks POPCNT, BMI2 and AVX2, and a binary must run on it. So the loop is compiled
+//! twice from one source, and the choice is made at run time. Setting `KTOUR_PORTABLE` picks the
+//! plain twin, which is how the tests reach it.
+
+/// Calls `work`. Only what is inlined into it is compiled twice, so mark the closure, and all that
+/// its loop calls, `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn tuned<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if has_extensions() {
+        #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,avx2")]
+        fn extended<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: `has_extensions` has found each of these features on this CPU.
+        #[expect(unsafe_code)]
+        return unsafe { extended(work) };
+    }
+    work()
+}
+
+/// Whether [`tuned`] uses more than the plain instructions.
+#[inline]
+pub(crate) fn has_extensions() -> bool {
+    static FOUND: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        let are_present = cfg_select! {
+            target_arch = "x86_64" => {
+                is_x86_feature_detected!("popcnt")
+                    && is_x86_feature_detected!("lzcnt")
+                    && is_x86_feature_detected!("bmi1")
+                    && is_x86_feature_detected!("bmi2")
+                    && is_x86_feature_detected!("avx2")
+            }
+            _ => false,
+        };
+        are_present && std::env::var_os("KTOUR_PORTABLE").is_none()
+    });
+    *FOUND
+}

@@ -1,0 +1,111 @@
+//! Looks for a better order for a long count, with effort in proportion to it.
+
+use super::costs::{self, Costs};
+use crate::frontier::failure::{Failure, Result};
+use crate::frontier::plan::FrontierPlan;
+use crate::frontier::plan::order::{self, OrderTuning};
+use crate::frontier::step::bounds::StateBounds;
+use crate::frontier::step::layers::Pass;
+use crate::run::{Job, Shard};
+
+/// For a shorter count on one core, the first search has had its share.
+const FEWEST_SECONDS: f64 = 100.0;
+/// The shares of a count's time that go on more annealing, and on measuring the orders that it finds.
+/// The real sizes of the best few orders differ by about a twentieth, so more would not pay.
+const SHARE_FOR_ANNEALING: f64 = 0.02;
+const SHARE_FOR_MEASURING: f64 = 0.06;
+/// One core's time to find a signature and bound its bucket.
+const SECONDS_PER_MEASURED_SIGNATURE: f64 = 1.5e-7;
+/// The first release could count shards with up to about so many guessed signatures. Those are still
+/// planned as it planned them, so that its shards merge with new ones.
+const MOST_RELEASED_SIGNATURES: f64 = 3e8;
+
+impl FrontierPlan {
+    /// The plan for a count that has not begun. It depends on the model and the number of shards alone.
+    pub fn refined(self, job: &Job, shard: Shard) -> Result<Self> {
+        if shard != Shard::WHOLE && self.is_cut_as_released() {
+            return Ok(self);
+        }
+        self.check_count_fits(job, shard)?;
+        match self.model.with_centre_last() {
+            Some(model) => Self::with_order(model, self.order().to_vec())?.reordered(job, shard),
+            None => self.reordered(job, shard),
+        }
+    }
+
+    fn reordered(self, job: &Job, shard: Shard) -> Result<Self> {
+        // Every shard does all of this again.
+        let seconds = self.costs_of(&self.guessed_bounds()).total_seconds() / shard.count() as f64;
+        if seconds < FEWEST_SECONDS {
+            return Ok(self);
+        }
+        let measuring = self.all_signatures() * SECONDS_PER_MEASURED_SIGNATURE;
+        self.best_of(
+            job,
+            SHARE_FOR_ANNEALING * seconds,
+            1 + (SHARE_FOR_MEASURING * seconds / measuring) as usize,
+        )
+    }
+
+    pub(super) fn is_cut_as_released(&self) -> bool {
+        self.guess(&OrderTuning::COUNTING).signatures <= MOST_RELEASED_SIGNATURES
+    }
+
+    /// Anneals for so long, and ranks the `most_measured` cheapest orders by the bounds on their layers.
+    fn best_of(self, job: &Job, seconds: f64, most_measured: usize) -> Result<Self> {
+        let mut orders =
+            job.pool.install(|| order::rivals(job, &self.model, self.order(), seconds))?;
+        orders.truncate(most_measured);
+        let (mut best, is_contest) = (None, orders.len() > 1);
+        for order in orders.into_iter().filter(|order| is_contest || order != self.order()) {
+            let plan = Self::with_order(self.model.clone(), order)?;
+            let seconds = match is_contest.then(|| plan.measured_bounds(job)) {
+                None => 0.0,
+                Some(Err(Failure::TooWide { .. })) => continue,
+                Some(bounds) => plan.costs_of(&bounds?).total_seconds(),
+            };
+            if best.as_ref().is_none_or(|&(least, _)| seconds < least) {
+                best = Some((seconds, plan));
+            }
+        }
+        Ok(best.map_or(self, |(_, plan)| plan))
+    }
+
+    pub(super) fn guessed_bounds(&self) -> StateBounds {
+        StateBounds::of_sizes(&order::guessed_layers(&self.model, self.order()))
+    }
+
+    pub(super) fn measured_bounds(&self, job: &Job) -> Result<StateBounds> {
+        let budget = self.budget(job)?;
+        let pass = Pass { job, budget: &budget, steps: &self.schedule.steps };
+        job.pool.install(|| StateBounds::new(pass, &pass.live_layers()?))
+    }
+
+    pub(super) fn costs_of(&self, bounds: &StateBounds) -> Costs {
+        Costs::new(bounds, costs::bits_per_step(&self.model.graph), None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frontier::Model;
+    use crate::problem::Problem;
+    use crate::{Query, Run};
+
+    #[test]
+    fn the_order_that_wins_has_the_smallest_real_layers() {
+        let (run, query) = (Run::new(), Query::new("6x6".parse().unwrap()));
+        let (job, model) = (Job::new(&run).unwrap(), Model::of(&Problem::new(&query).unwrap()));
+        let plan_of = |order| FrontierPlan::with_order(model.clone(), order).unwrap();
+        let seconds = |plan: FrontierPlan| {
+            plan.costs_of(&plan.measured_bounds(&job).unwrap()).total_seconds()
+        };
+        let by_rows = Vec::from_iter(0..36);
+        let rivals = order::rivals(&job, &model, &by_rows, 0.5).unwrap();
+        let all = Vec::from_iter(rivals.into_iter().map(|order| seconds(plan_of(order))));
+        let winner = seconds(plan_of(by_rows.clone()).best_of(&job, 0.5, usize::MAX).unwrap());
+        assert_eq!(winner, all.into_iter().fold(f64::INFINITY, f64::min));
+        assert!(winner < seconds(plan_of(by_rows)) / 1.5);
+    }
+}

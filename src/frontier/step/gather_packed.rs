@@ -1,0 +1,408 @@
+//! The inner loop for packed counts: builds one bucket by adding up the few that lead to it.
+//!
+//! Each number that flows in is added to an array of sums, at its new rank. Where the ranks are far
+//! more than the states, the states are sorted by their new ranks instead. Planes are added one at
+//! a time, and what a sum has above its lowest 32 bits is carried into the next.
+
+use std::num::Wrapping;
+use std::ops::{AddAssign, Mul};
+use std::sync::Arc;
+
+use bitpacking::{BitPacker, BitPacker4x};
+
+use super::advance::Inflow;
+use super::pairing::{Change, pairings};
+use super::renumber::{Map, Renumbering, Stretch};
+use crate::cpu;
+use crate::frontier::budget::{Budget, Claim};
+use crate::frontier::failure::Result;
+use crate::frontier::store::block::Block;
+use crate::frontier::store::packed::{CHUNK, ChunkWriter, MOST_PLANES, Ranks, Unpacker};
+
+/// Sorting a state costs about as much as scanning so many sums.
+const RANKS_PER_STATE_FOR_SORTING: usize = 64;
+/// With so many of its 128 numbers not 0, a run is about as small as a list, and quicker.
+const FEWEST_IN_RUN: usize = 48;
+
+/// A sum is 32 bits wide where no count can be wider, which halves the memory that it sweeps.
+trait Sum: Copy + Default + AddAssign + Mul<Output = Self> {
+    fn of(number: u32) -> Self;
+
+    /// Takes the lowest 32 bits off.
+    fn take_low(&mut self) -> u32;
+}
+
+impl Sum for Wrapping<u32> {
+    #[inline(always)]
+    fn of(number: u32) -> Self {
+        Self(number)
+    }
+
+    #[inline(always)]
+    fn take_low(&mut self) -> u32 {
+        std::mem::take(self).0
+    }
+}
+
+impl Sum for Wrapping<u64> {
+    #[inline(always)]
+    fn of(number: u32) -> Self {
+        Self(number.into())
+    }
+
+    #[inline(always)]
+    fn take_low(&mut self) -> u32 {
+        std::mem::replace(self, *self >> 32).0 as u32
+    }
+}
+
+/// One thread's working space. Between buckets, all sums are 0.
+pub(crate) struct PackedGatherer {
+    budget: Arc<Budget>,
+    /// The most bytes of sums.
+    allowance: usize,
+    /// Also seen as twice as many narrow ones.
+    sums: Vec<Wrapping<u64>>,
+    _claim: Option<Claim>,
+    unpacker: Unpacker,
+    list: List,
+}
+
+impl PackedGatherer {
+    pub fn new(budget: &Arc<Budget>, allowance: usize) -> Self {
+        let list = List { ranks: [0; 2 * CHUNK], numbers: [0; 2 * CHUNK], len: 0 };
+        Self {
+            budget: Arc::clone(budget),
+            allowance,
+            sums: Vec::new(),
+            _claim: None,
+            unpacker: Unpacker::new(),
+            list,
+        }
+    }
+
+    /// Adds to `block` the bucket of pairings of `ends` ends that `inflows` make.
+    #[inline(always)]
+    pub fn gather(
+        &mut self,
+        inflows: &mut [Inflow],
+        ends: usize,
+        tables: &Renumbering,
+        block: &mut Block,
+    ) -> Result<()> {
+        let (ranks, bits) = (pairings(ends), most_bits(inflows));
+        let planes = bits.div_ceil(32) as usize;
+        assert!(planes <= MOST_PLANES, "counts this long are kept in words");
+        // After the last chunk is one more sum, for the states in which a cycle closes too soon.
+        let words = (ranks.next_multiple_of(CHUNK) + 2) / if planes > 1 { 1 } else { 2 };
+        let incoming: usize = inflows.iter().map(|inflow| inflow.bucket.len).sum();
+        let is_sparse = ranks > RANKS_PER_STATE_FOR_SORTING * (incoming + CHUNK);
+
+        let mut writer = ChunkWriter::new(block, BitPacker4x::new());
+        if is_sparse || 8 * words > self.allowance.max(16 * incoming) {
+            self.sort(inflows, planes, tables, &mut writer)?;
+            return writer.finish();
+        }
+        if self.sums.len() < words {
+            (self.sums, self._claim) = (Vec::new(), None);
+            (self._claim, self.sums) =
+                (Some(self.budget.claim(8 * words)?), vec![Wrapping(0); words]);
+        }
+        let (sums, unpacker, list) = (&mut self.sums[..words], &mut self.unpacker, &mut self.list);
+        for plane in 0..planes {
+            if planes == 1 {
+                let sums: &mut [Wrapping<u32>] = bytemuck::cast_slice_mut(sums);
+                add_plane(sums, inflows, plane, tables, unpacker);
+                write_plane(sums, ranks, plane, list, &mut writer)?;
+            } else {
+                add_plane(sums, inflows, plane, tables, unpacker);
+                write_plane(sums, ranks, plane, list, &mut writer)?;
+            }
+        }
+        writer.finish()
+    }
+
+    #[inline(never)]
+    fn sort(
+        &mut self,
+        inflows: &mut [Inflow],
+        planes: usize,
+        tables: &Renumbering,
+        writer: &mut ChunkWriter,
+    ) -> Result<()> {
+        let incoming: usize = inflows.iter().map(|inflow| inflow.bucket.len).sum();
+        let _claim = (incoming > 1 << 12).then(|| self.budget.claim(16 * incoming)).transpose()?;
+        let mut states: Vec<(u32, Wrapping<u64>)> = Vec::with_capacity(incoming);
+        for plane in 0..planes {
+            for Inflow { bucket, ends, change, weight } in &mut *inflows {
+                let mut stretch = Stretch::NONE;
+                while let Some(chunk) = bucket.next_chunk(plane) {
+                    let (ranks, numbers) = self.unpacker.unpack(chunk);
+                    for (index, &number) in numbers.iter().enumerate().filter(|entry| *entry.1 != 0)
+                    {
+                        let rank = match ranks {
+                            Ranks::From(first) => first + index as u32,
+                            Ranks::Listed(list) => list[index],
+                        };
+                        if !(stretch.from..stretch.to).contains(&rank) {
+                            stretch = tables.stretch(*change, *ends, rank, numbers.len());
+                        }
+                        let sum = Wrapping(u64::from(number) * u64::from(*weight));
+                        states.extend(stretch.renumber(rank).map(|rank| (rank, sum)));
+                    }
+                }
+            }
+            states.sort_unstable_by_key(|state| state.0);
+            states.dedup_by(|later, kept| {
+                kept.1 += if later.0 == kept.0 { later.1 } else { Wrapping(0) };
+                later.0 == kept.0
+            });
+            for (rank, sum) in &mut states {
+                self.list.push(*rank, sum.take_low());
+                self.list.write_if_full(plane, writer)?;
+            }
+            self.list.write(plane, writer)?;
+            states.retain(|state| state.1 != Wrapping(0));
+        }
+        Ok(())
+    }
+}
+
+/// A bound on the bits of the new counts. A join takes up to `ends - 2` pairings to one.
+#[inline(always)]
+fn most_bits(inflows: &[Inflow]) -> u32 {
+    let widest = inflows.iter().map(|inflow| inflow.bucket.bits()).max().unwrap_or(0);
+    // In 256ths of 2 to the power `widest`, rounded up.
+    let share = |inflow: &Inflow| {
+        let merged =
+            if let Change::Join(..) = inflow.change { inflow.ends.max(3) as u64 - 2 } else { 1 };
+        (merged * u64::from(inflow.weight)) << 8_u32.saturating_sub(widest - inflow.bucket.bits())
+    };
+    widest + inflows.iter().map(share).sum::<u64>().div_ceil(256).next_power_of_two().ilog2()
+}
+
+#[inline(always)]
+fn add_plane<S: Sum>(
+    sums: &mut [S],
+    inflows: &mut [Inflow],
+    plane: usize,
+    tables: &Renumbering,
+    unpacker: &mut Unpacker,
+) {
+    for inflow in inflows {
+        // Nearly every weight is 1, and a loop that knows so is shorter.
+        match inflow.weight {
+            1 => cpu::tuned(
+                #[inline(always)]
+                || add_inflow(sums, inflow, plane, tables, unpacker, S::of),
+            ),
+            weight => add_inflow(sums, inflow, plane, tables, unpacker, |number| {
+                S::of(number) * S::of(weight)
+            }),
+        }
+    }
+}
+
+#[inline(always)]
+fn add_inflow<S: Sum>(
+    sums: &mut [S],
+    inflow: &mut Inflow,
+    plane: usize,
+    tables: &Renumbering,
+    unpacker: &mut Unpacker,
+    weighted: impl Fn(u32) -> S + Copy,
+) {
+    let mut stretch = Stretch::NONE;
+    while let Some(chunk) = inflow.bucket.next_chunk(plane) {
+        let (mut ranks, mut numbers) = unpacker.unpack(chunk);
+        while !numbers.is_empty() {
+            let (Ranks::From(first) | Ranks::Listed(&[first, ..])) = ranks else { break };
+            if !(stretch.from..stretch.to).contains(&first) {
+                stretch = tables.stretch(
+                    inflow.change,
+                    inflow.ends,
+                    first,
+                    numbers.len() + inflow.bucket.len,
+                );
+            }
+            let (len, rest) = match ranks {
+                Ranks::From(_) => {
+                    (numbers.len().min((stretch.to - first) as usize), Ranks::From(stretch.to))
+                }
+                Ranks::Listed(list) if list[list.len() - 1] < stretch.to => (list.len(), ranks),
+                Ranks::Listed(list) => {
+                    let len = list.partition_point(|&rank| rank < stretch.to);
+                    (len, Ranks::Listed(&list[len..]))
+                }
+            };
+            add_stretch(sums, &stretch, ranks, &numbers[..len], weighted);
+            (ranks, numbers) = (rest, &numbers[len..]);
+        }
+    }
+}
+
+/// Adds numbers whose ranks all lie in one stretch.
+#[inline(always)]
+fn add_stretch<S: Sum>(
+    sums: &mut [S],
+    stretch: &Stretch,
+    ranks: Ranks,
+    numbers: &[u32],
+    weighted: impl Fn(u32) -> S,
+) {
+    let (from, width) = (stretch.from, stretch.width as usize);
+    let sums = &mut sums[stretch.offset as usize..][..width + 1];
+    // What closes a cycle lands on the sum after the stretch, which is then put back. That spares a
+    // branch, and is the only place where a sum can wrap.
+    let beyond = sums[width];
+    match (stretch.map, ranks) {
+        (Map::AllClose, _) => {}
+        (Map::Same, Ranks::From(first)) => {
+            let sums = sums[(first - from) as usize..].iter_mut();
+            sums.zip(numbers).for_each(|(sum, &number)| *sum += weighted(number));
+        }
+        (Map::Same, Ranks::Listed(list)) => {
+            scatter(sums, list, numbers, |rank| rank - from, weighted)
+        }
+        (Map::Table(table), Ranks::From(first)) => {
+            scatter(sums, &table[(first - from) as usize..], numbers, |place| place, weighted);
+        }
+        (Map::Table(table), Ranks::Listed(list)) => {
+            scatter(sums, list, numbers, |rank| table[(rank - from) as usize], weighted);
+        }
+        (Map::Worked(change, ends), _) => {
+            for (index, &number) in numbers.iter().enumerate() {
+                let rank = match ranks {
+                    Ranks::From(first) => first + index as u32,
+                    Ranks::Listed(list) => list[index],
+                };
+                sums[change.apply(ends, rank - from).map_or(width, |place| place as usize)] +=
+                    weighted(number);
+            }
+        }
+    }
+    sums[width] = beyond;
+}
+
+/// Adds each number at the place that its key gives. Most of a large count is spent here, so the
+/// loop takes eight at a time.
+#[inline(always)]
+fn scatter<S: Sum>(
+    sums: &mut [S],
+    keys: &[u32],
+    numbers: &[u32],
+    place: impl Fn(u32) -> u32,
+    weighted: impl Fn(u32) -> S,
+) {
+    let (keys, last_keys) = keys[..numbers.len()].as_chunks::<8>();
+    let (numbers, last_numbers) = numbers.as_chunks::<8>();
+    for (keys, numbers) in keys.iter().zip(numbers) {
+        for lane in 0..8 {
+            sums[place(keys[lane]) as usize] += weighted(numbers[lane]);
+        }
+    }
+    for (&key, &number) in last_keys.iter().zip(last_numbers) {
+        sums[place(key) as usize] += weighted(number);
+    }
+}
+
+/// Takes the lowest 32 bits off the sums of so many ranks, and writes them.
+#[inline(always)]
+fn write_plane<S: Sum>(
+    sums: &mut [S],
+    ranks: usize,
+    plane: usize,
+    list: &mut List,
+    writer: &mut ChunkWriter,
+) -> Result<()> {
+    let mut numbers = [0; CHUNK];
+    for (first, sums) in (0..ranks).step_by(CHUNK).zip(sums.as_chunks_mut::<CHUNK>().0) {
+        // A bucket of up to six ends has 15 ranks, and need not sweep a whole chunk.
+        let (bits, used) = match ranks {
+            ..16 => take_low(&mut sums[..16], &mut numbers[..16]),
+            _ => take_low(sums, &mut numbers),
+        };
+        if used >= FEWEST_IN_RUN || (ranks <= CHUNK && 8 * used >= ranks) {
+            writer.write(
+                plane,
+                Ranks::From(first as u32),
+                &numbers,
+                CHUNK.min(ranks - first),
+                bits,
+            )?;
+        } else if used > 0 {
+            list.push_nonzero(first as u32, &numbers);
+            list.write_if_full(plane, writer)?;
+        }
+    }
+    list.write(plane, writer)
+}
+
+/// Returns the bits of the largest number, and how many are not 0.
+#[inline(always)]
+fn take_low<S: Sum>(sums: &mut [S], numbers: &mut [u32]) -> (u8, usize) {
+    let (mut any, mut used) = (0, 0_u32);
+    for (sum, number) in sums.iter_mut().zip(numbers) {
+        *number = sum.take_low();
+        (any, used) = (any | *number, used + u32::from(*number != 0));
+    }
+    (bits_of(any), used as usize)
+}
+
+#[inline(always)]
+fn bits_of(number: u32) -> u8 {
+    (u32::BITS - number.leading_zeros()) as u8
+}
+
+/// Ranks and their numbers that wait to fill a chunk.
+struct List {
+    ranks: [u32; 2 * CHUNK],
+    numbers: [u32; 2 * CHUNK],
+    len: usize,
+}
+
+impl List {
+    #[inline(always)]
+    fn push(&mut self, rank: u32, number: u32) {
+        (self.ranks[self.len], self.numbers[self.len]) = (rank, number);
+        self.len += usize::from(number != 0);
+    }
+
+    #[inline(always)]
+    fn push_nonzero(&mut self, first: u32, numbers: &[u32; CHUNK]) {
+        let mut len = self.len;
+        for (first, numbers) in (first..).step_by(64).zip(numbers.as_chunks::<64>().0) {
+            // The compiler makes this mask with a few vector comparisons.
+            let mut used =
+                (0..64).fold(0, |used, lane| used | u64::from(numbers[lane] != 0) << lane);
+            while used != 0 {
+                let lane = used.trailing_zeros();
+                (self.ranks[len % (2 * CHUNK)], self.numbers[len % (2 * CHUNK)]) =
+                    (first + lane, numbers[lane as usize % 64]);
+                (len, used) = (len + 1, used & (used - 1));
+            }
+        }
+        self.len = len;
+    }
+
+    #[inline(always)]
+    fn write_if_full(&mut self, plane: usize, writer: &mut ChunkWriter) -> Result<()> {
+        if self.len >= CHUNK { self.write(plane, writer) } else { Ok(()) }
+    }
+
+    /// Writes one chunk's worth, or all that there is.
+    #[inline(always)]
+    fn write(&mut self, plane: usize, writer: &mut ChunkWriter) -> Result<()> {
+        let len = self.len.min(CHUNK);
+        let Some(&last) = self.ranks[..len].last() else { return Ok(()) };
+        self.ranks[len..CHUNK].fill(last);
+        self.numbers[len..CHUNK].fill(0);
+        let numbers = &self.numbers.as_chunks().0[0];
+        let bits = bits_of(numbers.iter().fold(0, |any, number| any | number));
+        writer.write(plane, Ranks::Listed(&self.ranks[..CHUNK]), numbers, len, bits)?;
+        self.ranks.copy_within(len..self.len, 0);
+        self.numbers.copy_within(len..self.len, 0);
+        self.len -= len;
+        Ok(())
+    }
+}

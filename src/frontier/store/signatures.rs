@@ -1,0 +1,157 @@
+//! The sorted signatures between two steps: plain while they are in use, and packed otherwise.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::frontier::budget::{Budget, Claim};
+use crate::frontier::failure::Result;
+use crate::huge_pages;
+
+/// A layer of fewer is not worth packing, and a larger one is packed in runs of so many.
+const RUN: usize = 1 << 14;
+
+/// In ascending order.
+pub(crate) struct Signatures {
+    values: Vec<u64>,
+    _claim: Claim,
+}
+
+impl Signatures {
+    pub fn concat(budget: &Arc<Budget>, runs: &[impl AsRef<[u64]>]) -> Result<Self> {
+        let len = runs.iter().map(|run| run.as_ref().len()).sum();
+        let (claim, mut values) = (budget.claim(8 * len)?, huge_pages::zeroed(len));
+        // Most of the time goes on touching fresh memory, which threads can share.
+        let mut rest = &mut values[..];
+        let copies: Vec<_> = runs
+            .iter()
+            .map(AsRef::as_ref)
+            .filter_map(|run| Some((rest.split_off_mut(..run.len())?, run)))
+            .collect();
+        copies.into_par_iter().with_min_len(8).for_each(|(place, run)| place.copy_from_slice(run));
+        Ok(Self { values, _claim: claim })
+    }
+}
+
+impl Deref for Signatures {
+    type Target = [u64];
+
+    fn deref(&self) -> &[u64] {
+        &self.values
+    }
+}
+
+/// A layer's signatures, at rest.
+pub(crate) struct Layer {
+    len: usize,
+    /// The bits that are set in any signature.
+    pub bits_in_use: u64,
+    form: Form,
+}
+
+enum Form {
+    Plain(Arc<Signatures>),
+    Packed(Vec<Run>, Claim),
+}
+
+/// Each signature as its distance from the one before. Most differ only in their low digits. For the
+/// few others, the gap is 0 and the signature is in `leaps`.
+#[derive(PartialEq)]
+struct Run {
+    gaps: Box<[u16]>,
+    leaps: Box<[u64]>,
+}
+
+impl Run {
+    fn new(signatures: &[u64]) -> Self {
+        let mut leaps = vec![signatures[0]];
+        let gap = |&[before, signature]: &[u64; 2]| {
+            u16::try_from(signature - before).unwrap_or_else(|_| {
+                leaps.push(signature);
+                0
+            })
+        };
+        let gaps = [0].into_iter().chain(signatures.array_windows().map(gap)).collect();
+        Self { gaps, leaps: leaps.into() }
+    }
+
+    fn unpack(&self, signatures: &mut [u64]) {
+        let (mut latest, mut leaps) = (0, self.leaps.iter());
+        for (signature, &gap) in signatures.iter_mut().zip(&self.gaps) {
+            latest = if gap == 0 {
+                *leaps.next().expect("a gap of 0 has its leap")
+            } else {
+                latest + u64::from(gap)
+            };
+            *signature = latest;
+        }
+    }
+}
+
+impl Layer {
+    pub fn new(budget: &Arc<Budget>, signatures: &Arc<Signatures>) -> Result<Self> {
+        let (len, bits_in) =
+            (signatures.len(), |run: &[u64]| run.iter().fold(0, |any, signature| any | signature));
+        if len < RUN {
+            return Ok(Self {
+                len,
+                bits_in_use: bits_in(signatures),
+                form: Form::Plain(Arc::clone(signatures)),
+            });
+        }
+        let (runs, bits): (Vec<_>, Vec<_>) =
+            signatures.par_chunks(RUN).map(|run| (Run::new(run), bits_in(run))).unzip();
+        let claim =
+            budget.claim(2 * len + 8 * runs.iter().map(|run| run.leaps.len()).sum::<usize>())?;
+        Ok(Self { len, bits_in_use: bits_in(&bits), form: Form::Packed(runs, claim) })
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn open(&self, budget: &Arc<Budget>) -> Result<Arc<Signatures>> {
+        match &self.form {
+            Form::Plain(signatures) => Ok(Arc::clone(signatures)),
+            Form::Packed(runs, _claim) => {
+                let (claim, mut values) =
+                    (budget.claim(8 * self.len)?, huge_pages::zeroed(self.len));
+                values.par_chunks_mut(RUN).zip(runs).for_each(|(values, run)| run.unpack(values));
+                Ok(Arc::new(Signatures { values, _claim: claim }))
+            }
+        }
+    }
+}
+
+impl PartialEq for Layer {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.form, &other.form) {
+            (Form::Plain(own), Form::Plain(other)) => own.values == other.values,
+            (Form::Packed(own, _), Form::Packed(other, _)) => own == other,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Layer {}
+
+impl Hash for Layer {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // A sample is enough to tell layers apart.
+        self.len.hash(state);
+        match &self.form {
+            Form::Plain(signatures) => signatures
+                .iter()
+                .step_by(self.len / 64 + 1)
+                .for_each(|signature| signature.hash(state)),
+            Form::Packed(runs, _) => runs.iter().for_each(|run| run.leaps[0].hash(state)),
+        }
+    }
+}
+
+/// How many signatures a task takes: few enough to share out, many enough to be worth it.
+pub(crate) fn chunk_len(signatures: usize) -> usize {
+    (signatures / (16 * rayon::current_num_threads())).clamp(1 << 10, 1 << 14)
+}

@@ -1,0 +1,116 @@
+//! The states between two steps, in blocks. Each block is in memory, in a scratch file, or in both.
+
+use std::sync::Arc;
+
+use bitpacking::{BitPacker, BitPacker4x};
+use num_bigint::BigUint;
+
+use super::block::{Block, Bucket, StoredBlock};
+use super::packed::{CHUNK, ChunkWriter, Ranks, Unpacker};
+use super::scratch::Scratch;
+use super::words::Shape;
+use crate::frontier::budget::Budget;
+use crate::frontier::failure::Result;
+
+/// Which way the buckets of a layer hold their counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Packing {
+    Words,
+    Bits,
+}
+
+/// One block's home. It is empty before the block is made, and after its last use.
+#[derive(Default)]
+pub(crate) struct Shelf {
+    pub held: Option<Block>,
+    stored: Option<StoredBlock>,
+    pub bytes: usize,
+    /// The counts in all its buckets.
+    len: u64,
+}
+
+impl Shelf {
+    pub fn holding(block: Block) -> Self {
+        let len = block.buckets().map(|bucket| bucket.len as u64).sum();
+        Self { bytes: block.bytes(), len, held: Some(block), stored: None }
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.stored.is_some()
+    }
+
+    /// Frees the block's memory, after writing it to a file unless it is in one already.
+    pub fn evict(&mut self, scratch: &Scratch) -> Result<()> {
+        if let (Some(block), None) = (&self.held, &self.stored) {
+            self.stored = Some(block.store(scratch)?);
+        }
+        self.held = None;
+        Ok(())
+    }
+
+    pub fn load(&mut self, budget: &Arc<Budget>) -> Result<()> {
+        if let (None, Some(stored)) = (&self.held, &self.stored) {
+            self.held = Some(stored.load(budget)?);
+        }
+        Ok(())
+    }
+}
+
+pub(crate) struct States {
+    pub shelves: Vec<Shelf>,
+    /// Each block has 2 to this power buckets, but for the last.
+    pub block_bits: u32,
+    pub packing: Packing,
+}
+
+impl States {
+    /// The empty board, which there is one way to reach.
+    pub fn initial(budget: &Arc<Budget>, packing: Packing) -> Result<Self> {
+        let mut block = Block::new(budget, 1)?;
+        if packing == Packing::Words {
+            block.push_words(1, Shape { limbs: 1, is_dense: true }, |_, count| count.fill(1))?;
+        } else {
+            let (mut writer, mut counts) =
+                (ChunkWriter::new(&mut block, BitPacker4x::new()), [0; CHUNK]);
+            counts[0] = 1;
+            writer.write(0, Ranks::From(0), &counts, 1, 1)?;
+            writer.finish()?;
+        }
+        Ok(Self { shelves: vec![Shelf::holding(block)], block_bits: 0, packing })
+    }
+
+    #[inline(always)]
+    pub fn bucket(&self, index: usize) -> Bucket<'_> {
+        let block = self.shelves[index >> self.block_bits].held.as_ref();
+        block
+            .expect("a block is loaded before it is read")
+            .bucket(index & ((1 << self.block_bits) - 1))
+    }
+
+    /// The count of a layer that has one state at most, as the last one does.
+    pub fn total(&self) -> BigUint {
+        let mut total = BigUint::ZERO;
+        match (self.shelves.first().map(|_| self.bucket(0)), self.packing) {
+            (None, _) => {}
+            (Some(bucket), Packing::Words) => {
+                bucket.for_each_state::<0>(|_, count| total += BigUint::from_slice(count));
+            }
+            (Some(mut bucket), Packing::Bits) => {
+                for plane in 0..bucket.bits().div_ceil(32) as usize {
+                    if let Some(chunk) = bucket.next_chunk(plane) {
+                        total += BigUint::from(Unpacker::new().unpack(chunk).1[0]) << (32 * plane);
+                    }
+                }
+            }
+        }
+        total
+    }
+
+    pub fn len(&self) -> u64 {
+        self.shelves.iter().map(|shelf| shelf.len).sum()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.shelves.iter().map(|shelf| shelf.bytes).sum()
+    }
+}
