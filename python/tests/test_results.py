@@ -60,6 +60,13 @@ def test_every_job_gives_what_the_command_does(board, options, flags):
     assert ktour.verify(board, tours, **options).all()
 
 
+def test_a_sampling_method_can_be_named():
+    rows = ktour.sample("5x8", 20, seed=1, method=2)
+    assert (rows == ktour.Sampler("5x8", seed=1, method=2)[0:20]).all()
+    assert (rows != ktour.sample("5x8", 20, seed=1)).any()
+    assert ktour.verify("5x8", rows).all()
+
+
 def test_counts_have_any_size_and_tables_have_the_commands_entries():
     assert ktour.count("3x300") == int(command("count 3x300")) > 2**128
     table = {(a, b): count for a, b, count in rows("count 5 --by ends --format csv").tolist()}

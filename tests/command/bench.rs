@@ -22,3 +22,43 @@ fn workloads_do_fixed_work_and_check_their_answers() {
     assert_eq!(table.lines().map(row).collect::<Vec<_>>(), expected);
     assert!(shell.text("p.svg").contains("ideal"));
 }
+
+#[test]
+fn a_labelled_result_is_saved_shown_and_compared_with_those_of_the_release() {
+    let shell = Shell::with_files("tests/data/format-1");
+    let table =
+        shell.ok("ktour bench --workload frontier -j 1,2 --repeat 1 --label '=<new>' -o new.json");
+    assert!(table.starts_with("=<new>: ") && table.contains("frontier-small-v1"));
+    let table = shell.ok("ktour bench --compare bench.json bench.csv new.json --plot p.svg");
+    assert!(
+        table.contains("=<new> did not run search-small-v1") && table.contains("1.00x"),
+        "{table}"
+    );
+    assert!(shell.text("p.svg").contains("=&lt;new&gt;"));
+    assert!(
+        shell.ok("ktour bench --compare bench.json new.json --format csv").contains(",'=<new>,")
+    );
+}
+
+#[test]
+fn ratios_are_taken_at_one_thread_and_at_the_best_and_never_across_versions() {
+    let shell = Shell::new();
+    let save = |name: &str, version: u32, rates: [u32; 2]| {
+        let row = |(threads, rate)| {
+            format!("search-small-v{version},,{threads},{rate},nodes,chip,2,0.1.0\n")
+        };
+        let header = "workload,split_depth,threads,work_per_second,unit,cpu,cores,version\n";
+        shell.write(name, header.to_owned() + &String::from_iter((1..).zip(rates).map(row)));
+    };
+    save("a.csv", 1, [100, 200]);
+    save("b.csv", 1, [300, 250]);
+    save("c.csv", 2, [100, 200]);
+    assert_eq!(
+        shell.ok("ktour bench --compare a.csv b.csv --format csv | cut -d, -f2-4,6"),
+        "at,machine,threads,ratio\n1 thread,a,1,1.0\n1 thread,b,1,3.0\nbest,a,2,1.0\nbest,b,1,1.5\n"
+    );
+    assert!(shell.ok("ktour bench --compare a.csv b.csv c.csv").contains("different versions"));
+    shell.fails("ktour bench --compare a.csv c.csv", 2, "different versions");
+    shell.fails("echo 1728 > x; ktour bench --compare a.csv x", 2, "not a saved result");
+    shell.fails("ktour bench --compare a.csv b.csv -o a.csv", 2, "a.csv");
+}

@@ -35,7 +35,12 @@ fn run_with_kills(shell: &Shell, job: &str) -> String {
 
 #[test]
 fn counts_survive_kills() {
-    for job in ["count 5x10 --closed --engine search", "count 7x8 --start a1"] {
+    for job in [
+        "count 5x10 --closed --engine search",
+        "count 7 --start a1",
+        "count 4x30",
+        "count 5x9 --engine frontier",
+    ] {
         let shell = Shell::new();
         let count = shell.ok(&format!("ktour {job}"));
         assert_eq!(run_with_kills(&shell, job), count);

@@ -60,3 +60,10 @@ fn faults_are_drawn_on_request() {
     );
     assert!(!shell.ok("ktour solve 3x4 | ktour draw 3x4 - --allow-faults").contains("fault"));
 }
+
+#[test]
+fn the_columns_of_a_parquet_file_are_read_side_by_side() {
+    let shell = Shell::new();
+    shell.ok("ktour list 5x6 -o t.csv; ktour list 5x6 --memory 8MiB -o t.parquet");
+    shell.ok("set -e; for i in $(seq 10); do ktour convert 5x6 t.parquet -j 8 --format csv | cmp - t.csv; done");
+}

@@ -70,7 +70,14 @@ fn counts_as_csv_json_and_a_grid() {
 #[test]
 fn hopeless_counts_give_up_and_impossible_ones_are_zero() {
     let shell = Shell::new();
-    for job in ["20", "10", "12 --closed", "2000", "8 --closed --memory 16MiB"] {
+    for job in [
+        "20",
+        "10",
+        "10 --closed --memory 16GiB",
+        "12 --closed",
+        "2000",
+        "8 --closed --memory 16MiB",
+    ] {
         shell.fails(&format!("ktour count {job}"), 3, "out of reach");
     }
     let stopped = shell.fails("ktour count 20 --engine search --time-limit 1s", 3, "time limit");
@@ -191,7 +198,9 @@ fn an_estimate_does_no_work_and_is_no_error_out_of_reach() {
     );
     assert_eq!(estimate("list 6")["rows"], 6_637_920.0);
     assert_eq!(estimate("sample 8 -n 1000")["engine"], "frontier");
-    for job in ["count 10", "count 2000", "list 8", "sample 30 -n 1"] {
+    for job in
+        ["count 10", "count 10 --closed --memory 16GiB", "count 2000", "list 8", "sample 30 -n 1"]
+    {
         assert_eq!(estimate(job)["in_reach"], false, "{job}");
     }
     assert!(shell.files().is_empty());

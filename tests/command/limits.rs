@@ -85,7 +85,11 @@ fn a_cap_that_slows_a_job_or_lacks_its_unit_gets_a_warning() {
 #[test]
 fn a_time_limit_says_how_far_the_job_got_and_what_was_saved() {
     let shell = Shell::new();
-    let stopped = shell.fails("ktour count 7 --engine search --time-limit 2s", 3, "percent done");
+    let stopped = shell.fails(
+        "ktour count 7 --engine search --split-depth 16 --time-limit 2s",
+        3,
+        "percent done",
+    );
     assert!(stopped.stderr.contains("--checkpoint FILE"));
     shell.fails(
         "ktour count 6x2000 --closed --checkpoint c --time-limit 300ms",

@@ -1,13 +1,13 @@
-//! Replays commands whose exit code and output were stored from the first release.
+//! Replays commands whose exit code and output were stored by the release that brought them.
 //!
 //! Each line of a file has the exit code, the `cksum` of standard output and the command, between
 //! tabs. The lines are never regenerated.
 
 use crate::shell::{Shell, project};
 
-fn replay(file: &str) {
+fn replay(file: &str, fewest: usize) {
     let recorded = std::fs::read_to_string(project(file)).unwrap();
-    assert!(recorded.lines().count() > 40);
+    assert!(recorded.lines().count() >= fewest);
     for line in recorded.lines() {
         let command = line.splitn(3, '\t').nth(2).unwrap();
         let outcome = Shell::new().script(&format!("({command}) | cksum"));
@@ -19,11 +19,17 @@ fn replay(file: &str) {
 
 #[test]
 fn commands_print_what_the_release_did() {
-    replay("tests/data/format-1/commands.tsv");
+    replay("tests/data/format-1/commands.tsv", 40);
 }
 
 /// If this fails, something that sampling method 1 depends on has changed, and must be put back.
 #[test]
 fn every_kind_of_sample_has_the_rows_of_the_release() {
-    replay("tests/data/format-1/samples.tsv");
+    replay("tests/data/format-1/samples.tsv", 40);
+}
+
+/// The same for sampling method 2, and for the rule that makes it the default.
+#[test]
+fn samples_by_method_2_keep_their_rows() {
+    replay("tests/data/format-2/samples.tsv", 8);
 }

@@ -72,3 +72,17 @@ fn version_2_files_of_other_boards_merge_and_keep_their_rows() {
         );
     }
 }
+
+#[test]
+fn saved_layers_carry_on() {
+    let shell = Shell::with_files("tests/data/format-2");
+    for (name, job, count) in [("words", "6 --closed", "19724\n"), ("bits", "7", "165575218320\n")]
+    {
+        // A layer that is passed over gives the right count too. That it is read shows when it is cut short.
+        let (job, layer) =
+            (format!("ktour count {job} --checkpoint {name}.ckpt"), format!("{name}.ckpt.layer"));
+        shell.fails(&format!("cp {layer} sound; truncate -s -1 {layer}; {job}"), 2, "damaged");
+        assert_eq!(shell.ok(&format!("mv sound {layer}; {job}")), count);
+        assert!(!shell.path(&layer).exists());
+    }
+}

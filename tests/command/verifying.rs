@@ -247,3 +247,26 @@ fn each_row_gets_a_verdict() {
         "16\n"
     );
 }
+
+#[test]
+fn the_first_fault_of_a_large_file_is_reported_at_any_thread_count() {
+    let shell = Shell::new();
+    shell.ok("ktour list 5x7 --limit 200000 -o t.csv");
+    let swap = "s/^([0-9]+),([0-9]+)/\\2,\\1/";
+    for (edit, cause) in [
+        (format!("150001{swap}; 150002{swap}; 190000{swap}"), "row 150000 (line 150001)"),
+        (format!("120001p; 120500{swap}"), "row 120001 (line 120002) repeats"),
+        (format!("170001s/,/,x/; 170002{swap}"), "line 170001"),
+    ] {
+        shell.ok(&format!("sed -E '{edit}' t.csv > bad.csv"));
+        let [one, many] = [1, 5].map(|threads| {
+            shell.fails(&format!("ktour verify 5x7 bad.csv -j {threads}"), 1, cause).stderr
+        });
+        assert_eq!(one, many);
+    }
+    shell.fails(
+        &format!("sed -E '150001{swap}; 190000{swap}' t.csv | ktour convert 5x7 - -j 5 -o c.csv"),
+        1,
+        "row 150000",
+    );
+}

@@ -80,6 +80,42 @@ fn samples_are_uniform_for_each_kind_of_selection() {
 }
 
 #[test]
+fn method_2_is_uniform() {
+    let by_method_2 = |query: &Query, size: usize| {
+        Tours::sample(query, size as u64, 7).method(2).unwrap().to_vec(&Run::new())
+    };
+    let mut tried = 0;
+    for (spec, tours) in SPECIMENS.iter().filter(|(_, tours)| !tours.is_empty()).step_by(3) {
+        match by_method_2(&spec.query(), 200 + 10 * tours.len()) {
+            Err(Error::Invalid(reason)) => assert!(reason.contains("--method 1"), "{reason}"),
+            rows => {
+                assert!(is_uniform(tours, &rows.unwrap()), "{spec:?}");
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 10);
+
+    // These counts have over 200 bits, so layers are rounded several times.
+    let query = Spec { start: Some(0), ..Spec::knight(3, 100) }.query();
+    let ends = Counter::new(&Spec { end: Some(0), ..Spec::knight(3, 100) }.query())
+        .by_start()
+        .count(&Run::new())
+        .unwrap();
+    let (mut observed, mut shares) = ([0.0; 25], [0.0; 25]);
+    let stretch = |square: u32| square as usize % 100 / 4;
+    by_method_2(&query, 20_000)
+        .unwrap()
+        .iter()
+        .for_each(|tour| observed[stretch(tour[299])] += 1.0);
+    for square in 0..300 {
+        shares[stretch(square)] +=
+            ends.starting_at(square).unwrap().to_string().parse::<f64>().unwrap();
+    }
+    assert!(fits(&observed, &shares), "{observed:?} {shares:?}");
+}
+
+#[test]
 fn biased_samplers_fail_the_same_test() {
     // A random choice at each step, among the moves that lead to a tour.
     let (tours, mut dice) =
