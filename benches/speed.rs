@@ -31,7 +31,6 @@ const QUICK: &[(&str, Answer)] = &[
     ("count 7x8 --closed --undirected -j 2", Begins("34524432316\n")),
     ("count 8 --closed --undirected -j 1", Begins("13267364410532\n")),
     ("count 8 --closed --undirected -j 2", Begins("13267364410532\n")),
-    ("count 8 --closed --undirected --memory 1GiB -j 2", Begins("13267364410532\n")),
     (
         "count 6x40 --closed --undirected -j 2",
         Begins("377031597006006571424070743308269493020186682009428464253448495336\n"),
@@ -46,6 +45,7 @@ const QUICK: &[(&str, Answer)] = &[
     ("list 6 -j 1 -o /dev/null", Rows(6_637_920)),
     ("list 6 -j 2 -o /dev/null", Rows(6_637_920)),
     ("list 6x7 --closed -j 2 -o /dev/null", Rows(2_135_276)),
+    ("list 3x50 --limit 1000 -j 2 -o /dev/null", Rows(1000)),
     ("list 6 -j 2 -o t.csv.zst", Rows(6_637_920)),
     ("list 6 -j 2 -o t.parquet", Rows(6_637_920)),
     ("verify 6 t.csv --complete", Begins("ok: 6637920 ")),
@@ -54,6 +54,7 @@ const QUICK: &[(&str, Answer)] = &[
     ("sample 8 --closed -n 10 -j 2", Rows(10)),
     ("sample 8 -n 10 -j 2", Rows(10)),
     ("sample 3x200 -n 1000 -j 2 -o /dev/null", Rows(1000)),
+    ("sample 5x100 -n 1000 -j 2 -o /dev/null", Rows(1000)),
     ("solve 20 --start c3 --end c4", Tour),
     ("solve 1000", Tour),
     ("solve 1000 --closed --start 500,500", Tour),
@@ -61,7 +62,10 @@ const QUICK: &[(&str, Answer)] = &[
 
 const SLOW: &[(&str, Answer)] = &[
     ("sample 8 -n 1000000 -j 2 -o /dev/null", Rows(1_000_000)),
-    ("count 8 --memory 8GiB -j 2", Begins("19591828170979904\n")),
+    ("sample 8 --closed --distinct --unique -n 200000 -j 2 -o /dev/null", Rows(200_000)),
+    ("list 6x8 --closed -j 1 -o /dev/null", Rows(110_976_284)),
+    ("list 6x8 --closed -j 2 -o /dev/null", Rows(110_976_284)),
+    ("count 8 --memory 6GiB -j 2", Begins("19591828170979904\n")),
 ];
 
 fn main() {

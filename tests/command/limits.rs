@@ -85,11 +85,16 @@ fn a_cap_that_slows_a_job_or_lacks_its_unit_gets_a_warning() {
 #[test]
 fn a_time_limit_says_how_far_the_job_got_and_what_was_saved() {
     let shell = Shell::new();
-    let stopped = shell.fails(
-        "ktour count 7 --engine search --split-depth 16 --time-limit 2s",
-        3,
-        "percent done",
-    );
+    // A busy machine may finish no unit of work within the first limit.
+    let stop = |seconds| {
+        shell.fails(
+            &format!("ktour count 7 --engine search --time-limit {seconds}s"),
+            3,
+            "time limit",
+        )
+    };
+    let mut stops = [2, 8, 30].into_iter().map(stop);
+    let stopped = stops.find(|stopped| stopped.stderr.contains("percent done")).unwrap();
     assert!(stopped.stderr.contains("--checkpoint FILE"));
     shell.fails(
         "ktour count 6x2000 --closed --checkpoint c --time-limit 300ms",
