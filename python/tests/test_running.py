@@ -70,6 +70,8 @@ def test_each_other_failure_has_its_exception():
     [ktour.count, ktour.Sampler, lambda board, **options: list(ktour.batches(board, **options))],
 )
 def test_ctrl_c_interrupts_while_other_threads_run(job, capsys):
+    # A process that a shell starts in the background ignores SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer needs the GIL, so it can only fire if the job has let that go.
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
