@@ -115,14 +115,22 @@ sbatch "$missing" "${job[@]}"
 await queue_is_empty
 [[ $("$KTOUR" merge parts/*.json) == $("$KTOUR" count 6x8 --closed) ]]
 echo "Slurm, with a whole array requeued and an offset"
-array=$(KTOUR_OFFSET=1500 sbatch --parsable --array=0-1 "$scripts/slurm-array.sh" 2000 far json count 7 --engine search)
+# These shards would take hours, so neither can finish before it is requeued.
+array=$(KTOUR_OFFSET=1500 sbatch --parsable --array=0-1 "$scripts/slurm-array.sh" 2000 far json count 8 --engine search --checkpoint-interval 100ms)
 await test -e far/1500.checkpoint -a -e far/1501.checkpoint
 scontrol requeue "$array"
-await task_is_requeued "${array}_0"
+for task in 0 1; do
+    await task_is_requeued "${array}_$task"
+    await grep -q 'ktour: interrupted' "slurm-${array}_$task.out"
+done
+cp -r far before
 await scontrol update JobId="${array}_[0-1]" StartTime=now+3seconds
+has_saved_again() { ! cmp "far/$1.checkpoint" "before/$1.checkpoint"; }
+for shard in 1500 1501; do await has_saved_again "$shard"; done
+scancel "$array"
 await queue_is_empty
-grep -q '"1501/2000"' far/1501.json
-grep -q 'carry on' "slurm-${array}_0.out"
+grep -q '"1501/2000"' far/1501.checkpoint
+for task in 0 1; do [[ $(grep -c 'same command to carry on' "slurm-${array}_$task.out") == 2 ]]; done
 
 echo "Slurm, with too little time and too little memory"
 array=$(sbatch --parsable --array=0 "$scripts/slurm-array.sh" 1 slow json count 6x2000 --closed)

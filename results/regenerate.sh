@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Rebuilds every file in this folder, and the README's pictures. It takes about ten minutes on
-# two cores, and wants 8 GiB of memory.
+# Rebuilds the files in this folder, and the README's pictures. It takes about ten minutes on two
+# cores, and wants 8 GiB of memory. The nine-wide counts are kept, and README.md has their commands.
 set -euo pipefail
 cd "$(dirname "$0")"
 cargo build --release --locked
@@ -23,6 +23,7 @@ jobs=(
     "8x8 --closed --undirected --require d4-e6"
     "5x40 --closed --undirected" "6x40 --closed --undirected" "7x22 --closed --undirected"
 )
+kept=$(grep -E '^(9x9,all|9x10,undirected closed),' counts.csv)
 {
     echo "board,selection,count,engine,threads,seconds,published,source"
     for job in "${jobs[@]}"; do
@@ -32,4 +33,5 @@ jobs=(
         published=$(grep -m 1 ",$board,knight,$flags," ../tests/data/published.csv | cut -d, -f5- || echo ,)
         echo "$measured,$published"
     done
+    echo "$kept"
 } >counts.csv
