@@ -12,6 +12,8 @@ use super::exit;
 const POLL: Duration = Duration::from_millis(20);
 /// How long a job has to end by itself. One that waits on a pipe never does.
 const GRACE: Duration = Duration::from_millis(700);
+/// How long the last message may take, on a busy machine.
+const GRACE_FOR_REPORTING: Duration = Duration::from_millis(200);
 /// Only a slow disk makes a checkpoint take this long.
 const GRACE_FOR_SAVING: Duration = Duration::from_secs(20);
 
@@ -115,7 +117,11 @@ fn enforce(mut received: impl FnMut() -> Option<Signal>) {
     // Standard error may be the very pipe that is stuck.
     let error = reason.into();
     let code = exit::code_of(&error);
-    let _ = std::thread::Builder::new().spawn(move || exit::report(&error));
-    std::thread::sleep(POLL);
+    let (done, reported) = std::sync::mpsc::channel();
+    let _ = std::thread::Builder::new().spawn(move || {
+        exit::report(&error);
+        done.send(())
+    });
+    let _ = reported.recv_timeout(GRACE_FOR_REPORTING);
     exit::end_with(code)
 }

@@ -88,7 +88,7 @@ fn a_time_limit_says_how_far_the_job_got_and_what_was_saved() {
     // A busy machine may finish no unit of work within the first limit.
     let stop = |seconds| {
         shell.fails(
-            &format!("ktour count 7 --engine search --time-limit {seconds}s"),
+            &format!("ktour count 7 --engine search --memory 200MiB --time-limit {seconds}s"),
             3,
             "time limit",
         )
