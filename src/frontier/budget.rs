@@ -53,6 +53,11 @@ impl Budget {
         self.page_words
     }
 
+    /// A good size for a block, where states have so much `room`: small beside that, yet several pages.
+    pub fn block_bytes(&self, room: usize) -> usize {
+        (room / 512).min(1 << 20).max(self.bytes_of(4))
+    }
+
     /// The bytes that pages could still take up.
     pub fn room(&self) -> usize {
         let account = locked(&self.account);

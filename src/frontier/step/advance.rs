@@ -11,22 +11,25 @@ use super::gather_words::{BucketTuning, WordGatherer};
 use super::layers::Pass;
 use super::pairing::{Change, MAX_ENDS};
 use super::renumber::Renumbering;
-use super::waves::{self, Task, Waves};
+use super::tasks::{self, Task};
+use super::waves::{self, Waves};
 use crate::cpu;
 use crate::frontier::budget::Claim;
 use crate::frontier::failure::{Failure, Result};
 use crate::frontier::store::block::{Block, Bucket};
 use crate::frontier::store::scratch::Scratch;
+use crate::frontier::store::spans::Spans;
 use crate::frontier::store::states::{Packing, Shelf, States};
 use crate::run::locked;
 
 /// Enough to even out the threads, yet few enough that half-empty pages do not matter.
 const BLOCKS_PER_THREAD: usize = 16;
-const BYTES_PER_BLOCK: usize = 1 << 20;
 const SMALLEST_BLOCK_BYTES: usize = 1 << 15;
 /// A wave reads about this share of a large layer, and at most this share of the memory.
 const WAVES_PER_LAYER: usize = 16;
 const WAVES_PER_MEMORY: usize = 5;
+/// The threads wait for each other after each wave, so each should have about this much to do in it.
+const WAVE_BYTES_PER_THREAD: usize = 16 << 20;
 /// The inflows of so many buckets are found together, and fetched while the first are added.
 const BUCKETS_AHEAD: usize = 8;
 /// So many counts take about a millisecond.
@@ -69,16 +72,24 @@ impl<'a> Stepper<'a> {
         })
     }
 
-    /// A layer of empty shelves, with blocks of about the right size.
-    fn empty_layer(&self, to: &[u64], old: &States) -> States {
-        let (threads, bytes) = (self.pass.job.threads(), old.bytes());
-        let block_bytes =
-            (self.room / 512).clamp(4 * 4 * self.pass.budget.page_words(), BYTES_PER_BLOCK);
-        let blocks = (bytes / block_bytes)
-            .max((bytes / SMALLEST_BLOCK_BYTES).min(BLOCKS_PER_THREAD * threads));
-        let block_len = to.len().div_ceil(blocks.max(1)).next_power_of_two();
-        let shelves = to.chunks(block_len).map(|_| Shelf::default()).collect();
-        States { shelves, block_bits: block_len.trailing_zeros(), packing: old.packing }
+    /// A layer of empty shelves, and the tasks that fill them with blocks of about the right size.
+    fn empty_layer(
+        &self,
+        step: &Step,
+        from: &[u64],
+        to: &[u64],
+        old: &States,
+    ) -> (States, Vec<Task>) {
+        let (Pass { job, budget, .. }, bytes) = (self.pass, old.bytes());
+        let blocks = (bytes / budget.block_bytes(self.room))
+            .max((bytes / SMALLEST_BLOCK_BYTES).min(BLOCKS_PER_THREAD * job.threads()))
+            .max(1);
+        let len = to.len().div_ceil(blocks).next_power_of_two();
+        let most_bytes = 2 * (bytes / blocks).max(budget.block_bytes(0));
+        let tasks = tasks::cut(step, from, to, old, len, most_bytes);
+        let shelves = tasks.iter().map(|_| Shelf::default()).collect();
+        let spans = Spans::new(len.ilog2(), tasks.iter().map(|task| task.buckets.end));
+        (States { shelves, spans, packing: old.packing }, tasks)
     }
 
     /// The states after a step, all in memory, from a layer that is all in memory and stays so.
@@ -89,12 +100,11 @@ impl<'a> Stepper<'a> {
         to: &[u64],
         old: &States,
     ) -> Result<States> {
-        let new = self.empty_layer(to, old);
-        let blocks = to
-            .par_chunks(1 << new.block_bits)
-            .with_max_len(1)
-            .map(|signatures| self.block(step, from, old, signatures));
-        Ok(States { shelves: blocks.collect::<Result<_>>()?, ..new })
+        let (mut new, tasks) = self.empty_layer(step, from, to, old);
+        for (task, shelf) in self.blocks(step, from, to, old, tasks) {
+            new.shelves[task.block] = shelf?;
+        }
+        Ok(new)
     }
 
     /// The states after a step. Unless `keep` is set, `old` is used up.
@@ -108,33 +118,30 @@ impl<'a> Stepper<'a> {
     ) -> Result<States> {
         let (threads, bytes) = (self.pass.job.threads(), old.bytes());
         let most_in_wave = self.room / WAVES_PER_MEMORY;
-        let mut wave_bytes = (bytes / WAVES_PER_LAYER)
-            .max(BLOCKS_PER_THREAD * threads * BYTES_PER_BLOCK)
-            .min(most_in_wave);
+        let mut wave_bytes =
+            (bytes / WAVES_PER_LAYER).max(threads * WAVE_BYTES_PER_THREAD).min(most_in_wave);
         if self.scratch.is_none() && (keep || bytes <= wave_bytes) {
             return self.advance_keeping(step, from, to, old);
         }
 
-        let mut new = self.empty_layer(to, old);
-        let block_len = 1 << new.block_bits;
-        let signatures = |task: &Task| to.chunks(block_len).nth(task.block).unwrap_or_default();
+        let (mut new, tasks) = self.empty_layer(step, from, to, old);
         self.scratch.iter().for_each(|scratch| scratch.begin_layer(bytes));
-        let (mut waves, mut spare) = (Waves::new(step, from, to, old, block_len), most_in_wave);
+        let (mut waves, mut spare) = (Waves::new(tasks, step, to, old), most_in_wave);
         while let Some(wave) = waves.next(old, wave_bytes) {
             let ready = self.scratch.iter().try_for_each(|scratch| {
                 waves::make_ready(&wave, old, &mut new, spare, self.pass.budget, scratch)
             });
             let built = match ready {
-                Ok(()) => in_turn(&wave, |task| self.block(step, from, old, signatures(task))),
+                Ok(()) => self.blocks(step, from, to, old, wave),
                 Err(Failure::OutOfMemory { .. }) => {
-                    wave.iter().map(|_| Err(self.pass.budget.exceeded())).collect()
+                    wave.into_iter().map(|task| (task, Err(self.pass.budget.exceeded()))).collect()
                 }
                 Err(failure) => return Err(failure),
             };
             // A wave that outgrows its room is tried again with more of it, and then with fewer tasks.
-            let may_retry = self.scratch.is_some() && (wave.len() > 1 || spare < usize::MAX);
+            let may_retry = self.scratch.is_some() && (built.len() > 1 || spare < usize::MAX);
             let mut has_failed = false;
-            for (task, outcome) in wave.into_iter().zip(built) {
+            for (task, outcome) in built {
                 match outcome {
                     Ok(shelf) => {
                         new.shelves[task.block] = shelf;
@@ -153,6 +160,26 @@ impl<'a> Stepper<'a> {
             spare = if has_failed { usize::MAX } else { most_in_wave };
         }
         Ok(new)
+    }
+
+    /// Each thread takes the next task as it comes free. The longest go first, so that they finish together.
+    fn blocks(
+        &self,
+        step: &Step,
+        from: &[u64],
+        to: &[u64],
+        old: &States,
+        mut tasks: Vec<Task>,
+    ) -> Vec<(Task, Result<Shelf>)> {
+        tasks.sort_by_key(|task| std::cmp::Reverse(task.bytes));
+        let build = |task: Task| {
+            let shelf = self.block(step, from, old, &to[task.buckets.clone()]);
+            (task, shelf)
+        };
+        match tasks.len() {
+            1 => tasks.into_iter().map(build).collect(),
+            _ => tasks.into_iter().par_bridge().map(build).collect(),
+        }
     }
 
     fn block(&self, step: &Step, from: &[u64], old: &States, signatures: &[u64]) -> Result<Shelf> {
@@ -212,12 +239,4 @@ impl<'a> Stepper<'a> {
         *own = Some((words, packed));
         Ok(Shelf::holding(block))
     }
-}
-
-/// Does the tasks in parallel, each thread taking the next as it comes free.
-fn in_turn(tasks: &[Task], work: impl Fn(&Task) -> Result<Shelf> + Sync) -> Vec<Result<Shelf>> {
-    let mut done: Vec<_> =
-        tasks.iter().enumerate().par_bridge().map(|(index, task)| (index, work(task))).collect();
-    done.sort_unstable_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, outcome)| outcome).collect()
 }

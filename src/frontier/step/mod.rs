@@ -13,4 +13,5 @@ pub(super) mod gather_words;
 pub(super) mod layers;
 pub(super) mod pairing;
 pub(super) mod renumber;
+mod tasks;
 mod waves;

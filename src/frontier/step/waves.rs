@@ -5,25 +5,16 @@
 //! use, and the two layers together take little more memory than one. With scratch files, each old
 //! block is also read about once.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::choices::Step;
+use super::tasks::Task;
 use crate::frontier::budget::Budget;
 use crate::frontier::failure::Result;
 use crate::frontier::store::scratch::Scratch;
 use crate::frontier::store::states::{Shelf, States};
-
-/// One block of the new layer.
-pub(super) struct Task {
-    pub block: usize,
-    /// The blocks of the old layer that it reads.
-    sources: Vec<usize>,
-    /// Their size, which says roughly how long it takes.
-    pub bytes: usize,
-}
 
 pub(super) struct Waves {
     /// The next is last.
@@ -33,37 +24,18 @@ pub(super) struct Waves {
 }
 
 impl Waves {
-    pub fn new(step: &Step, from: &[u64], to: &[u64], old: &States, block_len: usize) -> Self {
-        let task = |(block, signatures): (usize, &[u64])| {
-            let (first, last) = (signatures[0], signatures[signatures.len() - 1]);
-            let blocks = |range: Range<usize>| {
-                (range.start >> old.block_bits)..=((range.end - 1) >> old.block_bits)
-            };
-            let ranges =
-                step.choices.iter().map(|choice| step.sources(choice, from, first..last + 1));
-            let mut sources =
-                Vec::from_iter(ranges.filter(|range| !range.is_empty()).flat_map(blocks));
-            sources.sort_unstable();
-            sources.dedup();
-            Task {
-                block,
-                bytes: sources.iter().map(|&source| old.shelves[source].bytes).sum(),
-                sources,
-            }
-        };
-        let mut tasks: Vec<_> = to.par_chunks(block_len).enumerate().map(task).collect();
+    pub fn new(mut tasks: Vec<Task>, step: &Step, to: &[u64], old: &States) -> Self {
         let changed = step
             .choices
             .iter()
             .fold(0, |digits, choice| digits | choice.increment | choice.decrement);
-        tasks.sort_by_key(|task| std::cmp::Reverse(to[task.block * block_len] & !(3 * changed)));
+        tasks.sort_by_key(|task| std::cmp::Reverse(to[task.buckets.start] & !(3 * changed)));
         let mut readers = vec![0; old.shelves.len()];
         tasks.iter().flat_map(|task| &task.sources).for_each(|&source| readers[source] += 1);
         Self { tasks, readers }
     }
 
-    /// At least one task, and then more while they read no more than `most_bytes` together. The
-    /// longest come first, so that the threads finish together.
+    /// At least one task, and then more while they read no more than `most_bytes` together.
     pub fn next(&mut self, old: &States, most_bytes: usize) -> Option<Vec<Task>> {
         let (mut wave, mut is_read, mut bytes) = (Vec::new(), vec![false; old.shelves.len()], 0);
         while let Some(task) = self.tasks.last() {
@@ -77,7 +49,6 @@ impl Waves {
             }
             wave.extend(self.tasks.pop());
         }
-        wave.sort_by_key(|task| std::cmp::Reverse(task.bytes));
         Some(wave).filter(|wave| !wave.is_empty())
     }
 

@@ -8,5 +8,6 @@ pub(super) mod packed;
 pub(super) mod saved;
 pub(super) mod scratch;
 pub(super) mod signatures;
+pub(super) mod spans;
 pub(super) mod states;
 pub(super) mod words;

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::block::Block;
 use super::packed::{FEWEST_PAGE_WORDS, MOST_PLANES, chunk_size};
 use super::scratch::Scratch;
+use super::spans::Spans;
 use super::states::{Packing, Shelf, States};
 use super::words::Shape;
 use crate::error::invalid;
@@ -40,7 +41,7 @@ pub(crate) fn write(
     let mut frames = FrameWriter { stream, words: Vec::new(), checksum: 0, outcome: Ok(()) };
     let (Label { steps_taken, key }, is_packed) = (label, states.packing == Packing::Bits);
     frames.put(&[VERSION, steps_taken as u32, key as u32, (key >> 32) as u32]);
-    frames.put(&[is_packed.into(), states.block_bits]);
+    frames.put(&[is_packed.into(), states.spans.bits()]);
     for shelf in &mut states.shelves {
         may_go_on()?;
         let was_held = shelf.held.is_some();
@@ -95,20 +96,24 @@ impl SavedLayer {
         if packing == Packing::Bits && budget.page_words() < FEWEST_PAGE_WORDS {
             return Err(budget.exceeded());
         }
-        let mut states = States { shelves: Vec::new(), block_bits, packing };
-        for first in (0..buckets).step_by(1 << block_bits) {
+        let (mut shelves, mut ends, mut end) = (Vec::new(), Vec::new(), 0);
+        while end < buckets {
             job.check()?;
-            let len = (buckets - first).min(1 << block_bits);
-            let mut block = Block::new(budget, len)?;
-            (0..len).try_for_each(|_| self.read_bucket(packing, &mut block))?;
+            let last = buckets.min((end + 1).next_multiple_of(1 << block_bits));
+            let mut block = Block::new(budget, last - end)?;
+            while end < last && block.bytes() <= 2 * budget.block_bytes(room) {
+                self.read_bucket(packing, &mut block)?;
+                end += 1;
+            }
             let mut shelf = Shelf::holding(block);
             scratch
                 .filter(|_| budget.room() < room / 2)
                 .map(|scratch| shelf.evict(scratch))
                 .transpose()?;
-            states.shelves.push(shelf);
+            shelves.push(shelf);
+            ends.push(end);
         }
-        Ok(states)
+        Ok(States { shelves, spans: Spans::new(block_bits, ends), packing })
     }
 
     fn read_bucket(&mut self, packing: Packing, block: &mut Block) -> Result<()> {

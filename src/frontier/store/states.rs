@@ -8,6 +8,7 @@ use num_bigint::BigUint;
 use super::block::{Block, Bucket, StoredBlock};
 use super::packed::{CHUNK, ChunkWriter, Ranks, Unpacker};
 use super::scratch::Scratch;
+use super::spans::Spans;
 use super::words::Shape;
 use crate::frontier::budget::Budget;
 use crate::frontier::failure::Result;
@@ -58,8 +59,7 @@ impl Shelf {
 
 pub(crate) struct States {
     pub shelves: Vec<Shelf>,
-    /// Each block has 2 to this power buckets, but for the last.
-    pub block_bits: u32,
+    pub spans: Spans,
     pub packing: Packing,
 }
 
@@ -76,15 +76,17 @@ impl States {
             writer.write(0, Ranks::From(0), &counts, 1, 1)?;
             writer.finish()?;
         }
-        Ok(Self { shelves: vec![Shelf::holding(block)], block_bits: 0, packing })
+        Ok(Self { shelves: vec![Shelf::holding(block)], spans: Spans::new(0, [1]), packing })
     }
 
     #[inline(always)]
     pub fn bucket(&self, index: usize) -> Bucket<'_> {
-        let block = self.shelves[index >> self.block_bits].held.as_ref();
-        block
+        let (block, place) = self.spans.find(index);
+        self.shelves[block]
+            .held
+            .as_ref()
             .expect("a block is loaded before it is read")
-            .bucket(index & ((1 << self.block_bits) - 1))
+            .bucket(place)
     }
 
     /// The count of a layer that has one state at most, as the last one does.
