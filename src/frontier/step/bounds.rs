@@ -52,8 +52,12 @@ impl StateBounds {
                 );
                 pass.job.check().map(|()| bounds.iter().map(|&bound| u64::from(bound)).sum::<u64>())
             };
-            let total: crate::error::Result<u64> =
-                to.par_chunks(len).zip(next.par_chunks_mut(len)).map(bound_chunk).sum();
+            let total: crate::error::Result<u64> = to
+                .par_chunks(len)
+                .zip(next.par_chunks_mut(len))
+                .with_max_len(1)
+                .map(bound_chunk)
+                .sum();
             per_layer.push(total? as f64);
             sizes = next;
             Ok(())

@@ -122,6 +122,7 @@ impl Pass<'_> {
         let _results = self.budget.claim(8 * layer.len())?;
         layer
             .par_chunks(chunk_len(layer.len()))
+            .with_max_len(1)
             .map(|chunk| Ok(self.job.check().map(|()| work(chunk))?))
             .collect()
     }
@@ -215,7 +216,11 @@ impl Pass<'_> {
             let run = runs.pop().unwrap_or_default();
             Ok((self.budget.claim(8 * run.capacity())?, run))
         };
-        let runs: Vec<_> = bounds.par_windows(2).map(range_of_successors).collect::<Result<_>>()?;
+        let runs: Vec<_> = bounds
+            .par_windows(2)
+            .with_max_len(1)
+            .map(range_of_successors)
+            .collect::<Result<_>>()?;
         Signatures::concat(self.budget, &runs.iter().map(|(_, run)| run).collect::<Vec<_>>())
     }
 }
