@@ -2,6 +2,7 @@
 
 use super::kernel::{Visitor, Walk};
 use super::memo::{Key, PrivateMemo, SharedMemo};
+use super::rules::Pruning;
 use super::set::Set;
 use super::tree::Tree;
 use super::{Subtotal, SubtreeCounter, SubtreeCounts};
@@ -12,10 +13,10 @@ use crate::run::Job;
 /// With fewer squares left, searching again is quicker than a lookup.
 const PRIVATE_FROM: usize = 8;
 /// With this many left, a position is worth a trip to main memory.
-const SHARED_FROM: usize = 16;
+const SHARED_FROM: usize = 12;
 /// Each thread takes turns at this many subtrees, so that it works on one while others wait for memory.
-const LANES: usize = 4;
-const PRIVATE_BYTES: usize = 512 << 10;
+const LANES: usize = 8;
+const PRIVATE_BYTES: usize = 256 << 10;
 
 /// The tree, and what the threads remember of it.
 pub(super) struct MemoisedCounts<'a, const W: usize> {
@@ -23,6 +24,7 @@ pub(super) struct MemoisedCounts<'a, const W: usize> {
     shared: SharedMemo<W>,
     private_bytes: usize,
     remembers: bool,
+    pruning: Pruning,
 }
 
 impl<'a, const W: usize> MemoisedCounts<'a, W> {
@@ -30,7 +32,13 @@ impl<'a, const W: usize> MemoisedCounts<'a, W> {
     pub fn new(tree: &'a Tree<W>, job: &Job, bytes: usize) -> Self {
         let private_bytes = PRIVATE_BYTES.min(bytes / 2 / job.threads());
         let shared = job.pool.install(|| SharedMemo::new(bytes - private_bytes * job.threads()));
-        Self { tree, shared, private_bytes, remembers: bytes > 0 }
+        Self {
+            tree,
+            shared,
+            private_bytes,
+            remembers: bytes > 0,
+            pruning: Pruning::with_memo_of(bytes),
+        }
     }
 }
 
@@ -47,7 +55,7 @@ impl<const W: usize> SubtreeCounts for MemoisedCounts<'_, W> {
         Box::new(move |prefixes| {
             cpu::tuned(
                 #[inline(always)]
-                || worker.count(self.tree, prefixes),
+                || worker.count(self.tree, prefixes, self.pruning),
             )
         })
     }
@@ -65,8 +73,13 @@ struct Worker<'a, const W: usize> {
 
 impl<const W: usize> Worker<'_, W> {
     #[inline(always)]
-    fn count(&mut self, tree: &Tree<W>, prefixes: &[Vec<u32>]) -> Result<Subtotal> {
-        let mut waiting = prefixes.iter().map(|prefix| (Walk::new(tree, prefix), 0));
+    fn count(
+        &mut self,
+        tree: &Tree<W>,
+        prefixes: &[Vec<u32>],
+        pruning: Pruning,
+    ) -> Result<Subtotal> {
+        let mut waiting = prefixes.iter().map(|prefix| (Walk::new(tree, prefix, pruning), 0));
         let mut lanes: Vec<_> = waiting.by_ref().take(LANES).collect();
         let (mut subtotal, mut lane) = (Subtotal::default(), 0);
         while let Some((walk, found)) = lanes.get_mut(lane) {

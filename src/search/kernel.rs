@@ -6,7 +6,7 @@
 use std::task::Poll;
 
 use super::memo::Key;
-use super::rules::{Position, Rules};
+use super::rules::{Position, Pruning, Rules};
 use super::set::Set;
 use super::tree::{Root, Tree};
 use crate::error::Result;
@@ -59,6 +59,7 @@ struct Branch<const W: usize, M> {
 pub(super) struct Walk<'a, const W: usize, M> {
     rules: &'a Rules<W>,
     pub root: &'a Root<W>,
+    pruning: Pruning,
     path: Vec<u32>,
     stack: Vec<Branch<W, M>>,
     start: Option<Position<W>>,
@@ -67,11 +68,11 @@ pub(super) struct Walk<'a, const W: usize, M> {
 }
 
 impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
-    pub fn new(tree: &'a Tree<W>, prefix: &[u32]) -> Self {
+    pub fn new(tree: &'a Tree<W>, prefix: &[u32], pruning: Pruning) -> Self {
         let (rules, root, mut path) = (&tree.rules, tree.root_of(prefix), prefix.to_vec());
         path.resize(rules.len(), 0);
         let stack = Vec::with_capacity(rules.len() - prefix.len());
-        Self { rules, root, path, stack, start: Some(rules.after(prefix)), nodes: 0 }
+        Self { rules, root, pruning, path, stack, start: Some(rules.after(prefix)), nodes: 0 }
     }
 
     /// Shows `visitor` the tours, up to the end or to a position at which it yields.
@@ -125,7 +126,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                 let mut moves = rules.moves_as::<PLAIN>(&position, ends);
                 if moves.has_several() {
                     visitor.prefetch(key(&position), left(&position));
-                    moves = rules.narrow(&position, ends, moves);
+                    moves = rules.narrow(&position, ends, moves, self.pruning);
                 }
                 if moves.has_several() {
                     let (key, left) = (key(&position), left(&position));

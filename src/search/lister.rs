@@ -7,6 +7,7 @@ use std::array::from_fn;
 
 use super::kernel::{Visitor, Walk};
 use super::memo::{Key, PrivateMemo};
+use super::rules::Pruning;
 use super::set::Set;
 use super::tree::Tree;
 use super::{List, Sink};
@@ -14,7 +15,11 @@ use crate::error::Result;
 use crate::{cpu, huge_pages};
 
 /// With fewer squares left, searching again is quicker than a lookup.
-const REMEMBERS_FROM: usize = 8;
+const REMEMBERS_FROM: usize = 4;
+/// With this many left, a position is worth a trip to main memory. The others have a memo of their own,
+/// which stays in the cache.
+const FAR_FROM: usize = 26;
+const NEAR_BYTES: usize = 1 << 20;
 /// How many of a tour's last steps are logged.
 const ENDING: usize = 32;
 /// A memo value is the number of a tour, then this many bits for how many tours there are from it on.
@@ -28,7 +33,9 @@ type Ending = [u16; ENDING];
 pub(super) struct Lister<'a, const W: usize> {
     tree: &'a Tree<W>,
     preferences: Option<&'a [Vec<u32>]>,
-    memo: PrivateMemo<W>,
+    pruning: Pruning,
+    /// For positions near the end of a tour, and far from it.
+    memos: [PrivateMemo<W>; 2],
     /// The ending of tour `n` is at `n` modulo the length, which is a power of two.
     log: Vec<Ending>,
     remembers_from: usize,
@@ -40,10 +47,12 @@ pub(super) struct Lister<'a, const W: usize> {
 impl<'a, const W: usize> Lister<'a, W> {
     pub fn new(tree: &'a Tree<W>, preferences: Option<&'a [Vec<u32>]>, bytes: usize) -> Self {
         let logged = 1 << (bytes / 2 / size_of::<Ending>()).max(1).ilog2();
+        let near_bytes = NEAR_BYTES.min(bytes / 4);
         Self {
             tree,
             preferences,
-            memo: PrivateMemo::new(bytes / 2),
+            pruning: Pruning::with_memo_of(bytes),
+            memos: [near_bytes, bytes / 2 - near_bytes].map(PrivateMemo::new),
             log: huge_pages::zeroed(logged),
             remembers_from: if logged > 1 { REMEMBERS_FROM } else { usize::MAX },
             found: 0,
@@ -62,6 +71,12 @@ impl<'a, const W: usize> Lister<'a, W> {
         *self.logged(self.found) = ending;
         self.found += 1;
     }
+}
+
+/// Which memo has a position with so many squares left.
+#[inline(always)]
+fn tier(left: usize) -> usize {
+    usize::from(left >= FAR_FROM)
 }
 
 #[inline(always)]
@@ -88,7 +103,7 @@ fn end_with(path: &mut [u32], ending: &Ending) {
 
 impl<const W: usize> List for Lister<'_, W> {
     fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
-        let mut walk = Walk::new(self.tree, prefix);
+        let mut walk = Walk::new(self.tree, prefix, self.pruning);
         let mut listing = Listing { lister: self, sink };
         cpu::tuned(
             #[inline(always)]
@@ -117,7 +132,7 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
     #[inline(always)]
     fn prefetch(&self, key: Key<W>, left: usize) {
         if left >= self.lister.remembers_from {
-            self.lister.memo.prefetch(key);
+            self.lister.memos[tier(left)].prefetch(key);
         }
     }
 
@@ -127,7 +142,7 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
         if left < lister.remembers_from {
             return Ok(false);
         }
-        let Some(value) = lister.memo.get(key) else { return Ok(false) };
+        let Some(value) = lister.memos[tier(left)].get(key) else { return Ok(false) };
         let (first, count) = (
             lister.forgotten + u64::from(value >> COUNT_BITS),
             u64::from(value % (1 << COUNT_BITS)),
@@ -169,7 +184,7 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
     fn remember(&mut self, key: Key<W>, left: usize, since: u64) {
         let lister = &mut *self.lister;
         if lister.found - lister.forgotten >= MOST_NUMBERS {
-            lister.memo.clear();
+            lister.memos.iter_mut().for_each(PrivateMemo::clear);
             lister.forgotten = lister.found;
         }
         let count = lister.found - since;
@@ -177,7 +192,7 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
             && left >= lister.remembers_from
             && (count == 0 || (left <= ENDING && count < 1 << COUNT_BITS))
         {
-            lister.memo.put(key, (first << COUNT_BITS | count) as u32);
+            lister.memos[tier(left)].put(key, (first << COUNT_BITS | count) as u32);
         }
     }
 

@@ -1,7 +1,10 @@
 //! Tables of positions seen before. A new entry may overwrite an old one. Each holds its whole key,
 //! so a lookup never returns the value of another position.
 
-use std::sync::Mutex;
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, fence};
 
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
@@ -9,10 +12,9 @@ use rayon::prelude::*;
 use super::rules::Position;
 use super::set::Set;
 use crate::huge_pages;
-use crate::run::locked;
 
 /// Everything that the rest of a search depends on.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Key<const W: usize> {
     free: Set<W>,
     here_and_ends: u32,
@@ -50,7 +52,7 @@ impl<const W: usize> Slot<W> {
 
     #[inline(always)]
     fn value_for(&self, key: Key<W>) -> Option<u32> {
-        (Key { free: self.free, here_and_ends: self.here_and_ends } == key).then_some(self.value)
+        ((self.free == key.free) & (self.here_and_ends == key.here_and_ends)).then_some(self.value)
     }
 }
 
@@ -86,9 +88,39 @@ impl<const W: usize> PrivateMemo<W> {
     }
 }
 
-/// With one-word sets, the lock and its slots fill one cache line.
+/// A [`Slot`] that may be read while it is written.
+struct SharedSlot<const W: usize> {
+    free: [AtomicU64; W],
+    rest: AtomicU64,
+}
+
+impl<const W: usize> SharedSlot<W> {
+    fn vacant() -> Self {
+        Self { free: from_fn(|_| 0.into()), rest: 0.into() }
+    }
+
+    #[inline(always)]
+    fn load(&self) -> Slot<W> {
+        let (free, rest) =
+            (Set(from_fn(|word| self.free[word].load(Relaxed))), self.rest.load(Relaxed));
+        Slot { free, here_and_ends: rest as u32, value: (rest >> 32) as u32 }
+    }
+
+    #[inline(always)]
+    fn store(&self, slot: Slot<W>) {
+        self.free.iter().zip(slot.free.0).for_each(|(word, free)| word.store(free, Relaxed));
+        self.rest.store(u64::from(slot.value) << 32 | u64::from(slot.here_and_ends), Relaxed);
+    }
+}
+
+/// Three slots behind a sequence lock, so that a lookup writes nothing and no thread ever waits. With
+/// one-word sets they fill one cache line.
 #[repr(align(64))]
-struct CacheLine<const W: usize>(Mutex<[Slot<W>; 3]>);
+struct CacheLine<const W: usize> {
+    /// Odd while the slots are written. A reader trusts them only if it was even, and stayed the same.
+    version: AtomicU64,
+    slots: [SharedSlot<W>; 3],
+}
 
 /// A large table that all threads use, for positions whose subtrees are worth a cache miss.
 pub(super) struct SharedMemo<const W: usize>(Vec<CacheLine<W>>);
@@ -98,7 +130,9 @@ impl<const W: usize> SharedMemo<W> {
         let lines = (bytes / size_of::<CacheLine<W>>()).max(1);
         let mut table = huge_pages::with_capacity(lines);
         table.par_extend(
-            (0..lines).into_par_iter().map(|_| CacheLine(Mutex::new([Slot::VACANT; 3]))),
+            (0..lines)
+                .into_par_iter()
+                .map(|_| CacheLine { version: 0.into(), slots: from_fn(|_| SharedSlot::vacant()) }),
         );
         Self(table)
     }
@@ -111,12 +145,56 @@ impl<const W: usize> SharedMemo<W> {
 
     #[inline(always)]
     pub fn get(&self, key: Key<W>) -> Option<u32> {
-        locked(&self.0[key.index(self.0.len())].0).iter().find_map(|slot| slot.value_for(key))
+        let line = &self.0[key.index(self.0.len())];
+        let (version, mut value) = (line.version.load(Acquire), None);
+        for slot in &line.slots {
+            let found = slot.load().value_for(key);
+            value = select_unpredictable(found.is_some(), found, value);
+        }
+        fence(Acquire);
+        value.filter(|_| version & !1 == line.version.load(Relaxed))
     }
 
+    /// Does nothing if another thread is writing to the same line.
     #[inline(always)]
     pub fn put(&self, key: Key<W>, value: u32) {
-        let mut slots = locked(&self.0[key.index(self.0.len())].0);
-        *slots = [Slot::new(key, value), slots[0], slots[1]];
+        let CacheLine { version, slots } = &self.0[key.index(self.0.len())];
+        let even = version.load(Relaxed) & !1;
+        if version.compare_exchange(even, even + 1, Acquire, Relaxed).is_ok() {
+            fence(Release);
+            slots[2].store(slots[1].load());
+            slots[1].store(slots[0].load());
+            slots[0].store(Slot::new(key, value));
+            version.store(even + 2, Release);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_that_fight_over_one_line_never_read_a_mixture_of_entries() {
+        let memo = &SharedMemo::<2>::new(0);
+        let key =
+            |n: u32| Key { free: Set([(n % 3 + 1).into(), (n / 3).into()]), here_and_ends: n % 2 };
+        let fight = |stride: u32| {
+            let mut hits = 0;
+            for n in (0..2_000_000).map(|turn| turn * stride % 7) {
+                memo.put(key(n), n);
+                for other in [n, (n + 1) % 7] {
+                    hits += memo
+                        .get(key(other))
+                        .inspect(|&value| assert_eq!(value, other))
+                        .iter()
+                        .count();
+                }
+            }
+            assert!(hits > 0);
+        };
+        std::thread::scope(|scope| {
+            (1..5).for_each(|stride| drop(scope.spawn(move || fight(stride))))
+        });
     }
 }

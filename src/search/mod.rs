@@ -12,6 +12,7 @@ mod rules;
 mod set;
 mod split;
 mod symmetric;
+mod tally;
 mod tree;
 mod unranker;
 mod watch;

@@ -4,7 +4,8 @@
 //! or be the tour's last square. One with two exits that is neither must use them both.
 
 use super::set::Set;
-use crate::problem::{Graph, Problem};
+use super::tally::{Shifts, Tally};
+use crate::problem::Problem;
 use crate::query::Closure;
 
 /// Exits are counted in four bits. A square with more moves keeps this count, and is never pruned on.
@@ -32,6 +33,22 @@ impl<const W: usize> Position<W> {
     }
 }
 
+/// How far the consequences of the squares with two exits are followed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pruning {
+    /// This defines the tree, and so the cuts of shards and the work of a benchmark. It must not change.
+    Fixed,
+    /// Enters fewer nodes, for the same tours.
+    Best,
+}
+
+impl Pruning {
+    /// Only a benchmark searches without a memo.
+    pub fn with_memo_of(bytes: usize) -> Self {
+        if bytes == 0 { Self::Fixed } else { Self::Best }
+    }
+}
+
 /// What distance from the clues allows at one depth.
 #[derive(Clone, Copy)]
 struct Window<const W: usize> {
@@ -41,7 +58,7 @@ struct Window<const W: usize> {
 
 pub(super) struct Rules<const W: usize> {
     neighbours: Vec<Set<W>>,
-    shifts: Option<[(Set<W>, u32); 8]>,
+    shifts: Option<Shifts<W>>,
     windows: Vec<Window<W>>,
     counted: Set<W>,
     /// For each square, those to which it has a required move. Empty if no move is required.
@@ -77,7 +94,7 @@ impl<const W: usize> Rules<W> {
                 .vertices()
                 .map(|v| graph.neighbours(v).iter().copied().collect())
                 .collect(),
-            shifts: shifts_of(graph),
+            shifts: Shifts::of(graph),
             is_plain: required.is_empty() && problem.pins.is_empty(),
             windows,
             required,
@@ -162,46 +179,48 @@ impl<const W: usize> Rules<W> {
         (moves & wanted).only_if(!(is_stranded | is_overrun))
     }
 
-    /// Narrows `moves` by the squares that must use both their exits, wherever they lie. This
-    /// costs more than [`moves`](Self::moves), so it is kept for where the search branches.
+    /// Narrows `moves` by the *corridors*, the squares that must use both their exits, wherever they lie.
+    /// This costs more than [`moves`](Self::moves), so it is kept for where the search branches.
     #[inline(always)]
-    pub fn narrow(&self, position: &Position<W>, ends: Set<W>, moves: Set<W>) -> Set<W> {
+    pub fn narrow(
+        &self,
+        position: &Position<W>,
+        ends: Set<W>,
+        moves: Set<W>,
+        pruning: Pruning,
+    ) -> Set<W> {
         let &Position { free, exits: [ones, twos, fours, eights], .. } = position;
         let later = free & !moves;
         let stranded = later & !(twos | fours | eights);
         let ends = stranded.or_else(ends & free);
-        let last = ends.only_if(!ends.has_several());
-
-        // A square with two exits needs a move to both. `once`, `twice` and `thrice` hold the squares
-        // that are needed at least so often. Twice leaves no room for a move from here, and thrice
-        // is impossible. The last square has only one move to give, so it starts at once.
-        let (mut once, mut twice, mut thrice) = (last, Set::EMPTY, Set::EMPTY);
-        let mut claim = |claimed: Set<W>| {
-            thrice = thrice | (twice & claimed);
-            twice = twice | (once & claimed);
-            once = once | claimed;
-        };
         let corridors = later & twos & !(ones | fours | eights | ends);
-        match &self.shifts {
-            Some(shifts) if W == 1 => {
-                shifts.iter().for_each(|&(from, by)| claim((corridors & from).rotated(by)))
-            }
-            _ => corridors.iter().for_each(|corridor| claim(self.neighbours[corridor as usize])),
-        }
-        (moves & !twice).only_if((thrice & free).is_empty())
-    }
-}
 
-/// Each difference between the ends of a move, with the squares that have such a move, if there are no
-/// more than a knight has on a full board. All the moves of a set of squares are then eight shifts,
-/// which is quicker than a loop over the squares whose length cannot be predicted.
-fn shifts_of<const W: usize>(graph: &Graph) -> Option<[(Set<W>, u32); 8]> {
-    let mut shifts = [(Set::EMPTY, 0); 8];
-    for from in graph.vertices() {
-        for by in graph.neighbours(from).iter().map(|to| to.wrapping_sub(from) % 64) {
-            let shift = shifts.iter_mut().find(|shift| shift.0.is_empty() || shift.1 == by)?;
-            *shift = (shift.0 | Set::only(from), by);
+        // A corridor needs a move to each of its exits. A square that is needed twice is full, with no
+        // room for a move from here, and thrice is impossible. The last square has only one move to
+        // give, so it starts at once.
+        let mut needed = Tally::of(ends.only_if(!ends.has_several()));
+        let allowed =
+            |needed: Tally<W>| (moves & !needed.twice).only_if((needed.thrice & free).is_empty());
+        let Some(shifts) = self.shifts.as_ref().filter(|_| W == 1) else {
+            let exits = corridors.iter().map(|corridor| self.neighbours[corridor as usize]);
+            return allowed(exits.fold(needed, Tally::add));
+        };
+        needed = shifts.add_neighbours(needed, corridors);
+        if pruning == Pruning::Fixed {
+            return allowed(needed);
         }
+
+        // The full squares are no exits for the others, which leaves more of those tight or corridors.
+        // A third round would cost more than it saves.
+        let open = free & !needed.twice;
+        let (others, exits) =
+            (open & !corridors, shifts.add_neighbours(Tally::of(Set::EMPTY), open));
+        let urgent = others & !exits.twice & !ends;
+        let is_stuck = !(others & !exits.once).is_empty() | urgent.has_several();
+        let new_corridors = others & later & exits.twice & !(exits.thrice | ends);
+        // They need nothing of the squares that were full already.
+        let more = shifts.add_neighbours(needed, new_corridors);
+        let thrice = needed.thrice | (more.thrice & open);
+        (allowed(Tally { thrice, ..more }) & urgent.or_else(moves)).only_if(!is_stuck)
     }
-    Some(shifts)
 }

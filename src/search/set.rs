@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Set<const W: usize>([u64; W]);
+pub(super) struct Set<const W: usize>(pub [u64; W]);
 
 impl<const W: usize> Set<W> {
     pub const EMPTY: Self = Self([0; W]);

@@ -1,7 +1,7 @@
 //! The search tree of a problem: its roots, which settle the symmetries, and its nodes.
 
 use super::Purpose;
-use super::rules::{Position, Rules};
+use super::rules::{Position, Pruning, Rules};
 use super::set::Set;
 use crate::problem::{Problem, orbit};
 use crate::query::Equivalence;
@@ -70,7 +70,11 @@ impl<const W: usize> Tree<W> {
             return Set::EMPTY;
         }
         let moves = self.rules.moves(position, ends);
-        if moves.has_several() { self.rules.narrow(position, ends, moves) } else { moves }
+        if moves.has_several() {
+            self.rules.narrow(position, ends, moves, Pruning::Fixed)
+        } else {
+            moves
+        }
     }
 
     pub fn children<'a>(&'a self, node: &'a Node<W>) -> impl Iterator<Item = Node<W>> + 'a {
