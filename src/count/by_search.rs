@@ -50,8 +50,14 @@ pub(super) fn count(job: &Job, problem: &Problem, recorder: &mut Recorder) -> Re
     let mut found_so_far =
         recorder.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
     let (mut gauge, unit_share) = (plan.estimate.gauge(&whole), plan.unit_share(job, &range));
+    let per_turn = if is_listed { 1 } else { plan.units_per_turn(job, &range) };
+    let mut units = plan.units(job, range.clone());
+    let turns = std::iter::from_fn(|| {
+        let turn: Result<Vec<_>> = units.by_ref().take(per_turn).collect();
+        turn.map(|turn| (!turn.is_empty()).then(|| turn.concat())).transpose()
+    });
     job.in_order(
-        plan.units(job, range.clone()),
+        turns,
         || {
             let mut count = subtree_counter();
             move |prefixes: Vec<Vec<u32>>, outbox| {
@@ -62,7 +68,7 @@ pub(super) fn count(job: &Job, problem: &Problem, recorder: &mut Recorder) -> Re
         |(found, from)| {
             found_so_far += found;
             job.report_tours((found_so_far >> u8::from(halves)) as f64);
-            job.report(gauge(&from, unit_share(&from)));
+            job.report(gauge(&from, per_turn as f64 * unit_share(&from)));
             recorder.add(found.into(), Remainder::Search(TourRange { from, to: range.to.clone() }));
             recorder.save_unless_just_saved();
             ControlFlow::Continue(())

@@ -21,6 +21,10 @@ const NODES_PER_LISTING_UNIT: f64 = 32_768.0;
 const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
 const WATCHED_PREFIXES_PER_UNIT: f64 = 32.0;
+/// A thread hides its waits for memory by working on several subtrees, and a unit has too few to keep
+/// that up. So it takes several at once, as long as that leaves it this many turns.
+const MOST_UNITS_PER_TURN: f64 = 16.0;
+const FEWEST_TURNS_PER_THREAD: f64 = 128.0;
 /// The end of a count is cut finer, so that no thread is left alone with a long unit.
 const TAIL_SHARE: f64 = 0.1;
 const TAIL_FINENESS: f64 = 4.0;
@@ -116,6 +120,15 @@ impl SearchPlan {
         let body = TourRange { from: range.from, to: tail_start.clone() };
         let tail = TourRange { from: tail_start, to: range.to };
         self.cut(job, body, wanted, None).chain(self.cut(job, tail, wanted * TAIL_FINENESS, None))
+    }
+
+    /// How many units of a count a thread should take at once.
+    pub fn units_per_turn(&self, job: &Job, range: &TourRange) -> usize {
+        let units = self.wanted_units();
+        let for_balance = units * self.estimate.share_of(range)
+            / (FEWEST_TURNS_PER_THREAD * job.threads() as f64);
+        let for_saving = MOST_NODES_PER_UNIT * units / self.estimate.nodes();
+        (for_balance.min(for_saving).min(MOST_UNITS_PER_TURN) as usize).max(1)
     }
 
     /// The units of a list, less the large subtrees that `lookahead` proves to have no tour.
