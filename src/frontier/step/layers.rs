@@ -194,9 +194,11 @@ impl Pass<'_> {
     /// All the successors of a layer. Each task merges, for one range of the result, the sorted
     /// runs that the choices make.
     pub fn expand(self, step: &Step, layer: &[u64]) -> Result<Signatures> {
-        let starts =
-            layer.iter().step_by(chunk_len(layer.len())).skip(1).map(|&s| step.carry_over(s));
-        let mut bounds: Vec<u64> = [0].into_iter().chain(starts).chain([u64::MAX]).collect();
+        // The successors of a sample show where the result is dense.
+        let sample = layer.iter().step_by(chunk_len(layer.len())).skip(1);
+        let starts = sample.flat_map(|&signature| step.successors(signature)).map(|link| link.1);
+        let mut bounds: Vec<u64> = starts.chain([0, u64::MAX]).collect();
+        bounds.sort_unstable();
         bounds.dedup();
         let range_of_successors = |bounds: &[u64]| {
             self.job.check()?;
