@@ -60,8 +60,10 @@ impl<'a> Stepper<'a> {
         let (threads, room) = (pass.job.threads(), pass.budget.room());
         let table_bytes = (room / 16).min(192 << 20);
         let word_sums_bytes = (room / 16).min(threads * (16 << 20));
+        // With scratch files the pages fill all their room, and leave none for the allocator's gaps.
+        let gaps = pass.job.scratch().map_or(0, |_| (room / 10).max(2 << 20).min(room / 4));
         Ok(Self {
-            _claim: pass.budget.claim(table_bytes + word_sums_bytes)?,
+            _claim: pass.budget.claim(table_bytes + word_sums_bytes + gaps)?,
             pass,
             tables: Renumbering::new(table_bytes),
             scratch: None,

@@ -60,3 +60,45 @@ pub(super) fn cut(
     tasks.iter_mut().enumerate().for_each(|(block, task)| task.block = block);
     tasks
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frontier::step::advance::Stepper;
+    use crate::frontier::step::layers::Pass;
+    use crate::frontier::store::states::Packing;
+    use crate::frontier::{BucketTuning, FrontierPlan, Model, OrderTuning};
+    use crate::problem::Problem;
+    use crate::run::Job;
+    use crate::{Query, Run};
+
+    #[test]
+    fn tasks_cover_each_layer_and_only_a_single_bucket_may_read_too_much() {
+        const MOST_BYTES: usize = 1 << 14;
+        let (run, query) = (Run::new(), Query::new("6x7".parse().unwrap()));
+        let (job, model) = (&Job::new(&run).unwrap(), Model::of(&Problem::new(&query).unwrap()));
+        let plan = FrontierPlan::new(job, model, &OrderTuning::COUNTING).unwrap();
+        let pass = Pass { job, budget: &plan.budget(job).unwrap(), steps: &plan.schedule.steps };
+        let stepper = Stepper::new(pass, BucketTuning::COUNTING).unwrap();
+        let (mut states, mut most_tasks) =
+            (States::initial(pass.budget, Packing::Bits).unwrap(), 0);
+        let check_step = |index: usize, from: &[u64], to: &[u64]| {
+            let (step, mut end) = (&pass.steps[index], 0);
+            let tasks = cut(step, from, to, &states, to.len(), MOST_BYTES);
+            for task in &tasks {
+                assert_eq!(std::mem::replace(&mut end, task.buckets.end), task.buckets.start);
+                assert!(task.bytes <= MOST_BYTES * step.choices.len() || task.buckets.len() == 1);
+                let links =
+                    to[task.buckets.clone()].iter().flat_map(|&made| step.predecessors(made));
+                for bucket in links.filter_map(|link| from.binary_search(&link.1).ok()) {
+                    assert!(task.sources.contains(&states.spans.find(bucket).0));
+                }
+            }
+            assert_eq!(end, to.len());
+            most_tasks = most_tasks.max(tasks.len());
+            stepper.advance_keeping(step, from, to, &states).map(|next| states = next)
+        };
+        job.pool.install(|| pass.for_each_step(&pass.live_layers()?, 0, check_step)).unwrap();
+        assert!(most_tasks > 8, "{most_tasks}");
+    }
+}
