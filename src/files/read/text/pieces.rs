@@ -9,7 +9,8 @@ use super::ahead::{Crew, SoundRows};
 
 /// A piece, its tours and what it was read from all fit in a core's cache.
 const PIECE_BYTES: usize = 1 << 17;
-const PIECES_PER_THREAD: usize = 4;
+/// Enough that the crew has work while the reader waits its turn for a core.
+const PIECES_PER_THREAD: usize = 16;
 /// No more is read ahead than this share of what is behind, so that a slow pipe is answered soon.
 const SHARE_AHEAD: u64 = 16;
 
