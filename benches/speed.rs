@@ -66,6 +66,10 @@ const SLOW: &[(&str, Answer)] = &[
     ("list 6x8 --closed -j 1 -o /dev/null", Rows(110_976_284)),
     ("list 6x8 --closed -j 2 -o /dev/null", Rows(110_976_284)),
     ("count 8 --memory 6GiB -j 2", Begins("19591828170979904\n")),
+    (
+        "count 8x11 --closed --undirected --memory 500MiB --scratch layers -j 2",
+        Begins("2122880233853945590892\n"),
+    ),
 ];
 
 fn main() {
