@@ -22,8 +22,9 @@ const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
 const WATCHED_PREFIXES_PER_UNIT: f64 = 32.0;
 /// A thread hides its waits for memory by working on several subtrees, and a unit has too few to keep
-/// that up. So it takes several at once, as long as that leaves it this many turns.
+/// that up. So it takes several at once, as long as it still has many turns, and a stop loses little.
 const MOST_UNITS_PER_TURN: f64 = 16.0;
+const MOST_NODES_PER_TURN: f64 = 4e6;
 const FEWEST_TURNS_PER_THREAD: f64 = 128.0;
 /// The end of a count is cut finer, so that no thread is left alone with a long unit.
 const TAIL_SHARE: f64 = 0.1;
@@ -127,7 +128,7 @@ impl SearchPlan {
         let units = self.wanted_units();
         let for_balance = units * self.estimate.share_of(range)
             / (FEWEST_TURNS_PER_THREAD * job.threads() as f64);
-        let for_saving = MOST_NODES_PER_UNIT * units / self.estimate.nodes();
+        let for_saving = MOST_NODES_PER_TURN * units / self.estimate.nodes();
         (for_balance.min(for_saving).min(MOST_UNITS_PER_TURN) as usize).max(1)
     }
 
