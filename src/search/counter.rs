@@ -31,7 +31,8 @@ impl<'a, const W: usize> MemoisedCounts<'a, W> {
     /// With `bytes` of 0 nothing is remembered, and the nodes do not depend on the threads.
     pub fn new(tree: &'a Tree<W>, job: &Job, bytes: usize) -> Self {
         let private_bytes = PRIVATE_BYTES.min(bytes / 2 / job.threads());
-        let shared = job.pool.install(|| SharedMemo::new(bytes - private_bytes * job.threads()));
+        let shared_bytes = bytes - private_bytes * job.threads();
+        let shared = job.pool.install(|| SharedMemo::new(shared_bytes, || job.check().is_err()));
         Self {
             tree,
             shared,

@@ -126,14 +126,16 @@ struct CacheLine<const W: usize> {
 pub(super) struct SharedMemo<const W: usize>(Vec<CacheLine<W>>);
 
 impl<const W: usize> SharedMemo<W> {
-    pub fn new(bytes: usize) -> Self {
+    /// A gigabyte of fresh memory can take seconds to touch, so the table stays smaller if `is_stopped`.
+    pub fn new(bytes: usize, is_stopped: impl Fn() -> bool) -> Self {
+        const LINES_PER_CHECK: usize = 1 << 19;
         let lines = (bytes / size_of::<CacheLine<W>>()).max(1);
         let mut table = huge_pages::with_capacity(lines);
-        table.par_extend(
-            (0..lines)
-                .into_par_iter()
-                .map(|_| CacheLine { version: 0.into(), slots: from_fn(|_| SharedSlot::vacant()) }),
-        );
+        let vacant = |_| CacheLine { version: 0.into(), slots: from_fn(|_| SharedSlot::vacant()) };
+        while table.is_empty() || (table.len() < lines && !is_stopped()) {
+            let more = LINES_PER_CHECK.min(lines - table.len());
+            table.par_extend((0..more).into_par_iter().map(vacant));
+        }
         Self(table)
     }
 
@@ -175,8 +177,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_stop_cuts_the_filling_of_a_large_table_short() {
+        let bytes = |is_stopped| size_of_val(&SharedMemo::<1>::new(40 << 20, || is_stopped).0[..]);
+        assert_eq!((bytes(false), bytes(true)), (40 << 20, 32 << 20));
+    }
+
+    #[test]
     fn threads_that_fight_over_one_line_never_read_a_mixture_of_entries() {
-        let memo = &SharedMemo::<2>::new(0);
+        let memo = &SharedMemo::<2>::new(0, || false);
         let key =
             |n: u32| Key { free: Set([(n % 3 + 1).into(), (n / 3).into()]), here_and_ends: n % 2 };
         let fight = |stride: u32| {
