@@ -11,7 +11,7 @@ use crate::error::{Result, invalid};
 use crate::problem::Problem;
 use crate::query::{Equivalence, Numbering};
 use crate::run::Job;
-use crate::search::{Sink, Subtotal, SubtreeCounter, TourRange};
+use crate::search::{Sink, Subtotal, SubtreeCounter, TourRange, in_groups};
 
 /// Records the directed tours of `problem`, or those that come first in their class if it is for
 /// distinct tours.
@@ -51,13 +51,9 @@ pub(super) fn count(job: &Job, problem: &Problem, recorder: &mut Recorder) -> Re
         recorder.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
     let (mut gauge, unit_share) = (plan.estimate.gauge(&whole), plan.unit_share(job, &range));
     let per_turn = if is_listed { 1 } else { plan.units_per_turn(job, &range) };
-    let mut units = plan.units(job, range.clone());
-    let turns = std::iter::from_fn(|| {
-        let turn: Result<Vec<_>> = units.by_ref().take(per_turn).collect();
-        turn.map(|turn| (!turn.is_empty()).then(|| turn.concat())).transpose()
-    });
+    let turns = in_groups(plan.units(job, range.clone()), per_turn);
     job.in_order(
-        turns,
+        turns.map(|turn| turn.map(|units| units.concat())),
         || {
             let mut count = subtree_counter();
             move |prefixes: Vec<Vec<u32>>, outbox| {

@@ -23,8 +23,7 @@ pub(super) struct MemoisedCounts<'a, const W: usize> {
     tree: &'a Tree<W>,
     shared: SharedMemo<W>,
     private_bytes: usize,
-    remembers: bool,
-    pruning: Pruning,
+    bytes: usize,
 }
 
 impl<'a, const W: usize> MemoisedCounts<'a, W> {
@@ -33,13 +32,7 @@ impl<'a, const W: usize> MemoisedCounts<'a, W> {
         let private_bytes = PRIVATE_BYTES.min(bytes / 2 / job.threads());
         let shared_bytes = bytes - private_bytes * job.threads();
         let shared = job.pool.install(|| SharedMemo::new(shared_bytes, || job.check().is_err()));
-        Self {
-            tree,
-            shared,
-            private_bytes,
-            remembers: bytes > 0,
-            pruning: Pruning::with_memo_of(bytes),
-        }
+        Self { tree, shared, private_bytes, bytes }
     }
 }
 
@@ -49,14 +42,14 @@ impl<const W: usize> SubtreeCounts for MemoisedCounts<'_, W> {
             job,
             shared: &self.shared,
             private: PrivateMemo::new(self.private_bytes),
-            remembers_from: if self.remembers { PRIVATE_FROM } else { usize::MAX },
+            remembers_from: if self.bytes > 0 { PRIVATE_FROM } else { usize::MAX },
             doubled: Set::EMPTY,
             found: 0,
         };
         Box::new(move |prefixes| {
             cpu::tuned(
                 #[inline(always)]
-                || worker.count(self.tree, prefixes, self.pruning),
+                || worker.count(self.tree, prefixes, Pruning::with_memo_of(self.bytes)),
             )
         })
     }

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use estimate::TreeShape;
 pub(crate) use kernel::NODES_PER_PAUSE;
-pub(crate) use plan::SearchPlan;
+pub(crate) use plan::{SearchPlan, in_groups};
 pub(crate) use split::Split;
 pub(crate) use symmetric::{SymmetricTours, SymmetricWalk};
 use tree::Tree;

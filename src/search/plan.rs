@@ -178,11 +178,7 @@ impl SearchPlan {
         } else {
             per_unit.clamp(1.0, MOST_PREFIXES_PER_UNIT)
         };
-        let mut prefixes = self.search.prefixes(job, range, split, lookahead);
-        std::iter::from_fn(move || {
-            let unit: Result<Vec<_>> = prefixes.by_ref().take(per_unit as usize).collect();
-            unit.map(|unit| (!unit.is_empty()).then_some(unit)).transpose()
-        })
+        in_groups(self.search.prefixes(job, range, split, lookahead), per_unit as usize)
     }
 
     /// Counts subtrees, with a memo sized for `share` of the tree.
@@ -211,4 +207,15 @@ impl SearchPlan {
     pub fn search(&self) -> &dyn Search {
         &*self.search
     }
+}
+
+/// Gathers items `len` at a time. Only the last group may be shorter, and none is empty.
+pub(crate) fn in_groups<T>(
+    mut items: impl Iterator<Item = Result<T>>,
+    len: usize,
+) -> impl Iterator<Item = Result<Vec<T>>> {
+    std::iter::from_fn(move || {
+        let group: Result<Vec<_>> = items.by_ref().take(len).collect();
+        group.map(|group| (!group.is_empty()).then_some(group)).transpose()
+    })
 }

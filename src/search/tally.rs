@@ -34,6 +34,9 @@ pub(super) struct Shifts<const W: usize>([(Set<W>, u32); 8]);
 impl<const W: usize> Shifts<W> {
     /// `None` if the board takes several words, or has more differences than a knight's full board.
     pub fn of(graph: &Graph) -> Option<Self> {
+        if W > 1 {
+            return None;
+        }
         let mut shifts = [(Set::EMPTY, 0); 8];
         for from in graph.vertices() {
             for by in graph.neighbours(from).iter().map(|to| to.wrapping_sub(from) % 64) {
@@ -41,7 +44,7 @@ impl<const W: usize> Shifts<W> {
                 *shift = (shift.0 | Set::only(from), by);
             }
         }
-        (W == 1).then_some(Self(shifts))
+        Some(Self(shifts))
     }
 
     /// Counts each square once more for each of its neighbours among `squares`.
