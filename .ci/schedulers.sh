@@ -56,11 +56,12 @@ await no_shard_runs
 [[ ! -e stopped/0.checkpoint.lock ]]
 
 echo "GNU parallel, on another machine"
-# Stands in for ssh, which runs its command in the home folder.
+# Stands in for ssh, which runs its command in the home folder and sets SHELL. Without SHELL,
+# GNU parallel runs nothing there and reports success.
 cat >remote-shell <<'SHELL'
 #!/bin/sh
 while [ "$1" != -- ]; do shift; done
-shift && cd && exec sh -c "$*"
+shift && cd && SHELL=/bin/sh exec sh -c "$*"
 SHELL
 chmod +x remote-shell
 echo "2/$scratch/remote-shell elsewhere" >machines
