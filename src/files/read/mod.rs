@@ -1,13 +1,17 @@
 //! Reads the tours that any program wrote.
 //!
 //! A `source` finds the numbers or names of each tour, as a `record`. A `reading` says what they
-//! mean, and is chosen by their shape and range. Only then are the moves checked.
+//! mean, and is chosen by their shape and range in the file's `head`. Only then are the moves checked.
 
 mod columns;
 mod grid;
+#[cfg(any(feature = "npy", feature = "parquet"))]
+mod guard;
+mod head;
 mod judge;
 #[cfg(feature = "npy")]
 mod npy;
+mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod reading;
@@ -24,62 +28,23 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::head::Head;
 use self::judge::{Judge, Row};
+pub use self::options::ReadOptions;
 pub use self::reading::Layout;
 use self::reading::Reading;
-use self::record::{Record, Value};
+use self::record::Record;
 use self::source::Source;
 use self::text::{Cells, Crew, Next};
-use super::context::{Context, ensure};
+use super::context::Context;
 use super::input::Input;
 use crate::board::Board;
 use crate::check::{Checker, Fault};
 use crate::error::{Error, Result, invalid};
 use crate::query::Query;
 
-/// The base is decided from the first tours, up to about this many numbers.
-const SAMPLED_VALUES: usize = 2048;
 /// A thread judges rows of about so many steps at a time. Longer rows are read on one thread.
 const MOST_STEPS_AHEAD: usize = 1 << 14;
-
-/// How to read a file of tours, where the file alone does not say.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ReadOptions {
-    layout: Option<Layout>,
-    base: Option<u8>,
-    wants_every_row: bool,
-    /// How many layers of compression were taken off already.
-    #[cfg(any(feature = "gzip", feature = "zstd"))]
-    unpackings: u8,
-}
-
-impl ReadOptions {
-    /// Leaves everything to be worked out from the file.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Says what the numbers are.
-    pub fn layout(self, layout: Layout) -> Self {
-        Self { layout: Some(layout), ..self }
-    }
-
-    /// Says whether indices, rows and columns, or the steps in a grid count from 0 or from 1.
-    pub fn base(self, base: u8) -> Self {
-        Self { base: Some(base), ..self }
-    }
-
-    /// Makes a row that cannot be read a faulty tour, where it would be an error.
-    pub fn every_row(self) -> Self {
-        Self { wants_every_row: true, ..self }
-    }
-
-    #[cfg(any(feature = "gzip", feature = "zstd"))]
-    fn unpacked(self) -> Result<Self> {
-        ensure!(self.unpackings < 2, "it is compressed several times over: unpack it first");
-        Ok(Self { unpackings: self.unpackings + 1, ..self })
-    }
-}
 
 /// Reads and checks the tours of a file, in any format and nearly any spelling.
 ///
@@ -103,7 +68,7 @@ pub struct TourReader<'a> {
     name: String,
     source: Source,
     /// The records that were read to choose the reading, and are not handed out yet.
-    sample: VecDeque<Record>,
+    head: VecDeque<Record>,
     /// What went wrong after them, which must not be told before a fault in one of them.
     postponed: Option<Error>,
     reading: Reading,
@@ -142,65 +107,19 @@ impl<'a> TourReader<'a> {
         query: &'a Query,
         options: ReadOptions,
     ) -> Result<Self> {
-        ensure!(options.base.is_none_or(|base| base <= 1), "--base must be 0 or 1");
-        ensure!(
-            options.base.is_none() || options.layout != Some(Layout::Names),
-            "--base does not go with --layout names"
-        );
-        let (board, mut source) =
-            (&query.board, Source::open(stream, path.as_deref(), query, &options)?);
-        let (mut sample, mut values, mut postponed) = (Vec::new(), 0, None);
-        while values < SAMPLED_VALUES {
-            match source.next(None) {
-                Ok(Next::Record(record)) => {
-                    values += 1 + record.values.len();
-                    sample.push(record);
-                }
-                Ok(_) => break,
-                Err(error) if sample.is_empty() => return Err(error),
-                Err(error) => {
-                    postponed = Some(error);
-                    break;
-                }
-            }
-        }
-        let has_square = |record: &Record| record.values.iter().any(|value| value.is_square());
-        let is_own_table = source.declared_steps() == Some(board.square_count());
-        #[cfg(feature = "npy")]
-        let is_own_table =
-            is_own_table || matches!(&source, Source::Npy(array) if array.is_empty_list);
-        let may_have_more = values >= SAMPLED_VALUES && options.wants_every_row;
-        ensure!(
-            is_own_table || may_have_more || sample.iter().any(has_square),
-            "there are no tours of {board} in it"
-        );
-
-        let layout = options.layout.unwrap_or(source.layout());
-        let has_names = matches!(source, Source::Vertices(_)) || board.is_drawable();
-        ensure!(
-            match layout {
-                Layout::Indices => true,
-                Layout::Names => has_names,
-                Layout::Pairs | Layout::Grid => !board.is_graph(),
-            },
-            "it is read as {layout}, which the {board} board does not have: give the indices of its squares"
-        );
-        // The names of vertices have become their indices by now.
-        let base = if board.is_graph() && layout == Layout::Names { Some(0) } else { options.base };
-        let mut reading = Reading::of(&sample, query, layout, base);
-        reading.has_labels = matches!(&source, Source::Text(text) if text.has_leading_labels());
-        // Under a header that names each step, one more square is one too many.
-        reading.returns_to_start &= source.declared_steps().is_none();
-        let checker = Checker::new(query);
-        let mut reader = Self {
+        options.check()?;
+        let mut source = Source::open(stream, path.as_deref(), query, &options)?;
+        let (head, mut checker) = (Head::read(&mut source)?, Checker::new(query));
+        let reading = head.reading(&source, query, &options, &mut checker)?;
+        Ok(Self {
             query,
             path,
             options,
             checker,
             name,
             source,
-            sample: VecDeque::new(),
-            postponed,
+            head: head.records.into(),
+            postponed: head.postponed,
             reading,
             rows: 0,
             line: 0,
@@ -209,48 +128,7 @@ impl<'a> TourReader<'a> {
             pool: None,
             judges_in_batches: false,
             judged: VecDeque::new(),
-        };
-        reader.check_has_no_rival(&sample)?;
-        Ok(Self { sample: sample.into(), ..reader })
-    }
-
-    /// A list of indices and a grid are both an arrangement of N numbers. Line breaks usually tell
-    /// them apart, but a grid can be flattened and a list wrapped.
-    fn check_has_no_rival(&mut self, sample: &[Record]) -> Result<()> {
-        let layout = match self.reading.layout {
-            _ if self.options.layout.is_some() || self.source.declared_steps().is_some() => {
-                return Ok(());
-            }
-            _ if self.query.board.is_graph() => return Ok(()),
-            Layout::Grid if !self.query.board.has_holes() => Layout::Indices,
-            Layout::Indices => Layout::Grid,
-            _ => return Ok(()),
-        };
-        let mut tour = Vec::new();
-        if sample.iter().any(|record| self.judge().record(record, &mut tour).is_ok()) {
-            return Ok(());
-        }
-        let is_cell = |value: &Value| *value != Value::Blank;
-        let flat = Vec::from_iter(
-            sample
-                .iter()
-                .map(|record| Record::of(record.values.iter().copied().filter(is_cell).collect())),
-        );
-        let mut rival = Reading::of(&flat, self.query, layout, self.options.base);
-        std::mem::swap(&mut self.reading, &mut rival);
-        let sound =
-            flat.iter().filter(|record| self.judge().record(record, &mut tour).is_ok()).count();
-        std::mem::swap(&mut self.reading, &mut rival);
-        let own = &self.reading;
-        ensure!(
-            2 * sound <= flat.len(),
-            "two readings fit it. As {own} it has faults, and as {rival} it has tours. \
-             Say which is meant with --layout {} --base {} or --layout {layout} --base {}",
-            own.layout,
-            own.base,
-            rival.base
-        );
-        Ok(())
+        })
     }
 
     /// Reads the next row into `tour`, and gives its verdict, or `None` at the end. A step that is
@@ -303,7 +181,7 @@ impl<'a> TourReader<'a> {
     #[inline]
     fn read_leniently(&mut self, tour: &mut Vec<u32>) -> Result<Option<Result<(), Fault>>> {
         tour.clear();
-        if self.judges_in_batches && self.judged.is_empty() && self.sample.is_empty() {
+        if self.judges_in_batches && self.judged.is_empty() && self.head.is_empty() {
             self.judge_batch();
         }
         let row = match self.judged.pop_front() {
@@ -320,7 +198,7 @@ impl<'a> TourReader<'a> {
 
     #[inline]
     fn next_unjudged(&mut self, tour: &mut Vec<u32>) -> Result<Next> {
-        if let Some(record) = self.sample.pop_front() {
+        if let Some(record) = self.head.pop_front() {
             return Ok(Next::Record(record));
         }
         self.postponed.take().map_or(Ok(()), Err)?;
@@ -432,24 +310,4 @@ impl Iterator for TourReader<'_> {
         self.has_failed = checked.is_err();
         Some(checked.map(|()| tour))
     }
-}
-
-/// Runs a decoder that panics on some damaged files, and keeps its panic off the terminal.
-#[cfg(any(feature = "npy", feature = "parquet"))]
-fn guarded<T>(format: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
-    use std::panic;
-    thread_local!(static IS_DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
-    static HOOK: std::sync::Once = std::sync::Once::new();
-    HOOK.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !IS_DECODING.get() {
-                previous(info);
-            }
-        }));
-    });
-    let was_decoding = IS_DECODING.replace(true);
-    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(decode));
-    IS_DECODING.set(was_decoding);
-    outcome.unwrap_or_else(|_| invalid!("the {format} data is damaged"))
 }

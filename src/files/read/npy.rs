@@ -39,7 +39,7 @@ impl NpyRecords {
         file.read_exact(&mut lead).and_then(|()| file.rewind())?;
         // The library sets aside as much as the header claims to need. NumPy itself stops at 10,000.
         ensure!(lead[6] == 1 || lead[10..] == [0, 0], "its header is damaged");
-        let header = super::guarded("NumPy", || {
+        let header = super::guard::guarded("NumPy", || {
             NpyHeader::from_reader(&file).map_err(|error| Error::Invalid(error.to_string()))
         })?;
         let DType::Plain(number) = header.dtype() else {

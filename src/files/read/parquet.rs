@@ -8,11 +8,12 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use rayon::prelude::*;
 
+use super::Layout;
 use super::columns::step_columns;
+use super::guard::guarded;
 use super::record::{Record, Value};
 use super::shared_file::SharedFile;
 use super::text::Next;
-use super::{Layout, guarded};
 use crate::board::{Board, file_and_rank};
 use crate::error::{Error, Result, invalid};
 use crate::files::context::ensure;

@@ -1,0 +1,120 @@
+//! Chooses how to read a file, by its first records.
+
+use super::judge::Judge;
+use super::reading::Reading;
+use super::record::{Record, Value};
+use super::source::Source;
+use super::text::Next;
+use super::{Layout, ReadOptions};
+use crate::check::Checker;
+use crate::error::{Error, Result};
+use crate::files::context::ensure;
+use crate::query::Query;
+
+/// The base is decided from the first tours, up to about this many numbers.
+const MOST_VALUES: usize = 2048;
+
+pub(super) struct Head {
+    pub records: Vec<Record>,
+    /// What went wrong after them.
+    pub postponed: Option<Error>,
+    is_whole_file: bool,
+}
+
+impl Head {
+    pub fn read(source: &mut Source) -> Result<Self> {
+        let (mut records, mut values, mut postponed) = (Vec::new(), 0, None);
+        while values < MOST_VALUES && postponed.is_none() {
+            match source.next(None) {
+                Ok(Next::Record(record)) => {
+                    values += 1 + record.values.len();
+                    records.push(record);
+                }
+                Ok(_) => break,
+                Err(error) if records.is_empty() => return Err(error),
+                Err(error) => postponed = Some(error),
+            }
+        }
+        Ok(Self { records, postponed, is_whole_file: values < MOST_VALUES })
+    }
+
+    /// The one reading that fits.
+    pub fn reading(
+        &self,
+        source: &Source,
+        query: &Query,
+        options: &ReadOptions,
+        checker: &mut Checker,
+    ) -> Result<Reading> {
+        let board = &query.board;
+        let has_square = |record: &Record| record.values.iter().any(|value| value.is_square());
+        let is_own_table = source.declared_steps() == Some(board.square_count());
+        #[cfg(feature = "npy")]
+        let is_own_table =
+            is_own_table || matches!(source, Source::Npy(array) if array.is_empty_list);
+        let may_have_more = !self.is_whole_file && options.wants_every_row;
+        ensure!(
+            is_own_table || may_have_more || self.records.iter().any(has_square),
+            "there are no tours of {board} in it"
+        );
+
+        let layout = options.layout.unwrap_or(source.layout());
+        let has_names = matches!(source, Source::Vertices(_)) || board.is_drawable();
+        ensure!(
+            match layout {
+                Layout::Indices => true,
+                Layout::Names => has_names,
+                Layout::Pairs | Layout::Grid => !board.is_graph(),
+            },
+            "it is read as {layout}, which the {board} board does not have: give the indices of its squares"
+        );
+        // The names of vertices have become their indices by now.
+        let base = if board.is_graph() && layout == Layout::Names { Some(0) } else { options.base };
+        let mut reading = Reading::of(&self.records, query, layout, base);
+        reading.has_labels = matches!(source, Source::Text(text) if text.has_leading_labels());
+        // Under a header that names each step, one more square is one too many.
+        reading.returns_to_start &= source.declared_steps().is_none();
+        if options.layout.is_none() && source.declared_steps().is_none() && !board.is_graph() {
+            self.check_has_no_rival(&reading, query, options.base, checker)?;
+        }
+        Ok(reading)
+    }
+
+    /// A list of indices and a grid are both an arrangement of N numbers. Line breaks usually tell
+    /// them apart, but a grid can be flattened and a list wrapped.
+    fn check_has_no_rival(
+        &self,
+        own: &Reading,
+        query: &Query,
+        base: Option<u8>,
+        checker: &mut Checker,
+    ) -> Result<()> {
+        let layout = match own.layout {
+            Layout::Grid if !query.board.has_holes() => Layout::Indices,
+            Layout::Indices => Layout::Grid,
+            _ => return Ok(()),
+        };
+        let mut tour = Vec::new();
+        let mut is_sound = |reading: &Reading, record: &Record| {
+            Judge { query, reading, checker }.record(record, &mut tour).is_ok()
+        };
+        if self.records.iter().any(|record| is_sound(own, record)) {
+            return Ok(());
+        }
+        let is_cell = |value: &Value| *value != Value::Blank;
+        let flattened =
+            |record: &Record| Record::of(record.values.iter().copied().filter(is_cell).collect());
+        let flat = Vec::from_iter(self.records.iter().map(flattened));
+        let rival = Reading::of(&flat, query, layout, base);
+        let sound = flat.iter().filter(|record| is_sound(&rival, record)).count();
+        ensure!(
+            2 * sound <= flat.len(),
+            "two readings fit it. As {own} it has faults, and as {rival} it has tours. \
+             Say which is meant with --layout {} --base {} or --layout {layout} --base {}",
+            own.layout,
+            own.base,
+            rival.base
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! What a caller can say about a file of tours.
+
+use super::Layout;
+use crate::error::Result;
+use crate::files::context::ensure;
+
+/// How to read a file of tours, where the file alone does not say.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions {
+    pub(super) layout: Option<Layout>,
+    pub(super) base: Option<u8>,
+    pub(super) wants_every_row: bool,
+    /// How many layers of compression were taken off already.
+    #[cfg(any(feature = "gzip", feature = "zstd"))]
+    unpackings: u8,
+}
+
+impl ReadOptions {
+    /// Leaves everything to be worked out from the file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Says what the numbers are.
+    pub fn layout(self, layout: Layout) -> Self {
+        Self { layout: Some(layout), ..self }
+    }
+
+    /// Says whether indices, rows and columns, or the steps in a grid count from 0 or from 1.
+    pub fn base(self, base: u8) -> Self {
+        Self { base: Some(base), ..self }
+    }
+
+    /// Makes a row that cannot be read a faulty tour, where it would be an error.
+    pub fn every_row(self) -> Self {
+        Self { wants_every_row: true, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        ensure!(self.base.is_none_or(|base| base <= 1), "--base must be 0 or 1");
+        ensure!(
+            self.base.is_none() || self.layout != Some(Layout::Names),
+            "--base does not go with --layout names"
+        );
+        Ok(())
+    }
+
+    #[cfg(any(feature = "gzip", feature = "zstd"))]
+    pub(super) fn unpacked(self) -> Result<Self> {
+        ensure!(self.unpackings < 2, "it is compressed several times over: unpack it first");
+        Ok(Self { unpackings: self.unpackings + 1, ..self })
+    }
+}
