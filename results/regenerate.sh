@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds the files in this folder, and the README's pictures. It takes about ten minutes on two
+# Rebuilds the files in this folder, and the README's pictures. It takes about eight minutes on two
 # cores, and wants 8 GiB of memory. The nine-wide counts are kept, and README.md has their commands.
 set -euo pipefail
 cd "$(dirname "$0")"

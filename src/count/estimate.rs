@@ -1,10 +1,11 @@
 //! Says what a count would cost.
 
 use super::choose::{self, ChosenEngine};
+use super::table_sweep::TableSweep;
 use super::terms::{self, Counted};
 use super::{Counter, Engine, Tally};
 use crate::error::{Error, Result};
-use crate::frontier::{FrontierPlan, OrderTuning};
+use crate::frontier::{Branches, FrontierPlan, OrderTuning};
 use crate::problem::Problem;
 use crate::run::{Estimate, Job, Run, Shard};
 
@@ -38,7 +39,16 @@ impl Counter<'_> {
             {
                 Ok(ChosenEngine::Search) => by_search(&job, &first, times),
                 Ok(ChosenEngine::Frontier(plan)) => {
-                    by_frontier(&job, &first, plan.map(|plan| *plan), shard, times)
+                    let is_at_once = shard == Shard::WHOLE && self.saver.is_none();
+                    let sweep = if is_at_once { TableSweep::new(&job, &tally)? } else { None };
+                    let times = sweep.as_ref().map_or(times, TableSweep::sweeps);
+                    let mut estimate =
+                        by_frontier(&job, &first, plan.map(|plan| *plan), shard, times)?;
+                    if sweep.is_some() && estimate.objection.is_none() {
+                        estimate.bytes =
+                            (Branches::LAYERS_HELD * estimate.bytes).min(job.memory() as f64);
+                    }
+                    Ok(estimate)
                 }
                 Err(Error::OutOfReach(reason)) => {
                     let closest = if first.has_scattered_pins() {

@@ -9,6 +9,7 @@ mod recorder;
 mod result;
 mod shared;
 mod table;
+mod table_sweep;
 mod terms;
 
 use std::borrow::Cow;
@@ -20,6 +21,7 @@ pub use self::result::{Count, Engine};
 pub use self::shared::SharedSweep;
 pub use self::table::By;
 use self::table::Class;
+use self::table_sweep::TableSweep;
 use crate::error::{Error, Result, invalid};
 use crate::frontier::FrontierPlan;
 use crate::problem::Problem;
@@ -201,6 +203,12 @@ impl Tally {
         let classes = self.classes.len();
         recorder.partial.next = recorder.partial.next.filter(|_| classes > 0);
         let mut count_classes = || {
+            if recorder.may_count_all_at_once()
+                && let Some(sweep) = TableSweep::new(job, self)?
+                && let Some(sums) = sweep.count(job)?
+            {
+                recorder.finish_all(sums);
+            }
             while let Some((index, _)) = recorder.partial.next {
                 let Some(class) = self.classes.get(index) else {
                     invalid!("the saved work does not fit the board")

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigInt;
 
-use super::Saver;
-use super::partial::{Partial, Remainder};
+use super::partial::{Partial, Remainder, Sum};
+use super::{Engine, Saver};
 use crate::run::{Shard, Tile};
 
 const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);
@@ -25,6 +25,15 @@ impl<'a, 's> Recorder<'a, 's> {
 
     pub fn is_saved(&self) -> bool {
         !self.savers.is_empty()
+    }
+
+    /// Whether the frontier engine may count all the classes together, which leaves nothing to save
+    /// or to share out on the way.
+    pub fn may_count_all_at_once(&self) -> bool {
+        let Partial { engine, shard, .. } = self.partial;
+        (engine, shard) == (Engine::Frontier, Shard::WHOLE)
+            && !self.is_saved()
+            && !self.partial.is_begun()
     }
 
     pub fn save(&mut self) {
@@ -53,6 +62,11 @@ impl<'a, 's> Recorder<'a, 's> {
         self.partial.sums.last_mut().expect("a sum is being counted").0 += found;
         (self.partial.next, self.partial.remainder) = (Some(next), None);
         self.partial.version = self.version;
+    }
+
+    /// Takes the finished sums of all the classes.
+    pub fn finish_all(&mut self, sums: Vec<BigInt>) {
+        (self.partial.sums, self.partial.next) = (sums.into_iter().map(Sum).collect(), None);
     }
 
     /// Mixes in the fingerprint of how one more part of the count was cut into shards.

@@ -127,9 +127,20 @@ pub(super) fn query_for(
     query: &Query,
     problem: &Problem,
 ) -> Result<Option<Query>> {
-    let (Some(by), Some(key)) = (by, class.first()) else { return Ok(None) };
-    Ok(Some(match (by, &key[..]) {
-        (By::Start, _) if problem.is_cyclic() => return Ok(None),
+    match (by, class.first()) {
+        (Some(By::Start), _) if problem.is_cyclic() => Ok(None),
+        (Some(by), Some(key)) => query_of_entry(by, key, query, problem).map(Some),
+        _ => Ok(None),
+    }
+}
+
+pub(super) fn query_of_entry(
+    by: By,
+    key: &[u32],
+    query: &Query,
+    problem: &Problem,
+) -> Result<Query> {
+    Ok(match (by, key) {
         (By::Ends, &[start, end]) => query.clone().with_start(start)?.with_end(end)?,
         (By::Move, &[a, b]) => query.clone().with_required(a, b)?,
         (By::Next, _) => Query {
@@ -137,5 +148,5 @@ pub(super) fn query_for(
             ..query.clone()
         },
         _ => query.clone().with_start(key[0])?,
-    }))
+    })
 }

@@ -46,6 +46,14 @@ pub(super) fn of(problem: &Problem) -> Vec<Term> {
     factors(problem, &group).into_iter().flat_map(terms).collect()
 }
 
+/// The models and factors of a problem that asks for no symmetry.
+pub(super) fn models(problem: &Problem) -> impl Iterator<Item = (Model, BigInt)> + use<> {
+    of(problem).into_iter().filter_map(|term| match term.counted {
+        Counted::Model(model) => Some((model, term.factor)),
+        Counted::BySearch(_) => None,
+    })
+}
+
 fn all_tours(problem: &Problem, factor: i64) -> Vec<Term> {
     let term = |model: Model, factor: i64| Term {
         factor: BigInt::from(factor) * (1 + u8::from(model.is_reversible)),

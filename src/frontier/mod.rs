@@ -23,7 +23,7 @@ mod plan;
 mod step;
 mod store;
 
-pub(crate) use count::{CountOptions, Event, PendingSlices, Trunk};
+pub(crate) use count::{Branches, CountOptions, Event, PendingSlices, Trunk};
 pub(crate) use failure::Failure;
 pub(crate) use paths::{CoverUnranker, RoundedUnranker, SignatureGraph, TableUnranker};
 pub(crate) use plan::FrontierPlan;

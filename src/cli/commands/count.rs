@@ -237,8 +237,12 @@ impl Args {
         for (index, job) in jobs.enumerate() {
             let query = job?.1;
             let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
-            let estimate =
-                console.watch(run, || self.counter(&query).estimate_shard(shard, run))?;
+            let mut counter = self.counter(&query);
+            // A table that is saved as it goes is counted in another way.
+            if self.long_run.checkpoint.is_some() {
+                counter = counter.on_save(|_| {});
+            }
+            let estimate = console.watch(run, || counter.estimate_shard(shard, run))?;
             output.write_all(&estimate_report::written(
                 &query,
                 &estimate,

@@ -32,12 +32,6 @@ pub(crate) struct Trunk {
     states: States,
 }
 
-/// A model whose ends do not depend on the board's length, as its classes of symmetric squares do.
-fn without_symmetries(mut model: Model) -> Model {
-    model.ends.iter_mut().for_each(|ends| ends.symmetries.truncate(1));
-    model
-}
-
 /// Whether the trunk's step makes all that the branch's does. It may make more, which lead nowhere.
 fn covers(trunk: &Step, branch: &Step) -> bool {
     let within = |inner: u64, outer: u64| inner & !outer == 0;
@@ -55,7 +49,7 @@ impl Trunk {
     pub fn new(job: &Job, longest: Model) -> Result<Self> {
         // An annealed order would not sweep from one end to the other.
         let tuning = OrderTuning { most_annealed_squares: 0, ..OrderTuning::COUNTING };
-        let plan = FrontierPlan::new(job, without_symmetries(longest), &tuning)?;
+        let plan = FrontierPlan::new(job, longest.without_symmetries(), &tuning)?;
         let budget = plan.budget(job)?;
         let signatures = Arc::new(Signatures::concat(&budget, &[[0]])?);
         Ok(Self {
@@ -74,7 +68,7 @@ impl Trunk {
         let places =
             self.plan.order().iter().map(|&vertex| &self.plan.model.drawing[vertex as usize]);
         let order = places.filter_map(|place| vertex_at.get(place).copied()).collect();
-        let branch = FrontierPlan::with_order(without_symmetries(board.clone()), order)?;
+        let branch = FrontierPlan::with_order(board.clone().without_symmetries(), order)?;
         let (trunk_steps, steps) = (&self.plan.schedule.steps, &branch.schedule.steps);
         let shared = trunk_steps
             .iter()

@@ -1,5 +1,6 @@
 //! Counting: runs a plan's steps from the empty board to the finished one.
 
+mod branches;
 mod costs;
 mod cut;
 mod fit;
@@ -14,6 +15,7 @@ mod tests;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::branches::Branches;
 use self::cut::{Cut, CutPlace};
 pub(crate) use self::fit::Fit;
 use self::fit::{MOST_SLICES, Room, relief};

@@ -14,7 +14,6 @@ use crate::frontier::failure::{Failure, Result};
 use crate::frontier::step::advance::Stepper;
 use crate::frontier::step::bounds::StateBounds;
 use crate::frontier::step::layers::{Layers, Pass};
-use crate::frontier::store::packed::FEWEST_PAGE_WORDS;
 use crate::frontier::store::saved::SavedLayer;
 use crate::frontier::store::scratch::Scratch;
 use crate::frontier::store::states::{Packing, States};
@@ -62,9 +61,7 @@ impl<'a> Slicer<'a> {
             .scratch()
             .map(|folder| Scratch::new(folder, pass.job.threads()))
             .transpose()?;
-        if pass.budget.page_words() < FEWEST_PAGE_WORDS {
-            options.packing = Some(Packing::Words);
-        }
+        options.packing = Packing::forced_by(pass.budget).or(options.packing);
         let saver = pass.job.layer_file().map(|file| LayerSaver::new(pass, file));
         Ok(Self {
             pass,

@@ -2,7 +2,7 @@
 
 pub(super) mod model;
 pub(super) mod order;
-mod schedule;
+pub(super) mod schedule;
 
 use std::sync::Arc;
 

@@ -111,6 +111,13 @@ impl Model {
             .then(|| Self { ends: Some(ends), ..self.clone() })
     }
 
+    /// Has as many paths, with ends that do not depend on which squares are symmetric. Models that
+    /// share steps need that.
+    pub fn without_symmetries(mut self) -> Self {
+        self.ends.iter_mut().for_each(|ends| ends.symmetries.truncate(1));
+        self
+    }
+
     /// Whether it is the result of [`with_centre_last`](Self::with_centre_last).
     pub fn has_centre_last(&self) -> bool {
         self.fold.is_none() && self.ends.as_ref().is_some_and(|ends| ends.last.contains(&2))

@@ -31,7 +31,7 @@ pub(crate) enum Link {
 }
 
 /// Links that bring a square of some degree up to 2.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Choice {
     pub degree: u64,
     pub links: [Option<Link>; 2],
@@ -83,6 +83,30 @@ impl Step {
             (choice.increment, (choice.degree + choice.decrement).wrapping_sub(raised))
         };
         Self { undoings: self.choices.iter().map(undoing).collect(), ..self }
+    }
+
+    /// A step that makes every signature that this one or the `other` does, on the same frontier.
+    pub fn united_with(&self, other: &Self) -> Self {
+        let mut choices = self.choices.clone();
+        choices.extend(other.choices.iter().filter(|choice| !self.choices.contains(choice)));
+        choices.sort_by_key(|choice| choice.degree);
+        Self {
+            choices_from: [0, 1, 2, 3]
+                .map(|degree| choices.partition_point(|choice| choice.degree < degree)),
+            choices,
+            insertions: self.insertions.clone(),
+            may_be_first: self.may_be_first | other.may_be_first,
+            may_be_last: self.may_be_last | other.may_be_last,
+            ends_due: self.ends_due & other.ends_due,
+            undoings: Vec::new(),
+            ..*self
+        }
+        .with_undoings()
+    }
+
+    /// The memory that it takes up.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.choices[..]) + size_of_val(&self.undoings[..])
     }
 
     /// The sum of the choices' weights.

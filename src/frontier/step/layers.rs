@@ -66,19 +66,39 @@ impl Pass<'_> {
     ) -> Result<Layers> {
         let kept = Arc::new(self.filter(&layers[cut_layer].open(self.budget)?, keeps)?);
         layers[cut_layer] = Arc::new(Layer::new(self.budget, &kept)?);
-        let (mut known, mut latest) = (Interner::default(), Arc::clone(&kept));
-        for (layer, step) in self.steps.iter().enumerate().skip(cut_layer) {
-            let next = layers[layer + 1].open(self.budget)?;
-            latest = Arc::new(self.reached(step, &latest, &next, |s| step.successors(s))?);
-            layers[layer + 1] = known.share(Layer::new(self.budget, &latest)?);
-        }
+        self.prune_after(&mut layers, cut_layer, Arc::clone(&kept))?;
         self.prune_before(&mut layers, cut_layer, kept).map(|()| layers)
+    }
+
+    /// Drops from layers that were found for other steps what these steps have no use for. The first
+    /// layer stays whole.
+    pub fn narrow(self, layers: &mut [Arc<Layer>]) -> Result<()> {
+        let last = self.prune_after(layers, 0, layers[0].open(self.budget)?)?;
+        let rest = Self { steps: &self.steps[1..], ..self };
+        rest.prune_before(&mut layers[1..], rest.steps.len(), last)
+    }
+
+    /// Drops from the layers after `first` the signatures that do not follow from those that it `has`,
+    /// and returns those of the last layer.
+    fn prune_after(
+        self,
+        layers: &mut [Arc<Layer>],
+        first: usize,
+        mut has: Arc<Signatures>,
+    ) -> Result<Arc<Signatures>> {
+        let mut known = Interner::default();
+        for (layer, step) in self.steps.iter().enumerate().skip(first) {
+            let next = layers[layer + 1].open(self.budget)?;
+            has = Arc::new(self.reached(step, &has, &next, |s| step.successors(s))?);
+            layers[layer + 1] = known.share(Layer::new(self.budget, &has)?);
+        }
+        Ok(has)
     }
 
     /// Drops from the layers before `last` the signatures that do not lead to those that it `has`.
     fn prune_before(
         self,
-        layers: &mut Layers,
+        layers: &mut [Arc<Layer>],
         last: usize,
         mut has: Arc<Signatures>,
     ) -> Result<()> {

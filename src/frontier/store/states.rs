@@ -6,7 +6,7 @@ use bitpacking::{BitPacker, BitPacker4x};
 use num_bigint::BigUint;
 
 use super::block::{Block, Bucket, StoredBlock};
-use super::packed::{CHUNK, ChunkWriter, Ranks, Unpacker};
+use super::packed::{CHUNK, ChunkWriter, FEWEST_PAGE_WORDS, Ranks, Unpacker};
 use super::scratch::Scratch;
 use super::spans::Spans;
 use super::words::Shape;
@@ -18,6 +18,13 @@ use crate::frontier::failure::Result;
 pub(crate) enum Packing {
     Words,
     Bits,
+}
+
+impl Packing {
+    /// Words, if the pages are too small for packed counts.
+    pub fn forced_by(budget: &Budget) -> Option<Self> {
+        (budget.page_words() < FEWEST_PAGE_WORDS).then_some(Self::Words)
+    }
 }
 
 /// One block's home. It is empty before the block is made, and after its last use.
