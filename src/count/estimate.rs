@@ -41,7 +41,7 @@ impl Counter<'_> {
                 Ok(ChosenEngine::Frontier(plan)) => {
                     let is_at_once = shard == Shard::WHOLE && self.saver.is_none();
                     let sweep = if is_at_once { TableSweep::new(&job, &tally)? } else { None };
-                    let times = sweep.as_ref().map_or(times, TableSweep::sweeps);
+                    let times = sweep.as_ref().map_or(times, |sweep| sweep.sweeps);
                     let mut estimate =
                         by_frontier(&job, &first, plan.map(|plan| *plan), shard, times)?;
                     if sweep.is_some() && estimate.objection.is_none() {

@@ -25,6 +25,8 @@ use crate::run::Job;
 
 /// The steps of all the models may take up this share of the memory.
 const SHARE_FOR_STEPS: usize = 16;
+/// So many are planned in about a second, during which the bar stands still.
+const MOST_STEPS: usize = 1 << 19;
 
 pub(crate) struct Branches {
     /// With steps that make all that any model's do.
@@ -35,43 +37,65 @@ pub(crate) struct Branches {
     seconds: Vec<f64>,
 }
 
+pub(crate) struct BranchesBuilder<'a> {
+    order: &'a [u32],
+    first: Option<Model>,
+    steps: Vec<Vec<Arc<Step>>>,
+    /// Most steps are alike in all the models, and are kept once.
+    known: HashSet<Arc<Step>>,
+    bytes_left: usize,
+}
+
+impl BranchesBuilder<'_> {
+    pub fn is_full(&self) -> bool {
+        !self.steps.is_empty()
+            && (self.bytes_left == 0 || self.steps.len() * self.order.len() >= MOST_STEPS)
+    }
+
+    pub fn add(&mut self, model: Model) -> Result<()> {
+        let model = model.without_symmetries();
+        let mut steps = Schedule::new(&model, self.order.to_vec())?.steps;
+        let mut bytes = size_of_val(&steps[..]);
+        for step in &mut steps {
+            match self.known.get(step) {
+                Some(known) => *step = Arc::clone(known),
+                None => {
+                    bytes += step.bytes();
+                    self.known.insert(Arc::clone(step));
+                }
+            }
+        }
+        self.bytes_left = self.bytes_left.saturating_sub(bytes);
+        self.steps.push(steps);
+        let is_paths = model.ends.is_some();
+        assert_eq!(self.first.get_or_insert(model).ends.is_some(), is_paths);
+        Ok(())
+    }
+
+    /// `None` if no model was added.
+    pub fn finish(self) -> Option<Branches> {
+        let model = self.first?;
+        let steps = united(&self.steps, &Vec::from_iter(0..self.steps.len()), 0);
+        let plan = FrontierPlan { model, schedule: Schedule { order: self.order.to_vec(), steps } };
+        let seconds = plan.costs_of(&plan.guessed_bounds()).seconds.split_off(1);
+        Some(Branches { plan, steps: self.steps, seconds })
+    }
+}
+
 impl Branches {
     /// The layer that a branch began from is kept while the branch makes its own.
     pub const LAYERS_HELD: f64 = 2.0;
 
-    /// `None` unless the models are all paths or all cycles, and their steps fit in memory. They must
-    /// have one graph, and no fold.
-    pub fn new(
-        job: &Job,
-        order: &[u32],
-        models: impl IntoIterator<Item = crate::error::Result<Model>>,
-    ) -> Result<Option<Self>> {
-        let (mut first, mut steps) = (None, Vec::new());
-        let (mut known, mut bytes) = (HashSet::<Arc<Step>>::new(), 0);
-        for model in models {
-            job.check()?;
-            let model = model?.without_symmetries();
-            let mut own = Schedule::new(&model, order.to_vec())?.steps;
-            for step in &mut own {
-                if known.insert(Arc::clone(step)) {
-                    bytes += step.bytes();
-                }
-                *step = Arc::clone(known.get(step).unwrap_or(step));
-            }
-            bytes += size_of_val(&own[..]);
-            steps.push(own);
-            let is_paths = model.ends.is_some();
-            let first: &Model = first.get_or_insert(model);
-            if first.ends.is_some() != is_paths || bytes > job.memory() / SHARE_FOR_STEPS {
-                return Ok(None);
-            }
+    /// Gathers models to count in this order. They must have one graph and no fold, and be all paths
+    /// or all cycles.
+    pub fn builder<'a>(job: &Job, order: &'a [u32]) -> BranchesBuilder<'a> {
+        BranchesBuilder {
+            order,
+            first: None,
+            steps: Vec::new(),
+            known: HashSet::new(),
+            bytes_left: job.memory() / SHARE_FOR_STEPS,
         }
-        let Some(model) = first else { return Ok(None) };
-        let united = united(&steps, &Vec::from_iter(0..steps.len()), 0);
-        let plan =
-            FrontierPlan { model, schedule: Schedule { order: order.to_vec(), steps: united } };
-        let seconds = plan.costs_of(&plan.guessed_bounds()).seconds.split_off(1);
-        Ok(Some(Self { plan, steps, seconds }))
     }
 
     /// The guessed work of counting all the models, as a multiple of that of counting one.

@@ -10,6 +10,8 @@ use crate::run::{Job, Shard};
 
 /// For a shorter count on one core, the first search has had its share.
 const FEWEST_SECONDS: f64 = 100.0;
+/// A longer count takes so long to plan that a guess is told first, as `--estimate` would make it.
+const SECONDS_FOR_EARLY_FORECAST: f64 = 600.0;
 /// The shares of a count's time that go on more annealing, and on measuring the orders that it finds.
 /// The real sizes of the best few orders differ by about a twentieth, so more would not pay.
 const SHARE_FOR_ANNEALING: f64 = 0.02;
@@ -38,6 +40,9 @@ impl FrontierPlan {
         let seconds = self.costs_of(&self.guessed_bounds()).total_seconds() / shard.count() as f64;
         if seconds < FEWEST_SECONDS {
             return Ok(self);
+        }
+        if seconds > SECONDS_FOR_EARLY_FORECAST {
+            job.forecast(seconds * (shard.count() as f64).cbrt(), None);
         }
         let measuring = self.all_signatures() * SECONDS_PER_MEASURED_SIGNATURE;
         self.best_of(
