@@ -110,7 +110,8 @@ fn a_time_limit_says_how_far_the_job_got_and_what_was_saved() {
     assert!(!shell.script("ktour list 4x30 --limit 1").stderr.contains("will take"));
 }
 
-/// `script` gives the loop a terminal, at which Ctrl-C is then typed.
+/// `script` gives the loop a terminal, at which Ctrl-C is then typed. Tests that run in the
+/// background inherit an ignored SIGINT, which the loop must not.
 #[test]
 #[cfg(target_os = "linux")]
 fn ctrl_c_at_a_terminal_ends_a_loop() {
@@ -119,7 +120,7 @@ fn ctrl_c_at_a_terminal_ends_a_loop() {
         "loop.sh",
         "for i in 1 2; do ktour count 8 --engine search --checkpoint c$i --time-limit 20s; done",
     );
-    shell.script("(until [ -e c1 ]; do sleep 0.05; done; printf '\\003'; sleep 1) | script -qec 'bash loop.sh' /dev/null");
+    shell.script("(until [ -e c1 ]; do sleep 0.05; done; printf '\\003'; sleep 1) | env --default-signal=INT script -qec 'bash loop.sh' /dev/null");
     assert_eq!(shell.files(), ["c1", "loop.sh"]);
 }
 
