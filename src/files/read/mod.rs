@@ -165,7 +165,9 @@ impl<'a> TourReader<'a> {
         }
         let pool = self.pool.insert(Arc::new(run.thread_pool()?));
         let cells = match self.reading.layout {
-            _ if self.reading.is_plain() => Some(Cells::Indices { base: self.reading.base as u32 }),
+            _ if self.reading.is_plain() => {
+                Some(Cells::indices_of(&self.query.board, self.reading.base as u32))
+            }
             Layout::Names if self.reading.lists_squares() => Cells::names_of(&self.query.board),
             _ => None,
         };

@@ -5,6 +5,7 @@
 //! not part of a tour, and `grouper`, which knows where each tour ends.
 
 mod ahead;
+mod cells;
 mod grouper;
 mod header;
 mod lexer;
@@ -18,7 +19,8 @@ use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytes;
 
-pub(super) use self::ahead::{Cells, Crew};
+pub(super) use self::ahead::Crew;
+pub(super) use self::cells::Cells;
 use self::grouper::{Boundary, Grouper};
 use self::header::Header;
 use self::lexer::{Lexer, Line};
