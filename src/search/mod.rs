@@ -4,10 +4,12 @@
 
 mod counter;
 mod estimate;
+mod images;
 mod kernel;
 mod lister;
 mod memo;
 mod plan;
+mod recording;
 mod rules;
 mod set;
 mod split;
@@ -20,6 +22,7 @@ mod watch;
 use serde::{Deserialize, Serialize};
 
 use estimate::TreeShape;
+pub(crate) use images::Images;
 pub(crate) use kernel::NODES_PER_PAUSE;
 pub(crate) use plan::{SearchPlan, in_groups};
 pub(crate) use split::Split;

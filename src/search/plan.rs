@@ -1,7 +1,8 @@
 //! Decides how a search is cut into units of work, and what it is likely to cost.
 
 use super::{
-    List, Lookahead, Purpose, Search, Split, SubtreeCounts, SymmetricTours, TourRange, TreeShape,
+    Images, List, Lookahead, Purpose, Search, Split, SubtreeCounts, SymmetricTours, TourRange,
+    TreeShape,
 };
 use crate::error::Result;
 use crate::problem::Problem;
@@ -33,6 +34,7 @@ const TAIL_FINENESS: f64 = 4.0;
 const MOST_UNWATCHED_STEPS: usize = 64;
 const NODES_PER_TOUR_WHEN_LOST: f64 = 1e4;
 const LISTER_BYTES: f64 = 1.7e7;
+const SECONDS_PER_LISTED_NODE: f64 = 1e-8;
 /// With fewer, chance alone makes some shard twice as long as the mean.
 const PROBES_PER_SHARD: usize = 2048;
 const MOST_PROBES: usize = 1 << 16;
@@ -85,8 +87,16 @@ impl SearchPlan {
         }
         match self.purpose {
             Purpose::Count => self.counting_seconds(),
-            Purpose::List => self.estimate.nodes() * 1e-8 + self.estimate.tours() * 1e-7,
+            Purpose::List => {
+                self.estimate.nodes() * SECONDS_PER_LISTED_NODE + self.estimate.tours() * 1e-7
+            }
         }
+    }
+
+    /// The same for a share of a list, less the search that `images` spare it.
+    pub fn listing_seconds(&self, share: f64, images: Option<&Images>) -> f64 {
+        let spared = images.map_or(0.0, |images| (share - images.searched_share()).max(0.0));
+        self.seconds() * share - self.estimate.nodes() * SECONDS_PER_LISTED_NODE * spared
     }
 
     /// A node takes 20 ns at most. Remembered positions save more, the larger the tree, so that the
@@ -139,12 +149,20 @@ impl SearchPlan {
         range: TourRange,
         lookahead: &'a dyn Lookahead,
     ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
+        self.cut(job, range, self.wanted_units(), self.is_watched().then_some(lookahead))
+    }
+
+    fn is_watched(&self) -> bool {
         // Where probes find tours, mistakes are found out soon enough.
         let may_get_lost =
             self.estimate.nodes() > NODES_PER_TOUR_WHEN_LOST * self.estimate.tours().max(1.0);
-        let is_watched = self.symmetric.is_none()
-            && (may_get_lost || self.estimate.steps() > MOST_UNWATCHED_STEPS);
-        self.cut(job, range, self.wanted_units(), is_watched.then_some(lookahead))
+        self.symmetric.is_none() && (may_get_lost || self.estimate.steps() > MOST_UNWATCHED_STEPS)
+    }
+
+    /// What spares a list the search of symmetric subtrees. Those of a watched list are too small for it.
+    pub fn images(&self, job: &Job, problem: &Problem) -> Option<Images> {
+        let subtrees = self.wanted_units() * PREFIXES_PER_UNIT;
+        if self.is_watched() { None } else { Images::new(job, problem, self.tours(), subtrees) }
     }
 
     /// A function that gives the share of the whole tree in the unit that ends at a place.
