@@ -66,12 +66,16 @@ impl Images {
     }
 
     /// About how much of the whole tree is still searched.
-    pub fn searched_share(&self) -> f64 {
+    pub(super) fn searched_share(&self) -> f64 {
         1.0 / self.symmetries.len() as f64
     }
 
-    /// Lists a subtree, with the help of `lister` if it is the first of its class.
-    pub fn list(&self, prefix: &[u32], lister: &mut dyn List, sink: &mut dyn Sink) -> Result<()> {
+    /// A lister that asks `searcher` only for the subtrees that it cannot rename.
+    pub(super) fn before<'a>(&'a self, searcher: Box<dyn List + 'a>) -> impl List + 'a {
+        Renamer { images: self, searcher }
+    }
+
+    fn list(&self, prefix: &[u32], searcher: &mut dyn List, sink: &mut dyn Sink) -> Result<u64> {
         let image = |symmetry: usize| {
             prefix.iter().map(move |&vertex| self.symmetries[symmetry][vertex as usize])
         };
@@ -84,23 +88,25 @@ impl Images {
             (store.originals.get(&least).cloned(), store.spare_bytes)
         };
         if let Some((recording, from_original)) = original {
-            return recording.replay(prefix, &self.renaming(from_original, to_least), sink);
+            return recording
+                .replay(prefix, &self.renaming(from_original, to_least), sink)
+                .map(|()| 0);
         }
         let steps = self.steps - prefix.len();
         let comes_again = symmetries.into_iter().any(|symmetry| image(symmetry).gt(image(0)));
         if !comes_again || steps == 0 || spare_bytes == 0 {
-            return lister.list(prefix, sink).map(drop);
+            return searcher.list(prefix, sink);
         }
 
         let most_tours = self.bytes_per_thread / (steps + Recording::BYTES_PER_TOUR);
         let room = most_tours.min(Recording::MOST_TOURS) * steps;
         let mut recorder = Recorder { sink, steps, room, endings: Some(Vec::new()) };
-        lister.list(prefix, &mut recorder)?;
+        let nodes = searcher.list(prefix, &mut recorder)?;
         if let Some(endings) = recorder.endings {
             let recording = Arc::new(Recording::new(&endings, steps));
             locked(&self.store).keep(least, (recording, to_least));
         }
-        Ok(())
+        Ok(nodes)
     }
 
     /// One symmetry, and then the inverse of another.
@@ -113,6 +119,17 @@ impl Images {
             *name = inverse[image as usize];
         }
         renaming
+    }
+}
+
+struct Renamer<'a> {
+    images: &'a Images,
+    searcher: Box<dyn List + 'a>,
+}
+
+impl List for Renamer<'_> {
+    fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
+        self.images.list(prefix, &mut *self.searcher, sink)
     }
 }
 
@@ -157,16 +174,6 @@ mod tests {
     use crate::search::{Purpose, SearchPlan, Split, TourRange};
     use crate::{Query, Run};
 
-    /// A lister that counts the subtrees that it is asked for.
-    struct Counting<'a>(Box<dyn List + 'a>, usize);
-
-    impl List for Counting<'_> {
-        fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
-            self.1 += 1;
-            self.0.list(prefix, sink)
-        }
-    }
-
     /// The subtrees of a range of 5x5 at depth 4, and how many of them had to be searched.
     fn subtrees_and_searches(range: TourRange, memory: u64) -> (usize, usize) {
         let run = Run::new().threads(1).memory(memory);
@@ -174,17 +181,18 @@ mod tests {
         let problem = Problem::new(&Query::new("5x5".parse().unwrap())).unwrap();
         let plan = SearchPlan::new(&problem, Purpose::List).unwrap();
         let images = Images::new(&job, &problem, 0.0, 0.0).unwrap();
-        let (mut plain, mut counting) =
-            (plan.lister(&job, None), Counting(plan.lister(&job, None), 0));
-        let mut subtrees = 0;
+        let (mut plain, mut renamer) =
+            (plan.lister(&job, None), images.before(plan.lister(&job, None)));
+        let (mut subtrees, mut searches) = (0, 0);
         for prefix in plan.search().prefixes(&job, range, Split::Depth(4), None) {
             let (prefix, mut expected, mut listed) = (prefix.unwrap(), Vec::new(), Vec::new());
             plain.list(&prefix, &mut expected).unwrap();
-            images.list(&prefix, &mut counting, &mut listed).unwrap();
+            let nodes = renamer.list(&prefix, &mut listed).unwrap();
             assert_eq!(listed, expected, "{prefix:?}");
             subtrees += 1;
+            searches += usize::from(nodes > 0);
         }
-        (subtrees, counting.1)
+        (subtrees, searches)
     }
 
     #[test]

@@ -18,6 +18,8 @@ const FEWEST_NODES_PER_UNIT: f64 = 20_000.0;
 const MOST_NODES_PER_UNIT: f64 = 1e8;
 /// A listing unit's tours must fit the buffer of a worker that runs ahead.
 const NODES_PER_LISTING_UNIT: f64 = 32_768.0;
+/// A list that renames most of its tours is about so much quicker, and its units are so much larger.
+const SPEED_WITH_IMAGES: f64 = 3.0;
 /// Subtrees differ widely in size, and runs of them less so.
 const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
@@ -46,6 +48,7 @@ pub(crate) struct SearchPlan {
     /// For symmetric tours, the search that lists them, with its guessed nodes and tours. The tree
     /// of all tours then only gives the prefixes.
     symmetric: Option<(SymmetricTours, (f64, f64))>,
+    pub images: Option<Images>,
 }
 
 impl SearchPlan {
@@ -56,7 +59,7 @@ impl SearchPlan {
             let size = tours.size();
             (tours, size)
         });
-        Ok(Self { estimate: search.estimate(128), search, purpose, symmetric })
+        Ok(Self { estimate: search.estimate(128), search, purpose, symmetric, images: None })
     }
 
     /// Probes again with effort in proportion to the job, and finds the shard's range of the tree.
@@ -93,9 +96,9 @@ impl SearchPlan {
         }
     }
 
-    /// The same for a share of a list, less the search that `images` spare it.
-    pub fn listing_seconds(&self, share: f64, images: Option<&Images>) -> f64 {
-        let spared = images.map_or(0.0, |images| (share - images.searched_share()).max(0.0));
+    /// The same for a share of a list, less the search that images spare it.
+    pub fn listing_seconds(&self, share: f64) -> f64 {
+        let spared = (share - self.searched_share()).max(0.0);
         self.seconds() * share - self.estimate.nodes() * SECONDS_PER_LISTED_NODE * spared
     }
 
@@ -117,6 +120,9 @@ impl SearchPlan {
             Purpose::Count => (nodes / NODES_PER_COUNTING_UNIT)
                 .clamp(FEWER_COUNTING_UNITS, MORE_COUNTING_UNITS)
                 .clamp(nodes / MOST_NODES_PER_UNIT, nodes / FEWEST_NODES_PER_UNIT),
+            Purpose::List if self.images.is_some() => {
+                nodes / NODES_PER_LISTING_UNIT / SPEED_WITH_IMAGES
+            }
             Purpose::List => nodes / NODES_PER_LISTING_UNIT,
         }
     }
@@ -159,10 +165,16 @@ impl SearchPlan {
         self.symmetric.is_none() && (may_get_lost || self.estimate.steps() > MOST_UNWATCHED_STEPS)
     }
 
-    /// What spares a list the search of symmetric subtrees. Those of a watched list are too small for it.
-    pub fn images(&self, job: &Job, problem: &Problem) -> Option<Images> {
-        let subtrees = self.wanted_units() * PREFIXES_PER_UNIT;
-        if self.is_watched() { None } else { Images::new(job, problem, self.tours(), subtrees) }
+    /// Spares a list the search of symmetric subtrees, where it can. Those of a watched list are too small.
+    pub fn use_images(&mut self, job: &Job, problem: &Problem) {
+        if !self.is_watched() {
+            let subtrees = self.wanted_units() / SPEED_WITH_IMAGES * PREFIXES_PER_UNIT;
+            self.images = Images::new(job, problem, self.tours(), subtrees);
+        }
+    }
+
+    fn searched_share(&self) -> f64 {
+        self.images.as_ref().map_or(1.0, Images::searched_share)
     }
 
     /// A function that gives the share of the whole tree in the unit that ends at a place.
@@ -218,8 +230,14 @@ impl SearchPlan {
         if let Some((tours, _)) = &self.symmetric {
             return Box::new(tours);
         }
-        let wanted = (self.estimate.nodes() / 4.0).min(LISTER_BYTES);
-        self.search.lister(preferences, (wanted as usize).min(job.memory() / 4 / job.threads()))
+        let wanted = (self.estimate.nodes() * self.searched_share() / 4.0).min(LISTER_BYTES);
+        let lister = self
+            .search
+            .lister(preferences, (wanted as usize).min(job.memory() / 4 / job.threads()));
+        match &self.images {
+            Some(images) => Box::new(images.before(lister)),
+            None => lister,
+        }
     }
 
     pub fn search(&self) -> &dyn Search {

@@ -6,8 +6,6 @@
 
 use std::ops::Range;
 
-use prefetch_index::prefetch_index;
-
 use super::Sink;
 use crate::error::Result;
 
@@ -22,7 +20,7 @@ struct Move {
 }
 
 /// The new name of each vertex.
-pub(super) type Renaming = [u32; 1 << u8::BITS];
+pub(super) type Renaming = [u8; 1 << u8::BITS];
 
 pub(super) struct Recording {
     /// What follows the prefix in each tour, `steps` vertices at a time.
@@ -79,13 +77,14 @@ impl Recording {
 
     /// Shows `sink` the renamed tours in list order. `prefix` is already renamed.
     pub fn replay(&self, prefix: &[u32], renaming: &Renaming, sink: &mut dyn Sink) -> Result<()> {
-        // They come from main memory, and are about to be read in an order that it cannot foresee.
-        (0..self.endings.len()).step_by(64).for_each(|at| prefetch_index(&self.endings, at));
+        // The endings come from main memory, which is quickest when it is read straight through.
+        let renamed = Vec::from_iter(self.endings.iter().map(|&old| renaming[usize::from(old)]));
         let mut path = prefix.to_vec();
         path.resize(prefix.len() + self.steps, 0);
         for tour in self.order_after(renaming) {
-            for (step, &vertex) in path[prefix.len()..].iter_mut().zip(self.ending(tour)) {
-                *step = renaming[usize::from(vertex)];
+            let ending = &renamed[usize::from(tour) * self.steps..][..self.steps];
+            for (step, &vertex) in path[prefix.len()..].iter_mut().zip(ending) {
+                *step = vertex.into();
             }
             sink.tour(&path)?;
         }
@@ -137,9 +136,10 @@ mod tests {
             let bytes = Vec::from_iter(endings.as_flattened().iter().map(|&digit| digit as u8));
             let recording = Recording::new(&bytes, 6);
             for factor in 1..7 {
-                let renaming: Renaming = std::array::from_fn(|old| ((old * factor + 2) % 7) as u32);
-                let renamed =
-                    |ending: &[usize; 6]| [&[9][..], &ending.map(|old| renaming[old])].concat();
+                let renaming: Renaming = std::array::from_fn(|old| ((old * factor + 2) % 7) as u8);
+                let renamed = |ending: &[usize; 6]| {
+                    [&[9][..], &ending.map(|old| renaming[old].into())].concat()
+                };
                 let (mut expected, mut replayed) =
                     (Vec::from_iter(endings.iter().map(renamed)), Vec::new());
                 expected.sort();

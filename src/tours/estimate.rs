@@ -41,12 +41,12 @@ impl Tours {
             None => {
                 let mut plan = SearchPlan::new(&problem, Purpose::List)?;
                 plan.refine(crate::run::Shard::WHOLE);
+                plan.use_images(&job, &problem);
                 let all = self.number_of_tours(&problem, &plan, &job)?;
                 let rows = (all / shards).min(limit);
-                let (share, images) =
-                    (if all > 0.0 { rows / all } else { 1.0 }, plan.images(&job, &problem));
-                let seconds = job.wall_seconds(plan.listing_seconds(share, images.as_ref()));
-                (Estimate::new("search", seconds, images.map_or(0.0, |images| images.bytes)), rows)
+                let seconds = plan.listing_seconds(if all > 0.0 { rows / all } else { 1.0 });
+                let bytes = plan.images.map_or(0.0, |images| images.bytes);
+                (Estimate::new("search", job.wall_seconds(seconds), bytes), rows)
             }
         };
         estimate.bytes += (job.threads() as f64 * BYTES_PER_THREAD).min(job.memory() as f64 / 2.0);

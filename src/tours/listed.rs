@@ -21,6 +21,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     }
     let mut plan = SearchPlan::new(problem, Purpose::List)?;
     let whole = plan.refine(delivery.bookmark.shard);
+    plan.use_images(job, problem);
     if delivery.bookmark.remainder.is_none() {
         delivery.bookmark.cut = plan.estimate.fingerprint(delivery.bookmark.shard) as u32;
         delivery.bookmark.range = (delivery.bookmark.shard != Shard::WHOLE).then(|| whole.clone());
@@ -28,11 +29,9 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     let range = delivery.bookmark.remainder.get_or_insert_with(|| whole.clone()).clone();
     let (share, tours) = (plan.estimate.share_of(&range), plan.tours().max(1.0));
     let share = delivery.bookmark.limit.map_or(share, |limit| share.min(limit as f64 / tours));
-    let images = plan.images(job, problem);
-    let images = images.as_ref();
     // If no probe met a tour, nothing says how soon the first few will come.
     if delivery.bookmark.limit.is_none() || plan.tours() > 0.0 {
-        job.forecast(plan.listing_seconds(share, images), Some(tours * share));
+        job.forecast(plan.listing_seconds(share), Some(tours * share));
     }
     job.begin("listing");
 
@@ -55,10 +54,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
                     last_sent: Instant::now(),
                 };
                 for prefix in &prefixes {
-                    match images {
-                        Some(images) => images.list(prefix, &mut *lister, &mut collector)?,
-                        None => _ = lister.list(prefix, &mut collector)?,
-                    }
+                    lister.list(prefix, &mut collector)?;
                 }
                 send(&mut tours, TourRange::after(&prefixes[prefixes.len() - 1]), outbox)
             }
