@@ -24,7 +24,6 @@ type Original = (Arc<Recording>, usize);
 pub(crate) struct Images {
     /// The identity is first.
     symmetries: Vec<Vec<u32>>,
-    steps: usize,
     /// A guess at the memory that the recordings will take.
     pub bytes: f64,
     /// The most that one thread holds while it records.
@@ -58,7 +57,6 @@ impl Images {
         // The number of tours is a rough guess, and half of the recordings are still worth having.
         (symmetries.len() > 1 && bytes <= 2.0 * spare_bytes as f64).then(|| Self {
             symmetries,
-            steps,
             bytes: bytes.min(spare_bytes as f64),
             bytes_per_thread: spare_bytes / 4 / job.threads(),
             store: Mutex::new(Store { originals: HashMap::new(), spare_bytes }),
@@ -68,45 +66,6 @@ impl Images {
     /// About how much of the whole tree is still searched.
     pub(super) fn searched_share(&self) -> f64 {
         1.0 / self.symmetries.len() as f64
-    }
-
-    /// A lister that asks `searcher` only for the subtrees that it cannot rename.
-    pub(super) fn before<'a>(&'a self, searcher: Box<dyn List + 'a>) -> impl List + 'a {
-        Renamer { images: self, searcher }
-    }
-
-    fn list(&self, prefix: &[u32], searcher: &mut dyn List, sink: &mut dyn Sink) -> Result<u64> {
-        let image = |symmetry: usize| {
-            prefix.iter().map(move |&vertex| self.symmetries[symmetry][vertex as usize])
-        };
-        let symmetries = 0..self.symmetries.len();
-        let to_least = symmetries.clone().min_by(|&a, &b| image(a).cmp(image(b))).unwrap_or(0);
-        let least: Vec<u32> = image(to_least).collect();
-
-        let (original, spare_bytes) = {
-            let store = locked(&self.store);
-            (store.originals.get(&least).cloned(), store.spare_bytes)
-        };
-        if let Some((recording, from_original)) = original {
-            return recording
-                .replay(prefix, &self.renaming(from_original, to_least), sink)
-                .map(|()| 0);
-        }
-        let steps = self.steps - prefix.len();
-        let comes_again = symmetries.into_iter().any(|symmetry| image(symmetry).gt(image(0)));
-        if !comes_again || steps == 0 || spare_bytes == 0 {
-            return searcher.list(prefix, sink);
-        }
-
-        let most_tours = self.bytes_per_thread / (steps + Recording::BYTES_PER_TOUR);
-        let room = most_tours.min(Recording::MOST_TOURS) * steps;
-        let mut recorder = Recorder { sink, steps, room, endings: Some(Vec::new()) };
-        let nodes = searcher.list(prefix, &mut recorder)?;
-        if let Some(endings) = recorder.endings {
-            let recording = Arc::new(Recording::new(&endings, steps));
-            locked(&self.store).keep(least, (recording, to_least));
-        }
-        Ok(nodes)
     }
 
     /// One symmetry, and then the inverse of another.
@@ -122,14 +81,46 @@ impl Images {
     }
 }
 
-struct Renamer<'a> {
-    images: &'a Images,
-    searcher: Box<dyn List + 'a>,
+/// A lister that asks `searcher` only for the subtrees that it cannot rename.
+pub(super) struct Renamer<'a> {
+    pub images: &'a Images,
+    pub searcher: Box<dyn List + 'a>,
 }
 
 impl List for Renamer<'_> {
     fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
-        self.images.list(prefix, &mut *self.searcher, sink)
+        let (images, searcher) = (self.images, &mut self.searcher);
+        let image = |symmetry: usize| {
+            prefix.iter().map(move |&vertex| images.symmetries[symmetry][vertex as usize])
+        };
+        let symmetries = 0..images.symmetries.len();
+        let to_least = symmetries.clone().min_by(|&a, &b| image(a).cmp(image(b))).unwrap_or(0);
+        let least: Vec<u32> = image(to_least).collect();
+
+        let (original, spare_bytes) = {
+            let store = locked(&images.store);
+            (store.originals.get(&least).cloned(), store.spare_bytes)
+        };
+        if let Some((recording, from_original)) = original {
+            return recording
+                .replay(prefix, &images.renaming(from_original, to_least), sink)
+                .map(|()| 0);
+        }
+        let steps = images.symmetries[0].len() - prefix.len();
+        let comes_again = symmetries.into_iter().any(|symmetry| image(symmetry).gt(image(0)));
+        if !comes_again || steps == 0 || spare_bytes == 0 {
+            return searcher.list(prefix, sink);
+        }
+
+        let most_tours = images.bytes_per_thread / (steps + Recording::BYTES_PER_TOUR);
+        let room = most_tours.min(Recording::MOST_TOURS) * steps;
+        let mut recorder = Recorder { sink, steps, room, endings: Some(Vec::new()) };
+        let nodes = searcher.list(prefix, &mut recorder)?;
+        if let Some(endings) = recorder.endings {
+            let recording = Arc::new(Recording::new(&endings, steps));
+            locked(&images.store).keep(least, (recording, to_least));
+        }
+        Ok(nodes)
     }
 }
 
@@ -181,8 +172,10 @@ mod tests {
         let problem = Problem::new(&Query::new("5x5".parse().unwrap())).unwrap();
         let plan = SearchPlan::new(&problem, Purpose::List).unwrap();
         let images = Images::new(&job, &problem, 0.0, 0.0).unwrap();
-        let (mut plain, mut renamer) =
-            (plan.lister(&job, None), images.before(plan.lister(&job, None)));
+        let (mut plain, mut renamer) = (
+            plan.lister(&job, None),
+            Renamer { images: &images, searcher: plan.lister(&job, None) },
+        );
         let (mut subtrees, mut searches) = (0, 0);
         for prefix in plan.search().prefixes(&job, range, Split::Depth(4), None) {
             let (prefix, mut expected, mut listed) = (prefix.unwrap(), Vec::new(), Vec::new());

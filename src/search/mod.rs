@@ -22,7 +22,7 @@ mod watch;
 use serde::{Deserialize, Serialize};
 
 use estimate::TreeShape;
-use images::Images;
+use images::{Images, Renamer};
 pub(crate) use kernel::NODES_PER_PAUSE;
 pub(crate) use plan::{SearchPlan, in_groups};
 pub(crate) use split::Split;

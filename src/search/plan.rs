@@ -1,8 +1,8 @@
 //! Decides how a search is cut into units of work, and what it is likely to cost.
 
 use super::{
-    Images, List, Lookahead, Purpose, Search, Split, SubtreeCounts, SymmetricTours, TourRange,
-    TreeShape,
+    Images, List, Lookahead, Purpose, Renamer, Search, Split, SubtreeCounts, SymmetricTours,
+    TourRange, TreeShape,
 };
 use crate::error::Result;
 use crate::problem::Problem;
@@ -18,8 +18,9 @@ const FEWEST_NODES_PER_UNIT: f64 = 20_000.0;
 const MOST_NODES_PER_UNIT: f64 = 1e8;
 /// A listing unit's tours must fit the buffer of a worker that runs ahead.
 const NODES_PER_LISTING_UNIT: f64 = 32_768.0;
-/// A list that renames most of its tours is about so much quicker, and its units are so much larger.
-const SPEED_WITH_IMAGES: f64 = 3.0;
+/// Renaming tours is quicker than finding them, so a list that does it has larger units. On 6x6,
+/// factors from 2 to 8 are all about a tenth quicker than 1.
+const UNIT_FACTOR_WITH_IMAGES: f64 = 3.0;
 /// Subtrees differ widely in size, and runs of them less so.
 const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
@@ -121,7 +122,7 @@ impl SearchPlan {
                 .clamp(FEWER_COUNTING_UNITS, MORE_COUNTING_UNITS)
                 .clamp(nodes / MOST_NODES_PER_UNIT, nodes / FEWEST_NODES_PER_UNIT),
             Purpose::List if self.images.is_some() => {
-                nodes / NODES_PER_LISTING_UNIT / SPEED_WITH_IMAGES
+                nodes / NODES_PER_LISTING_UNIT / UNIT_FACTOR_WITH_IMAGES
             }
             Purpose::List => nodes / NODES_PER_LISTING_UNIT,
         }
@@ -168,7 +169,7 @@ impl SearchPlan {
     /// Spares a list the search of symmetric subtrees, where it can. Those of a watched list are too small.
     pub fn use_images(&mut self, job: &Job, problem: &Problem) {
         if !self.is_watched() {
-            let subtrees = self.wanted_units() / SPEED_WITH_IMAGES * PREFIXES_PER_UNIT;
+            let subtrees = self.wanted_units() / UNIT_FACTOR_WITH_IMAGES * PREFIXES_PER_UNIT;
             self.images = Images::new(job, problem, self.tours(), subtrees);
         }
     }
@@ -235,7 +236,7 @@ impl SearchPlan {
             .search
             .lister(preferences, (wanted as usize).min(job.memory() / 4 / job.threads()));
         match &self.images {
-            Some(images) => Box::new(images.before(lister)),
+            Some(images) => Box::new(Renamer { images, searcher: lister }),
             None => lister,
         }
     }

@@ -10,10 +10,10 @@ use super::Sink;
 use crate::error::Result;
 
 /// Two moves from one position, in list order.
-struct Rivals([Move; 2]);
+struct Rivals([Rival; 2]);
 
 #[derive(Clone)]
-struct Move {
+struct Rival {
     to: u8,
     /// The numbers of the tours below it.
     tours: Range<u16>,
@@ -55,7 +55,7 @@ impl Recording {
     }
 
     /// Finds the branches among the tours of a subtree. `moves` is a stack for those of each branch.
-    fn add_rivals(&mut self, tours: Range<u16>, moves: &mut Vec<Move>) {
+    fn add_rivals(&mut self, tours: Range<u16>, moves: &mut Vec<Rival>) {
         if tours.len() < 2 {
             return;
         }
@@ -65,7 +65,7 @@ impl Recording {
         while start < tours.end {
             let to = self.ending(start)[branch];
             let below = (start..tours.end).take_while(|&tour| self.ending(tour)[branch] == to);
-            let later = Move { to, tours: start..start + below.count() as u16 };
+            let later = Rival { to, tours: start..start + below.count() as u16 };
             let earlier = moves[own..].iter().cloned();
             self.rivals.extend(earlier.map(|earlier| Rivals([earlier, later.clone()])));
             self.add_rivals(later.tours.clone(), moves);

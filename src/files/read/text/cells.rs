@@ -97,8 +97,8 @@ fn read_short_indices(line: &[u8], base: u32, tour: &mut [u32], padded: &mut Vec
     !is_flawed && found == tour.len()
 }
 
-/// Reads numbers of up to eight digits between commas. Whether one has one digit or two cannot be
-/// predicted, so the commas are found 64 bytes at a time, and each number is converted as one word.
+/// Reads numbers of up to eight digits between commas. Their lengths cannot be predicted,
+/// so the commas are found 64 bytes at a time, and each number is converted as one word.
 #[inline(always)]
 fn read_indices(line: &[u8], base: u32, tour: &mut [u32], padded: &mut Vec<u8>) -> bool {
     let has_strays = line
