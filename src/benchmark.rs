@@ -7,7 +7,9 @@ use num_bigint::BigUint;
 
 use crate::error::{Error, Result, invalid};
 use crate::fingerprint;
-use crate::frontier::{CountOptions, Event, FrontierPlan, Model, OrderTuning, Packing};
+use crate::frontier::{
+    CountOptions, Event, FrontierCount, FrontierPlan, Model, OrderTuning, Packing,
+};
 use crate::problem::Problem;
 use crate::query::{Closure, Equivalence, Query};
 use crate::run::{Job, Run, Shard};
@@ -124,9 +126,9 @@ impl Benchmark {
                 order.chain([plan.model.ends.is_some().into()]).collect()
             }
             Prepared::Search(plan) | Prepared::List(plan) => {
-                let counts = plan.search().subtree_counts(job, 0);
-                let (mut count, mut numbers) =
-                    (counts.worker(job), vec![plan.estimate.nodes().to_bits()]);
+                let counts = plan.search().subtree_counts(job, job.memory.open());
+                let mut count = counts.worker(job);
+                let mut numbers = vec![plan.estimate.nodes().to_bits()];
                 for unit in plan.units(job, TourRange::whole()).take(UNITS) {
                     let unit = unit?;
                     numbers.extend(unit.iter().flatten().map(|&vertex| u64::from(vertex)));
@@ -150,8 +152,8 @@ impl Benchmark {
 }
 
 fn count(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
-    let (subtree_counts, mut measurement) =
-        (plan.search().subtree_counts(job, 0), Measurement::default());
+    let subtree_counts = plan.search().subtree_counts(job, job.memory.open());
+    let mut measurement = Measurement::default();
     let mut split_time = Duration::ZERO;
     job.in_order(
         timed(plan.units(job, TourRange::whole()), &mut split_time),
@@ -169,10 +171,11 @@ fn count(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
 }
 
 fn count_states(job: &Job, plan: &FrontierPlan) -> Result<Measurement> {
-    let (mut total, mut slices) = (BigUint::ZERO, 0);
+    let mut total = BigUint::ZERO;
+    let mut slices = 0;
     // Packed layers hold other zeros, and so would make another number of states.
     let options = CountOptions { is_saved: false, packing: Some(Packing::Words) };
-    let work = plan.count(job, Shard::WHOLE, None, options, |event| {
+    let work = FrontierCount::of(plan.clone(), Shard::WHOLE).run(job, options, |event| {
         if let Event::Counted { found, .. } = event {
             total += found * (1 + u8::from(plan.model.is_reversible));
             slices += 1;
@@ -190,20 +193,22 @@ fn count_states(job: &Job, plan: &FrontierPlan) -> Result<Measurement> {
 }
 
 fn list(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
-    let (mut measurement, mut latest) = (Measurement::default(), Vec::new());
+    let mut measurement = Measurement::default();
+    let mut latest = Vec::new();
     let mut split_time = Duration::ZERO;
     job.in_order(
         timed(plan.units(job, TourRange::whole()), &mut split_time),
         || {
-            let mut lister = plan.search().lister(None, 0);
+            let mut lister = plan.search().lister(None, job.memory.open());
             move |prefixes: Vec<Vec<u32>>, outbox| {
-                let (began, mut rows) = (Instant::now(), Rows { job, steps: Vec::new(), width: 1 });
+                let began = Instant::now();
+                let mut rows = Rows { job, steps: Vec::new(), width: 1 };
                 let nodes = prefixes
                     .iter()
                     .map(|prefix| lister.list(prefix, &mut rows))
                     .sum::<Result<u64>>()?;
                 let bytes = size_of_val(&rows.steps[..]);
-                if bytes > job.memory() / job.threads() {
+                if bytes > job.memory.total() / job.threads() {
                     return Err(Error::OutOfReach(
                         "a unit of the list is too large: split it deeper".to_owned(),
                     ));
@@ -227,7 +232,8 @@ fn list(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
 
 fn timed<T>(mut units: impl Iterator<Item = T>, total: &mut Duration) -> impl Iterator<Item = T> {
     std::iter::from_fn(move || {
-        let (began, unit) = (Instant::now(), units.next());
+        let began = Instant::now();
+        let unit = units.next();
         *total += began.elapsed();
         unit
     })

@@ -14,16 +14,27 @@ pub struct Fault {
     step: usize,
     problem: String,
     is_unreadable: bool,
+    repeats: Option<u64>,
 }
 
 impl Fault {
     pub(crate) fn new(step: usize, problem: String) -> Self {
-        Self { step, problem, is_unreadable: false }
+        Self { step, problem, is_unreadable: false, repeats: None }
     }
 
     #[cfg(feature = "files")]
     pub(crate) fn unreadable(step: usize, problem: String) -> Self {
-        Self { step, problem, is_unreadable: true }
+        Self { is_unreadable: true, ..Self::new(step, problem) }
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn repeat_of(row: u64) -> Self {
+        Self { repeats: Some(row), ..Self::new(1, format!("it repeats the tour of row {row}")) }
+    }
+
+    /// The earlier row of a file that has the same tour, if that is what is wrong.
+    pub fn repeats(&self) -> Option<u64> {
+        self.repeats
     }
 
     /// What is wrong at that step, in words.
@@ -126,8 +137,9 @@ impl Checker {
             return false;
         }
         // Only a square has moves, so the first step needs no test of its own.
-        let (mut visited, mut allowed, mut are_moves) =
-            ([0_u64; WORDS], &[!0; MOST_TABLED_CELLS / 64], 1);
+        let mut visited = [0_u64; WORDS];
+        let mut allowed = &[!0; MOST_TABLED_CELLS / 64];
+        let mut are_moves = 1;
         for &square in tour {
             let (Some(moves), word) =
                 (self.moves.get(square as usize), square as usize / 64 % WORDS)
@@ -150,8 +162,8 @@ impl Checker {
     ) -> Result<(), Fault> {
         let Self { query, positions, step_at, .. } = self;
         let board = &query.board;
-        let (name, fault) =
-            (|square| name(board, square), |step, problem| Err(Fault::new(step, problem)));
+        let name = |square| name(board, square);
+        let fault = |step, problem| Err(Fault::new(step, problem));
         let position = |square: u32| {
             let (row, column) = positions[square as usize];
             (usize::from(row), usize::from(column))
@@ -160,7 +172,8 @@ impl Checker {
             false => query.piece.joins(position(from), position(to)),
             true => board.joins(&query.piece, from, to),
         };
-        let (mut pins, has_walls) = (self.pins.iter().peekable(), !query.forbidden.is_empty());
+        let mut pins = self.pins.iter().peekable();
+        let has_walls = !query.forbidden.is_empty();
         step_at.fill(0);
         for (step, &square) in (1..).zip(tour) {
             if !board.is_square(square) {
@@ -175,7 +188,8 @@ impl Checker {
                 return fault(step, format!("{name} was already visited at step {earlier}"));
             }
             if step > 1 && !joins(tour[step - 2], square) {
-                let (from, to) = (name(tour[step - 2]), name(square));
+                let from = name(tour[step - 2]);
+                let to = name(square);
                 return fault(step, format!("{from} to {to} is not {}", query.move_in_words()));
             }
             if step > 1
@@ -194,7 +208,8 @@ impl Checker {
                 }
             }
         }
-        let (steps, squares) = (tour.len(), board.square_count());
+        let steps = tour.len();
+        let squares = board.square_count();
         if steps < squares {
             return fault(steps + 1, format!("the tour stops after {steps} of {squares} squares"));
         }
@@ -214,9 +229,10 @@ impl Checker {
             self.check_steps(tour, &name)?;
         }
         let Self { query, step_at, .. } = &*self;
-        let (name, fault) =
-            (|square| name(&query.board, square), |step, problem| Err(Fault::new(step, problem)));
-        let (steps, is_cycle) = (tour.len(), query.closure == Closure::Closed);
+        let name = |square| name(&query.board, square);
+        let fault = |step, problem| Err(Fault::new(step, problem));
+        let steps = tour.len();
+        let is_cycle = query.closure == Closure::Closed;
         // A missing move shows at the step that leaves the earlier of its squares for another.
         let missed = query.required.iter().filter_map(|&(a, b)| {
             let (earlier, later) = undirected(step_at[a as usize], step_at[b as usize]);

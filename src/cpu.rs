@@ -4,20 +4,32 @@
 //! twice from one source, and the choice is made at run time. Setting `KTOUR_PORTABLE` picks the
 //! plain twin, which is how the tests reach it.
 
-/// Calls `work`. Only what is inlined into it is compiled twice, so mark the closure, and all that
-/// its loop calls, `#[inline(always)]`.
-#[inline(always)]
-pub(crate) fn tuned<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if has_extensions() {
-        #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,avx2")]
-        fn extended<T>(work: impl FnOnce() -> T) -> T {
+/// `tuned!(name, work)` gives the value of `work`, which a profile shows under that name. Only what
+/// is inlined into it is compiled twice, so mark all that its loop calls `#[inline(always)]`.
+macro_rules! tuned {
+    ($name:ident, $work:expr) => {{
+        #[expect(unsafe_code)]
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,avx2"))]
+        unsafe fn $name<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
+        let work = std::convert::identity(
+            #[inline(always)]
+            || $work,
+        );
         // SAFETY: `has_extensions` has found each of these features on this CPU.
         #[expect(unsafe_code)]
-        return unsafe { extended(work) };
-    }
+        if $crate::cpu::has_extensions() {
+            unsafe { $name(work) }
+        } else {
+            $crate::cpu::plain(work)
+        }
+    }};
+}
+pub(crate) use tuned;
+
+#[inline(always)]
+pub(crate) fn plain<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 

@@ -1,4 +1,4 @@
-//! Numbers as people and their programs write them in a cell.
+//! Numbers as people and their programs write them.
 
 /// A whole number in plain digits. One too large to hold is past every limit, so it saturates.
 pub(crate) fn number(text: &str) -> Option<usize> {
@@ -22,4 +22,13 @@ pub(crate) const HAS_ZERO_BYTES: &str =
 /// Whether a character is the upright line between two cells of a drawn table.
 pub(crate) fn is_bar(letter: char) -> bool {
     matches!(letter, '|' | '│' | '┃' | '║' | '¦' | '┆' | '┊')
+}
+
+/// A number with its noun, such as `1 row` or `2 rows`.
+pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    match count.to_string() {
+        one if one == "1" => format!("1 {noun}"),
+        count if noun == "vertex" => format!("{count} vertices"),
+        count => format!("{count} {noun}s"),
+    }
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -37,6 +38,7 @@ class Options(TypedDict, total=False):
     any_start: bool
     threads: int | None
     memory: int | str | None
+    scratch: str | os.PathLike[str] | None
     time_limit: float | None
     progress: bool
 
@@ -83,6 +85,7 @@ class Bar:
 class Resources:
     threads: int | None
     memory: str | None
+    scratch: str | os.PathLike[str] | None
     time_limit: float | None
     progress: Bar | None
 
@@ -154,6 +157,7 @@ def resources_of(options: Options) -> Resources:
     return Resources(
         threads=None if threads is None else whole(threads, "threads", least=1, bits=32),
         memory=_text(options.get("memory")),
+        scratch=options.get("scratch"),
         time_limit=seconds,
         progress=Bar() if options.get("progress") else None,
     )

@@ -14,6 +14,8 @@ from ._boards import Board, whole
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+Engine = Literal["auto", "search", "frontier"]
+
 
 def method_of(method: int | None) -> int | None:
     return None if method is None else whole(method, "method", bits=32)
@@ -27,18 +29,22 @@ def _limit(limit: int | None) -> int | None:
     return None if limit is None else whole(limit, "limit")
 
 
-def count(board: Board, **options: Unpack[Options]) -> int:
+def count(board: Board, *, engine: Engine = "auto", **options: Unpack[Options]) -> int:
     """The number of tours, exactly.
 
     >>> count("5x5", start="a1")
     304
     """
     with resources_of(options).in_use() as resources:
-        return int.from_bytes(_core.count(query_of(board, options), resources), "little")
+        count = _core.count(query_of(board, options), str(engine), resources)
+    return int.from_bytes(count, "little")
 
 
 def count_by(
-    board: Board, by: Literal["start", "ends", "move", "next"], **options: Unpack[Options]
+    board: Board, by: Literal["start", "ends", "move", "next"],
+    *,
+    engine: Engine = "auto",
+    **options: Unpack[Options],
 ) -> dict[Any, int]:
     """A table of counts. Its keys are indices, or pairs of them for "ends" and "move".
 
@@ -46,7 +52,7 @@ def count_by(
     {7: 152, 11: 152}
     """
     with resources_of(options).in_use() as resources:
-        entries = _core.count_by(query_of(board, options), str(by), resources)
+        entries = _core.count_by(query_of(board, options), str(by), str(engine), resources)
     return {
         key[0] if len(key) == 1 else tuple(key): int.from_bytes(value, "little")
         for key, value in entries

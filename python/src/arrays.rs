@@ -32,7 +32,8 @@ pub fn narrowed(squares: &[u32], width: usize) -> Vec<u8> {
 
 /// All of a list or sample of at most so many rows, unless it cannot fit in memory.
 pub fn collected(tours: Tours, most_rows: Option<u64>, run: &Run) -> Result<Vec<u8>, Error> {
-    let (board, room) = (tours.query().board(), run.usable_memory() as f64);
+    let board = tours.query().board();
+    let room = run.usable_memory() as f64;
     let width = board.index_bytes();
     let fitting_rows = room / (width * board.square_count()) as f64;
     let too_many = || {
@@ -72,7 +73,8 @@ pub fn verdicts<T: Copy + Sync + TryInto<u32>>(
     std::thread::scope(|scope| {
         for (verdicts, cells) in verdicts.chunks_mut(share).zip(cells.chunks(share * steps)) {
             scope.spawn(move || {
-                let (mut checker, mut tour) = (Checker::new(query), Vec::new());
+                let mut checker = Checker::new(query);
+                let mut tour = Vec::new();
                 for (row, (verdict, cells)) in
                     verdicts.iter_mut().zip(cells.chunks(steps)).enumerate()
                 {

@@ -1,6 +1,6 @@
 //! The library's errors as Python's exceptions.
 
-use ktour::Error;
+use ktour::{Error, Setting};
 use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyTimeoutError, PyValueError};
 use pyo3::{PyErr, create_exception};
 
@@ -22,9 +22,20 @@ pub struct Raised(PyErr);
 
 pub type Result<T> = std::result::Result<T, Raised>;
 
+/// A message of the library, with its settings as keywords.
+pub fn with_keywords(message: &str) -> String {
+    Setting::respell(message, |Setting { name, value, .. }| match value {
+        None => name.to_owned(),
+        Some(value) if value.starts_with('\'') || value.parse::<u64>().is_ok() => {
+            format!("{name}={value}")
+        }
+        Some(value) => format!("{name}={value:?}"),
+    })
+}
+
 impl From<Error> for Raised {
     fn from(error: Error) -> Self {
-        let message = error.to_string();
+        let message = with_keywords(&error.to_string());
         Self(match error {
             Error::NoTour(reason) => NoTour::new_err(reason),
             Error::OutOfReach(_) => OutOfReach::new_err(message),

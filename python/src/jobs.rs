@@ -20,10 +20,16 @@ pub enum Cells<'py> {
     Integers(PyReadonlyArray1<'py, i64>),
 }
 
+fn counter<'a>(query: &'a Query, engine: &str) -> Result<Counter<'a>> {
+    let counter = Counter::new(&query.0);
+    Ok(if engine == "auto" { counter } else { counter.engine(named("engine", engine)?) })
+}
+
 /// The count in little-endian bytes.
 #[pyfunction]
-pub fn count(py: Python, query: &Query, resources: Resources) -> Result<Vec<u8>> {
-    Ok(BigUint::from(resources.run(py, |run| Counter::new(&query.0).count(run))?).to_bytes_le())
+pub fn count(py: Python, query: &Query, engine: &str, resources: Resources) -> Result<Vec<u8>> {
+    let counter = counter(query, engine)?;
+    Ok(BigUint::from(resources.run(py, |run| counter.count(run))?).to_bytes_le())
 }
 
 #[pyfunction]
@@ -31,10 +37,11 @@ pub fn count_by(
     py: Python,
     query: &Query,
     by: &str,
+    engine: &str,
     resources: Resources,
 ) -> Result<Vec<(Vec<u32>, Vec<u8>)>> {
-    let by = named("the table", by)?;
-    let table = resources.run(py, |run| Counter::new(&query.0).by(by).count(run))?;
+    let counter = counter(query, engine)?.by(named("the table", by)?);
+    let table = resources.run(py, |run| counter.count(run))?;
     Ok(table
         .entries()
         .map(|(squares, count)| (squares.to_vec(), BigUint::from(count).to_bytes_le()))
@@ -48,7 +55,8 @@ pub fn tours<'py>(
     limit: Option<u64>,
     resources: Resources,
 ) -> Result<Bytes<'py>> {
-    let tours = limit.into_iter().fold(Tours::all(&query.0), Tours::limit);
+    let tours = Tours::all(&query.0);
+    let tours = if let Some(limit) = limit { tours.limit(limit) } else { tours };
     Ok(handed_over(py, resources.run(py, |run| collected(tours, limit, run))?))
 }
 
@@ -62,7 +70,8 @@ pub fn sample<'py>(
     method: Option<u32>,
     resources: Resources,
 ) -> Result<Bytes<'py>> {
-    let tours = method.into_iter().try_fold(Tours::sample(&query.0, size, seed), Tours::method)?;
+    let tours = Tours::sample(&query.0, size, seed);
+    let tours = if let Some(method) = method { tours.method(method)? } else { tours };
     let tours = if unique { tours.unique() } else { tours };
     Ok(handed_over(py, resources.run(py, |run| collected(tours, Some(size), run))?))
 }
@@ -109,8 +118,10 @@ pub fn read<'py>(
     resources: Resources,
 ) -> Result<Bytes<'py>> {
     let bytes = resources.run(py, |run| {
-        let (mut reader, mut bytes) = (TourReader::open(&path, &query.0)?, Vec::new());
-        let (width, room) = (query.0.board().index_bytes(), run.usable_memory());
+        let mut reader = TourReader::open(&path, &query.0)?;
+        let mut bytes = Vec::new();
+        let width = query.0.board().index_bytes();
+        let room = run.usable_memory();
         while let Some(tour) = reader.next() {
             extend(&mut bytes, &tour?, width);
             reader.report("reading", run)?;
@@ -134,10 +145,11 @@ pub fn write(
     path: PathBuf,
     resources: Resources,
 ) -> Result<()> {
-    let (query, cells) = (&query.0, contiguous(&cells)?);
+    let query = &query.0;
+    let cells = contiguous(&cells)?;
     resources.run(py, |run| {
-        let (mut writer, mut checker) =
-            (TourWriter::create(path, query, run)?, Checker::new(query));
+        let mut writer = TourWriter::create(path, query, run)?;
+        let mut checker = Checker::new(query);
         for (row, tour) in cells.chunks(query.board().square_count()).enumerate() {
             checker
                 .check(tour)

@@ -92,8 +92,12 @@ impl Query {
             .with_piece(selection.piece.parse()?)
             .with_closure(named::<Closure>("closure", &selection.closure)?)
             .with_opening(&selection.opening)?;
-        query = selection.start.into_iter().try_fold(query, ktour::Query::with_start)?;
-        query = selection.end.into_iter().try_fold(query, ktour::Query::with_end)?;
+        if let Some(start) = selection.start {
+            query = query.with_start(start)?;
+        }
+        if let Some(end) = selection.end {
+            query = query.with_end(end)?;
+        }
         query = selection
             .require
             .into_iter()

@@ -50,8 +50,9 @@ pub struct Batches {
 impl Batches {
     #[staticmethod]
     fn start(query: &Query, limit: Option<u64>, resources: Resources) -> Result<Self> {
-        let (tours, run) =
-            (limit.into_iter().fold(Tours::all(&query.0), Tours::limit), resources.start()?);
+        let tours = Tours::all(&query.0);
+        let tours = if let Some(limit) = limit { tours.limit(limit) } else { tours };
+        let run = resources.start()?;
         Ok(Self {
             tours: Threaded::new(Mutex::new(tours.iter(&run))),
             run,
@@ -63,7 +64,8 @@ impl Batches {
     fn take<'py>(&self, py: Python<'py>, size: usize, resources: Resources) -> Result<Bytes<'py>> {
         let tours = self.tours.get()?;
         let bytes = resources.watch(py, &self.run, |run| {
-            let (mut bytes, room) = (Vec::new(), run.usable_memory());
+            let mut bytes = Vec::new();
+            let room = run.usable_memory();
             for tour in tours.lock().map_err(|_| Error::Cancelled)?.by_ref().take(size) {
                 extend(&mut bytes, &tour?, self.width);
                 if bytes.len() as u64 > room {

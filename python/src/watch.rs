@@ -15,6 +15,7 @@ const POLL: Duration = Duration::from_millis(100);
 pub struct Resources {
     threads: Option<usize>,
     memory: Option<String>,
+    scratch: Option<std::path::PathBuf>,
     time_limit: Option<f64>,
     /// Is called with the phase, the share that is done and the rows so far.
     progress: Option<Py<PyAny>>,
@@ -23,7 +24,10 @@ pub struct Resources {
 impl Resources {
     /// A run whose time limit counts from now.
     pub fn start(&self) -> Result<Run> {
-        let mut run = self.threads.into_iter().fold(Run::new(), Run::threads);
+        let mut run = self.threads.map_or_else(Run::new, |threads| Run::new().threads(threads));
+        if let Some(folder) = &self.scratch {
+            run = run.scratch(folder);
+        }
         if let Some(text) = &self.memory {
             let size = text.parse::<bytesize::ByteSize>();
             run = run.memory(
@@ -31,7 +35,7 @@ impl Resources {
             );
         }
         let limit = self.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        Ok(limit.into_iter().fold(run, Run::time_limit))
+        Ok(if let Some(limit) = limit { run.time_limit(limit) } else { run })
     }
 
     pub fn run<T: Send>(

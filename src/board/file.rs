@@ -6,6 +6,7 @@ use super::Board;
 use super::cells::{Cell, clue, is_mark, normalised, shown};
 use super::layout::{self, Grid};
 use crate::error::{Result, invalid, quoted};
+use crate::text::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Meaning {
@@ -52,7 +53,7 @@ impl BoardReader {
     pub fn read(&self, text: &str) -> Result<(Board, String)> {
         for (mark, meaning) in &self.named {
             if self.meaning_of(mark) != Some(*meaning) {
-                invalid!("{} is given to both --empty and --hole", shown(mark));
+                invalid!("{} is given to both `empty` and `hole`", shown(mark));
             }
         }
         let mut grid = layout::grid(text, |word| self.meaning_of(word).is_some())?;
@@ -107,7 +108,7 @@ impl BoardReader {
             if !is_mark(&cell.text) && self.meaning_of(&cell.text).is_none() {
                 invalid!(
                     "{place}: {} is neither a whole number nor a mark. Correct it, or name it \
-                     with --hole or --empty",
+                     with `hole` or `empty`",
                     quoted(&cell.text)
                 );
             }
@@ -151,15 +152,15 @@ impl BoardReader {
             ([mark], false, false) if reads_empty(mark) || !may_be_solved => &[Empty],
             ([mark], false, false) => invalid!(
                 "this may be a solved board, so {} could be holes or empty squares: \
-                 say which with --hole {1} or --empty {1}",
+                 say which with `hole={1}` or `empty={1}`",
                 shown(mark),
                 quoted(mark)
             ),
             ([a, b], false, false) if reads_empty(a) && !reads_empty(b) => &[Empty, Hole],
             ([a, b], false, false) if reads_empty(b) && !reads_empty(a) => &[Hole, Empty],
             _ => invalid!(
-                "cannot tell holes from empty squares by the marks {}: name them with --hole or \
-                 --empty, as in --hole {}",
+                "cannot tell holes from empty squares by the marks {}: name them with `hole` or \
+                 `empty`, as in `hole={}`",
                 unnamed.iter().map(|mark| shown(mark)).collect::<Vec<_>>().join(", "),
                 quoted(&rarest())
             ),
@@ -229,8 +230,6 @@ fn trim_blank_margin(grid: &mut Grid) {
 }
 
 fn reading(board: &Board, skipped_lines: usize, meanings: &BTreeMap<&str, Meaning>) -> String {
-    let counted =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let mut reading = format!(
         "{board}, {}, {}, {}, {} skipped",
         counted(board.square_count(), "square"),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Board;
 use super::network::{MAX_VERTICES, cells, check_name};
 use crate::error::{Error, Result, invalid, quoted};
-use crate::text::{HAS_ZERO_BYTES, number, whole_number};
+use crate::text::{HAS_ZERO_BYTES, counted, number, whole_number};
 
 const HEADERS: [[&str; 2]; 2] = [["source", "target"], ["from", "to"]];
 const DIRECTED: &str = "the graph is directed, and ktour takes only undirected ones";
@@ -51,7 +51,11 @@ impl Board {
         let (form, warning) = form
             .split_once(';')
             .map_or((&*form, String::new()), |(form, rest)| (form, format!(";{rest}")));
-        let sentence = format!("{form}, {} vertices, {edges} edges{warning}", board.square_count());
+        let sentence = format!(
+            "{form}, {}, {}{warning}",
+            counted(board.square_count(), "vertex"),
+            counted(edges, "edge")
+        );
         Ok((board, sentence))
     }
 }

@@ -62,8 +62,8 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
         match titles {
             0 => invalid!("the file is empty"),
             _ => invalid!(
-                "no grid: every line reads as a title. If a word is a mark, name it with --hole \
-                 or --empty"
+                "no grid: every line reads as a title. If a word is a mark, name it with `hole` \
+                 or `empty`"
             ),
         }
     }
@@ -153,7 +153,7 @@ fn check_is_no_row((line, title): NumberedLine, grid: &Grid) -> Result<()> {
         let word = quoted(words(title).find(is_word).unwrap_or(title).trim_matches('"'));
         invalid!(
             "line {line} could be a title or a row, because of the cell {word}: correct the cell, \
-             remove the line, or name it with --hole {word} or --empty {word}"
+             remove the line, or name it with `hole={word}` or `empty={word}`"
         );
     }
     Ok(())
@@ -342,7 +342,7 @@ fn check_no_stray_gaps(lines: &[NumberedLine]) -> Result<()> {
             if span.start > expected {
                 invalid!(
                     "line {line}, column {}: there is a gap before {}, but the cells do not line \
-                     up in columns. NumberedLine them up, or write a mark for each hole",
+                     up in columns. Line them up, or write a mark for each hole",
                     span.start + 1,
                     quoted(word)
                 );

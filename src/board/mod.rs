@@ -68,7 +68,8 @@ impl Board {
     }
 
     pub(crate) fn of_any_size(rows: usize, columns: usize) -> Self {
-        let (is_hole, square_of_step) = (vec![false; rows * columns], BTreeMap::new());
+        let is_hole = vec![false; rows * columns];
+        let square_of_step = BTreeMap::new();
         Self {
             rows,
             columns,

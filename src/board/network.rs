@@ -119,7 +119,10 @@ pub(crate) fn cells(line: &str) -> Result<Vec<String>> {
 
 /// The cells, and whether there were separators between any.
 fn split(line: &str, is_separator: impl Fn(char) -> bool) -> Result<(Vec<String>, bool)> {
-    let (mut cells, mut cell, mut depth, mut previous) = (Vec::new(), String::new(), 0, ' ');
+    let mut cells = Vec::new();
+    let mut cell = String::new();
+    let mut depth = 0;
+    let mut previous = ' ';
     let mut letters = line.trim_end().trim_start_matches([' ', '\t']).chars().peekable();
     while let Some(letter) = letters.next() {
         match letter {

@@ -46,7 +46,8 @@ impl Piece {
     pub(crate) fn moves(&self) -> Vec<(isize, isize)> {
         let mut moves = Vec::new();
         for &(short, long) in &self.leaps {
-            let (short, long) = (short as isize, long as isize);
+            let short = short as isize;
+            let long = long as isize;
             for (down, across) in [(short, long), (long, short)] {
                 moves.extend([(down, across), (down, -across), (-down, across), (-down, -across)]);
             }

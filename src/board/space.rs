@@ -94,7 +94,7 @@ impl Board {
     /// square is none.
     pub fn with_wrap(self, wrap: Wrap) -> Result<Self> {
         if self.is_graph() {
-            invalid!("--wrap does not go with a graph, which has no rows or columns");
+            invalid!("`wrap` does not go with a graph, which has no rows or columns");
         }
         Ok(Self { wrap: Some(wrap), ..self })
     }
@@ -131,7 +131,8 @@ impl Board {
 
     /// The layer, row and column of an index.
     pub(crate) fn coordinates(&self, index: u32) -> [usize; 3] {
-        let ((row, column), rows) = (self.position(index), self.axes()[1].length);
+        let (row, column) = self.position(index);
+        let rows = self.axes()[1].length;
         [row / rows, row % rows, column]
     }
 
@@ -163,7 +164,8 @@ impl Board {
 
     /// The cell that an offset leads to.
     pub(crate) fn moved(&self, from: u32, offset: [isize; 3]) -> Option<u32> {
-        let (axes, from) = (self.axes(), self.coordinates(from));
+        let axes = self.axes();
+        let from = self.coordinates(from);
         let along = |axis: usize| axes[axis].step(from[axis], offset[axis]);
         self.cell_at([along(0)?, along(1)?, along(2)?])
     }
@@ -189,7 +191,9 @@ impl Board {
         if let Some(network) = &self.network {
             return network.neighbours[from as usize].binary_search(&to).is_ok();
         }
-        let (axes, from, to) = (self.axes(), self.coordinates(from), self.coordinates(to));
+        let axes = self.axes();
+        let from = self.coordinates(from);
+        let to = self.coordinates(to);
         let spans = |axis: usize, leap| axes[axis].spans(leap, from[axis].abs_diff(to[axis]));
         self.planes().iter().any(|&(first, second)| {
             let fits = |a, b| spans(first, a) && spans(second, b);

@@ -84,7 +84,8 @@ impl Board {
         let vertices = self.vertices();
 
         let image = |(row, column): (usize, usize), [transpose, flip, mirror]: [bool; 3]| {
-            let (row, column) = (row - top, column - left);
+            let row = row - top;
+            let column = column - left;
             let (row, column) = if transpose { (column, row) } else { (row, column) };
             let row = if flip { height - row } else { row };
             let column = if mirror { width - column } else { column };

@@ -6,7 +6,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use ktour::{Output, Progress, Run, TourReader};
+use ktour::{Output, Progress, Run, Setting, TourReader};
+
+pub(super) use crate::text::counted;
 
 /// A job that is over by then shows no bar.
 const TICK: Duration = Duration::from_millis(200);
@@ -29,7 +31,7 @@ impl Console {
 
     pub fn note(&self, message: impl Display) {
         if !self.is_quiet {
-            let line = message.to_string().replace(char::is_control, "?") + "\n";
+            let line = with_flags(&message.to_string()).replace(char::is_control, "?") + "\n";
             let _ = self.bar.suspend(|| std::io::stderr().write_all(line.as_bytes()));
         }
     }
@@ -57,14 +59,15 @@ impl Console {
         if self.hides_progress || !(has_terminal || self.logs_progress) {
             return work();
         }
-        let (began, (finished, is_running)) = (Instant::now(), mpsc::channel::<()>());
+        let began = Instant::now();
+        let (finished, is_running) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             scope.spawn(move || {
                 let mut next_line = FIRST_LOG_LINE;
                 while is_running.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                     let progress = run.progress();
-                    let (fraction, line) =
-                        (progress.fraction(), status(&progress, began.elapsed()));
+                    let fraction = progress.fraction();
+                    let line = status(&progress, began.elapsed());
                     if has_terminal {
                         self.draw(fraction, line);
                     } else if began.elapsed() >= next_line {
@@ -98,6 +101,16 @@ impl Console {
     }
 }
 
+/// A message of the library, with its settings as flags.
+pub fn with_flags(message: &str) -> String {
+    Setting::respell(message, |setting| match (setting.name, setting.value) {
+        ("threads", _) => "-j".to_owned(),
+        ("output", _) => "-o".to_owned(),
+        (name, None) => format!("--{}", name.replace('_', "-")),
+        (name, Some(value)) => format!("--{} {value}", name.replace('_', "-")),
+    })
+}
+
 fn status(progress: &Progress, elapsed: Duration) -> String {
     let mut parts = vec![match progress.fraction() {
         Some(fraction) => format!("{:.0}% {}", (100.0 * fraction).floor(), progress.phase()),
@@ -128,9 +141,4 @@ pub fn seconds(time: Duration) -> String {
         seconds if seconds < 120.0 => format!("{seconds:.2} s"),
         _ => humantime::format_duration(Duration::from_secs(time.as_secs())).to_string(),
     }
-}
-
-pub fn counted(count: impl Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }

@@ -99,7 +99,8 @@ impl CountReport {
         threads: usize,
         time: Duration,
     ) -> Result<()> {
-        let (board, is_first) = (query.board(), !std::mem::replace(&mut self.is_begun, true));
+        let board = query.board();
+        let is_first = !std::mem::replace(&mut self.is_begun, true);
         let subject = Subject {
             board: &board_name(&named.argument, board),
             piece: piece_name(query),

@@ -5,7 +5,7 @@ use bytesize::ByteSize;
 use ktour::{Estimate, Query};
 use serde::Serialize;
 
-use super::console::rounded;
+use super::console::{counted, rounded, with_flags};
 use super::table::{TableFormat, csv_line};
 
 #[derive(Serialize)]
@@ -20,9 +20,14 @@ struct EstimateRecord<'a> {
     rows: Option<f64>,
     bytes: Option<f64>,
     in_reach: bool,
-    reason: Option<&'a str>,
+    reason: Option<String>,
     bytes_of_disk: f64,
     slices: usize,
+    margin: f64,
+    caution: Option<String>,
+    /// CSV has no place for these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    terms: Option<Vec<serde_json::Value>>,
 }
 
 pub fn size_in_words(bytes: f64) -> String {
@@ -48,49 +53,79 @@ pub fn written(
         rows: estimate.rows().map(f64::round),
         bytes: estimate.rows().map(|rows| (rows * row_bytes).round()),
         in_reach: estimate.objection().is_none(),
-        reason: estimate.objection().and_then(|reason| reason.lines().next()),
+        reason: estimate.objection().and_then(|reason| reason.lines().next()).map(with_flags),
         bytes_of_disk: estimate.bytes_of_disk().round(),
         slices: estimate.slices(),
+        margin: estimate.margin(),
+        caution: estimate.caution().map(with_flags),
+        terms: (format == TableFormat::Json)
+            .then(|| estimate.terms().iter().map(term_as_json).collect()),
     };
     match format {
         TableFormat::Csv => return csv_line(&record, is_first),
         TableFormat::Json => return Ok((serde_json::to_string(&record)? + "\n").into_bytes()),
         TableFormat::Text => {}
     }
-    let time = |seconds| {
-        if seconds < 1.0 {
-            "under a second".to_owned()
-        } else {
-            format!("about {}", estimate.time_in_words())
-        }
-    };
+    let about =
+        |amount: Option<String>, of: &str| amount.map(|amount| format!("about {amount}{of}"));
+    let margin = format!(", a guess that can be {} times too short or too long", record.margin);
     let lines = [
         ("job", Some(query.to_string())),
         ("engine", Some(record.engine.to_owned())),
-        ("time", record.seconds.map(time)),
-        ("memory", record.bytes_of_memory.map(|bytes| format!("about {}", size_in_words(bytes)))),
+        (
+            "time",
+            record.seconds.map(|seconds| time(estimate) + if seconds < 1.0 { "" } else { &margin }),
+        ),
+        ("memory", about(record.bytes_of_memory.map(size_in_words), "")),
         (
             "disk",
-            (record.bytes_of_disk > 0.0)
-                .then(|| format!("about {} of scratch files", size_in_words(record.bytes_of_disk))),
+            about(
+                (record.bytes_of_disk > 0.0).then(|| size_in_words(record.bytes_of_disk)),
+                " of scratch files",
+            ),
         ),
         (
             "slices",
-            (record.slices > 1).then(|| format!("about {}, one after another", record.slices)),
+            about((record.slices > 1).then(|| record.slices.to_string()), ", one after another"),
         ),
-        ("rows", record.rows.map(|rows| format!("about {}", rounded(rows)))),
-        ("bytes", record.bytes.map(|bytes| format!("about {} of plain CSV", size_in_words(bytes)))),
-        (
-            "reach",
-            record.reason.map(|reason| {
-                if reason.contains("out of reach") {
-                    reason.to_owned()
-                } else {
-                    format!("out of reach here: {reason}")
-                }
-            }),
-        ),
+        ("rows", about(record.rows.map(rounded), "")),
+        ("bytes", about(record.bytes.map(size_in_words), " of plain CSV")),
     ];
-    let lines = lines.into_iter().filter_map(|(name, value)| Some(format!("{name:8}{}\n", value?)));
+    let terms = estimate.terms().iter().map(|term| {
+        let memory = size_in_words(term.bytes_of_memory());
+        (
+            "term",
+            Some(format!(
+                "{}: {}, {memory}, {}",
+                term.subject(),
+                time(term),
+                counted(term.slices(), "slice")
+            )),
+        )
+    });
+    let doubts = [
+        ("caution", record.caution.filter(|_| record.in_reach)),
+        ("reach", record.reason.map(|reason| format!("out of reach here: {reason}"))),
+    ];
+    let lines = lines
+        .into_iter()
+        .chain(terms)
+        .chain(doubts)
+        .filter_map(|(name, value)| Some(format!("{name:8}{}\n", value?)));
     Ok((if is_first { "" } else { "\n" }.to_owned() + &lines.collect::<String>()).into_bytes())
+}
+
+fn time(estimate: &Estimate) -> String {
+    if estimate.seconds() < 1.0 {
+        "under a second".to_owned()
+    } else {
+        format!("about {}", estimate.time_in_words())
+    }
+}
+
+fn term_as_json(term: &Estimate) -> serde_json::Value {
+    serde_json::json!({
+        "subject": term.subject(), "engine": term.engine(), "order": term.order(), "slices": term.slices(),
+        "seconds": term.seconds(), "bytes_of_memory": term.bytes_of_memory().round(), "bytes_of_disk": term.bytes_of_disk().round(),
+    })
 }

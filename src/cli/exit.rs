@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use indicatif::HumanDuration;
 use ktour::{Error, Progress};
 
-use super::console::rounded;
+use super::console::{rounded, with_flags};
 use super::stop;
 
 /// The answer is no. This is a result, not a failure.
@@ -45,7 +45,7 @@ pub fn code_of(error: &anyhow::Error) -> i32 {
 }
 
 pub fn report(error: &anyhow::Error) {
-    let mut message = format!("{error:#}");
+    let mut message = with_flags(&format!("{error:#}"));
     if error.downcast_ref() == Some(&Error::TimeLimit) {
         let (progress, advice) = stop::outlook();
         message += &format!(

@@ -35,7 +35,13 @@ struct Cli {
     #[arg(short, long, global = true, help_heading = "Messages", display_order = 100)]
     quiet: bool,
     /// Report progress even without a terminal, as plain lines for a log
-    #[arg(long, global = true, help_heading = "Messages", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        help_heading = "Messages",
+        display_order = 100,
+        hide_short_help = true
+    )]
     progress: bool,
 }
 

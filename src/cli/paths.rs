@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use ktour::{Footprint, Input, Output};
 
 /// Extensions that promise a format, so that another one must not be written under them unasked.
-const FORMAT_EXTENSIONS: [&str; 14] = [
-    "csv", "json", "jsonl", "svg", "parquet", "gz", "zst", "xz", "bz2", "zip", "npy", "png", "pdf",
-    "xlsx",
-];
+const FORMAT_EXTENSIONS: &str = "csv json jsonl ndjson svg svgz parquet npy npz arrow feather orc avro h5 hdf5 \
+    mat pkl pickle pt sqlite gz zst xz bz2 lz4 br zip 7z rar tar tgz png gif jpg jpeg webp avif heic bmp tif \
+    tiff ico eps ps pdf mp4 webm mov xls xlsx ods doc docx odt pptx";
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -57,13 +56,21 @@ pub fn check<'a>(reads: impl IntoIterator<Item = &'a Path>, writes: &[Written]) 
     Ok(())
 }
 
-/// Refuses a name for a picture that promises another format.
-pub fn check_is_for_svg(path: Option<&Path>) -> Result<()> {
-    let is_text = path
-        .and_then(Path::extension)
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
-    ensure!(!is_text, "this command does not write .txt files: use .svg");
-    choose_format(None, path, &[("svg", ())])
+fn extension(path: Option<&Path>) -> String {
+    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Refuses a name that promises a format other than the `known` ones. A picture is no text either.
+pub fn check_extension(path: Option<&Path>, known: &[&str]) -> Result<()> {
+    let extension = extension(path);
+    let is_promise = FORMAT_EXTENSIONS.split(' ').any(|name| name == extension)
+        || (extension == "txt" && known == ["svg"]);
+    ensure!(
+        !is_promise || known.contains(&&*extension),
+        "this command does not write .{extension} files: use .{}",
+        known.join(", .")
+    );
+    Ok(())
 }
 
 /// The format that was asked for, or else the one that the extension of `path` stands for.
@@ -73,16 +80,10 @@ pub fn choose_format<F: Copy>(
     path: Option<&Path>,
     known: &[(&str, F)],
 ) -> Result<F> {
-    let extension =
-        path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase();
-    match asked
-        .or_else(|| known.iter().find(|(name, _)| *name == extension).map(|&(_, format)| format))
-    {
-        Some(format) => Ok(format),
-        None if FORMAT_EXTENSIONS.contains(&&*extension) => {
-            let names: Vec<_> = known.iter().map(|(name, _)| format!(".{name}")).collect();
-            bail!("this command does not write .{extension} files: use {}", names.join(", "))
-        }
-        None => Ok(known[0].1),
-    }
+    check_extension(
+        path.filter(|_| asked.is_none()),
+        &Vec::from_iter(known.iter().map(|format| format.0)),
+    )?;
+    Ok(asked
+        .unwrap_or(known.iter().find(|format| format.0 == extension(path)).unwrap_or(&known[0]).1))
 }

@@ -103,8 +103,11 @@ fn enforce(mut received: impl FnMut() -> Option<Signal>) {
         }
         std::thread::sleep(POLL);
     };
-    watched().run.iter().for_each(Run::cancel);
-    let (asked, mut wait) = (Instant::now(), GRACE);
+    if let Some(run) = &watched().run {
+        run.cancel();
+    }
+    let asked = Instant::now();
+    let mut wait = GRACE;
     while !wait.is_zero() {
         std::thread::sleep(wait);
         let is_saving = outlook().0.is_some_and(|progress| progress.is_saving());

@@ -1,106 +1,119 @@
-//! Drives the frontier engine for a count.
+//! Plans and drives the frontier engine for a count.
 
 use num_bigint::BigInt;
 
-use super::partial::Remainder;
+use super::partial::{Partial, Remainder};
 use super::recorder::Recorder;
-use super::shared::SharedSweep;
+use super::shared::{SharedSweep, TrunkKey};
 use super::terms::{self, Counted, Term};
 use crate::error::{Result, invalid};
-use crate::frontier::{CountOptions, Event, Failure, FrontierPlan, Model, OrderTuning};
+use crate::frontier::{FrontierCount, FrontierPlan, Offshoot, OrderTuning};
+use crate::group::Permutation;
 use crate::problem::Problem;
-use crate::run::{Job, Shard};
+use crate::run::{Estimate, Job};
 use crate::search::SymmetricWalk;
 
-/// Records the terms of `problem`, from the recorder's next one on. `first_plan` is a plan for the
-/// first term, if one was made already.
-pub(super) fn count(
-    job: &Job,
-    problem: &Problem,
-    mut first_plan: Option<FrontierPlan>,
-    mut sweep: Option<&mut SharedSweep>,
-    recorder: &mut Recorder,
-) -> Result<()> {
-    let (terms, mut done) = (terms::of(problem), 0.0);
-    // For the bar, paths are about ten times the work of cycles, and a fold is far less than either.
-    let work = |term: &Term| match &term.counted {
-        Counted::Model(Model { fold: None, ends, .. }) => {
-            if ends.is_some() {
-                900.0
-            } else {
-                100.0
-            }
-        }
-        _ => 1.0,
-    };
-    let total: f64 = terms.iter().map(work).sum();
-    let Some((class, first_term)) = recorder.partial.next else { return Ok(()) };
-    for (index, term) in terms.into_iter().enumerate() {
-        let share = done..done + work(&term) / total;
-        done = share.end;
-        if index < first_term {
-            continue;
-        }
-        let (partial, plan) = (&recorder.partial, first_plan.take());
-        let found = match (
-            term.counted,
-            sweep
-                .as_deref_mut()
-                .filter(|_| partial.shard == Shard::WHOLE && partial.remainder.is_none()),
-        ) {
-            (Counted::BySearch(group), _) if partial.shard.index() == 0 => {
-                SymmetricWalk::tours(job, problem, &group)?.len().into()
-            }
-            (Counted::BySearch(_), _) => BigInt::ZERO,
-            (Counted::Model(model), sweep) => match sweep
-                .map(|sweep| sweep.count(job, &partial.query, &model))
-                .transpose()?
-                .flatten()
-            {
-                Some(found) => found.into(),
-                None => job
-                    .within(share, || count_term(job, model, plan, &term.factor, recorder))
-                    .map(|()| BigInt::ZERO)?,
-            },
-        };
-        recorder.finish_term(found * term.factor, (class, index + 1));
-    }
-    Ok(())
+/// The terms that are left of one problem.
+pub(super) struct FrontierTerms<'a> {
+    pub sweep: Option<&'a SharedSweep>,
+    terms: Vec<PlannedTerm>,
 }
 
-fn count_term(
-    job: &Job,
-    model: Model,
-    plan: Option<FrontierPlan>,
-    factor: &BigInt,
-    recorder: &mut Recorder,
-) -> Result<()> {
-    let advised = |failure: Failure| match job.scratch() {
-        None => failure.with_scratch_advice(),
-        Some(_) => failure.into(),
-    };
-    let (plan, resumed) = match (recorder.partial.remainder.clone(), plan) {
-        (Some(Remainder::Frontier(pending)), _) => (pending.plan(model)?, Some(pending)),
-        (Some(Remainder::Search(_)), _) => invalid!("the saved work is not the frontier engine's"),
-        (None, plan) => {
-            let plan =
-                plan.map_or_else(|| FrontierPlan::new(job, model, &OrderTuning::COUNTING), Ok)?;
-            (plan.refined(job, recorder.partial.shard).map_err(advised)?, None)
+struct PlannedTerm {
+    index: usize,
+    factor: BigInt,
+    method: Method,
+    seconds: f64,
+}
+
+enum Method {
+    Alone(Box<FrontierCount>),
+    InRange(TrunkKey, Box<Offshoot>),
+    BySearch(Vec<Permutation>),
+}
+
+impl<'a> FrontierTerms<'a> {
+    /// `first_order` is for the first term, if one was found already.
+    pub fn new(
+        job: &Job,
+        problem: &Problem,
+        state: &Partial,
+        mut first_order: Option<FrontierPlan>,
+        sweep: Option<&'a SharedSweep>,
+    ) -> Result<(Self, Estimate)> {
+        let mut pending = match &state.remainder {
+            Some(Remainder::Frontier(pending)) => Some(pending),
+            Some(Remainder::Search(_)) => invalid!("the saved work is not the frontier engine's"),
+            None => None,
+        };
+        let first_term = state.next.map_or(0, |(_, term)| term);
+        let (mut terms, mut estimates) = (Vec::new(), Vec::new());
+        for (index, Term { counted, factor }) in
+            terms::of(problem).into_iter().enumerate().skip(first_term)
+        {
+            let (pending, order) = (pending.take(), first_order.take());
+            let model = match counted {
+                Counted::Model(model) => model,
+                Counted::BySearch(group) => {
+                    terms.push(PlannedTerm {
+                        index,
+                        factor,
+                        method: Method::BySearch(group),
+                        seconds: 0.0,
+                    });
+                    continue;
+                }
+            };
+            let subject = model.subject().to_owned();
+            let offshoot =
+                sweep.map(|sweep| sweep.offshoot(job, &state.query, &model)).transpose()?;
+            let (method, estimate) = if let Some((key, offshoot, estimate)) = offshoot.flatten() {
+                (Method::InRange(key, Box::new(offshoot)), estimate)
+            } else {
+                let mut count = match (pending, order) {
+                    (Some(pending), _) => FrontierCount::rest_of(model, state.shard, pending)?,
+                    (None, Some(order)) => FrontierCount::refined(order, state.shard)?,
+                    (None, None) => FrontierCount::refined(
+                        FrontierPlan::new(job, model, &OrderTuning::COUNTING)?,
+                        state.shard,
+                    )?,
+                };
+                let estimate = count.estimate(job, terms.is_empty())?;
+                (Method::Alone(Box::new(count)), estimate)
+            };
+            terms.push(PlannedTerm { index, factor, method, seconds: estimate.seconds });
+            estimates.push(Estimate { subject, ..estimate });
         }
-    };
-    let (mut cut, options) = (None, CountOptions { is_saved: recorder.is_saved(), packing: None });
-    plan.count(job, recorder.partial.shard, resumed, options, |event| match event {
-        Event::Cut { fingerprint, tile } => cut = Some((fingerprint, tile)),
-        Event::Counted { found, pending } => {
-            // The cut is saved along with the first remainder, so a restart cannot add it twice.
-            cut.take()
-                .into_iter()
-                .for_each(|(fingerprint, tile)| recorder.add_cut(fingerprint, tile));
-            recorder.add(BigInt::from(found) * factor, Remainder::Frontier(pending));
-            recorder.save();
+        Ok((Self { sweep, terms }, Estimate::of_terms(estimates)))
+    }
+
+    pub fn run(
+        self,
+        job: &Job,
+        problem: &Problem,
+        class: usize,
+        recorder: &mut Recorder,
+    ) -> Result<()> {
+        let in_all = self.terms.iter().map(|term| term.seconds).sum::<f64>().max(f64::MIN_POSITIVE);
+        let mut done = 0.0;
+        for PlannedTerm { index, factor, method, seconds } in self.terms {
+            let share = done..done + seconds / in_all;
+            done = share.end;
+            let found = job.within(share, || match (method, self.sweep) {
+                (Method::Alone(count), _) => {
+                    recorder.run(job, *count, |_| (class, &factor)).map(|()| BigInt::ZERO)
+                }
+                (Method::InRange(key, offshoot), Some(sweep)) => {
+                    sweep.count(job, key, &offshoot).map(BigInt::from)
+                }
+                (Method::BySearch(group), _) if recorder.partial.shard.index() == 0 => {
+                    SymmetricWalk::tours(job, problem, &group).map(|tours| tours.len().into())
+                }
+                _ => Ok(BigInt::ZERO),
+            })?;
+            recorder.add(class, found * factor);
+            recorder.move_on(Some((class, index + 1)));
         }
-    })
-    .map_err(advised)?;
-    cut.into_iter().for_each(|(fingerprint, tile)| recorder.add_cut(fingerprint, tile));
-    Ok(())
+        Ok(())
+    }
 }

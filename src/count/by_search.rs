@@ -1,75 +1,108 @@
-//! Drives the search engine for a count.
+//! Plans and drives the search engine for a count.
 
 use std::ops::ControlFlow;
 
-use num_bigint::BigInt;
-
 use super::choose::search_plan;
-use super::partial::Remainder;
+use super::partial::{Partial, Remainder};
 use super::recorder::Recorder;
 use crate::error::{Result, invalid};
 use crate::problem::Problem;
 use crate::query::{Equivalence, Numbering};
-use crate::run::Job;
-use crate::search::{Sink, Subtotal, SubtreeCounter, TourRange, in_groups};
+use crate::run::{Estimate, Job};
+use crate::search::{SearchPlan, Sink, Subtotal, SubtreeCounter, TourRange, in_groups};
 
-/// Records the directed tours of `problem`, or those that come first in their class if it is for
-/// distinct tours.
-pub(super) fn count(job: &Job, problem: &Problem, recorder: &mut Recorder) -> Result<()> {
-    let mut plan = search_plan(problem)?;
-    let whole = plan.refine(recorder.partial.shard);
-    let range = match recorder.partial.remainder.clone() {
-        Some(Remainder::Search(range)) => range,
-        Some(Remainder::Frontier(_)) => invalid!("the saved work is not the search engine's"),
-        None => {
+pub(super) struct SearchCount {
+    plan: SearchPlan,
+    /// The shard's part of the tree, and what is left of that.
+    whole: TourRange,
+    range: TourRange,
+}
+
+/// Whether each tour must be seen, so that no counts can be remembered.
+fn is_listed(problem: &Problem) -> bool {
+    problem.equivalence == Equivalence::Distinct || problem.wanted_symmetries.is_some()
+}
+
+impl SearchCount {
+    pub fn new(job: &Job, problem: &Problem, state: &Partial) -> Result<(Self, Estimate)> {
+        let mut plan = search_plan(problem)?;
+        let whole = plan.refine(state.shard);
+        let range = match &state.remainder {
+            Some(Remainder::Search(range)) => range.clone(),
+            Some(Remainder::Frontier(_)) => invalid!("the saved work is not the search engine's"),
+            None => whole.clone(),
+        };
+        // Shards share no memo. Sixteen take over twice the whole count together.
+        let mut seconds =
+            plan.seconds() * plan.estimate.share_of(&range) * (state.shard.count() as f64).cbrt();
+        let mut bytes = 0.0;
+        if !is_listed(problem) {
+            let share = plan.estimate.share_of(&whole);
+            let memo = plan.memo(job, share);
+            seconds *= plan.slowing(&memo, share);
+            bytes = memo.bytes() as f64;
+        }
+        Ok((Self { plan, whole, range }, Estimate::new("search", job.wall_seconds(seconds), bytes)))
+    }
+
+    /// Records the directed tours of `problem`, or those that come first in their class if it is for
+    /// distinct tours.
+    pub fn run(
+        &self,
+        job: &Job,
+        problem: &Problem,
+        class: usize,
+        recorder: &mut Recorder,
+    ) -> Result<()> {
+        let Self { plan, whole, range } = self;
+        if recorder.partial.remainder.is_none() {
             recorder.add_cut(plan.estimate.fingerprint(recorder.partial.shard), whole.tile());
-            recorder.add(BigInt::ZERO, Remainder::Search(whole.clone()));
-            whole.clone()
+            recorder.leave(Remainder::Search(whole.clone()));
         }
-    };
-    job.forecast(plan.seconds() * plan.estimate.share_of(&range), None);
-    job.begin("searching");
-
-    let numbering = (problem.equivalence == Equivalence::Distinct)
-        .then(|| Numbering::new(recorder.partial.query()));
-    let is_listed = numbering.is_some() || problem.wanted_symmetries.is_some();
-    let subtree_counts =
-        (!is_listed).then(|| plan.subtree_counts(job, plan.estimate.share_of(&whole)));
-    let subtree_counter = || -> SubtreeCounter {
-        if let Some(subtree_counts) = &subtree_counts {
-            return subtree_counts.worker(job);
-        }
-        let (mut lister, numbering) = (plan.lister(job, None), numbering.as_ref());
-        Box::new(move |prefixes| {
-            let mut sink = Canonical { job, numbering, found: 0 };
-            let nodes = prefixes.iter().map(|prefix| lister.list(prefix, &mut sink));
-            Ok(Subtotal { nodes: nodes.sum::<Result<_>>()?, tours: sink.found })
-        })
-    };
-    let halves = problem.equivalence == Equivalence::Undirected;
-    let mut found_so_far =
-        recorder.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
-    let (mut gauge, unit_share) = (plan.estimate.gauge(&whole), plan.unit_share(job, &range));
-    let per_turn = if is_listed { 1 } else { plan.units_per_turn(job, &range) };
-    let turns = in_groups(plan.units(job, range.clone()), per_turn);
-    job.in_order(
-        turns.map(|turn| turn.map(|units| units.concat())),
-        || {
-            let mut count = subtree_counter();
-            move |prefixes: Vec<Vec<u32>>, outbox| {
-                let found = count(&prefixes)?.tours;
-                outbox.send((found, TourRange::after(&prefixes[prefixes.len() - 1])), 0)
+        job.begin("searching");
+        let numbering = (problem.equivalence == Equivalence::Distinct)
+            .then(|| Numbering::new(recorder.partial.query()));
+        let subtree_counts =
+            (!is_listed(problem)).then(|| plan.subtree_counts(job, plan.estimate.share_of(whole)));
+        let subtree_counter = || -> SubtreeCounter {
+            if let Some(subtree_counts) = &subtree_counts {
+                return subtree_counts.worker(job);
             }
-        },
-        |(found, from)| {
-            found_so_far += found;
-            job.report_tours((found_so_far >> u8::from(halves)) as f64);
-            job.report(gauge(&from, per_turn as f64 * unit_share(&from)));
-            recorder.add(found.into(), Remainder::Search(TourRange { from, to: range.to.clone() }));
-            recorder.save_unless_just_saved();
-            ControlFlow::Continue(())
-        },
-    )
+            let mut lister = plan.lister(job, None);
+            let numbering = numbering.as_ref();
+            Box::new(move |prefixes| {
+                let mut sink = Canonical { job, numbering, found: 0 };
+                let nodes = prefixes.iter().map(|prefix| lister.list(prefix, &mut sink));
+                Ok(Subtotal { nodes: nodes.sum::<Result<_>>()?, tours: sink.found })
+            })
+        };
+        let halves = problem.equivalence == Equivalence::Undirected;
+        let mut found_so_far =
+            recorder.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
+        let mut gauge = plan.estimate.gauge(whole);
+        let unit_share = plan.unit_share(job, range);
+        let per_turn = if is_listed(problem) { 1 } else { plan.units_per_turn(job, range) };
+        let turns = in_groups(plan.units(job, range.clone()), per_turn);
+        job.in_order(
+            turns.map(|turn| turn.map(|units| units.concat())),
+            || {
+                let mut count = subtree_counter();
+                move |prefixes: Vec<Vec<u32>>, outbox| {
+                    let found = count(&prefixes)?.tours;
+                    outbox.send((found, TourRange::after(&prefixes[prefixes.len() - 1])), 0)
+                }
+            },
+            |(found, from)| {
+                found_so_far += found;
+                job.report_tours((found_so_far >> u8::from(halves)) as f64);
+                job.report(gauge(&from, per_turn as f64 * unit_share(&from)));
+                recorder.add(class, found.into());
+                recorder.leave(Remainder::Search(TourRange { from, to: range.to.clone() }));
+                recorder.save_unless_just_saved();
+                ControlFlow::Continue(())
+            },
+        )
+    }
 }
 
 /// Counts the tours that come first in their class.

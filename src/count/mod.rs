@@ -3,8 +3,8 @@
 mod by_frontier;
 mod by_search;
 mod choose;
-mod estimate;
 mod partial;
+mod plan;
 mod recorder;
 mod result;
 mod shared;
@@ -12,21 +12,17 @@ mod table;
 mod table_sweep;
 mod terms;
 
-use std::borrow::Cow;
-
-use self::choose::ChosenEngine;
 pub use self::partial::Partial;
-use self::recorder::Recorder;
+use self::plan::{Plan, Planner};
 pub use self::result::{Count, Engine};
 pub use self::shared::SharedSweep;
 pub use self::table::By;
-use self::table::Class;
-use self::table_sweep::TableSweep;
-use crate::error::{Error, Result, invalid};
-use crate::frontier::FrontierPlan;
-use crate::problem::Problem;
+use crate::error::{Result, invalid};
 use crate::query::Query;
-use crate::run::{Job, Run, Shard, ShardResult};
+use crate::run::{Estimate, Job, Run, Shard, ShardResult};
+
+/// A plan that may not fit, and is over this soon, is tried before an estimate speaks for it.
+const MOST_SECONDS_TRIED: f64 = 5.0;
 
 type Saver<'a> = dyn FnMut(&Partial) + Send + 'a;
 
@@ -42,15 +38,15 @@ pub struct Counter<'a> {
     query: &'a Query,
     engine: Option<Engine>,
     by: Option<By>,
-    sweep: Option<&'a mut SharedSweep>,
+    sweep: Option<&'a SharedSweep>,
     resumed: Option<Partial>,
-    saver: Option<Box<Saver<'a>>>,
+    savers: Vec<Box<Saver<'a>>>,
 }
 
 impl<'a> Counter<'a> {
     /// A count on the faster engine. One that is out of reach of both is refused.
     pub fn new(query: &'a Query) -> Self {
-        Self { query, engine: None, by: None, sweep: None, resumed: None, saver: None }
+        Self { query, engine: None, by: None, sweep: None, resumed: None, savers: Vec::new() }
     }
 
     /// Uses this engine, however long it may take.
@@ -75,7 +71,12 @@ impl<'a> Counter<'a> {
 
     /// Shows `save` the state of the count after each piece of work, and when it ends or is stopped.
     pub fn on_save(self, save: impl FnMut(&Partial) + Send + 'a) -> Self {
-        Self { saver: Some(Box::new(save)), ..self }
+        Self { savers: Vec::new(), ..self }.also_on_save(save)
+    }
+
+    pub(crate) fn also_on_save(mut self, save: impl FnMut(&Partial) + Send + 'a) -> Self {
+        self.savers.push(Box::new(save));
+        self
     }
 
     /// Carries on from a state that [`on_save`](Self::on_save) was shown, for the same count.
@@ -89,62 +90,48 @@ impl<'a> Counter<'a> {
     }
 
     /// Runs one shard of the count, for [`Partial::merge`].
-    pub fn count_shard(self, shard: Shard, run: &Run) -> Result<Partial> {
-        self.count_saving(shard, run, None)
+    pub fn count_shard(mut self, shard: Shard, run: &Run) -> Result<Partial> {
+        let run = self.run_for(shard, run)?;
+        let mut savers = std::mem::take(&mut self.savers);
+        let job = &Job::new(&run)?;
+        let planner = Planner::new(&self, shard, !savers.is_empty());
+        let outcome = planner.try_plans(job, |plan| plan.run(job, &mut savers))?;
+        outcome.map_err(|refused| planner.refusal(&refused))
     }
 
-    /// Runs one shard, and shows each state to `also_save` as well as to the caller's own function.
-    pub(crate) fn count_saving(
-        mut self,
-        shard: Shard,
-        run: &Run,
-        also_save: Option<&mut Saver>,
-    ) -> Result<Partial> {
-        let mut own_save = self.saver.take();
-        let savers = own_save.as_deref_mut().map(|save| save as &mut Saver).into_iter();
-        let savers = &mut Vec::from_iter(savers.chain(also_save.map(|save| save as &mut Saver)));
-        if self.engine != Some(Engine::Search) {
-            choose::check_is_not_vast(self.query)?;
-        }
-        let (job, tally) = (Job::new(run)?, Tally::new(self.query, self.by)?);
-        let mut sweep =
-            self.sweep.take().filter(|sweep| self.by.is_none() && sweep.serves(self.query));
-        let (is_swept, is_saved) = (sweep.is_some(), !savers.is_empty());
-        let mut finish = |partial, plan| {
-            tally.finish(&job, Recorder::new(partial, savers), plan, sweep.as_deref_mut())
-        };
-        if let Some(state) = self.resumed.take() {
-            self.check_is_same_count(&state, shard)?;
-            return finish(state, None);
-        }
-        let fresh = |engine| Partial::new(self.query, self.by, shard, engine, &tally.whole);
-        let first = tally.first_to_count()?;
-        if let Some(engine) = self.engine {
-            choose::check(&tally.whole, engine)?;
-            return finish(fresh(engine), None);
-        }
+    /// Plans the count as it would be made, which takes a few seconds at most. A count that is out of
+    /// reach is no error here.
+    pub fn estimate(&self, run: &Run) -> Result<Estimate> {
+        self.estimate_shard(Shard::WHOLE, run)
+    }
 
-        let choice = match &first {
-            None => ChosenEngine::Search,
-            Some(_) if is_swept => ChosenEngine::Frontier(None),
-            Some(first) => choose::faster(&job, first)?,
-        };
-        if let (Some(first), ChosenEngine::Frontier(plan)) = (first, choice) {
-            // Memory differs between runs, so it must not sway a count that is shared between them.
-            let may_switch = shard == Shard::WHOLE && !is_saved;
-            match finish(fresh(Engine::Frontier), plan.map(|plan| *plan)) {
-                Err(Error::OutOfReach(reason)) if may_switch => {
-                    match choose::search_seconds(&first) {
-                        ..600.0 => {
-                            job.warn(&format!("{reason}. Search takes over, and is much slower"))
-                        }
-                        seconds => return Err(choose::out_of_reach(seconds, &reason)),
-                    }
-                }
-                outcome => return outcome,
+    /// As [`estimate`](Self::estimate), for one shard.
+    pub fn estimate_shard(&self, shard: Shard, run: &Run) -> Result<Estimate> {
+        let run = self.run_for(shard, run)?;
+        let job = &Job::rehearsal(&run)?;
+        let rehearse = |plan: Plan| {
+            let estimate = plan.estimate.clone();
+            if plan.is_in_doubt() && estimate.seconds < MOST_SECONDS_TRIED {
+                return plan.run(job, &mut []).map(|_| Estimate { caution: None, ..estimate });
             }
+            Ok(estimate)
+        };
+        let planner = Planner::new(self, shard, !self.savers.is_empty());
+        Ok(planner.try_plans(job, rehearse)?.unwrap_or_else(|refused| refused).judged())
+    }
+
+    /// The sweep that this count can share, if any.
+    fn shared_sweep(&self, shard: Shard) -> Option<&'a SharedSweep> {
+        self.sweep
+            .filter(|sweep| self.by.is_none() && shard == Shard::WHOLE && sweep.serves(self.query))
+    }
+
+    /// A shared sweep keeps its layers between counts, and so has the account of them all.
+    fn run_for(&self, shard: Shard, run: &Run) -> Result<Run> {
+        if let Some(state) = &self.resumed {
+            self.check_is_same_count(state, shard)?;
         }
-        job.in_rest(|| finish(fresh(Engine::Search), None))
+        Ok(self.shared_sweep(shard).map_or_else(|| run.clone(), |sweep| sweep.run_for(run)))
     }
 
     fn check_is_same_count(&self, state: &Partial, shard: Shard) -> Result<()> {
@@ -160,92 +147,5 @@ impl<'a> Counter<'a> {
             );
         }
         Ok(())
-    }
-}
-
-/// The problems that a count is made of: one for each class of equal entries in its table.
-struct Tally {
-    /// With each cycle numbered once. The other numberings are multiplied in at the end.
-    query: Query,
-    by: Option<By>,
-    whole: Problem,
-    classes: Vec<Class>,
-}
-
-impl Tally {
-    fn new(query: &Query, by: Option<By>) -> Result<Self> {
-        let query = Query { any_start: false, ..query.clone() };
-        let whole = Problem::new(&query)?;
-        by.iter().try_for_each(|&by| table::check(by, &query, &whole))?;
-        Ok(Self { classes: table::classes(by, &whole), query, by, whole })
-    }
-
-    fn problem(&self, class: &Class) -> Result<Cow<'_, Problem>> {
-        let query = table::query_for(self.by, class, &self.query, &self.whole)?;
-        query.map_or(Ok(Cow::Borrowed(&self.whole)), |query| Problem::new(&query).map(Cow::Owned))
-    }
-
-    /// The first problem that needs an engine, by which the engine is chosen.
-    fn first_to_count(&self) -> Result<Option<Cow<'_, Problem>>> {
-        let mut problems = self.classes.iter().map(|class| self.problem(class));
-        let first =
-            problems.find(|first| !first.as_ref().is_ok_and(|first| first.obstacle().is_some()));
-        Ok(first.transpose()?.filter(|first| first.len() > 1))
-    }
-
-    fn finish(
-        &self,
-        job: &Job,
-        mut recorder: Recorder,
-        mut first_plan: Option<FrontierPlan>,
-        mut sweep: Option<&mut SharedSweep>,
-    ) -> Result<Partial> {
-        let classes = self.classes.len();
-        recorder.partial.next = recorder.partial.next.filter(|_| classes > 0);
-        let mut count_classes = || {
-            if recorder.may_count_all_at_once()
-                && let Some(sweep) = TableSweep::new(job, self)?
-                && let Some(sums) = sweep.count(job)?
-            {
-                recorder.finish_all(sums);
-            }
-            while let Some((index, _)) = recorder.partial.next {
-                let Some(class) = self.classes.get(index) else {
-                    invalid!("the saved work does not fit the board")
-                };
-                job.check()?;
-                recorder.partial.sums.resize_with(index + 1, Default::default);
-                let problem = self.problem(class)?;
-                job.within(
-                    index as f64 / classes as f64..(index + 1) as f64 / classes as f64,
-                    || {
-                        if problem.obstacle().is_some() {
-                            Ok(())
-                        } else if recorder.partial.engine == Engine::Search || problem.len() == 1 {
-                            by_search::count(job, &problem, &mut recorder)
-                        } else {
-                            by_frontier::count(
-                                job,
-                                &problem,
-                                first_plan.take(),
-                                sweep.as_deref_mut(),
-                                &mut recorder,
-                            )
-                        }
-                    },
-                )?;
-                recorder.partial.next = (index + 1 < classes).then_some((index + 1, 0));
-                recorder.partial.remainder = None;
-            }
-            Ok(())
-        };
-        let outcome = count_classes();
-        // A job that was refused, or has not begun, has nothing worth carrying on from.
-        if matches!(outcome, Ok(()) | Err(Error::Cancelled | Error::TimeLimit))
-            && recorder.partial.is_begun()
-        {
-            recorder.save();
-        }
-        outcome.map(|()| recorder.partial)
     }
 }

@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
 
-use super::{By, Count, Engine, Tally, terms};
-use crate::error::{Error, Result, invalid};
+use super::table::Table;
+use super::{By, Count, Engine, terms};
+use crate::error::{Error, Result};
 use crate::frontier;
 use crate::problem::Problem;
 use crate::query::{Closure, Equivalence, Query};
 use crate::run::{Shard, ShardResult, Tile};
 use crate::search::TourRange;
 
-/// The latest. A count that the first release could also make is still stored as version 1.
-const VERSION: u32 = 2;
+/// The latest. A count that an earlier release could also make is still stored in that one's version.
+pub(super) const VERSION: u32 = 3;
 
 /// What is left of the term that was being counted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,15 @@ const VERSION: u32 = 2;
 pub(super) enum Remainder {
     Search(TourRange),
     Frontier(frontier::PendingSlices),
+}
+
+/// How the entries of a table share their steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Together {
+    /// The order of the squares, which gives the entries theirs.
+    pub order: Vec<u32>,
+    /// How many entries the remainder is of.
+    pub batch: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,7 +67,10 @@ pub struct Partial {
     /// For each class of a table's entries that is begun, the sum of its terms so far. Open tours are found by
     /// subtraction, so a shard's sum may be negative.
     pub(super) sums: Vec<Sum>,
-    /// The class, and the term of it, that comes next. `None` at the end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) together: Option<Together>,
+    /// The class, and the term of it, that comes next. `None` at the end. Where entries are counted
+    /// together, it has the place of an entry in their order instead of the class.
     pub(super) next: Option<(usize, usize)>,
     pub(super) remainder: Option<Remainder>,
 }
@@ -70,20 +83,22 @@ impl Partial {
         engine: Engine,
         problem: &Problem,
     ) -> Self {
-        let (by_start, by) = (by == Some(By::Start), by.filter(|&by| by != By::Start));
+        let by_start = by == Some(By::Start);
+        let by = by.filter(|&by| by != By::Start);
         let has_new_terms = engine == Engine::Frontier
             && (query.equivalence == Equivalence::Distinct || problem.has_inner_pins());
-        let (query, sums) = (query.clone(), Vec::new());
+
         Self {
             version: if query.needs_format_2() || by.is_some() || has_new_terms { 2 } else { 1 },
-            query,
+            query: query.clone(),
             by_start,
             by,
             shard,
             engine,
             cut: 0,
             tiles: Vec::new(),
-            sums,
+            sums: Vec::new(),
+            together: None,
             next: Some((0, 0)),
             remainder: None,
         }
@@ -105,10 +120,11 @@ impl Partial {
     /// Adds up the finished results of all the shards of a count, in any order.
     pub fn merge(parts: &[Self]) -> Result<Count> {
         Self::check_whole(parts)?;
-        let (first, damaged) =
-            (&parts[0], || Error::Invalid("the shards' sums are damaged".to_owned()));
-        let (query, by) = (&first.query, first.by());
-        let Tally { whole, classes, .. } = Tally::new(query, by)?;
+        let first = &parts[0];
+        let damaged = || Error::Invalid("the shards' sums are damaged".to_owned());
+        let query = &first.query;
+        let by = first.by();
+        let Table { whole, classes, .. } = Table::new(query, by)?;
         let has_terms = first.engine == Engine::Frontier && whole.len() > 1;
         let directions =
             if query.equivalence == Equivalence::Undirected && whole.len() > 1 { 2 } else { 1 };
@@ -120,7 +136,8 @@ impl Partial {
                 1
             };
 
-        let (mut total, mut entries) = (BigUint::ZERO, BTreeMap::new());
+        let mut total = BigUint::ZERO;
+        let mut entries = BTreeMap::new();
         for (index, class) in classes.iter().enumerate() {
             let sum: Option<BigInt> = parts.iter().map(|part| Some(&part.sums.get(index)?.0)).sum();
             let sum =
@@ -145,17 +162,13 @@ impl ShardResult for Partial {
         self.shard
     }
 
-    fn mismatch(&self, other: &Self) -> Option<String> {
-        let shards = format_args!("shards {} and {}", self.shard, other.shard);
-        if (&self.query, self.by()) != (&other.query, other.by()) {
-            return Some(format!(
-                "{shards} are of different jobs: {}, and {}",
-                self.query, other.query
-            ));
-        }
-        let is_cut_alike = (self.engine, self.cut) == (other.engine, other.cut);
-        (self.shard.count() == other.shard.count() && !is_cut_alike)
-            .then(|| format!("{shards} were cut differently: run them with one engine and version"))
+    fn difference(&self, other: &Self) -> Option<String> {
+        let is_same = (&self.query, self.by()) == (&other.query, other.by());
+        (!is_same).then(|| format!("are of different jobs: {}, and {}", self.query, other.query))
+    }
+
+    fn cut(&self) -> impl PartialEq {
+        (self.engine, self.cut, self.together.is_some())
     }
 
     fn tiles(&self) -> Vec<Tile> {
@@ -166,10 +179,9 @@ impl ShardResult for Partial {
         self.next.is_none()
     }
 
-    fn check_version(&self) -> Result<()> {
-        if !(1..=VERSION).contains(&self.version) {
-            invalid!("this count was stored in format {}, which needs a newer ktour", self.version);
-        }
-        Ok(())
+    const LATEST: u32 = VERSION;
+
+    fn version(&self) -> u32 {
+        self.version
     }
 }

@@ -4,9 +4,11 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigInt;
 
-use super::partial::{Partial, Remainder, Sum};
-use super::{Engine, Saver};
-use crate::run::{Shard, Tile};
+use super::Saver;
+use super::partial::{Partial, Remainder};
+use crate::error::Result;
+use crate::frontier::{CountOptions, Event, FrontierCount};
+use crate::run::{Job, Shard, Tile};
 
 const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);
 
@@ -14,26 +16,13 @@ pub(super) struct Recorder<'a, 's> {
     pub partial: Partial,
     /// The format that it needs between terms. A remainder may need a later one.
     version: u32,
-    savers: &'a mut [&'s mut Saver<'s>],
+    savers: &'a mut [Box<Saver<'s>>],
     last_save: Instant,
 }
 
 impl<'a, 's> Recorder<'a, 's> {
-    pub fn new(partial: Partial, savers: &'a mut [&'s mut Saver<'s>]) -> Self {
+    pub fn new(partial: Partial, savers: &'a mut [Box<Saver<'s>>]) -> Self {
         Self { version: partial.version, partial, savers, last_save: Instant::now() }
-    }
-
-    pub fn is_saved(&self) -> bool {
-        !self.savers.is_empty()
-    }
-
-    /// Whether the frontier engine may count all the classes together, which leaves nothing to save
-    /// or to share out on the way.
-    pub fn may_count_all_at_once(&self) -> bool {
-        let Partial { engine, shard, .. } = self.partial;
-        (engine, shard) == (Engine::Frontier, Shard::WHOLE)
-            && !self.is_saved()
-            && !self.partial.is_begun()
     }
 
     pub fn save(&mut self) {
@@ -48,25 +37,57 @@ impl<'a, 's> Recorder<'a, 's> {
         }
     }
 
-    /// Adds to the sum that is being counted, and notes what is left of it.
-    pub fn add(&mut self, found: BigInt, remainder: Remainder) {
-        self.partial.sums.last_mut().expect("a sum is being counted").0 += found;
+    pub fn add(&mut self, class: usize, found: BigInt) {
+        self.partial.sums[class].0 += found;
+    }
+
+    /// Notes what is left of the term that is being counted.
+    pub fn leave(&mut self, remainder: Remainder) {
         if matches!(&remainder, Remainder::Frontier(pending) if pending.centre_is_last) {
             self.partial.version = self.version.max(2);
         }
         self.partial.remainder = Some(remainder);
     }
 
-    /// Adds the last of a term, and notes which class and term come next.
-    pub fn finish_term(&mut self, found: BigInt, next: (usize, usize)) {
-        self.partial.sums.last_mut().expect("a sum is being counted").0 += found;
-        (self.partial.next, self.partial.remainder) = (Some(next), None);
+    /// Notes that a term is finished, and what comes next.
+    pub fn move_on(&mut self, next: Option<(usize, usize)>) {
+        self.partial.next = next;
+        self.partial.remainder = None;
         self.partial.version = self.version;
     }
 
-    /// Takes the finished sums of all the classes.
-    pub fn finish_all(&mut self, sums: Vec<BigInt>) {
-        (self.partial.sums, self.partial.next) = (sums.into_iter().map(Sum).collect(), None);
+    /// Runs the frontier engine. `term_of` gives the class and the factor of each of its models.
+    pub fn run<'f>(
+        &mut self,
+        job: &Job,
+        count: FrontierCount,
+        term_of: impl Fn(usize) -> (usize, &'f BigInt) + Sync,
+    ) -> Result<()> {
+        let options = CountOptions { is_saved: !self.savers.is_empty(), packing: None };
+        // The cut is saved along with the first remainder, so a restart cannot add it twice.
+        let mut cut = None;
+        count.run(job, options, |event| {
+            let (pending, is_urgent) = match event {
+                Event::Cut { fingerprint, tile } => return cut = Some((fingerprint, tile)),
+                Event::Left(pending) => (pending, true),
+                Event::Counted { names, found, pending } => {
+                    for (class, factor) in names.iter().map(|&name| term_of(name)) {
+                        self.add(class, BigInt::from(found.clone()) * factor);
+                    }
+                    (pending, self.partial.together.is_none())
+                }
+            };
+            if let Some((fingerprint, tile)) = cut.take() {
+                self.add_cut(fingerprint, tile);
+            }
+            self.leave(Remainder::Frontier(pending.clone()));
+            if is_urgent { self.save() } else { self.save_unless_just_saved() }
+        })?;
+        // A shard without tours has no other event.
+        if let Some((fingerprint, tile)) = cut {
+            self.add_cut(fingerprint, tile);
+        }
+        Ok(())
     }
 
     /// Mixes in the fingerprint of how one more part of the count was cut into shards.

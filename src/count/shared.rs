@@ -1,15 +1,21 @@
 //! Lets the counts of boards of one width share their work.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use num_bigint::BigUint;
 
 use crate::board::Board;
 use crate::error::Result;
-use crate::frontier::{Failure, Model, Trunk};
+use crate::frontier::{Model, Offshoot, Trunk};
+use crate::memory::Account;
 use crate::problem::Problem;
 use crate::query::Query;
-use crate::run::Job;
+use crate::run::{Estimate, Job, Run, locked};
+
+/// Whether a trunk counts paths, and for paths whether the squares are odd in number, which decides
+/// the colours of their ends.
+pub(super) type TrunkKey = (bool, bool);
 
 /// One sweep of the frontier engine along a board, which serves every shorter board of its width.
 ///
@@ -28,20 +34,26 @@ use crate::run::Job;
 pub struct SharedSweep {
     rows: usize,
     columns: usize,
-    /// By whether it counts paths, and for paths whether the squares are odd in number, which decides
-    /// the colours of their ends. `None` for one that was given up.
-    trunks: HashMap<(bool, bool), Option<Trunk>>,
+    account: OnceLock<Arc<Account>>,
+    /// `None` once the sweep is given up.
+    trunks: Mutex<Option<HashMap<TrunkKey, Trunk>>>,
 }
 
 impl SharedSweep {
     /// A sweep along the longer side of this board.
     pub fn up_to(longest: &Board) -> Self {
-        Self { rows: longest.rows(), columns: longest.columns(), trunks: HashMap::new() }
+        Self {
+            rows: longest.rows(),
+            columns: longest.columns(),
+            account: OnceLock::new(),
+            trunks: Mutex::new(Some(HashMap::new())),
+        }
     }
 
     /// Whether the query is for a board of this width, long enough to gain by the sweep.
     pub(super) fn serves(&self, query: &Query) -> bool {
-        let (board, width) = (&query.board, self.rows.min(self.columns));
+        let board = &query.board;
+        let width = self.rows.min(self.columns);
         let (own_width, length) = if self.rows <= self.columns {
             (board.rows(), board.columns())
         } else {
@@ -49,46 +61,64 @@ impl SharedSweep {
         };
         let is_plain = !(board.has_holes() || query.is_pinned() || query.has_move_rules());
         is_plain
+            && locked(&self.trunks).is_some()
             && board.is_flat()
             && own_width == width
             && (width + 3..=self.rows.max(self.columns)).contains(&length)
     }
 
-    /// The paths or cycles of a model of the query, unless it must be counted by itself.
-    pub(super) fn count(
-        &mut self,
+    pub(super) fn run_for(&self, run: &Run) -> Run {
+        run.drawing_on(self.account.get_or_init(|| run.account()))
+    }
+
+    /// Frees its layers, and serves no more.
+    pub(super) fn give_up(&self) {
+        *locked(&self.trunks) = None;
+    }
+
+    /// Plans a model of the query, unless it must be counted by itself.
+    pub(super) fn offshoot(
+        &self,
         job: &Job,
         query: &Query,
         model: &Model,
-    ) -> Result<Option<BigUint>> {
-        if model.fold.is_some() || !self.serves(query) {
+    ) -> Result<Option<(TrunkKey, Offshoot, Estimate)>> {
+        let mut trunks = locked(&self.trunks);
+        let Some(trunks) = trunks.as_mut().filter(|_| model.fold.is_none()) else {
             return Ok(None);
-        }
-        let (is_paths, (rows, columns)) = (model.ends.is_some(), (self.rows, self.columns));
-        let is_odd = is_paths && query.board.square_count() % 2 == 1;
-        let new_trunk = || {
-            // Longer than the longest by an even number, so that this board branches off too.
-            let longer = |own: usize, longest: usize| longest + 4 + (longest - own) % 2;
-            let board = match rows <= columns {
-                true => Board::of_any_size(rows, longer(query.board.columns(), columns)),
-                false => Board::of_any_size(longer(query.board.rows(), rows), columns),
-            };
-            let problem = Problem::new(&Query { board, ..query.clone() })?;
-            Trunk::new(job, if is_paths { Model::of(&problem) } else { Model::cycles(&problem) })
         };
-        // It is put back only after a success, since one that stops halfway through a step is of no more use.
-        let trunk = match self.trunks.insert((is_paths, is_odd), None) {
-            Some(None) => return Ok(None),
-            Some(Some(trunk)) => Ok(trunk),
-            None => new_trunk(),
-        };
-        match trunk.and_then(|mut trunk| Ok((trunk.count(job, model)?, trunk))) {
-            Ok((count, trunk)) => {
-                self.trunks.insert((is_paths, is_odd), Some(trunk));
-                Ok(count)
+        let is_paths = model.ends.is_some();
+        let key = (is_paths, is_paths && query.board.square_count() % 2 == 1);
+        let trunk = match trunks.remove(&key) {
+            Some(trunk) => trunk,
+            None => {
+                // Longer than the longest by an even number, so that this board branches off too.
+                let longer = |own: usize, longest: usize| longest + 4 + (longest - own) % 2;
+                let board = match self.rows <= self.columns {
+                    true => {
+                        Board::of_any_size(self.rows, longer(query.board.columns(), self.columns))
+                    }
+                    false => {
+                        Board::of_any_size(longer(query.board.rows(), self.rows), self.columns)
+                    }
+                };
+                let problem = Problem::new(&Query { board, ..query.clone() })?;
+                Trunk::new(
+                    job,
+                    if is_paths { Model::of(&problem) } else { Model::cycles(&problem) },
+                )?
             }
-            Err(Failure::Other(stop)) => Err(stop),
-            Err(_) => Ok(None),
-        }
+        };
+        let planned = trunks.entry(key).or_insert(trunk).offshoot(job, model)?;
+        Ok(planned.map(|(offshoot, estimate)| (key, offshoot, estimate)))
+    }
+
+    pub(super) fn count(&self, job: &Job, key: TrunkKey, offshoot: &Offshoot) -> Result<BigUint> {
+        let mut trunks = locked(&self.trunks);
+        let trunks = trunks.get_or_insert_default();
+        let trunk = trunks.remove(&key).expect("an offshoot is planned on a trunk");
+        let (trunk, count) = job.pool.install(|| trunk.count(job, offshoot))?;
+        trunks.insert(key, trunk);
+        Ok(count)
     }
 }

@@ -1,10 +1,12 @@
 //! Tables of counts: which entries a table has, and which of them are equal by symmetry.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use crate::error::{Result, invalid};
+use crate::group::Permutation;
 use crate::problem::Problem;
-use crate::query::{Equivalence, Query, undirected};
+use crate::query::{Equivalence, Query};
 
 const MOST_ENTRIES: usize = 1_000_000;
 
@@ -37,116 +39,148 @@ impl fmt::Display for By {
 /// The squares of entries that are equal, so that one count serves them. A plain count is one empty class.
 pub(super) type Class = Vec<Vec<u32>>;
 
+/// The problems that a count is made of: one for each class of equal entries in its table.
+pub(super) struct Table {
+    /// With each cycle numbered once. The other numberings are multiplied in at the end.
+    query: Query,
+    pub by: Option<By>,
+    pub whole: Problem,
+    pub classes: Vec<Class>,
+}
+
+impl Table {
+    pub fn new(query: &Query, by: Option<By>) -> Result<Self> {
+        let query = Query { any_start: false, ..query.clone() };
+        let whole = Problem::new(&query)?;
+        let classes = match by {
+            Some(by) => check(by, &query, &whole).map(|()| classes(by, &whole))?,
+            None => vec![Class::new()],
+        };
+        Ok(Self { query, by, whole, classes })
+    }
+
+    pub fn problem(&self, class: usize) -> Result<Cow<'_, Problem>> {
+        match self.classes[class].first() {
+            Some(key) if !(self.by == Some(By::Start) && self.whole.is_cyclic()) => {
+                self.problem_of_entry(key).map(Cow::Owned)
+            }
+            _ => Ok(Cow::Borrowed(&self.whole)),
+        }
+    }
+
+    pub fn problem_of_entry(&self, key: &[u32]) -> Result<Problem> {
+        let query = self.query.clone();
+        Problem::new(&match (self.by, key) {
+            (Some(By::Ends), &[start, end]) => query.with_start(start)?.with_end(end)?,
+            (Some(By::Move), &[a, b]) => query.with_required(a, b)?,
+            (Some(By::Next), _) => Query {
+                board: query.board.with_clues([(opening_len(&self.whole) + 1, key[0])])?,
+                ..query
+            },
+            _ => query.with_start(key[0])?,
+        })
+    }
+
+    /// The first class, from this one on, that needs an engine.
+    pub fn first_to_count(&self, from: usize) -> Result<Option<(usize, Cow<'_, Problem>)>> {
+        let mut problems =
+            (from..self.classes.len()).map(|class| Ok((class, self.problem(class)?)));
+        problems
+            .find(|first| !first.as_ref().is_ok_and(|first| first.1.obstacle().is_some()))
+            .transpose()
+    }
+
+    /// About how many classes need an engine, of which this is the first.
+    pub fn classes_to_count(&self, first: usize) -> usize {
+        let later = first + 1..self.classes.len();
+        let stride = (later.len() / 256) | 1;
+        let has_tours =
+            |&class: &usize| self.problem(class).is_ok_and(|problem| problem.obstacle().is_none());
+        1 + stride * later.step_by(stride).filter(has_tours).count()
+    }
+}
+
 /// The number of steps in the opening.
 fn opening_len(problem: &Problem) -> usize {
     problem.pins.iter().enumerate().take_while(|(index, pin)| pin.depth == *index).count()
 }
 
-pub(super) fn check(by: By, query: &Query, problem: &Problem) -> Result<()> {
+fn check(by: By, query: &Query, problem: &Problem) -> Result<()> {
     match by {
-        _ if query.symmetry.is_some() => invalid!("--symmetry does not go with --by {by}"),
+        _ if query.symmetry.is_some() => invalid!("`symmetry` does not go with `by={by}`"),
         By::Move if query.equivalence == Equivalence::Distinct => {
-            invalid!("--distinct does not go with --by move")
+            invalid!("`distinct` does not go with `by=move`")
         }
         By::Start | By::Ends | By::Next if query.equivalence != Equivalence::Directed => {
-            invalid!("--undirected and --distinct do not go with --by {by}")
+            invalid!("`undirected` and `distinct` do not go with `by={by}`")
         }
         By::Start if query.start.is_some() => {
-            invalid!("--start does not go with --by start, which tries every start")
+            invalid!("`start` does not go with `by=start`, which tries every start")
         }
-        By::Next if opening_len(problem) == 0 => invalid!("--by next needs --opening or --start"),
+        By::Next if opening_len(problem) == 0 => invalid!("`by=next` needs `opening` or `start`"),
         By::Ends
             if problem.len().pow(2) > MOST_ENTRIES
                 && problem.start().or(problem.end()).is_none() =>
         {
             invalid!(
-                "a table may have {MOST_ENTRIES} entries, so --by ends takes 1000 squares at most. Give a --start"
+                "a table may have {MOST_ENTRIES} entries, so `by=ends` takes 1000 squares at most. Give a `start`"
             )
         }
         _ => Ok(()),
     }
 }
 
-/// In an order that is stored in checkpoints.
-pub(super) fn classes(by: Option<By>, problem: &Problem) -> Vec<Class> {
-    let (graph, squares) = (&problem.graph, |key: &Vec<u32>| {
-        Vec::from_iter(key.iter().map(|&vertex| problem.embedding.squares[vertex as usize]))
-    });
-    let pairs = |holds: &dyn Fn(u32, u32) -> bool, others: &dyn Fn(u32) -> Vec<u32>| {
-        let pairs = graph.vertices().flat_map(|a| others(a).into_iter().map(move |b| (a, b)));
-        Vec::from_iter(pairs.filter(|&(a, b)| holds(a, b)).map(|(a, b)| vec![a, b]))
-    };
-    let keys: Vec<Vec<u32>> = match by {
-        None => return vec![Vec::new()],
-        // Every square of a cycle starts as many tours as there are cycles.
-        Some(By::Start) if problem.is_cyclic() => {
-            return vec![graph.vertices().map(|vertex| squares(&vec![vertex])).collect()];
-        }
-        Some(By::Start) => graph.vertices().map(|vertex| vec![vertex]).collect(),
-        Some(By::Ends) => {
-            pairs(&|start, end| problem.may_be_ends(start, end), &|start| match problem.end() {
-                _ if problem.start().is_some_and(|pinned| pinned != start) => Vec::new(),
-                Some(end) => vec![end],
-                None => graph.vertices().collect(),
-            })
-        }
-        Some(By::Move) => pairs(&|a, b| a < b, &|a| graph.neighbours(a).to_vec()),
-        Some(By::Next) => {
-            let last = problem.pins[..opening_len(problem)].last();
+/// The vertices of each entry, in ascending order.
+fn entries(by: By, problem: &Problem) -> Vec<Vec<u32>> {
+    let graph = &problem.graph;
+    let pinned_or_all = |pin: Option<u32>| pin.map_or(graph.vertices(), |pin| pin..pin + 1);
+    match by {
+        By::Start => graph.vertices().map(|vertex| vec![vertex]).collect(),
+        By::Ends => pinned_or_all(problem.start())
+            .flat_map(|start| pinned_or_all(problem.end()).map(move |end| vec![start, end]))
+            .filter(|ends| problem.may_be_ends(ends[0], ends[1]))
+            .collect(),
+        By::Move => graph
+            .vertices()
+            .flat_map(|a| graph.neighbours(a).iter().map(move |&b| vec![a, b]))
+            .filter(|ends| ends[0] < ends[1])
+            .collect(),
+        By::Next => {
+            let last = problem.pins[opening_len(problem) - 1].vertex;
             let is_free = |next: &&u32| problem.pins.iter().all(|pin| pin.vertex != **next);
-            last.iter()
-                .flat_map(|last| graph.neighbours(last.vertex))
-                .filter(is_free)
-                .map(|&next| vec![next])
-                .collect()
+            graph.neighbours(last).iter().filter(is_free).map(|&next| vec![next]).collect()
         }
-    };
-    let symmetries = problem.symmetries();
-    let class = |key: &Vec<u32>| {
-        let images = symmetries
-            .iter()
-            .map(|image| Vec::from_iter(key.iter().map(|&vertex| image[vertex as usize])));
-        let mut class = Vec::from_iter(images.flat_map(|image| match (by, &image[..]) {
-            (Some(By::Move), &[a, b]) => vec![<[u32; 2]>::from(undirected(a, b)).to_vec()],
-            (Some(By::Ends), &[start, end]) if problem.pins.is_empty() => {
-                vec![vec![end, start], image]
-            }
-            _ => vec![image],
-        }));
-        class.sort_unstable();
-        class.dedup();
-        (class[0] == *key).then(|| class.iter().map(squares).collect())
-    };
-    keys.iter().filter_map(class).collect()
-}
-
-/// The query that counts the entries of a class, or `None` if that is the whole query.
-pub(super) fn query_for(
-    by: Option<By>,
-    class: &Class,
-    query: &Query,
-    problem: &Problem,
-) -> Result<Option<Query>> {
-    match (by, class.first()) {
-        (Some(By::Start), _) if problem.is_cyclic() => Ok(None),
-        (Some(by), Some(key)) => query_of_entry(by, key, query, problem).map(Some),
-        _ => Ok(None),
     }
 }
 
-pub(super) fn query_of_entry(
-    by: By,
-    key: &[u32],
-    query: &Query,
-    problem: &Problem,
-) -> Result<Query> {
-    Ok(match (by, key) {
-        (By::Ends, &[start, end]) => query.clone().with_start(start)?.with_end(end)?,
-        (By::Move, &[a, b]) => query.clone().with_required(a, b)?,
-        (By::Next, _) => Query {
-            board: query.board.clone().with_clues([(opening_len(problem) + 1, key[0])])?,
-            ..query.clone()
-        },
-        _ => query.clone().with_start(key[0])?,
-    })
+/// The entries that symmetry or reversal makes equal to this one, in ascending order.
+fn class_of(entry: &[u32], by: By, problem: &Problem, symmetries: &[Permutation]) -> Class {
+    let mut class = Vec::new();
+    for symmetry in symmetries {
+        let mut image = Vec::from_iter(entry.iter().map(|&vertex| symmetry[vertex as usize]));
+        match by {
+            By::Move => image.sort_unstable(),
+            By::Ends if problem.pins.is_empty() => class.push(vec![image[1], image[0]]),
+            _ => {}
+        }
+        class.push(image);
+    }
+    class.sort_unstable();
+    class.dedup();
+    class
+}
+
+/// By their first entries. That order is stored in checkpoints.
+fn classes(by: By, problem: &Problem) -> Vec<Class> {
+    let symmetries = problem.symmetries();
+    let class_led_by = |entry: Vec<u32>| {
+        Some(class_of(&entry, by, problem, &symmetries)).filter(|class| class[0] == entry)
+    };
+    let mut classes = match by {
+        // Every square of a cycle starts as many tours as there are cycles.
+        By::Start if problem.is_cyclic() => vec![entries(by, problem)],
+        _ => entries(by, problem).into_iter().filter_map(class_led_by).collect(),
+    };
+    classes.iter_mut().flatten().for_each(|entry| problem.embedding.to_squares(entry));
+    classes
 }

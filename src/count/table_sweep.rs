@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use num_bigint::BigInt;
 
-use super::table::{self, By};
-use super::{Tally, terms};
-use crate::error::Result;
-use crate::frontier::{Branches, Failure, FrontierPlan, Model, OrderTuning};
-use crate::problem::Problem;
-use crate::run::Job;
+use super::partial::{Partial, Remainder, Together, VERSION};
+use super::recorder::Recorder;
+use super::table::{Class, Table};
+use super::terms;
+use crate::error::{Result, invalid};
+use crate::frontier::{BranchesBuilder, Failure, FrontierCount, FrontierPlan, Model, OrderTuning};
+use crate::run::{Estimate, Job, Shard};
 
 /// An entry that is counted alone gets an order of its own, which is worth about a quarter of its work.
 const MOST_SHARED_WORK: f64 = 0.75;
@@ -17,128 +18,173 @@ const MOST_SHARED_WORK: f64 = 0.75;
 const SAMPLED_STEPS: usize = 1 << 15;
 const FEWEST_SAMPLED_ENTRIES: usize = 16;
 
-/// The plan for counting the classes of a table together.
+/// The plan for counting the classes of a table together, one term after another.
 pub(super) struct TableSweep<'a> {
-    tally: &'a Tally,
-    by: By,
+    table: &'a Table,
     /// It gives the graph and the order to every entry.
     whole: FrontierPlan,
     /// One for each class, in the order in which they branch off.
     entries: Vec<Entry<'a>>,
-    /// The guessed work, as a multiple of that of one class.
-    pub sweeps: f64,
+    shard: Shard,
+    /// For each term that is left, its first batch. That stands for the others.
+    first_batches: Vec<Batch>,
 }
 
-struct Entry<'a> {
-    class: usize,
-    squares: &'a [u32],
-}
+/// A class, and the squares of the entry that is counted for it.
+type Entry<'a> = (usize, &'a [u32]);
 
-/// Some entries that share a sweep, with the class and the factor of each.
-type Batch = (Branches, Vec<(usize, BigInt)>);
+/// So many entries that share a sweep.
+struct Batch {
+    len: usize,
+    /// `None` if none of them has the term.
+    count: Option<FrontierCount>,
+    /// For each class that has it.
+    factors: HashMap<usize, BigInt>,
+}
 
 impl<'a> TableSweep<'a> {
-    /// `None` if the classes are better counted one by one.
-    pub fn new(job: &Job, tally: &'a Tally) -> Result<Option<Self>> {
-        match tally.by.filter(|_| tally.classes.len() > 1) {
-            Some(by) => unless_beyond_reach(Self::plan(job, tally, by)).map(Option::flatten),
-            None => Ok(None),
-        }
-    }
-
-    fn plan(job: &Job, tally: &'a Tally, by: By) -> Result<Option<Self>, Failure> {
-        let whole = FrontierPlan::new(job, Model::exact(&tally.whole), &OrderTuning::COUNTING)?;
-        let entries = latest_entries(tally, whole.order());
-        let mut sweep = Self { tally, by, whole, entries, sweeps: 0.0 };
-        let sampled = (SAMPLED_STEPS / tally.whole.len()).max(FEWEST_SAMPLED_ENTRIES);
-        // An odd stride meets both colours, of which one may have no tours.
-        let stride = (sweep.entries.len() / sampled) | 1;
-        let mut sample = sweep.entries.iter().step_by(stride);
-        let all_sampled = sample.len();
-        let Some((branches, members)) = sweep.next_batch(job, &mut sample, 0)? else {
-            return Ok(None);
+    /// Plans what `state` has left. `None` if the classes are better counted one by one, which
+    /// depends on the query alone.
+    pub fn new(
+        job: &Job,
+        table: &'a Table,
+        state: &mut Partial,
+    ) -> Result<Option<(Self, Estimate)>> {
+        let first = if table.classes.len() > 1 { table.first_to_count(0)? } else { None };
+        let Some((_, first)) = first else { return Ok(None) };
+        let model = Model::exact(&table.whole);
+        let whole = match &state.together {
+            Some(together) => FrontierPlan::with_order(model, together.order.clone())?,
+            None => match FrontierPlan::new(job, model, &OrderTuning::COUNTING) {
+                Err(Failure::TooWide { .. }) => return Ok(None),
+                whole => whole?,
+            },
         };
-        let pays = branches.sweeps() <= MOST_SHARED_WORK * members.len() as f64;
-        let batches = sweep.entries.len() as f64 / (all_sampled - sample.len()) as f64;
-        sweep.sweeps = branches.sweeps() * batches;
-        Ok((pays && branches.may_fit(job)).then_some(sweep))
+        let entries = latest_entries(table, whole.order());
+        let mut sweep =
+            Self { table, whole, entries, shard: state.shard, first_batches: Vec::new() };
+        if state.together.is_none() {
+            if !sweep.pays(job)? {
+                return Ok(None);
+            }
+            state.together = Some(Together { order: sweep.whole.order().to_vec(), batch: 0 });
+            state.sums.resize_with(table.classes.len(), Default::default);
+            state.version = VERSION;
+        }
+
+        let mut estimates = Vec::new();
+        let terms = Vec::from_iter(terms::models(&first));
+        let (mut entry, first_term) = state.next.unwrap_or((0, terms.len()));
+        for (term, (model, _)) in terms.iter().enumerate().skip(first_term) {
+            let Some(left) =
+                sweep.entries.get(entry..).filter(|_| state.sums.len() == table.classes.len())
+            else {
+                invalid!("the saved work does not fit the board")
+            };
+            let mut batch = match (&state.remainder, &state.together) {
+                (Some(Remainder::Frontier(pending)), Some(together)) if term == first_term => {
+                    let batch = sweep.batch(job, left.iter().take(together.batch), term, false)?;
+                    Batch { count: batch.count.map(|count| count.resumed(pending)), ..batch }
+                }
+                _ => sweep.batch(job, left.iter(), term, true)?,
+            };
+            if let Some(count) = &mut batch.count {
+                let subject = format!("{} of {} entries together", model.subject(), left.len());
+                let estimate = count.estimate(job, term == first_term)?;
+                estimates.push(Estimate {
+                    subject,
+                    ..estimate.repeated(left.len() as f64 / batch.len as f64)
+                });
+            }
+            sweep.first_batches.push(batch);
+            entry = 0;
+        }
+        Ok(Some((sweep, Estimate::of_terms(estimates))))
     }
 
-    /// Takes as many entries as can share a sweep for one of their terms. `None` if none has that term.
-    fn next_batch<'e>(
+    fn pays(&self, job: &Job) -> Result<bool> {
+        let sampled = (SAMPLED_STEPS / self.table.whole.len()).max(FEWEST_SAMPLED_ENTRIES);
+        // An odd stride meets both colours, of which one may have no tours.
+        let sample = self.entries.iter().step_by((self.entries.len() / sampled) | 1);
+        Ok(self
+            .batch(job, sample, 0, true)?
+            .count
+            .is_some_and(|count| count.shared_work() <= MOST_SHARED_WORK))
+    }
+
+    /// One term of these entries or, if it `is_limited`, of as many as can share a sweep.
+    fn batch<'e>(
         &self,
         job: &Job,
-        entries: &mut impl Iterator<Item = &'e Entry<'e>>,
+        entries: impl Iterator<Item = &'e Entry<'e>>,
         term: usize,
-    ) -> Result<Option<Batch>, Failure> {
-        let (mut builder, mut members) = (Branches::builder(job, self.whole.order()), Vec::new());
-        while !builder.is_full()
-            && let Some(entry) = entries.next()
-        {
+        is_limited: bool,
+    ) -> Result<Batch> {
+        let mut builder = BranchesBuilder::default();
+        let mut batch = Batch { len: 0, count: None, factors: HashMap::new() };
+        for &(class, squares) in entries {
             job.check()?;
-            let Tally { query, whole, .. } = self.tally;
-            let problem =
-                Problem::new(&table::query_of_entry(self.by, entry.squares, query, whole)?)?;
+            if is_limited && builder.is_full() {
+                break;
+            }
+            let problem = self.table.problem_of_entry(squares)?;
             if problem.obstacle().is_none()
                 && let Some((model, factor)) = terms::models(&problem).nth(term)
             {
                 // One more pin rules out more moves. They can stay, since the pinned moves are required.
-                builder.add(Model { graph: self.whole.model.graph.clone(), ..model })?;
-                members.push((entry.class, factor));
+                builder.add(
+                    class,
+                    Model { graph: self.whole.model.graph.clone(), ..model },
+                    self.whole.order(),
+                )?;
+                batch.factors.insert(class, factor);
             }
+            batch.len += 1;
         }
-        Ok(builder.finish().map(|branches| (branches, members)))
+        Ok(Batch { count: builder.finish(self.shard), ..batch })
     }
 
-    /// The sum of the terms of each class, or `None` if the layers do not fit after all.
-    pub fn count(&self, job: &Job) -> Result<Option<Vec<BigInt>>> {
-        let terms = self.tally.first_to_count()?.map_or(0, |first| terms::of(&first).len());
-        let mut sums = vec![BigInt::ZERO; self.tally.classes.len()];
+    pub fn run(mut self, job: &Job, recorder: &mut Recorder) -> Result<()> {
+        let first_batches = std::mem::take(&mut self.first_batches);
         // A second term is the cycles, which are about a tenth of the work of the paths.
-        let first_share = if terms == 1 { 1.0 } else { 0.9 };
-        let shares = [0.0..first_share, first_share..1.0];
-        let counted = (0..terms).try_for_each(|term| {
-            job.within(shares[term].clone(), || self.add_term(job, term, &mut sums))
-        });
-        Ok(unless_beyond_reach(counted)?.map(|()| sums))
+        let split = if first_batches.len() == 1 { 1.0 } else { 0.9 };
+        for (first_batch, share) in first_batches.into_iter().zip([0.0..split, split..1.0]) {
+            job.within(share, || self.run_term(job, first_batch, recorder))?;
+        }
+        recorder.move_on(None);
+        Ok(())
     }
 
-    fn add_term(&self, job: &Job, term: usize, sums: &mut [BigInt]) -> Result<(), Failure> {
-        // The entries that branch off last are the least work, so a forecast from the first is cautious.
-        let (mut entries, mut done) = (self.entries.iter(), 0.0);
-        while let Some((branches, members)) = self.next_batch(job, &mut entries, term)? {
-            let share = done..1.0 - entries.len() as f64 / self.entries.len() as f64;
-            done = share.end;
-            let counts = job.within(share, || branches.count(job))?;
-            for ((class, factor), count) in members.into_iter().zip(counts) {
-                sums[class] += BigInt::from(count) * factor;
+    fn run_term(&self, job: &Job, mut batch: Batch, recorder: &mut Recorder) -> Result<()> {
+        let (mut entry, term) = recorder.partial.next.unwrap_or_default();
+        let done = |entry: usize| entry as f64 / self.entries.len() as f64;
+        while let Some(count) = batch.count {
+            if let Some(together) = &mut recorder.partial.together {
+                together.batch = batch.len;
             }
+            let term_of = |class| (class, &batch.factors[&class]);
+            job.within(done(entry)..done(entry + batch.len), || recorder.run(job, count, term_of))?;
+            entry += batch.len;
+            recorder.move_on(Some((entry, term)));
+            batch = self.batch(job, self.entries[entry..].iter(), term, true)?;
         }
+        recorder.move_on(Some((0, term + 1)));
         Ok(())
     }
 }
 
 /// Any entry of a class will do, and the one whose squares are taken last shares the most.
-fn latest_entries<'a>(tally: &'a Tally, order: &[u32]) -> Vec<Entry<'a>> {
-    let squares = order.iter().map(|&vertex| tally.whole.embedding.squares[vertex as usize]);
+fn latest_entries<'a>(table: &'a Table, order: &[u32]) -> Vec<Entry<'a>> {
+    let squares = order.iter().map(|&vertex| table.whole.embedding.squares[vertex as usize]);
     let step_of: HashMap<u32, usize> = squares.zip(0..).collect();
     let lateness = |squares: &[u32]| {
         let steps = || squares.iter().map(|square| step_of[square]);
         (steps().min(), steps().next_back())
     };
-    let latest = |(class, keys): (usize, &'a table::Class)| {
-        Some(Entry { class, squares: keys.iter().max_by_key(|key| lateness(key))? })
+    let latest = |(class, keys): (usize, &'a Class)| {
+        Some((class, &keys.iter().max_by_key(|key| lateness(key))?[..]))
     };
-    let mut entries = Vec::from_iter(tally.classes.iter().enumerate().filter_map(latest));
-    entries.sort_by_cached_key(|entry| lateness(entry.squares));
+    let mut entries = Vec::from_iter(table.classes.iter().enumerate().filter_map(latest));
+    entries.sort_by_cached_key(|entry| lateness(entry.1));
     entries
-}
-
-/// What is too wide or too large for a shared sweep may still be counted entry by entry.
-fn unless_beyond_reach<T>(outcome: Result<T, Failure>) -> Result<Option<T>> {
-    match outcome {
-        Ok(value) => Ok(Some(value)),
-        Err(Failure::Other(stop)) => Err(stop),
-        Err(_) => Ok(None),
-    }
 }

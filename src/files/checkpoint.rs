@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 
 use same_file::Handle;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::context::Context;
 use super::footprint::lock_path;
 use super::layer::LayerBeside;
 use super::output::{Output, regular_file};
-use super::sealed::{Sealed, read_json, seal, unseal};
+use super::sealed::{Sealed, kind_of, read_json, seal, unseal};
 use crate::count::{Counter, Partial};
 use crate::error::{Result, invalid};
 use crate::run::{Run, Shard};
@@ -33,7 +32,9 @@ use crate::run::{Run, Shard};
 /// ```
 pub struct Checkpoint {
     path: PathBuf,
-    interval: Duration,
+    layer: Arc<LayerBeside>,
+    /// Whether the last count has finished. Later boards of a range may use its layer, so that goes at the end.
+    is_layer_spent: bool,
     pub(super) last_save: Option<Instant>,
     /// The counts that were made through this checkpoint, or are still to come from the file.
     counts: Option<Vec<Partial>>,
@@ -64,8 +65,9 @@ impl Checkpoint {
             }
         };
         Ok(Self {
+            layer: Arc::new(LayerBeside::new(&path, Duration::from_secs(30))),
+            is_layer_spent: false,
             path,
-            interval: Duration::from_secs(30),
             last_save: None,
             counts: None,
             next_count: 0,
@@ -76,7 +78,7 @@ impl Checkpoint {
 
     /// The time between saves, which is 30 seconds by default. A job that stops also saves.
     pub fn interval(mut self, interval: Duration) -> Self {
-        self.interval = interval;
+        self.layer = Arc::new(LayerBeside::new(&self.path, interval));
         self
     }
 
@@ -87,7 +89,7 @@ impl Checkpoint {
 
     /// Whether the file now holds work that it did not hold when it was opened.
     pub fn has_advanced(&self) -> bool {
-        self.has_advanced
+        self.has_advanced || self.layer.last_save().is_some()
     }
 
     /// Runs a count, or what is left of it, and saves it here as it goes.
@@ -95,12 +97,17 @@ impl Checkpoint {
     /// One checkpoint holds any number of counts, which must be made in the same order each time.
     pub fn count(&mut self, counter: Counter, shard: Shard, run: &Run) -> Result<Partial> {
         let mut counts = self.counts.take().map_or_else(|| self.load_counts(), Ok)?;
-        let (index, mut run, mut is_unsaved, mut saving) =
-            (self.next_count, run.child(), false, Ok(()));
-        let layer = Arc::new(LayerBeside::new(&self.path, self.interval));
-        run.layer_file = Some(layer.clone());
-        let counter = counts.get(index).cloned().into_iter().fold(counter, Counter::resume);
-        let mut save = |state: &Partial| {
+        let index = self.next_count;
+        let mut run = run.child();
+        run.layer_file = Some(self.layer.clone());
+        let counter = if let Some(state) = counts.get(index) {
+            counter.resume(state.clone())
+        } else {
+            counter
+        };
+        let mut is_unsaved = false;
+        let mut saving = Ok(());
+        let save = |state: &Partial| {
             match counts.get_mut(index) {
                 Some(saved) if saved == state => return,
                 Some(saved) => saved.clone_from(state),
@@ -111,20 +118,22 @@ impl Checkpoint {
                 saving = self.save_counts(&counts, &run).inspect_err(|_| run.cancel());
             }
         };
-        let outcome = counter.count_saving(shard, &run, Some(&mut save));
+        let outcome = counter.also_on_save(save).count_shard(shard, &run);
         let saving =
             saving.and_then(|()| if is_unsaved { self.save_counts(&counts, &run) } else { Ok(()) });
         // A count that was finished before has no part in the layer, which may be a later one's.
-        if outcome.is_ok() && saving.is_ok() && index + 1 == counts.len() && self.has_advanced {
-            layer.remove();
-        }
+        self.is_layer_spent =
+            outcome.is_ok() && saving.is_ok() && index + 1 == counts.len() && self.has_advanced;
         (self.counts, self.next_count) = (Some(counts), index + usize::from(outcome.is_ok()));
         saving.and(outcome)
     }
 
     fn load_counts(&self) -> Result<Vec<Partial>> {
-        let one = || Ok(Vec::from_iter(self.load::<Partial>(Sealed::CountCheckpoint)?));
-        self.load(Sealed::CountsCheckpoint).ok().flatten().map_or_else(one, Ok)
+        let counts = self.read(|bytes| match kind_of(bytes) {
+            Some(Sealed::CountsCheckpoint) => unseal(Sealed::CountsCheckpoint, bytes),
+            _ => unseal(Sealed::CountCheckpoint, bytes).map(|one| vec![one]),
+        });
+        counts.map(Option::unwrap_or_default)
     }
 
     fn save_counts(&mut self, counts: &[Partial], run: &Run) -> Result<()> {
@@ -135,15 +144,17 @@ impl Checkpoint {
         })
     }
 
-    pub(super) fn load<T: DeserializeOwned>(&self, kind: Sealed) -> Result<Option<T>> {
-        let read = || unseal(kind, &read_json(File::open(&self.path)?)?);
+    pub(super) fn read<T>(&self, unseal: impl Fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
+        let read = || unseal(&read_json(File::open(&self.path)?)?);
         let refusal =
             || format!("cannot carry on from {}, which is left as it is", self.path.display());
         self.path.exists().then(read).transpose().context(refusal)
     }
 
+    /// A layer that was saved is of use only with the state that goes with it.
     pub(super) fn is_due(&self) -> bool {
-        self.last_save.is_none_or(|last_save| last_save.elapsed() >= self.interval)
+        self.last_save < self.layer.last_save()
+            || self.last_save.is_none_or(|last_save| last_save.elapsed() >= self.layer.interval)
     }
 
     pub(super) fn save(&mut self, kind: Sealed, state: &impl Serialize) -> Result<()> {
@@ -155,7 +166,11 @@ impl Checkpoint {
 
 impl Drop for Checkpoint {
     fn drop(&mut self) {
-        let (mut text, path) = (Vec::new(), lock_path(&self.path));
+        if self.is_layer_spent {
+            self.layer.remove();
+        }
+        let mut text = Vec::new();
+        let path = lock_path(&self.path);
         let _ = self.lock.as_file().take(2 * LOCK_TEXT.len() as u64).read_to_end(&mut text);
         if text == LOCK_TEXT {
             let _ = std::fs::remove_file(path);

@@ -61,8 +61,9 @@ impl Board {
 fn read_board_text(stream: impl Read) -> Result<String> {
     /// A hundred bytes for each cell of the longest row.
     const LONGEST_LINE: usize = 1 << 20;
-    let (mut stream, mut bytes, mut is_nested) =
-        (DecodeReaderBytes::new(stream), Vec::new(), false);
+    let mut stream = DecodeReaderBytes::new(stream);
+    let mut bytes = Vec::new();
+    let mut is_nested = false;
     loop {
         let start = bytes.len();
         if stream.by_ref().take(LONGEST_LINE as u64).read_to_end(&mut bytes)? == 0 {

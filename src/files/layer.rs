@@ -3,16 +3,19 @@
 use std::fs::File;
 use std::io::{BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use super::context::{Context, ensure};
 use super::output::Output;
 use crate::error::Result;
-use crate::run::{LAYER_MAGIC, LayerFile};
+use crate::run::{LAYER_MAGIC, LayerFile, locked};
 
 pub(super) struct LayerBeside {
     path: PathBuf,
-    interval: Duration,
+    pub interval: Duration,
+    opened: Instant,
+    last_save: Mutex<Option<Instant>>,
 }
 
 pub(super) fn layer_path(checkpoint: &Path) -> PathBuf {
@@ -21,10 +24,19 @@ pub(super) fn layer_path(checkpoint: &Path) -> PathBuf {
 
 impl LayerBeside {
     pub fn new(checkpoint: &Path, interval: Duration) -> Self {
-        Self { path: layer_path(checkpoint), interval }
+        Self {
+            path: layer_path(checkpoint),
+            interval,
+            opened: Instant::now(),
+            last_save: Mutex::default(),
+        }
     }
 
-    /// Removes the file once its count is over, if ktour made it.
+    pub fn last_save(&self) -> Option<Instant> {
+        *locked(&self.last_save)
+    }
+
+    /// Removes the file once its counts are over, if ktour made it.
     pub fn remove(&self) {
         if self.is_own() {
             let _ = std::fs::remove_file(&self.path);
@@ -47,6 +59,10 @@ impl LayerFile for LayerBeside {
         self.interval
     }
 
+    fn age(&self) -> Duration {
+        self.last_save().unwrap_or(self.opened).elapsed()
+    }
+
     fn open(&self) -> Result<Option<Box<dyn Read + Send>>> {
         match File::open(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -63,6 +79,8 @@ impl LayerFile for LayerBeside {
             self.name()
         );
         let mut output = Output::create(&self.path)?;
-        write(&mut output).and_then(|()| output.commit())
+        write(&mut output).and_then(|()| output.commit())?;
+        *locked(&self.last_save) = Some(Instant::now());
+        Ok(())
     }
 }

@@ -1,17 +1,18 @@
 //! `FILE.meta.json`, which says what a file of tours holds.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Bookmark;
 use crate::error::{Error, Result};
 use crate::files::context::{Context, ensure};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::format::{Format, Notation};
 use super::read::{Layout, ReadOptions};
-use super::sealed::{ALWAYS_JSON, read_json};
+use super::sealed::read_json;
 use crate::files::output::{Output, resolved};
 
 #[derive(Serialize, Deserialize)]
@@ -56,20 +57,28 @@ impl Metadata {
             .map_err(|error| Error::Invalid(format!("{} is damaged: {error}", path.display())))
     }
 
+    #[cfg(feature = "parquet")]
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect(ALWAYS_JSON) + "\n"
+        serde_json::to_string_pretty(self).expect(super::sealed::ALWAYS_JSON) + "\n"
     }
 
     /// Whether a file is metadata that ktour wrote, even if it has since been reformatted or cut short.
     pub fn is_own(path: &Path) -> bool {
+        #[derive(Deserialize)]
+        #[expect(dead_code)]
+        struct Marks {
+            description: IgnoredAny,
+            ktour: IgnoredAny,
+            query: IgnoredAny,
+        }
+        let open = || path.is_file().then(|| File::open(path).ok()).flatten();
         let mut start = Vec::new();
-        let is_read = path.is_file()
-            && File::open(path).and_then(|file| file.take(1 << 12).read_to_end(&mut start)).is_ok();
+        let _ = open().map(|file| file.take(1 << 12).read_to_end(&mut start));
         let start = String::from_utf8_lossy(&start);
-        is_read
-            && ["\"description\"", "\"ktour\"", " tours of "]
-                .iter()
-                .all(|part| start.contains(part))
+        (["\"description\"", "\"ktour\"", " tours of "].iter().all(|part| start.contains(part)))
+            || open().is_some_and(|file| {
+                serde_json::from_reader::<_, Marks>(BufReader::new(file)).is_ok()
+            })
     }
 
     pub fn check_may_write_beside(tours: &Path) -> Result<()> {
@@ -84,24 +93,29 @@ impl Metadata {
         Ok(())
     }
 
-    /// Removes ktour's own metadata, but not a link that leads to it.
-    pub fn remove_beside(tours: &Path) -> Result<()> {
+    /// Lets `replace` give a file of tours new contents. ktour's own metadata for the old ones goes, but
+    /// not a link that leads to it, and comes back if that fails.
+    pub fn remove_during(tours: &Path, replace: impl FnOnce() -> Result<()>) -> Result<()> {
         let path = Self::path_beside(tours);
-        if Self::is_own(&path) {
-            // A file that is mounted cannot be removed, only emptied.
-            let removed =
-                std::fs::remove_file(resolved(&path)).or_else(|_| File::create(&path).map(drop));
-            removed.context(|| format!("cannot remove {}", path.display()))?;
+        if !Self::is_own(&path) {
+            return replace();
         }
-        Ok(())
+        let old = std::fs::read(&path)?;
+        // A file that is mounted cannot be removed, only emptied.
+        let removed =
+            std::fs::remove_file(resolved(&path)).or_else(|_| File::create(&path).map(drop));
+        removed.context(|| format!("cannot remove {}", path.display()))?;
+        replace().inspect_err(|_| drop(std::fs::write(&path, old)))
     }
 
     /// Lets `publish` give the tours their name. At no moment do they stand beside the wrong metadata.
     pub fn publish_beside(&self, tours: &Path, publish: impl FnOnce() -> Result<()>) -> Result<()> {
         Self::check_may_write_beside(tours)?;
         let mut output = Output::create(Self::path_beside(tours))?;
-        output.write_all(self.to_json().as_bytes())?;
-        Self::remove_beside(tours)?;
-        publish().and_then(|()| output.commit())
+        let mut buffer = BufWriter::new(&mut output);
+        serde_json::to_writer_pretty(&mut buffer, self).map_err(std::io::Error::from)?;
+        buffer.write_all(b"\n").and_then(|()| buffer.flush())?;
+        drop(buffer);
+        Self::remove_during(tours, publish).and_then(|()| output.commit())
     }
 }

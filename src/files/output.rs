@@ -64,10 +64,9 @@ impl Output {
     pub fn commit(mut self) -> Result<()> {
         self.flush()?;
         match self.destination {
-            Destination::File(new, path) => {
-                Metadata::remove_beside(&path)?;
+            Destination::File(new, path) => Metadata::remove_during(&path, || {
                 new.commit().context(|| format!("cannot write {}", self.name))
-            }
+            }),
             Destination::Stream(_) => Ok(()),
         }
     }

@@ -10,7 +10,8 @@ use super::input::Input;
 use super::read::TourReader;
 use crate::error::{Error, Result};
 use crate::fingerprint;
-use crate::run::{Run, memory_advice};
+use crate::memory::{self, Claim};
+use crate::run::Run;
 
 /// An entry, in a table that is being doubled.
 const BYTES_PER_ROW: u64 = 88;
@@ -29,7 +30,7 @@ enum Past {
 pub(super) struct Repeats {
     past: Past,
     previous: Vec<u32>,
-    most_rows: u64,
+    for_known: Claim,
 }
 
 impl Repeats {
@@ -39,7 +40,7 @@ impl Repeats {
             Some(path) if reader.rows() == 0 => Past::File(path.clone()),
             _ => Past::Spooled(BufWriter::new(spool()?), 0),
         };
-        Ok(Self { past, previous: Vec::new(), most_rows: run.usable_memory() / BYTES_PER_ROW })
+        Ok(Self { past, previous: Vec::new(), for_known: run.account().open() })
     }
 
     /// Takes the sound tour that `reader` has just read. Returns the earlier row that it repeats.
@@ -49,11 +50,11 @@ impl Repeats {
         }
         let row = reader.rows();
         if matches!(self.past, Past::Known(_)) || *tour <= *self.previous {
-            if row > self.most_rows {
-                let needed = memory_advice((4 * row * BYTES_PER_ROW) as f64);
+            if !self.for_known.resize((row * BYTES_PER_ROW) as usize) {
+                let needed = memory::advice((4 * row * BYTES_PER_ROW) as f64);
                 return Err(Error::OutOfReach(format!(
                     "there is too little memory to find repeats among unsorted rows, from row {row} on: sort them, or give \
-     --allow-repeats. Four times as many rows need {needed}"
+     `allow_repeats`. Four times as many rows need {needed}"
                 )));
             }
             self.recall(reader, run)?;
@@ -100,7 +101,8 @@ impl Repeats {
             }
             Past::Spooled(spool, rows) => {
                 spool.rewind()?;
-                let (mut spool, mut stored) = (BufReader::new(spool.get_ref()), [0; 16]);
+                let mut spool = BufReader::new(spool.get_ref());
+                let mut stored = [0; 16];
                 for row in 1..=*rows {
                     spool.read_exact(&mut stored)?;
                     known.insert(u128::from_le_bytes(stored), row);

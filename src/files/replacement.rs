@@ -1,7 +1,7 @@
 //! A new version of a file, which takes the old one's place only when it is complete.
 
-use std::fs::{self, File, Metadata, TryLockError};
-use std::io::{self, ErrorKind, Seek};
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
@@ -24,7 +24,7 @@ impl Replacement {
     /// `target` must not be a symbolic link.
     pub fn new(target: PathBuf) -> io::Result<Self> {
         let temporary = temporary_path(&target);
-        remove_if_abandoned(&temporary);
+        remove_if_abandoned(&temporary, |file| file.try_lock().is_ok());
         let unnamed = unnamed_file(&target);
         let is_named = unnamed.is_none();
         let create = || File::options().read(true).write(true).create_new(true).open(&temporary);
@@ -39,15 +39,27 @@ impl Replacement {
     }
 
     pub fn commit(mut self) -> io::Result<()> {
-        self.file.sync_all()?;
+        where_possible(self.file.sync_all())?;
         let temporary = temporary_path(&self.target);
         if !self.is_named {
             link(&self.file, &temporary).map_err(in_use)?;
             self.is_named = true;
         }
-        move_over(&mut self.file, &temporary, &self.target)?;
+        let moved = move_over(&mut self.file, &temporary, &self.target);
         self.is_named = false;
-        Ok(())
+        // The old contents may be spoilt by now, so the new ones must outlast the next run.
+        moved.map_err(|error| {
+            let rescued = (1..)
+                .map(|number| self.target.with_added_extension(format!("new-{number}")))
+                .find(|path| !path.exists());
+            let rescued = rescued
+                .filter(|rescued| fs::rename(&temporary, rescued).is_ok())
+                .unwrap_or(temporary);
+            io::Error::new(
+                error.kind(),
+                format!("{error}. The new contents are in {}", rescued.display()),
+            )
+        })
     }
 }
 
@@ -63,7 +75,9 @@ impl Drop for Replacement {
 /// mounted where it is, cannot be replaced, and gets a copy of the contents.
 pub(super) fn move_over(file: &mut File, from: &Path, target: &Path) -> io::Result<()> {
     let old = target.metadata().ok();
-    old.iter().try_for_each(|old| copy_access(old, file))?;
+    if let Some(old) = &old {
+        copy_access(old, file)?;
+    }
     let renamed = match old.as_ref().is_some_and(has_other_names) {
         true => Err(ErrorKind::ResourceBusy.into()),
         false => fs::rename(from, target),
@@ -72,9 +86,11 @@ pub(super) fn move_over(file: &mut File, from: &Path, target: &Path) -> io::Resu
         Err(error)
             if matches!(error.kind(), ErrorKind::ResourceBusy | ErrorKind::CrossesDevices) =>
         {
-            let mut copy = File::create(target)?;
-            file.rewind().and_then(|()| io::copy(file, &mut copy))?;
-            copy.sync_all().and_then(|()| fs::remove_file(from))
+            let mut copy = File::options().write(true).create(true).truncate(false).open(target)?;
+            overwrite((&mut copy, old.map_or(0, |old| old.len())), file, |copy, len| {
+                copy.set_len(len)
+            })?;
+            where_possible(copy.sync_all()).and_then(|()| fs::remove_file(from))
         }
         Err(error) => Err(error),
         Ok(()) => {
@@ -85,18 +101,46 @@ pub(super) fn move_over(file: &mut File, from: &Path, target: &Path) -> io::Resu
     }
 }
 
+/// Writes the part past the old end first, so that a full disk leaves the old contents as they were.
+fn overwrite<W: Write + Seek>(
+    (old, old_len): (&mut W, u64),
+    new: &mut (impl Read + Seek),
+    set_len: impl Fn(&mut W, u64) -> io::Result<()>,
+) -> io::Result<()> {
+    let new_len = new.seek(SeekFrom::End(0))?;
+    old.seek(SeekFrom::Start(old_len)).and(new.seek(SeekFrom::Start(old_len)))?;
+    io::copy(new, old).inspect_err(|_| drop(set_len(old, old_len)))?;
+    old.rewind().and(new.rewind())?;
+    io::copy(&mut new.take(old_len), old).and_then(|_| set_len(old, new_len))
+}
+
+/// Some FUSE and network mounts cannot flush a file to the disk, which is no reason to lose it.
+pub(super) fn where_possible(flushed: io::Result<()>) -> io::Result<()> {
+    flushed.or_else(|error| match error.kind() {
+        ErrorKind::Unsupported | ErrorKind::InvalidInput => Ok(()),
+        _ => Err(error),
+    })
+}
+
 fn in_use(error: io::Error) -> io::Error {
     match error.kind() {
-        ErrorKind::AlreadyExists => io::Error::new(error.kind(), "another process is writing it"),
+        ErrorKind::AlreadyExists => io::Error::new(
+            error.kind(),
+            "another process is writing it, or has left a file .ktour-*.tmp beside it",
+        ),
         _ => error,
     }
 }
 
-/// A living writer holds a lock on its temporary file.
-fn remove_if_abandoned(temporary: &Path) {
-    let Ok(left) = Handle::from_path(temporary) else { return };
-    let is_held = matches!(left.as_file().try_lock(), Err(TryLockError::WouldBlock));
-    if !is_held && Handle::from_path(temporary).is_ok_and(|named| named == left) {
+/// A living writer holds a lock on its temporary file. Only taking that lock proves that none does,
+/// and on NFS it takes a file that is open for writing.
+fn remove_if_abandoned(temporary: &Path, locks: impl Fn(&File) -> bool) {
+    let Ok(left) =
+        File::options().read(true).write(true).open(temporary).and_then(Handle::from_file)
+    else {
+        return;
+    };
+    if locks(left.as_file()) && Handle::from_path(temporary).is_ok_and(|named| named == left) {
         let _ = fs::remove_file(temporary);
     }
 }
@@ -148,6 +192,43 @@ fn link(_: &File, _: &Path) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_is_abandoned_only_if_its_lock_is_taken_through_a_writable_handle() {
+        let folder = tempfile::tempdir().unwrap();
+        let temporary = folder.path().join("t");
+        fs::write(&temporary, "rows").unwrap();
+        remove_if_abandoned(&temporary, |_| false);
+        assert!(temporary.exists());
+        remove_if_abandoned(&temporary, |file| file.set_len(4).is_ok());
+        assert!(!temporary.exists());
+    }
+
+    #[test]
+    fn a_disk_that_fills_leaves_the_old_contents() {
+        let on_disk_of_6 = |new: &[u8]| {
+            let mut disk = io::Cursor::new(*b"old\0\0\0");
+            let len = std::cell::Cell::new(3);
+            let is_written = overwrite((&mut disk, 3), &mut io::Cursor::new(new), |_, new| {
+                len.set(new as usize);
+                Ok(())
+            })
+            .is_ok();
+            (is_written, disk.get_ref()[..len.get()].to_vec())
+        };
+        assert_eq!(on_disk_of_6(b"too long"), (false, b"old".to_vec()));
+        assert_eq!(
+            [&b"longer"[..], b"n"].map(on_disk_of_6),
+            [(true, b"longer".to_vec()), (true, b"n".to_vec())]
+        );
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn only_a_flush_that_is_not_supported_is_passed_over() {
+        let is_passed = |code| where_possible(Err(io::Error::from_raw_os_error(code))).is_ok();
+        assert_eq!([libc::ENOTSUP, libc::EINVAL, libc::EIO].map(is_passed), [true, true, false]);
+    }
 
     #[test]
     fn what_a_killed_writer_left_is_cleared_but_a_living_one_is_left_alone() {

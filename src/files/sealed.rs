@@ -47,7 +47,7 @@ struct Envelope<'a> {
     state: &'a RawValue,
 }
 
-/// XXH3 of the state without white space, so that a file may be pretty-printed.
+/// XXH3 of the state without white space. It is stored, so it cannot learn that a string may hold `\"`.
 fn checksum(state: &RawValue) -> String {
     let mut is_in_string = false;
     let matters = |&byte: &u8| {
@@ -65,7 +65,13 @@ pub(super) fn seal(format: Sealed, state: &impl Serialize) -> String {
     serde_json::to_string(&envelope).expect(ALWAYS_JSON) + "\n"
 }
 
-pub(super) fn unseal<T: DeserializeOwned>(kind: Sealed, bytes: &[u8]) -> Result<T> {
+pub(super) fn kind_of(bytes: &[u8]) -> Option<Sealed> {
+    serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0)
+        .ok()
+        .map(|envelope: Envelope| envelope.format)
+}
+
+pub(super) fn unseal<T: DeserializeOwned + Serialize>(kind: Sealed, bytes: &[u8]) -> Result<T> {
     let damaged =
         |error| Error::Invalid(format!("it is damaged, or is not {} ({error})", kind.in_words()));
     let text = encoding_rs::UTF_8.decode(bytes).0;
@@ -79,11 +85,19 @@ pub(super) fn unseal<T: DeserializeOwned>(kind: Sealed, bytes: &[u8]) -> Result<
         envelope.format.in_words(),
         kind.in_words()
     );
+    let text = envelope.state.get();
+    let state = serde_json::from_str(text);
+    // A tool may have laid the state out, sorted its keys or escaped its names. Written again, it is as it was.
+    let is_reformatted = |state: &T| {
+        let again = serde_json::value::to_raw_value(state).expect(ALWAYS_JSON);
+        let [own, found] = [again.get(), text].map(|text| text.parse::<serde_json::Value>().ok());
+        envelope.checksum == checksum(&again) && own == found
+    };
     ensure!(
-        envelope.checksum == checksum(envelope.state),
+        envelope.checksum == checksum(envelope.state) || state.as_ref().is_ok_and(is_reformatted),
         "it is damaged: its checksum does not match"
     );
-    serde_json::from_str(envelope.state.get()).map_err(damaged)
+    state.map_err(damaged)
 }
 
 /// Reads a stored file, but no more than its start if that is no JSON.

@@ -17,7 +17,7 @@ use crate::run::Run;
 use crate::tours::Bookmark;
 
 impl Partial {
-    /// Stores the result of a count shard, as `ktour count --shard` does.
+    /// Stores the result of a count shard, as `ktour count `shard`` does.
     pub fn write_to(&self, output: Output) -> Result<()> {
         output.commit_with(seal(Sealed::CountShard, self))
     }
@@ -79,7 +79,8 @@ impl TourShards {
     pub fn merge(&self, mut writer: TourWriter, run: &Run) -> Result<()> {
         let query = self.whole.query();
         let (mut tour, mut previous) = (Vec::new(), Vec::new());
-        let (mut rows_before, mut whole) = (0, self.whole.clone());
+        let mut rows_before = 0;
+        let mut whole = self.whole.clone();
         let mut all_rows = whole.seed().map(|_| RowsHash::default());
         for (file, metadata @ Metadata { bookmark, .. }) in &self.parts {
             // A file of no grids is empty, and has nothing else to say that it is a list.
@@ -114,7 +115,9 @@ impl TourShards {
                     run.report_rows("merging", rows_before + reader.rows())?;
                 }
             }
-            let (name, found, promised) = (file.display(), reader.rows(), bookmark.rows());
+            let name = file.display();
+            let found = reader.rows();
+            let promised = bookmark.rows();
             ensure!(
                 found == promised,
                 "{name} has {found} rows, but its metadata says {promised}: run that shard again"

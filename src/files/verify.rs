@@ -9,6 +9,7 @@ use crate::check::Fault;
 use crate::count::Counter;
 use crate::error::Result;
 use crate::run::Run;
+use crate::text::counted;
 
 /// Checks that every row of a file is a tour of its query, and that none is there twice.
 ///
@@ -30,6 +31,9 @@ pub struct Verifier {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
     is_ok: bool,
+    valid: u64,
+    rows: u64,
+    first_fault: Option<(u64, Fault)>,
     text: String,
 }
 
@@ -37,6 +41,31 @@ impl Verdict {
     /// Whether nothing is wrong.
     pub fn is_ok(&self) -> bool {
         self.is_ok
+    }
+
+    /// How many rows were read.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// How many of them are tours, and no repeats where those are looked for.
+    pub fn valid_rows(&self) -> u64 {
+        self.valid
+    }
+
+    /// The first row that is faulty, counted from 1. There is none where tours are only missing.
+    pub fn row(&self) -> Option<u64> {
+        self.first_fault.as_ref().map(|(row, _)| *row)
+    }
+
+    /// The step at which that row goes wrong, counted from 1.
+    pub fn step(&self) -> Option<usize> {
+        self.fault().map(Fault::step)
+    }
+
+    /// What is wrong with that row.
+    pub fn fault(&self) -> Option<&Fault> {
+        self.first_fault.as_ref().map(|(_, fault)| fault)
     }
 }
 
@@ -64,32 +93,21 @@ impl Verifier {
 
     /// Reads up to the first fault. An error means that there is no verdict.
     pub fn verify(self, reader: &mut TourReader, run: &Run) -> Result<Verdict> {
-        let mut first_fault = None;
-        self.check_rows(reader, run, |reader, flaw| {
-            first_fault = flaw.map(|flaw| match flaw {
-                Flaw::Fault(fault) => format!("{}, {fault}", reader.place()),
-                Flaw::Repeats(earlier) => {
-                    format!("{} repeats the tour of row {earlier}", reader.place())
-                }
-            });
-            Ok(if first_fault.is_some() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
-        })?;
-        if let Some(text) = first_fault
-            .map_or_else(|| self.missing(reader, reader.rows(), run), |text| Ok(Some(text)))?
-        {
-            return Ok(Verdict { is_ok: false, text });
-        }
-        let (rows, plural) = (reader.rows(), if reader.rows() == 1 { "" } else { "s" });
+        let stop_at_fault = |_, fault: Option<Fault>| {
+            Ok(if fault.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        };
+        let verdict = self.check_rows(reader, run, stop_at_fault)?;
+        let wrong = match verdict.fault() {
+            Some(fault) => Some(match fault.repeats() {
+                Some(earlier) => format!("{} repeats the tour of row {earlier}", reader.place()),
+                None => format!("{}, {fault}", reader.place()),
+            }),
+            None => self.missing(reader, verdict.rows, run)?,
+        };
         let repeats = if self.allows_repeats { "" } else { ", no repeats" };
         let missing = if self.wants_all { ", none missing" } else { "" };
-        Ok(Verdict {
-            is_ok: true,
-            text: format!("ok: {rows} valid tour{plural}{repeats}{missing}"),
-        })
+        let right = || format!("ok: {}{repeats}{missing}", counted(verdict.rows, "valid tour"));
+        Ok(Verdict { is_ok: wrong.is_none(), text: wrong.unwrap_or_else(right), ..verdict })
     }
 
     /// Reads every row, and shows `report` its number, from 1, and its fault if it has one. A
@@ -103,70 +121,59 @@ impl Verifier {
         run: &Run,
         mut report: impl FnMut(u64, Option<Fault>) -> Result<()>,
     ) -> Result<Verdict> {
-        let mut valid = 0;
-        self.check_rows(reader, run, |reader, flaw| {
-            valid += u64::from(flaw.is_none());
-            let fault = flaw.map(|flaw| match flaw {
-                Flaw::Fault(fault) => fault,
-                Flaw::Repeats(earlier) => {
-                    Fault::new(1, format!("it repeats the tour of row {earlier}"))
-                }
-            });
-            report(reader.rows(), fault).map(ControlFlow::Continue)
-        })?;
-        let (rows, missing) = (reader.rows(), self.missing(reader, valid, run)?);
+        let verdict = self
+            .check_rows(reader, run, |row, fault| report(row, fault).map(ControlFlow::Continue))?;
+        let Verdict { valid, rows, .. } = verdict;
+        let missing = self.missing(reader, valid, run)?;
+        let is_ok = valid == rows && missing.is_none();
         // Rounded down, so that only a faultless file has 100%.
         let tenths = (1000 * valid).checked_div(rows).unwrap_or(1000);
-        let is_ok = valid == rows && missing.is_none();
         let missing = missing.map_or(String::new(), |missing| format!("; {missing}"));
-        Ok(Verdict {
-            is_ok,
-            text: format!(
-                "{valid} of {rows} rows are valid ({}.{}%){missing}",
-                tenths / 10,
-                tenths % 10
-            ),
-        })
+        let text =
+            format!("{valid} of {rows} rows are valid ({}.{}%){missing}", tenths / 10, tenths % 10);
+        Ok(Verdict { is_ok, text, ..verdict })
     }
 
+    /// The facts of a verdict, for as many rows as `take` wants.
     fn check_rows(
         self,
         reader: &mut TourReader,
         run: &Run,
-        mut take: impl FnMut(&TourReader, Option<Flaw>) -> Result<ControlFlow<()>>,
-    ) -> Result<()> {
+        mut take: impl FnMut(u64, Option<Fault>) -> Result<ControlFlow<()>>,
+    ) -> Result<Verdict> {
         let mut repeats = (!self.allows_repeats).then(|| Repeats::new(reader, run)).transpose()?;
         reader.use_threads(run)?;
         let mut tour = Vec::new();
-        while let Some(verdict) = reader.read(&mut tour)? {
-            let flaw = match (verdict, &mut repeats) {
-                (Err(fault), _) => Some(Flaw::Fault(fault)),
-                (Ok(()), Some(repeats)) => repeats.add(reader, &mut tour, run)?.map(Flaw::Repeats),
-                (Ok(()), None) => None,
+        let mut verdict =
+            Verdict { is_ok: false, valid: 0, rows: 0, first_fault: None, text: String::new() };
+        while let Some(checked) = reader.read(&mut tour)? {
+            let fault = match (checked, &mut repeats) {
+                (Ok(()), Some(repeats)) => {
+                    repeats.add(reader, &mut tour, run)?.map(Fault::repeat_of)
+                }
+                (checked, _) => checked.err(),
             };
-            if take(reader, flaw)?.is_break() {
+            match &fault {
+                Some(fault) => {
+                    _ = verdict.first_fault.get_or_insert_with(|| (reader.rows(), fault.clone()))
+                }
+                None => verdict.valid += 1,
+            }
+            if take(reader.rows(), fault)?.is_break() {
                 break;
             }
             reader.report("checking", run)?;
         }
-        Ok(())
+        Ok(Verdict { rows: reader.rows(), ..verdict })
     }
 
     /// What to say if all tours are wanted, and `found` different ones are too few.
     fn missing(self, reader: &TourReader, found: u64, run: &Run) -> Result<Option<String>> {
-        let (query, count) = (
-            reader.query,
-            self.wants_all.then(|| Counter::new(reader.query).count(run)).transpose()?,
-        );
+        let query = reader.query;
+        let count = self.wants_all.then(|| Counter::new(reader.query).count(run)).transpose()?;
         let count = count.filter(|count| *count != found);
         Ok(count.map(|count| {
             format!("tours are missing: there are {count} {query}, and the file has {found}")
         }))
     }
-}
-
-enum Flaw {
-    Fault(Fault),
-    /// Holds the earlier row.
-    Repeats(u64),
 }

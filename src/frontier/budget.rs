@@ -1,51 +1,38 @@
-//! Keeps the engine's tables within a memory cap, and recycles the pages that states live in.
+//! The pages that states live in, which are drawn from the job's memory and recycled.
 
 use std::sync::{Arc, Mutex};
 
 use crate::frontier::failure::{Failure, Result};
+use crate::memory::{self, Account, Claim};
 use crate::run::locked;
 
 pub(crate) struct Budget {
-    cap: usize,
-    /// What to ask for if the cap turns out to be too low.
+    account: Arc<Account>,
+    /// What to ask for if the account turns out to be too small.
     advised: f64,
     page_words: usize,
-    account: Mutex<Account>,
+    pool: Mutex<Pool>,
 }
 
-#[derive(Default)]
-struct Account {
-    claimed: usize,
-    /// The allocator keeps freed pages for itself, where they are of little use to large tables.
-    /// So pages leave room for as much as was ever claimed.
-    peak_claimed: usize,
-    /// In use or spare.
-    pages: usize,
+struct Pool {
+    /// For the pages that are in use or spare.
+    claim: Claim,
     /// Fresh memory costs a page fault every few kilobytes, so pages are kept for the next layer.
-    spare_pages: Vec<Box<[u32]>>,
-}
-
-/// Bytes that count against the budget until this is dropped.
-pub(crate) struct Claim {
-    budget: Arc<Budget>,
-    bytes: usize,
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        locked(&self.budget.account).claimed -= self.bytes;
-    }
+    spare: Vec<Box<[u32]>>,
+    /// The allocator keeps freed pages for itself, where they are of little use to large tables.
+    /// So pages leave room for as much as all else ever took.
+    peak_of_others: usize,
 }
 
 impl Budget {
     /// A page holds at least `state_words`.
-    pub fn new(cap: usize, state_words: usize, advised: f64) -> Arc<Self> {
-        let page_words = (cap >> 14).clamp(1 << 6, 1 << 13).max(state_words).next_power_of_two();
+    pub fn new(account: &Arc<Account>, state_words: usize, advised: f64) -> Arc<Self> {
+        let page_words = (account.total() >> 14).clamp(1 << 6, 1 << 13);
         Arc::new(Self {
-            cap,
-            advised: advised.max(2.0 * cap as f64),
-            page_words,
-            account: Mutex::default(),
+            account: Arc::clone(account),
+            advised: advised.max(1.5 * account.total() as f64),
+            page_words: page_words.max(state_words).next_power_of_two(),
+            pool: Mutex::new(Pool { claim: account.open(), spare: Vec::new(), peak_of_others: 0 }),
         })
     }
 
@@ -60,55 +47,79 @@ impl Budget {
 
     /// The bytes that pages could still take up.
     pub fn room(&self) -> usize {
-        let account = locked(&self.account);
-        self.cap.saturating_sub(
-            account.peak_claimed + self.bytes_of(account.pages - account.spare_pages.len()),
-        )
+        let mut pool = locked(&self.pool);
+        self.room_for_fresh(&mut pool) + self.bytes_of(pool.spare.len())
     }
 
-    /// Says that the claims so far will not come back.
-    pub fn forget_peak(&self) {
-        let mut account = locked(&self.account);
-        account.peak_claimed = account.claimed;
+    pub fn is_half_full(&self) -> bool {
+        self.room() < self.account.total() / 2
+    }
+
+    /// The most that was claimed beside the pages, since the last time that it was [settled](Self::settle).
+    pub fn peak(&self) -> usize {
+        locked(&self.pool).peak_of_others
+    }
+
+    /// Says that a phase is over: what it has freed will not be claimed again, and its spare pages can go.
+    pub fn settle(&self) {
+        let mut pool = locked(&self.pool);
+        let held = pool.claim.bytes();
+        let in_use = held - self.bytes_of(std::mem::take(&mut pool.spare).len());
+        pool.claim.resize(in_use);
+        if std::mem::take(&mut pool.peak_of_others) + held > self.account.total() / 8 {
+            memory::return_freed();
+        }
     }
 
     pub fn exceeded(&self) -> Failure {
-        Failure::OutOfMemory { needed: self.advised, allowed: self.cap }
+        Failure::OutOfMemory { needed: self.advised, allowed: self.account.total() }
     }
 
-    pub fn claim(self: &Arc<Self>, bytes: usize) -> Result<Claim> {
-        let mut account = locked(&self.account);
-        let claimed = account.claimed.saturating_add(bytes);
-        if claimed > self.cap - self.bytes_of(account.pages - account.spare_pages.len()) {
-            return Err(self.exceeded());
+    /// Memory for anything but pages. Spare pages make way for it.
+    pub fn claim(&self, bytes: usize) -> Result<Claim> {
+        let mut pool = locked(&self.pool);
+        loop {
+            if let Some(claim) = self.account.claim(bytes) {
+                self.room_for_fresh(&mut pool);
+                return Ok(claim);
+            }
+            pool.spare.pop().ok_or_else(|| self.exceeded())?;
+            let fewer = pool.claim.bytes() - self.bytes_of(1);
+            pool.claim.resize(fewer);
         }
-        while claimed + self.bytes_of(account.pages) > self.cap {
-            account.spare_pages.pop();
-            account.pages -= 1;
-        }
-        (account.claimed, account.peak_claimed) = (claimed, account.peak_claimed.max(claimed));
-        Ok(Claim { budget: Arc::clone(self), bytes })
     }
 
-    /// A page with any contents. It counts against the budget for good, so [`recycle`](Self::recycle) it.
+    /// A page with any contents. It stays claimed for good, so [`recycle`](Self::recycle) it.
     pub fn page(&self) -> Result<Box<[u32]>> {
-        let mut account = locked(&self.account);
-        if let Some(page) = account.spare_pages.pop() {
+        let mut pool = locked(&self.pool);
+        if let Some(page) = pool.spare.pop() {
             return Ok(page);
         }
-        if account.peak_claimed + self.bytes_of(account.pages + 1) > self.cap {
+        let more = pool.claim.bytes() + self.bytes_of(1);
+        if self.room_for_fresh(&mut pool) < self.bytes_of(1) || !pool.claim.resize(more) {
             return Err(self.exceeded());
         }
-        account.pages += 1;
-        drop(account);
+        drop(pool);
         Ok(vec![0; self.page_words].into())
     }
 
     pub fn recycle(&self, pages: &mut Vec<Box<[u32]>>) {
-        locked(&self.account).spare_pages.append(pages);
+        locked(&self.pool).spare.append(pages);
+    }
+
+    /// Also brings the peak up to date.
+    fn room_for_fresh(&self, pool: &mut Pool) -> usize {
+        pool.peak_of_others = pool.peak_of_others.max(self.account.claimed() - pool.claim.bytes());
+        self.account.total().saturating_sub(pool.peak_of_others + pool.claim.bytes())
     }
 
     fn bytes_of(&self, pages: usize) -> usize {
         4 * self.page_words * pages
+    }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        self.settle();
     }
 }

@@ -1,7 +1,7 @@
 //! Why the frontier engine gave no result.
 
 use crate::error::Error;
-use crate::run::{in_mebibytes, memory_advice};
+use crate::memory::{self, in_mebibytes};
 
 /// The public [`Error`] has one variant for the first three. They have different cures: cutting the
 /// count into slices saves memory, but makes no frontier narrower.
@@ -9,7 +9,7 @@ use crate::run::{in_mebibytes, memory_advice};
 pub(crate) enum Failure {
     /// A state would not fit into its machine words, which hold only so many of something.
     TooWide { most: usize, of: &'static str },
-    /// `needed` is a generous guess at the bytes that would be enough.
+    /// `needed` is the planner's guess at the bytes that would be enough.
     OutOfMemory { needed: f64, allowed: usize },
     /// The scratch folder is too small. Holds the message.
     OutOfDisk(String),
@@ -18,18 +18,6 @@ pub(crate) enum Failure {
 }
 
 pub(super) type Result<T> = std::result::Result<T, Failure>;
-
-impl Failure {
-    /// For a count that has no scratch folder, and could use one.
-    pub fn with_scratch_advice(self) -> Error {
-        match self {
-            Self::OutOfMemory { .. } => {
-                Error::OutOfReach(format!("{}. With --scratch DIR, less may do", Error::from(self)))
-            }
-            other => other.into(),
-        }
-    }
-}
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
@@ -54,8 +42,16 @@ impl From<Failure> for Error {
             Failure::OutOfMemory { needed, allowed } => format!(
                 "the frontier engine cannot fit its tables into the {} that it may use, and needs {}",
                 in_mebibytes(allowed as f64),
-                memory_advice(needed)
+                memory::advice(needed)
             ),
         })
+    }
+}
+
+/// For a caller that has another way, should memory run out.
+pub(super) fn unless_out_of_memory<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(Failure::OutOfMemory { .. }) => Ok(None),
+        outcome => outcome.map(Some),
     }
 }

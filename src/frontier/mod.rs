@@ -11,7 +11,8 @@
 //! | `plan` | chooses the order of the squares, and turns it into steps |
 //! | `store` | keeps a layer in memory, in scratch files or beside a checkpoint |
 //! | `step` | makes one layer from the one before |
-//! | `count` | runs all the steps, in slices where a count must be cut up |
+//! | `sweep` | takes one step after another, and saves layers on the way |
+//! | `count` | says what a count needs, and sweeps it, in slices where it must be cut up |
 //! | `paths` | recovers single tours from the layers, for sampling and solving |
 
 mod budget;
@@ -22,10 +23,13 @@ mod paths;
 mod plan;
 mod step;
 mod store;
+mod sweep;
 
-pub(crate) use count::{Branches, CountOptions, Event, PendingSlices, Trunk};
+pub(crate) use count::{
+    BranchesBuilder, CountOptions, Event, FrontierCount, Offshoot, PendingSlices, Trunk,
+};
 pub(crate) use failure::Failure;
-pub(crate) use paths::{CoverUnranker, RoundedUnranker, SignatureGraph, TableUnranker};
+pub(crate) use paths::{CoverUnranker, SignatureGraph, TableUnranker};
 pub(crate) use plan::FrontierPlan;
 pub(crate) use plan::model::Model;
 pub(crate) use plan::order::OrderTuning;

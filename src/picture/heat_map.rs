@@ -32,7 +32,7 @@ impl<'a> HeatMap<'a> {
     /// For the query's table by start, by next square or by move.
     pub fn new(query: &'a Query, count: &'a Count) -> Result<Self> {
         let Some(by @ (By::Start | By::Next | By::Move)) = count.by() else {
-            invalid!("a heat map needs --by start, --by next or --by move")
+            invalid!("a heat map needs `by=start`, `by=next` or `by=move`")
         };
         super::check_is_drawable(query.board())?;
         if by == By::Move && !query.board().is_flat() {
@@ -48,8 +48,11 @@ impl<'a> HeatMap<'a> {
     }
 
     fn write(&self, svg: &mut String) -> fmt::Result {
-        let (query, by, board) = (self.query, self.by, self.query.board());
-        let (width, height) = ((board.columns() as f64).max(4.0) + 0.8, board.rows() as f64 + 1.7);
+        let query = self.query;
+        let by = self.by;
+        let board = self.query.board();
+        let width = (board.columns() as f64).max(4.0) + 0.8;
+        let height = board.rows() as f64 + 1.7;
         let pixels =
             (900.0 / width.max(height)).clamp(24.0, 80.0).min(MOST_PIXELS / width.max(height));
         writeln!(
@@ -71,9 +74,10 @@ impl<'a> HeatMap<'a> {
             let heat = if most > least { (share - least) / (most - least) } else { 0.5 };
             let names =
                 Vec::from_iter(squares.iter().map(|&square| board.algebraic(square))).join("-");
-            let (title, colour) = (format!("<title>{names}: {count}</title>"), colour(heat));
-            let ((y, x), (row, column)) =
-                (board.position(squares[0]), board.position(squares[squares.len() - 1]));
+            let title = format!("<title>{names}: {count}</title>");
+            let colour = colour(heat);
+            let (y, x) = board.position(squares[0]);
+            let (row, column) = board.position(squares[squares.len() - 1]);
             let line = format!(
                 r#"<line x1="{x}" y1="{y}" x2="{column}" y2="{row}" stroke-linecap="round""#
             );
@@ -119,7 +123,8 @@ impl fmt::Display for HeatMap<'_> {
 
 fn colour(heat: f64) -> String {
     let place = heat.clamp(0.0, 0.9999) * (RAMP.len() - 1) as f64;
-    let (low, high) = (RAMP[place as usize], RAMP[place as usize + 1]);
+    let low = RAMP[place as usize];
+    let high = RAMP[place as usize + 1];
     let channels = low
         .iter()
         .zip(high)
@@ -139,7 +144,8 @@ fn write_text(
     fill: &str,
     text: &str,
 ) -> fmt::Result {
-    let (x, y) = (100.0 * x, 100.0 * y + 8.0);
+    let x = 100.0 * x;
+    let y = 100.0 * y + 8.0;
     writeln!(
         svg,
         r#"<text transform="scale(0.01)" x="{x:.0}" y="{y:.0}" font-size="22" {FONT} text-anchor="{anchor}" fill="{fill}">{text}</text>"#
@@ -149,7 +155,8 @@ fn write_text(
 fn write_legend(svg: &mut String, top: f64, [least, most]: [f64; 2]) -> fmt::Result {
     const PATCHES: u8 = 40;
     for patch in (0..PATCHES).map(f64::from) {
-        let (x, colour) = (patch / 10.0 - 0.5, colour(patch / f64::from(PATCHES - 1)));
+        let x = patch / 10.0 - 0.5;
+        let colour = colour(patch / f64::from(PATCHES - 1));
         writeln!(
             svg,
             r#"<rect x="{x:.1}" y="{top:.1}" width="0.11" height="0.25" fill="{colour}"/>"#

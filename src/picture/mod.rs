@@ -59,7 +59,7 @@ impl<'a> Picture<'a> {
         check_is_drawable(self.query.board())?;
         let most = (MOST_STEPS / self.query.board().square_count()).max(2);
         if self.tours.len() >= most {
-            invalid!("a picture holds {MOST_STEPS} steps at most: give --limit {most} or less");
+            invalid!("a picture holds {MOST_STEPS} steps at most: give `limit={most}` or less");
         }
         self.tours.push(tour.to_vec());
         Ok(())
@@ -82,11 +82,12 @@ fn check_is_drawable(board: &Board) -> Result<()> {
 }
 
 fn write_sheet(svg: &mut String, query: &Query, tours: &[Vec<u32>]) -> fmt::Result {
-    let (board, gap) = (query.board(), 0.8);
+    let board = query.board();
+    let gap = 0.8;
     let (tile_width, tile_height) = (board.columns() as f64 + gap, board.rows() as f64 + gap);
     let across = tiles_across(tours.len().max(1), tile_height / tile_width);
-    let (width, height) =
-        (across as f64 * tile_width, tours.len().max(1).div_ceil(across) as f64 * tile_height);
+    let width = across as f64 * tile_width;
+    let height = tours.len().max(1).div_ceil(across) as f64 * tile_height;
     let pixels =
         (SHEET_PIXELS / width.max(height.min(4.0 * width))).clamp(SQUARE_PIXELS.0, SQUARE_PIXELS.1);
     let pixels = pixels.min(MOST_PIXELS / width.max(height));
@@ -105,7 +106,8 @@ fn write_sheet(svg: &mut String, query: &Query, tours: &[Vec<u32>]) -> fmt::Resu
     write_board(svg, board)?;
     for (index, tour) in tours.iter().enumerate() {
         // The origin is the centre of the top left square, so that squares have whole coordinates.
-        let (x, y) = ((index % across) as f64 * tile_width, (index / across) as f64 * tile_height);
+        let x = (index % across) as f64 * tile_width;
+        let y = (index / across) as f64 * tile_height;
         writeln!(
             svg,
             r#"<g transform="translate({:.1} {:.1})">"#,
@@ -255,8 +257,10 @@ fn line(query: &Query, from: u32, to: u32) -> String {
 fn write_ends(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
     let mut placed = tour.iter().filter(|&&square| is_cell(board, square));
     let (Some(&first), last) = (placed.next(), placed.next_back()) else { return Ok(()) };
-    let ((y, x), (row, column)) = (board.position(first), board.position(*last.unwrap_or(&first)));
-    let (left, top) = (column as f64 - 0.29, row as f64 - 0.29);
+    let (y, x) = board.position(first);
+    let (row, column) = board.position(*last.unwrap_or(&first));
+    let left = column as f64 - 0.29;
+    let top = row as f64 - 0.29;
     writeln!(
         svg,
         r#"<rect x="{left:.2}" y="{top:.2}" width="0.58" height="0.58" rx="0.07" fill="{END}"/>"#
@@ -270,7 +274,8 @@ fn write_numbers(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
     let steps = || (1_usize..).zip(tour).filter(|&(_, &square)| is_cell(board, square));
     let ends = [steps().next(), steps().last()].map(|end| end.map(|(step, _)| step));
     for (step, &square) in steps() {
-        let ((y, x), fill) = (board.position(square), fills[step - 1]);
+        let (y, x) = board.position(square);
+        let fill = fills[step - 1];
         writeln!(
             svg,
             r#"<circle cx="{x}" cy="{y}" r="0.27" fill="{fill}" stroke="{INK}" stroke-width="0.02"/>"#
@@ -284,8 +289,8 @@ fn write_numbers(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
         r#"<g transform="scale(0.01)" font-family="Helvetica, Arial, sans-serif" font-size="{size}" text-anchor="middle">"#
     )?;
     for (step, &square) in steps() {
-        let ((y, x), fill) =
-            (board.position(square), if ends.contains(&Some(step)) { "#fff" } else { INK });
+        let (y, x) = board.position(square);
+        let fill = if ends.contains(&Some(step)) { "#fff" } else { INK };
         writeln!(
             svg,
             r#"<text x="{}" y="{}" fill="{fill}">{step}</text>"#,
@@ -302,11 +307,9 @@ fn is_cell(board: &Board, index: u32) -> bool {
 
 /// A dashed line for a jump that is no move, a ring round a wrong step, and a cross on a missed square.
 fn write_faults(svg: &mut String, query: &Query, tour: &[u32]) -> fmt::Result {
-    let (board, style) = (
-        query.board(),
-        format!(
-            r#"class="fault" fill="none" stroke="{FAULT}" stroke-width="0.08" stroke-linecap="round""#
-        ),
+    let board = query.board();
+    let style = format!(
+        r#"class="fault" fill="none" stroke="{FAULT}" stroke-width="0.08" stroke-linecap="round""#
     );
     let mut visits = vec![0_u8; board.rows() * board.columns()];
     for &square in tour.iter().filter(|&&square| is_cell(board, square)) {

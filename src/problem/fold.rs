@@ -68,7 +68,8 @@ impl Fold {
         representatives: Vec<u32>,
         shape: FoldShape,
     ) -> Option<Self> {
-        let (whole, images) = (&problem.graph, &group.elements);
+        let whole = &problem.graph;
+        let images = &group.elements;
         let mut orbit_of = vec![0; whole.len()];
         for (index, &vertex) in (0..).zip(&representatives) {
             images.iter().for_each(|image| orbit_of[image[vertex as usize] as usize] = index);
@@ -89,7 +90,8 @@ impl Fold {
         }
 
         let far_ends = Vec::from_iter(representatives.iter().map(|&vertex| {
-            let (own, mirror) = (orbit_of[vertex as usize], fixing(vertex).next());
+            let own = orbit_of[vertex as usize];
+            let mirror = fixing(vertex).next();
             // On a mirror, an edge and its image are one edge of the fold. An edge between two
             // mirrors would make the whole tour by itself.
             let is_edge = |&other: &u32| {
@@ -172,9 +174,16 @@ impl Fold {
 
     /// The edges of the whole graph that an edge of the fold stands for.
     pub fn unfolded(&self, vertex: u32, neighbour: usize) -> impl Iterator<Item = (u32, u32)> {
-        let (a, b) =
-            (self.representatives[vertex as usize], self.far_ends[vertex as usize][neighbour]);
+        let a = self.representatives[vertex as usize];
+        let b = self.far_ends[vertex as usize][neighbour];
         self.group.elements.iter().map(move |image| (image[a as usize], image[b as usize]))
+    }
+
+    /// The edges of the `whole` graph that join two images of a vertex.
+    pub fn crossings(&self, whole: &Graph, vertex: u32) -> Vec<(u32, u32)> {
+        let images = orbit(&self.group.elements, self.representatives[vertex as usize]);
+        let pairs = images.iter().flat_map(|&a| images.iter().map(move |&b| (a, b)));
+        pairs.filter(|&(a, b)| whole.joins(a, b)).collect()
     }
 
     /// Under a single mirror, a vertex and its image.
@@ -185,8 +194,8 @@ impl Fold {
 }
 
 fn shapes(group: &Group, is_closed: bool) -> Vec<FoldShape> {
-    let (everything, order) =
-        (Subset::MAX >> (8 - group.len()), |subset| group.generated(subset).count_ones());
+    let everything = Subset::MAX >> (8 - group.len());
+    let order = |subset| group.generated(subset).count_ones();
     if !is_closed {
         // A path has only one way to go onto itself.
         return Vec::from_iter((group.len() == 2).then_some(FoldShape::MirroredPath));

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use crate::board::{Board, Piece};
 use crate::error::{Error, Result, invalid};
+use crate::memory::{self, in_mebibytes};
 use crate::query::{Move, undirected};
-use crate::run::{available_memory, in_mebibytes};
 
 /// Room for a knight or king on the largest board, twice over.
 const MAX_MOVES: usize = 64_000_000;
@@ -28,13 +28,14 @@ impl Graph {
     }
 
     pub fn of_moves(board: &Board, piece: &Piece) -> Result<Self> {
-        let (moves, vertices) = (&board.offsets(piece), &board.vertices());
+        let moves = &board.offsets(piece);
+        let vertices = &board.vertices();
         if moves.len() * board.square_count() > MAX_MOVES {
             invalid!("squares times the piece's directions is over the limit of {MAX_MOVES}");
         }
         // The graph, and about as much again for what the jobs keep of each square.
         let needed = (board.square_count() * (4 * moves.len() + 48)) as f64;
-        if needed > 1e6 && needed > available_memory() as f64 {
+        if needed > 1e6 && needed > memory::available() as f64 {
             return Err(Error::OutOfReach(format!(
                 "the {board} board needs about {} of memory, which is more than is free",
                 in_mebibytes(needed)
@@ -63,6 +64,13 @@ impl Graph {
         Self::from_lists(
             self.vertices()
                 .map(|a| self.neighbours(a).iter().copied().filter(move |&b| keeps(a, b))),
+        )
+    }
+
+    pub fn without_repeats(&self) -> Self {
+        Self::from_lists(
+            self.vertices()
+                .map(|a| self.neighbours(a).chunk_by(|b, c| b == c).map(|repeats| repeats[0])),
         )
     }
 
@@ -106,7 +114,8 @@ impl Graph {
 
     /// For each vertex, the lowest that it can reach.
     pub fn components(&self) -> Vec<u32> {
-        let (mut components, mut waiting) = (vec![u32::MAX; self.len()], Vec::new());
+        let mut components = vec![u32::MAX; self.len()];
+        let mut waiting = Vec::new();
         for root in self.vertices() {
             waiting.push(root);
             while let Some(vertex) = waiting.pop() {

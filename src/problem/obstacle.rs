@@ -3,12 +3,21 @@
 use std::collections::HashMap;
 
 use super::{Pin, Problem};
-use crate::query::Closure;
+use crate::error::Result;
+use crate::query::{Closure, Query};
+
+impl Query {
+    /// Why there is no tour, if that is plain without any search.
+    pub fn obstacle(&self) -> Result<Option<String>> {
+        Ok(Problem::new(self)?.obstacle())
+    }
+}
 
 impl Problem {
     /// Why there is no tour, if that is plain. The engines may assume that there is no obstacle.
     pub fn obstacle(&self) -> Option<String> {
         (self.pins_contradict())
+            .or_else(|| self.pins_are_not_a_move_apart())
             .or_else(|| self.is_disconnected())
             .or_else(|| self.ends_break_closure())
             .or_else(|| self.colours_disagree())
@@ -17,7 +26,6 @@ impl Problem {
                 self.embedding
                     .four_lines_forbid(self.closure, self.start().into_iter().chain(self.end()))
             })
-            .or_else(|| self.pins_are_not_a_move_apart())
             .or_else(|| self.required_moves_clash())
     }
 
@@ -44,12 +52,15 @@ impl Problem {
 
     fn pins_contradict(&self) -> Option<String> {
         if let Some([a, b]) = self.pins.array_windows().find(|[a, b]| a.depth == b.depth) {
-            let (step, a, b) = (a.depth + 1, self.name(a.vertex), self.name(b.vertex));
+            let step = a.depth + 1;
+            let a = self.name(a.vertex);
+            let b = self.name(b.vertex);
             return Some(format!("step {step} cannot be on both {a} and {b}"));
         }
         let mut depth_at = HashMap::new();
         self.pins.iter().find_map(|pin| {
-            let (earlier, later) = (depth_at.insert(pin.vertex, pin.depth)? + 1, pin.depth + 1);
+            let earlier = depth_at.insert(pin.vertex, pin.depth)? + 1;
+            let later = pin.depth + 1;
             Some(format!(
                 "{} cannot be both step {earlier} and step {later}",
                 self.name(pin.vertex)
@@ -92,7 +103,8 @@ impl Problem {
         if more > fewer {
             return Some(format!("{tally}, so {clash}"));
         }
-        let (step, square) = (self.pins[0].depth + 1, self.name(self.pins[0].vertex));
+        let step = self.pins[0].depth + 1;
+        let square = self.name(self.pins[0].vertex);
         Some(format!("every move changes colour, so with step {step} on {square}, {clash}"))
     }
 

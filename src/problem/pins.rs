@@ -33,7 +33,8 @@ impl Problem {
         if !self.has_inner_pins() {
             return Cow::Borrowed(&self.graph);
         }
-        let (len, mut depth_of) = (self.len(), vec![None; self.len()]);
+        let len = self.len();
+        let mut depth_of = vec![None; self.len()];
         self.pins.iter().for_each(|pin| depth_of[pin.vertex as usize] = Some(pin.depth));
         let wraps = self.closure == Closure::Closed;
         let has_room_for = |vertex: u32, other: u32| {

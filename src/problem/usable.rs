@@ -103,10 +103,12 @@ impl<'a> Flow<'a> {
     /// sends as node `2v`, and receives as node `2v + 1`.
     fn components(&self) -> Vec<u32> {
         let nodes = 2 * self.graph.len() as u32;
-        let (mut is_seen, mut finished) = (vec![false; nodes as usize], Vec::new());
+        let mut is_seen = vec![false; nodes as usize];
+        let mut finished = Vec::new();
         (0..nodes).for_each(|node| self.visit(node, true, &mut is_seen, &mut finished));
         is_seen.fill(false);
-        let (mut components, mut members) = (vec![0; nodes as usize], Vec::new());
+        let mut components = vec![0; nodes as usize];
+        let mut members = Vec::new();
         for &root in finished.iter().rev() {
             self.visit(root, false, &mut is_seen, &mut members);
             members.drain(..).for_each(|member| components[member as usize] = root);
@@ -119,7 +121,8 @@ impl<'a> Flow<'a> {
             return;
         }
         // A move that is not in the flow leads from its sender to its receiver, and one that is leads back.
-        let (vertex, is_sender) = (node / 2, node.is_multiple_of(2));
+        let vertex = node / 2;
+        let is_sender = node.is_multiple_of(2);
         let in_flow = &if is_sender { &self.sent } else { &self.received }[vertex as usize];
         for &other in self.graph.neighbours(vertex) {
             if in_flow.contains(&other) != (is_sender == is_forwards) {

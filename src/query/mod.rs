@@ -168,7 +168,7 @@ impl Query {
     /// [`Closure::Closed`] first.
     pub fn with_any_start(self) -> Result<Self> {
         if self.closure != Closure::Closed {
-            invalid!("--any-start goes with --closed: other tours start anywhere already");
+            invalid!("`any_start` goes with `closed`: other tours start anywhere already");
         }
         Self { any_start: true, ..self }.checked()
     }
@@ -260,30 +260,30 @@ impl Query {
             && !self.board.is_flat()
         {
             invalid!(
-                "--distinct and --symmetry are for flat boards only: wrapped boards, boxes and graphs have other symmetries"
+                "`distinct` and `symmetry` are for flat boards only: wrapped boards, boxes and graphs have other symmetries"
             );
         }
         if self.equivalence != Equivalence::Directed && self.is_pinned() {
             invalid!(
-                "--undirected and --distinct do not go with a start, an end or clues, which \
+                "`undirected` and `distinct` do not go with a start, an end or clues, which \
                  already tell a tour from its reverse and its images"
             );
         }
         if self.symmetry.is_some() && self.is_pinned() {
             invalid!(
-                "--symmetry does not go with a start, an end or clues, which the symmetry would move"
+                "`symmetry` does not go with a start, an end or clues, which the symmetry would move"
             );
         }
         if (self.symmetry.is_some() || self.equivalence == Equivalence::Distinct)
             && self.has_move_rules()
         {
             invalid!(
-                "--distinct and --symmetry do not go with --require or --forbid, which tell a tour from its images"
+                "`distinct` and `symmetry` do not go with `require` or `forbid`, which tell a tour from its images"
             );
         }
         if self.any_start && self.equivalence != Equivalence::Directed {
             invalid!(
-                "--any-start does not go with --undirected or --distinct, which keep one numbering of each cycle"
+                "`any_start` does not go with `undirected` or `distinct`, which keep one numbering of each cycle"
             );
         }
         Ok(self)

@@ -78,7 +78,8 @@ impl Numbering {
 /// Whether a permutation carries the moves of a path or cycle through all the vertices onto
 /// themselves. It then carries the steps onto themselves too, forwards or backwards.
 pub(crate) fn is_symmetric(tour: &[u32], is_cycle: bool, image: &[u32]) -> bool {
-    let (steps, images) = (tour.len(), || tour.iter().map(|&vertex| &image[vertex as usize]));
+    let steps = tour.len();
+    let images = || tour.iter().map(|&vertex| &image[vertex as usize]);
     let Some(first) = tour.iter().position(|&vertex| vertex == image[tour[0] as usize]) else {
         return false;
     };

@@ -74,7 +74,7 @@ impl TryFrom<StoredQuery> for Query {
             (None, Some(layers)) => Board::new_box(layers, stored.rows, stored.columns)?,
             (None, None) => Board::new(stored.rows, stored.columns)?,
         };
-        let board = stored.wrap.into_iter().try_fold(board, Board::with_wrap)?;
+        let board = if let Some(wrap) = stored.wrap { board.with_wrap(wrap)? } else { board };
         let mut query = Query::new(board.with_holes(stored.holes)?.with_clues(stored.clues)?)
             .with_piece(stored.piece.parse()?)
             .with_closure(stored.closure)
@@ -93,7 +93,9 @@ impl TryFrom<StoredQuery> for Query {
             .forbidden
             .into_iter()
             .try_fold(query, |query, (a, b)| query.with_forbidden(a, b))?;
-        query = stored.symmetry.into_iter().try_fold(query, Query::with_symmetry)?;
+        if let Some(symmetry) = stored.symmetry {
+            query = query.with_symmetry(symmetry)?;
+        }
         // The closure may have been changed since, which leaves this without effect.
         Query { any_start: stored.any_start, ..query }.checked()
     }

@@ -2,16 +2,21 @@
 
 use super::progress::in_words;
 
-/// A rough guess at what a job needs.
-#[derive(Clone, Debug, PartialEq)]
+/// What a job is planned to need.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Estimate {
+    pub(crate) subject: String,
     pub(crate) method: &'static str,
     pub(crate) seconds: f64,
+    pub(crate) margin: f64,
     pub(crate) bytes: f64,
     pub(crate) disk_bytes: f64,
     pub(crate) slices: usize,
+    pub(crate) order: Vec<u32>,
     pub(crate) rows: Option<f64>,
     pub(crate) objection: Option<String>,
+    pub(crate) caution: Option<String>,
+    pub(crate) terms: Vec<Estimate>,
 }
 
 impl Estimate {
@@ -58,25 +63,80 @@ impl Estimate {
         self.objection.as_deref()
     }
 
+    /// How many times too short or too long the time can be.
+    pub fn margin(&self) -> f64 {
+        self.margin
+    }
+
+    /// Why the job may not fit, or takes a slower way, though it would be started.
+    pub fn caution(&self) -> Option<&str> {
+        self.caution.as_deref()
+    }
+
+    /// The parts of the job that the frontier engine does one after another.
+    pub fn terms(&self) -> &[Self] {
+        &self.terms
+    }
+
+    /// For one of the [`terms`](Self::terms), what it counts, such as `cycles`.
+    pub fn subject(&self) -> &str {
+        &self.subject
+    }
+
+    /// For one of the [`terms`](Self::terms), the order of its squares, counted without the holes.
+    pub fn order(&self) -> &[u32] {
+        &self.order
+    }
+
     pub(crate) fn new(method: &'static str, seconds: f64, table_bytes: f64) -> Self {
-        let objection = (seconds >= super::REACH_IN_SECONDS)
-            .then(|| format!("it would take about {}", in_words(seconds)));
-        Self {
-            method,
-            seconds,
-            bytes: Self::BARE_BYTES + table_bytes,
-            disk_bytes: 0.0,
-            slices: 1,
-            rows: None,
-            objection,
-        }
+        let bytes = Self::BARE_BYTES + table_bytes;
+        Self { method, seconds, margin: 10.0, bytes, slices: 1, ..Self::default() }
     }
 
     pub(crate) fn of_nothing() -> Self {
-        Self::new("none", 0.0, 0.0)
+        Self { margin: 1.0, ..Self::new("none", 0.0, 0.0) }
     }
 
     pub(crate) fn refused(reason: String) -> Self {
         Self { objection: Some(reason), ..Self::new("none", f64::INFINITY, f64::INFINITY) }
+    }
+
+    pub(crate) fn of_terms(terms: Vec<Self>) -> Self {
+        let most = |amount: fn(&Self) -> f64| terms.iter().map(amount).fold(0.0, f64::max);
+        // The term that needs the most has the advice that serves them all.
+        let largest = |reason: fn(&Self) -> &Option<String>| {
+            let reasons = terms.iter().filter(|term| reason(term).is_some());
+            reason(reasons.max_by(|a, b| a.bytes.total_cmp(&b.bytes))?).clone()
+        };
+        Self {
+            method: "frontier",
+            seconds: terms.iter().map(Self::seconds).sum::<f64>().abs(),
+            margin: terms
+                .iter()
+                .max_by(|a, b| a.seconds.total_cmp(&b.seconds))
+                .map_or(1.0, Self::margin),
+            bytes: most(Self::bytes_of_memory).max(Self::BARE_BYTES),
+            disk_bytes: most(Self::bytes_of_disk),
+            slices: terms.iter().map(Self::slices).max().unwrap_or(1),
+            objection: largest(|term| &term.objection),
+            caution: largest(|term| &term.caution),
+            terms,
+            ..Self::default()
+        }
+    }
+
+    /// The same work, done so many times.
+    pub(crate) fn repeated(mut self, times: f64) -> Self {
+        self.terms = self.terms.into_iter().map(|term| term.repeated(times)).collect();
+        Self { seconds: times * self.seconds, ..self }
+    }
+
+    /// With an objection to a time that nobody could wait for.
+    pub(crate) fn judged(self) -> Self {
+        let too_long = || {
+            (self.seconds >= super::REACH_IN_SECONDS)
+                .then(|| format!("it would take about {}", self.time_in_words()))
+        };
+        Self { objection: self.objection.clone().or_else(too_long), ..self }
     }
 }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{Forecast, LayerFile, Progress, Run, cores, locked};
 use crate::error::{Error, Result};
+use crate::memory::Account;
 
 /// Forecasts below this many seconds are not worth telling.
 const LONG_JOB: f64 = 60.0;
@@ -22,7 +23,9 @@ pub(crate) struct Job<'a> {
     /// The last forecast that was passed on, and the rows that any would speak of.
     forecast: Mutex<Forecast>,
     began: Instant,
-    memory: OnceLock<usize>,
+    pub memory: Arc<Account>,
+    /// Whether it is run only for an estimate.
+    pub is_rehearsal: bool,
     /// The share of the whole job that the part now running stands for.
     span: Mutex<Range<f64>>,
 }
@@ -39,9 +42,14 @@ impl<'a> Job<'a> {
             halted: false.into(),
             forecast: Mutex::new(Forecast { seconds: 0.0, rows: None }),
             began: Instant::now(),
-            memory: OnceLock::new(),
+            memory: run.account(),
+            is_rehearsal: false,
             span: Mutex::new(0.0..1.0),
         })
+    }
+
+    pub fn rehearsal(run: &'a Run) -> Result<Self> {
+        Ok(Self { is_rehearsal: true, ..Self::new(run)? })
     }
 
     /// Fails once the job should stop. Long loops call this every few milliseconds.
@@ -75,14 +83,27 @@ impl<'a> Job<'a> {
         self.run.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
-    /// The bytes that the job's tables may take up.
-    pub fn memory(&self) -> usize {
-        *self.memory.get_or_init(|| self.run.usable_memory().try_into().unwrap_or(usize::MAX))
+    /// The run for a job within this one, which shares its memory but shows no progress.
+    pub fn inner_run(&self) -> Run {
+        let run = self.run.drawing_on(&self.memory);
+        Run {
+            progress: Arc::default(),
+            on_progress: None,
+            on_warning: None,
+            layer_file: None,
+            ..run
+        }
     }
 
     /// Names a phase whose length is unknown.
     pub fn begin(&self, phase: &'static str) {
         self.run.update_progress(|progress| progress.phase = phase);
+    }
+
+    /// Begins a phase with a pace of its own. Returns the share of the bar that is behind it.
+    pub fn begin_anew(&self, phase: &'static str) -> f64 {
+        self.run.update_progress(|progress| (progress.phase, progress.origin) = (phase, None));
+        self.run.progress().fraction().unwrap_or(0.0)
     }
 
     /// Runs `part` with its reports scaled into `share` of the current span.
@@ -109,13 +130,12 @@ impl<'a> Job<'a> {
         self.run.update_progress(|progress| progress.find(tours));
     }
 
-    /// Takes an estimate of the current part's time on one core, until there is a forecast.
-    pub fn forecast(&self, core_seconds: f64, rows: Option<f64>) {
-        let share = self.scaled(1.0) - self.scaled(0.0);
+    /// Takes the wall time that the plan expects, until there is a forecast.
+    pub fn forecast(&self, seconds: f64, rows: Option<f64>) {
         let mut told = locked(&self.forecast);
         told.rows = rows.or(told.rows);
         drop(told);
-        self.tell_forecast(self.wall_seconds(core_seconds / share), f64::INFINITY);
+        self.tell_forecast(seconds, f64::INFINITY);
     }
 
     pub fn wall_seconds(&self, core_seconds: f64) -> f64 {
@@ -139,7 +159,9 @@ impl<'a> Job<'a> {
     }
 
     pub fn warn(&self, warning: &str) {
-        self.run.on_warning.iter().for_each(|listener| listener(warning));
+        if let Some(listener) = &self.run.on_warning {
+            listener(warning);
+        }
     }
 
     /// Whether the user set a cap, and not just the machine.

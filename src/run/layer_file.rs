@@ -14,6 +14,9 @@ pub(crate) trait LayerFile: Send + Sync {
     /// The shortest time between two saves.
     fn interval(&self) -> Duration;
 
+    /// The time since the last save, or since the checkpoint was opened.
+    fn age(&self) -> Duration;
+
     /// `None` if nothing is saved.
     fn open(&self) -> Result<Option<Box<dyn Read + Send>>>;
 

@@ -3,7 +3,7 @@
 mod estimate;
 mod job;
 mod layer_file;
-mod memory;
+
 mod ordered;
 mod progress;
 mod shard;
@@ -16,19 +16,23 @@ use std::time::{Duration, Instant};
 pub use estimate::Estimate;
 pub(crate) use job::Job;
 pub(crate) use layer_file::{LAYER_MAGIC, LayerFile};
-pub(crate) use memory::{available as available_memory, in_mebibytes, memory_advice};
+
 pub(crate) use ordered::Outbox;
+pub(crate) use progress::REACH_IN_SECONDS;
 pub use progress::{Forecast, Progress};
-pub(crate) use progress::{REACH_IN_SECONDS, in_words};
 pub use shard::Shard;
 pub(crate) use shard::{ShardResult, Tile};
 
 use crate::error::{Error, Result, invalid};
+use crate::memory::{self, Account};
 
 type Listener<T> = Arc<dyn Fn(&T) + Send + Sync>;
 
 /// Idle workers look for work on every other, so hundreds to a core would starve the busy ones.
 const MOST_THREADS_PER_CORE: usize = 8;
+/// What each thread after the first needs of its own: sums, a compressor, buffers, and what the
+/// allocator holds back for it.
+const BYTES_PER_THREAD: u64 = 12 << 20;
 const GAP_BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 
 /// The resources for a job, and a handle on it while it runs. No setting changes a result.
@@ -52,6 +56,8 @@ const GAP_BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 pub struct Run {
     threads: Option<usize>,
     memory: Option<u64>,
+    /// Set in the runs of the parts of one job, which all draw on it.
+    account: Option<Arc<Account>>,
     scratch: Option<PathBuf>,
     pub(crate) layer_file: Option<Arc<dyn LayerFile>>,
     split_depth: Option<usize>,
@@ -84,7 +90,7 @@ impl Run {
         Self { memory: Some(bytes), ..self }
     }
 
-    /// A folder in which a count by the frontier engine may keep layers that do not fit in memory.
+    /// A folder in which the frontier engine may keep layers that do not fit in memory.
     /// It is made if it is missing, and nothing is left in it.
     pub fn scratch(self, folder: impl Into<PathBuf>) -> Self {
         Self { scratch: Some(folder.into()), ..self }
@@ -128,7 +134,7 @@ impl Run {
 
     /// The bytes that a job's data may take up now, under the cap and what the machine has free.
     pub fn usable_memory(&self) -> u64 {
-        memory::for_tables(self.memory)
+        Account::under(self.memory).total() as u64
     }
 
     /// The number of worker threads that jobs ask for. If none was set, each call asks the system.
@@ -143,7 +149,7 @@ impl Run {
         if asked <= 1 {
             return asked as usize;
         }
-        let by_memory = 1 + self.usable_memory() / 3 / memory::PER_THREAD;
+        let by_memory = 1 + self.usable_memory() / 3 / BYTES_PER_THREAD;
         asked.min(by_memory).min(memory::threads_within_addresses().max(1)) as usize
     }
 
@@ -167,7 +173,7 @@ impl Run {
         let threads = self.usable_threads();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
             Error::OutOfReach(format!(
-                "cannot start {threads} threads ({error}): try fewer with -j, or more memory"
+                "cannot start {threads} threads ({error}): try fewer with `threads`, or more memory"
             ))
         })
     }
@@ -190,9 +196,14 @@ impl Run {
         outcome
     }
 
-    /// The same run for a job within a job, whose progress is not the outer job's.
-    pub(crate) fn unwatched(&self) -> Self {
-        Self { progress: Arc::default(), on_progress: None, layer_file: None, ..self.clone() }
+    /// The account of the job that this is a part of, or else a new one.
+    pub(crate) fn account(&self) -> Arc<Account> {
+        self.account.clone().unwrap_or_else(|| Account::under(self.memory))
+    }
+
+    /// The same run, for jobs that share an account.
+    pub(crate) fn drawing_on(&self, account: &Arc<Account>) -> Self {
+        Self { account: Some(Arc::clone(account)), ..self.clone() }
     }
 
     /// The same resources and progress, but no time limit, and a cancellation of its own.

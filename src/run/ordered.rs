@@ -147,6 +147,7 @@ impl Job<'_> {
         mut take: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<()> {
         let workers = self.threads();
+        let buffers = self.memory.grant(workers * BUFFER_PER_THREAD, 4);
         let exchange = &Exchange {
             queues: Mutex::new(Queues {
                 units: VecDeque::new(),
@@ -155,7 +156,7 @@ impl Job<'_> {
                 workers,
                 failure: None,
             }),
-            capacity: (workers * BUFFER_PER_THREAD).min(self.memory() / 4).max(1),
+            capacity: buffers.bytes().max(1),
             has_items: Condvar::new(),
             has_room: Condvar::new(),
         };

@@ -16,7 +16,7 @@ pub struct Progress {
     first_tours: Option<(Instant, f64)>,
     fraction: Option<f64>,
     /// When the first fraction came in, and what it was: a resumed job does not begin at 0.
-    origin: Option<(Instant, f64)>,
+    pub(super) origin: Option<(Instant, f64)>,
     /// When the listener was last called.
     pub(super) last_heard: Option<Instant>,
 }

@@ -81,7 +81,8 @@ impl Shard {
     pub(crate) fn weighted_share(self, weights: impl Iterator<Item = f64> + Clone) -> Range<usize> {
         let total: f64 = weights.clone().sum();
         let boundary = |index: usize| {
-            let (goal, mut sum) = (total * index as f64 / self.count as f64, 0.0);
+            let goal = total * index as f64 / self.count as f64;
+            let mut sum = 0.0;
             let is_before_goal = |&weight: &f64| {
                 sum += weight;
                 index == self.count || sum - weight / 2.0 < goal
@@ -121,16 +122,28 @@ impl Tile {
 pub(crate) trait ShardResult {
     fn shard(&self) -> Shard;
 
-    /// Fails if a later release stored this.
-    fn check_version(&self) -> Result<()>;
+    /// The latest version of its format.
+    const LATEST: u32;
 
-    /// How two results differ, if they are not of the same job or were not cut alike.
-    fn mismatch(&self, other: &Self) -> Option<String>;
+    fn version(&self) -> u32;
+
+    /// How two results differ, if they are not of the same job.
+    fn difference(&self, other: &Self) -> Option<String>;
+
+    /// The same in all the shards of one cut.
+    fn cut(&self) -> impl PartialEq;
 
     /// Its tile in each part of the job that was cut up. Shards of the first release have none.
     fn tiles(&self) -> Vec<Tile>;
 
     fn is_finished(&self) -> bool;
+
+    fn check_version(&self) -> Result<()> {
+        if !(1..=Self::LATEST).contains(&self.version()) {
+            invalid!("this was stored in format {}, which needs a newer ktour", self.version());
+        }
+        Ok(())
+    }
 
     /// Checks that `parts` are all the shards of one job, each once and finished.
     fn check_whole(parts: &[Self]) -> Result<()>
@@ -139,8 +152,14 @@ pub(crate) trait ShardResult {
     {
         for part in parts {
             part.check_version()?;
-            if let Some(mismatch) = parts[0].mismatch(part) {
-                invalid!("{mismatch}");
+            let first = parts[0].shard();
+            let own = part.shard();
+            if let Some(difference) = parts[0].difference(part) {
+                invalid!("shards {first} and {own} {difference}");
+            } else if first.count == own.count && parts[0].cut() != part.cut() {
+                invalid!(
+                    "shards {first} and {own} were cut differently: run them with one engine and version"
+                );
             }
             if !part.is_finished() {
                 invalid!("shard {} is unfinished: run it again", part.shard());

@@ -3,7 +3,7 @@
 //! Nothing in this file may change, since all of it decides which rows a seed gives. In return the
 //! engines are free to tune their own copies. `tests/data/format-1/samples.tsv` pins the result.
 
-use super::sampler::{Candidates, Pilot, RejectionSampler, counted_none};
+use super::sampler::{Candidates, Pilot, RejectionSampler};
 use super::tree_size;
 use crate::error::{Error, Result};
 use crate::frontier::{
@@ -13,7 +13,7 @@ use crate::frontier::{
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::Job;
-use crate::search::{self, Purpose, SearchPlan, SearchUnranker, SymmetricTours};
+use crate::search::{self, Purpose, SearchPlan, SearchUnranker};
 
 pub(super) const ORDER: OrderTuning = OrderTuning {
     state_factors: [[1773, 2938, 3491], [1773, 3491, 3893]],
@@ -50,33 +50,11 @@ const MOST_STATES: f64 = 1e10;
 const LONG_BOARD: usize = 100;
 const NARROW_STATES_PER_SIGNATURE: f64 = 8.0;
 
-/// Builds the sampler for a query, and lends it to `work`.
+pub(super) const BEYOND_BOTH: &str = "neither engine can draw these tours uniformly";
+
+/// Builds the sampler for a problem without a wanted symmetry, and lends it to `work`. There is a
+/// `graph` unless search is better.
 pub(super) fn with_sampler<T>(
-    job: &Job,
-    query: &Query,
-    problem: &Problem,
-    work: impl FnOnce(&RejectionSampler) -> Result<T>,
-) -> Result<T> {
-    if let Some(tours) = SymmetricTours::of(problem) {
-        return super::symmetric::with_sampler(job, query, problem, &tours, work);
-    }
-    let graph = signature_graph(job, problem)?;
-    with_sampler_on(job, query, problem, graph.as_ref(), work)
-}
-
-/// The signatures of a problem without a wanted symmetry, unless search is better.
-pub(super) fn signature_graph<'a>(
-    job: &'a Job,
-    problem: &Problem,
-) -> Result<Option<SignatureGraph<'a>>> {
-    let Some(plan) = frontier_plan(job, problem, || search_is_quick(problem))? else {
-        return Ok(None);
-    };
-    let graph = SignatureGraph::new(job, plan)?;
-    if graph.is_empty() { Err(counted_none()) } else { Ok(Some(graph)) }
-}
-
-pub(super) fn with_sampler_on<T>(
     job: &Job,
     query: &Query,
     problem: &Problem,
@@ -84,7 +62,8 @@ pub(super) fn with_sampler_on<T>(
     work: impl FnOnce(&RejectionSampler) -> Result<T>,
 ) -> Result<T> {
     if let Some(graph) = graph {
-        let (model, is_narrow) = (Candidates::Paths(&graph.plan.model), is_narrow(graph)?);
+        let model = Candidates::Paths(&graph.plan.model);
+        let is_narrow = is_narrow(graph)?;
         if !is_narrow {
             let covers = CoverUnranker::new(graph)?;
             if let Some(sampler) =
@@ -94,7 +73,7 @@ pub(super) fn with_sampler_on<T>(
             }
         }
         if is_narrow || (!problem.has_scattered_pins() && graph.states()? <= MOST_STATES) {
-            let tables = TableUnranker::new(graph, BUCKETS)?;
+            let tables = TableUnranker::new(graph, BUCKETS, false)?;
             if let Some(sampler) =
                 RejectionSampler::new(job, query, problem, &tables, model, PILOT)?
             {
@@ -104,7 +83,7 @@ pub(super) fn with_sampler_on<T>(
     }
     if search_is_in_reach(problem) {
         let plan = SearchPlan::new(problem, Purpose::List)?;
-        job.forecast(plan.counting_seconds(), None);
+        job.forecast(job.wall_seconds(plan.counting_seconds()), None);
         let subtrees = SearchUnranker::new(job, &plan, problem.len())?;
         if let Some(sampler) =
             RejectionSampler::new(job, query, problem, &subtrees, Candidates::Numbered, PILOT)?
@@ -112,12 +91,13 @@ pub(super) fn with_sampler_on<T>(
             return work(&sampler);
         }
     }
-    Err(out_of_reach())
+    Err(out_of_reach(BEYOND_BOTH))
 }
 
-pub(super) fn out_of_reach() -> Error {
-    let reason = "a uniform sample of these tours is out of reach.\nTry a narrower board, or `solve` for one tour";
-    Error::OutOfReach(reason.to_owned())
+pub(super) fn out_of_reach(reason: &str) -> Error {
+    Error::OutOfReach(format!(
+        "this sample is out of reach: {reason}.\nTry a narrower board, or `solve` for one tour"
+    ))
 }
 
 pub(super) fn is_narrow(graph: &SignatureGraph) -> Result<bool> {
@@ -126,12 +106,8 @@ pub(super) fn is_narrow(graph: &SignatureGraph) -> Result<bool> {
 }
 
 /// The frontier engine's plan, unless search is better or the board is too wide.
-pub(super) fn frontier_plan(
-    job: &Job,
-    problem: &Problem,
-    search_is_quick: impl Fn() -> bool,
-) -> Result<Option<FrontierPlan>> {
-    if problem.len() < 3 || (problem.has_scattered_pins() && search_is_quick()) {
+pub(super) fn frontier_plan(job: &Job, problem: &Problem) -> Result<Option<FrontierPlan>> {
+    if problem.len() < 3 || (problem.has_scattered_pins() && search_is_quick(problem)) {
         return Ok(None);
     }
     let plan = match FrontierPlan::new(job, Model::around_clues(problem), &ORDER) {
@@ -140,11 +116,11 @@ pub(super) fn frontier_plan(
     };
     let signatures = plan.guess(&ORDER).signatures;
     let is_better =
-        signatures < FEW_SIGNATURES || (signatures < MOST_SIGNATURES && !search_is_quick());
+        signatures < FEW_SIGNATURES || (signatures < MOST_SIGNATURES && !search_is_quick(problem));
     Ok(is_better.then_some(plan))
 }
 
-pub(super) fn search_is_quick(problem: &Problem) -> bool {
+fn search_is_quick(problem: &Problem) -> bool {
     search_seconds(problem) < QUICK_SEARCH_SECONDS
 }
 

@@ -5,9 +5,9 @@
 //! `tests/data/format-2/samples.tsv` pins the result.
 
 use super::method_1::{self, BUCKETS, ORDER};
-use super::sampler::{Candidates, RejectionSampler, counted_none};
+use super::sampler::{Candidates, RejectionSampler};
 use crate::error::{Result, invalid};
-use crate::frontier::{FrontierPlan, Model, RoundedUnranker, SignatureGraph};
+use crate::frontier::{FrontierPlan, Model, SignatureGraph, TableUnranker};
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::Job;
@@ -33,55 +33,31 @@ pub(super) fn is_never_default(problem: &Problem) -> bool {
     problem.len() < FEWEST_SQUARES || !applies(problem) || problem.obstacle().is_some()
 }
 
-pub(super) fn with_sampler<T>(
-    job: &Job,
-    query: &Query,
-    problem: &Problem,
-    work: impl FnOnce(&RejectionSampler) -> Result<T>,
-) -> Result<T> {
+pub(super) fn frontier_plan(job: &Job, problem: &Problem) -> Result<FrontierPlan> {
     if !applies(problem) {
         invalid!(
-            "sampling method 2 needs three squares, and takes no --symmetry and no clues but an opening and an ending: use --method 1"
+            "sampling method 2 needs three squares, and takes no `symmetry` and no clues but an opening and an ending: use `method=1`"
         );
     }
-    let graph =
-        SignatureGraph::new(job, FrontierPlan::new(job, Model::around_clues(problem), &ORDER)?)?;
-    if graph.is_empty() {
-        return Err(counted_none());
-    }
-    with_sampler_on(query, problem, &graph, work)
+    Ok(FrontierPlan::new(job, Model::around_clues(problem), &ORDER)?)
 }
 
-fn with_sampler_on<T>(
+pub(super) fn with_sampler<T>(
     query: &Query,
     problem: &Problem,
     graph: &SignatureGraph,
     work: impl FnOnce(&RejectionSampler) -> Result<T>,
 ) -> Result<T> {
-    let (tables, model) = (
-        RoundedUnranker::new(graph, graph.states()?, BUCKETS)?,
-        Candidates::Paths(&graph.plan.model),
-    );
+    let tables = TableUnranker::new(graph, BUCKETS, true)?;
+    let model = Candidates::Paths(&graph.plan.model);
     work(&RejectionSampler::in_batches(query, problem, &tables, model, tables.rebuilds())?)
 }
 
-/// Lends `work` the sampler of method 1, or that of method 2 where method 1 would be slow.
-pub(super) fn with_default_sampler<T>(
-    job: &Job,
-    query: &Query,
-    problem: &Problem,
-    work: impl FnOnce(&RejectionSampler) -> Result<T>,
-) -> Result<T> {
-    let Some(graph) = method_1::signature_graph(job, problem)? else {
-        return method_1::with_sampler_on(job, query, problem, None, work);
-    };
-    let (steps, states) = (problem.len() as f64, graph.states()?);
+/// Whether method 1 would be slow, and this one not.
+pub(super) fn is_default(problem: &Problem, graph: &SignatureGraph) -> Result<bool> {
+    let steps = problem.len() as f64;
     let most_covers = TRIAL_TOURS * MOST_STEPS_PER_ROW / problem.len();
-    if !(FEWEST_STATE_STEPS / steps..=MOST_STATES_PER_STEP * steps).contains(&states)
-        || method_1::is_narrow(&graph)?
-        || graph.has_tours_among(TRIAL_TOURS, most_covers)?
-    {
-        return method_1::with_sampler_on(job, query, problem, Some(&graph), work);
-    }
-    with_sampler_on(query, problem, &graph, work)
+    Ok((FEWEST_STATE_STEPS / steps..=MOST_STATES_PER_STEP * steps).contains(&graph.states()?)
+        && !method_1::is_narrow(graph)?
+        && !graph.has_tours_among(TRIAL_TOURS, most_covers)?)
 }

@@ -3,20 +3,18 @@
 //! A sampling *method* fixes the rows that a seed gives. It depends on the query alone: memory and
 //! threads decide only whether a sample is made, never which.
 
-mod estimate;
 mod method_1;
 mod method_2;
+mod plan;
 mod sampler;
 mod symmetric;
 mod tree_size;
 
-pub(crate) use estimate::estimate;
+pub(crate) use plan::SamplePlan;
 pub(crate) use sampler::RejectionSampler;
 
-use crate::error::{Error, Result, invalid};
+use crate::error::{Result, invalid};
 use crate::problem::Problem;
-use crate::query::Query;
-use crate::run::Job;
 
 /// Stands for the default method, until that is chosen.
 pub(crate) const UNCHOSEN: u32 = 0;
@@ -31,24 +29,4 @@ pub(crate) fn check_method(method: u32) -> Result<()> {
 /// The method that will be used, if that takes no work to tell.
 pub(crate) fn known_method(problem: &Problem, asked: u32) -> u32 {
     if asked == UNCHOSEN && method_2::is_never_default(problem) { 1 } else { asked }
-}
-
-/// Builds the sampler for a query, and lends it to `work`.
-pub(crate) fn with_sampler<T>(
-    job: &Job,
-    query: &Query,
-    problem: &Problem,
-    method: u32,
-    work: impl FnOnce(&RejectionSampler) -> Result<T>,
-) -> Result<T> {
-    if let Some(reason) = problem.obstacle() {
-        return Err(Error::NoTour(reason));
-    }
-    match known_method(problem, method) {
-        UNCHOSEN => method_2::with_default_sampler(job, query, problem, work),
-        1 => method_1::with_sampler(job, query, problem, work),
-        method => {
-            check_method(method).and_then(|()| method_2::with_sampler(job, query, problem, work))
-        }
-    }
 }

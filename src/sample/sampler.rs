@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
+use crate::count::Counter;
 use crate::error::{Error, Result};
 use crate::frontier::Model;
 use crate::group::Permutation;
@@ -21,6 +22,8 @@ const STEPS_PER_BATCH: usize = 1 << 20;
 const STEPS_PER_REBUILD: usize = 1 << 24;
 /// It gives up on a row after so many ranks, which happens only if nearly all are rejected.
 const MOST_TRIES: u64 = 1 << 14;
+/// After so many, it makes sure that there is a tour at all.
+const SUSPECT_TRIES: u64 = 1 << 6;
 
 /// A trial with a fixed seed. An unranker is used if it gives so many rows before either limit.
 #[derive(Clone, Copy)]
@@ -42,6 +45,7 @@ pub(super) enum Candidates<'a> {
 }
 
 pub(crate) struct RejectionSampler<'a> {
+    query: &'a Query,
     problem: &'a Problem,
     unranker: &'a dyn Unranker,
     kind: Candidates<'a>,
@@ -63,7 +67,7 @@ pub(super) fn counted_none() -> Error {
 
 impl<'a> RejectionSampler<'a> {
     fn untried(
-        query: &Query,
+        query: &'a Query,
         problem: &'a Problem,
         unranker: &'a dyn Unranker,
         kind: Candidates<'a>,
@@ -76,6 +80,7 @@ impl<'a> RejectionSampler<'a> {
             if let Candidates::Symmetric(_) = kind { problem.symmetries() } else { Vec::new() };
         let numbering = Numbering::new(query);
         Ok(Self {
+            query,
             problem,
             unranker,
             kind,
@@ -91,7 +96,7 @@ impl<'a> RejectionSampler<'a> {
 
     /// A sampler of method 2. Its unranker uses all the threads, and so must be given one batch at a time.
     pub(super) fn in_batches(
-        query: &Query,
+        query: &'a Query,
         problem: &'a Problem,
         unranker: &'a dyn Unranker,
         kind: Candidates<'a>,
@@ -109,14 +114,16 @@ impl<'a> RejectionSampler<'a> {
     /// A sampler of method 1, or `None` if too few of the unranker's ranks make a row.
     pub(super) fn new(
         job: &Job,
-        query: &Query,
+        query: &'a Query,
         problem: &'a Problem,
         unranker: &'a dyn Unranker,
         kind: Candidates<'a>,
         pilot: Pilot,
     ) -> Result<Option<Self>> {
         let sampler = Self::untried(query, problem, unranker, kind)?;
-        let (mut tried, mut kept, began) = (0, 0, Instant::now());
+        let mut tried = 0;
+        let mut kept = 0;
+        let began = Instant::now();
         while kept < pilot.rows {
             if tried >= pilot.most_ranks.min(pilot.most_steps / problem.len()) {
                 return Ok(None);
@@ -141,7 +148,7 @@ impl<'a> RejectionSampler<'a> {
     pub fn rows_per_unit(&self, job: &Job) -> u64 {
         if self.takes_all_threads() {
             let steps = if self.rebuilds { STEPS_PER_REBUILD } else { STEPS_PER_BATCH };
-            return steps.min(job.memory() / 128).div_ceil(self.problem.len()) as u64;
+            return steps.min(job.memory.total() / 128).div_ceil(self.problem.len()) as u64;
         }
         let share =
             if let Candidates::Numbered = self.kind { 0.1 } else { (8.0 * self.kept).min(1.0) };
@@ -166,8 +173,8 @@ impl<'a> RejectionSampler<'a> {
         }
         let steps = self.problem.len();
         let mut streams: Vec<_> = rows.map(|row| Random::new(seed, row)).collect();
-        let (mut tours, mut is_drawn) =
-            (vec![0; streams.len() * steps], vec![false; streams.len()]);
+        let mut tours = vec![0; streams.len() * steps];
+        let mut is_drawn = vec![false; streams.len()];
         let mut pending = Vec::from_iter(0..streams.len());
         while !pending.is_empty() {
             self.try_each(job, &mut streams, &pending, |row, tour| {
@@ -182,12 +189,14 @@ impl<'a> RejectionSampler<'a> {
     /// Each try at a row has a random stream of its own, and the first that succeeds is the row. So
     /// several can be made at once, which spares rounds that would each build the tables again.
     fn draw_batch(&self, job: &Job, seed: u64, rows: Range<u64>) -> Result<Vec<u32>> {
-        let (steps, mut pending) = (self.problem.len(), Vec::from_iter(rows.clone()));
-        let (mut tours, mut tried) = (vec![0; pending.len() * steps], 0);
+        let steps = self.problem.len();
+        let mut pending = Vec::from_iter(rows.clone());
+        let mut tours = vec![0; pending.len() * steps];
+        let mut tried = 0;
         while !pending.is_empty() {
             if tried >= MOST_TRIES {
                 return Err(Error::OutOfReach(
-                    "too few tours are of the wanted kind for sampling method 2: try --method 1"
+                    "too few tours are of the wanted kind for sampling method 2: try `method=1`"
                         .to_owned(),
                 ));
             }
@@ -199,8 +208,8 @@ impl<'a> RejectionSampler<'a> {
             let attempts = |&row: &u64| {
                 (tried..tried + tries).map(move |attempt| Random::for_attempt(seed, row, attempt))
             };
-            let (mut streams, mut is_drawn) =
-                (Vec::from_iter(pending.iter().flat_map(attempts)), vec![false; pending.len()]);
+            let mut streams = Vec::from_iter(pending.iter().flat_map(attempts));
+            let mut is_drawn = vec![false; pending.len()];
             let all = Vec::from_iter(0..streams.len());
             self.try_each(job, &mut streams, &all, |stream, tour| {
                 let index = stream / tries as usize;
@@ -214,6 +223,12 @@ impl<'a> RejectionSampler<'a> {
                 .zip(is_drawn)
                 .filter_map(|(&row, is_drawn)| (!is_drawn).then_some(row))
                 .collect();
+            if (tried..tried + tries).contains(&SUSPECT_TRIES)
+                && pending.len() * steps == tours.len()
+                && Counter::new(self.query).count(&job.inner_run()).is_ok_and(|count| count == 0)
+            {
+                return Err(counted_none());
+            }
             tried += tries;
         }
         Ok(tours)

@@ -5,10 +5,10 @@
 
 use num_bigint::BigUint;
 
-use super::method_1::{BUCKETS, ORDER, PILOT, is_narrow, out_of_reach};
+use super::method_1::{BEYOND_BOTH, BUCKETS, PILOT, is_narrow, out_of_reach};
 use super::sampler::{Candidates, RejectionSampler, counted_none};
 use crate::error::Result;
-use crate::frontier::{CoverUnranker, FrontierPlan, Model, SignatureGraph, TableUnranker};
+use crate::frontier::{CoverUnranker, SignatureGraph, TableUnranker};
 use crate::problem::{Fold, Problem};
 use crate::query::Query;
 use crate::run::Job;
@@ -20,23 +20,14 @@ pub(super) fn with_sampler<T>(
     query: &Query,
     problem: &Problem,
     tours: &SymmetricTours,
+    graphs: &[SignatureGraph],
     work: impl FnOnce(&RejectionSampler) -> Result<T>,
 ) -> Result<T> {
-    let (mut graphs, mut listed) = (Vec::new(), Listed(Vec::new()));
-    for group in &tours.groups {
-        let Some(folds) = Fold::all(problem, group) else {
-            listed.0.extend(SymmetricWalk::tours(job, problem, group)?);
-            continue;
-        };
-        for fold in folds {
-            let copies = if fold.finds_twice() { 1 } else { 2 };
-            let graph = SignatureGraph::new(
-                job,
-                FrontierPlan::new(job, Model::folded(problem, fold), &ORDER)?,
-            )?;
-            graphs.extend((!graph.is_empty()).then_some((graph, copies)));
-        }
+    let mut listed = Listed(Vec::new());
+    for group in tours.groups.iter().filter(|group| Fold::all(problem, group).is_none()) {
+        listed.0.extend(SymmetricWalk::tours(job, problem, group)?);
     }
+    let graphs = Vec::from_iter(graphs.iter().filter(|graph| !graph.is_empty()));
     if graphs.is_empty() && listed.0.is_empty() {
         return Err(counted_none());
     }
@@ -44,10 +35,12 @@ pub(super) fn with_sampler<T>(
     for keeps_tables in [false, true] {
         // Search finds each tour in both directions, which makes two copies of it.
         let mut parts: Vec<(Box<dyn Unranker>, u8)> = vec![(Box::new(listed.clone()), 1)];
-        for (graph, copies) in &graphs {
+        for graph in &graphs {
+            let copies =
+                if graph.plan.model.fold.as_deref().is_some_and(Fold::finds_twice) { 1 } else { 2 };
             parts.push(match keeps_tables || is_narrow(graph)? {
-                true => (Box::new(TableUnranker::new(graph, BUCKETS)?), *copies),
-                false => (Box::new(CoverUnranker::new(graph)?), *copies),
+                true => (Box::new(TableUnranker::new(graph, BUCKETS, false)?), copies),
+                false => (Box::new(CoverUnranker::new(graph)?), copies),
             });
         }
         let union = Union::new(parts);
@@ -62,7 +55,7 @@ pub(super) fn with_sampler<T>(
             return work(&sampler);
         }
     }
-    Err(out_of_reach())
+    Err(out_of_reach(BEYOND_BOTH))
 }
 
 /// The few tours of a fold that is too small for the frontier engine.
@@ -93,7 +86,8 @@ struct Union<'a> {
 
 impl<'a> Union<'a> {
     fn new(parts: Vec<(Box<dyn Unranker + 'a>, u8)>) -> Self {
-        let (mut copies, mut total) = (Vec::new(), BigUint::ZERO);
+        let mut copies = Vec::new();
+        let mut total = BigUint::ZERO;
         for (index, (part, times)) in parts.iter().enumerate() {
             for _ in 0..*times {
                 copies.push((total.clone(), index));

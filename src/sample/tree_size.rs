@@ -32,17 +32,20 @@ struct ProbedTree<'a> {
 
 /// Knuth's estimate: go down level by level, and keep an even sample of any level that is too wide.
 pub(super) fn nodes(problem: &Problem) -> f64 {
-    let (windows, mut deadlines) = (Vec::from_iter(problem.windows()), vec![0; problem.len()]);
+    let windows = Vec::from_iter(problem.windows());
+    let mut deadlines = vec![0; problem.len()];
     for (depth, window) in windows.iter().enumerate() {
         window.iter().for_each(|&square| deadlines[square as usize] = depth + 1);
     }
     let tree = ProbedTree { problem, windows, deadlines };
-    let (mut level, mut nodes) = (tree.roots(), 0.0);
+    let mut level = tree.roots();
+    let mut nodes = 0.0;
     while level.len() < PROBES && level.first().is_some_and(|probe| probe.steps < problem.len()) {
         nodes += level.len() as f64;
         level = level.iter().flat_map(|probe| tree.children(probe)).collect();
     }
-    let (mut random, mut scale) = (Random::new(0, 0), 1.0);
+    let mut random = Random::new(0, 0);
+    let mut scale = 1.0;
     while !level.is_empty() {
         nodes += scale * level.len() as f64;
         let kept = level.len().min(PROBES);
@@ -57,7 +60,8 @@ pub(super) fn nodes(problem: &Problem) -> f64 {
 
 impl ProbedTree<'_> {
     fn roots(&self) -> Vec<Probe> {
-        let (problem, graph) = (self.problem, &self.problem.graph);
+        let problem = self.problem;
+        let graph = &self.problem.graph;
         let is_directed = problem.equivalence == Equivalence::Directed;
         let root = |start, ends| {
             let exits = graph.vertices().map(|square| graph.degree(square).min(MOST_EXITS));
@@ -111,8 +115,8 @@ impl ProbedTree<'_> {
 
     /// The moves that strand no square: one with a single exit must be next or last.
     fn moves(&self, probe: &Probe) -> Vec<u32> {
-        let (mut moves, ends) =
-            (probe.free(self.problem.graph.neighbours(probe.here)), probe.free(&probe.ends));
+        let mut moves = probe.free(self.problem.graph.neighbours(probe.here));
+        let ends = probe.free(&probe.ends);
         moves.retain(|square| self.windows[probe.steps].contains(square));
         if probe.steps + 1 == self.problem.len() {
             moves.retain(|square| ends.contains(square));

@@ -8,6 +8,7 @@ use super::tree::Tree;
 use super::{Subtotal, SubtreeCounter, SubtreeCounts};
 use crate::cpu;
 use crate::error::Result;
+use crate::memory::Claim;
 use crate::run::Job;
 
 /// With fewer squares left, searching again is quicker than a lookup.
@@ -23,16 +24,16 @@ pub(super) struct MemoisedCounts<'a, const W: usize> {
     tree: &'a Tree<W>,
     shared: SharedMemo<W>,
     private_bytes: usize,
-    bytes: usize,
+    memo: Claim,
 }
 
 impl<'a, const W: usize> MemoisedCounts<'a, W> {
-    /// With `bytes` of 0 nothing is remembered, and the nodes do not depend on the threads.
-    pub fn new(tree: &'a Tree<W>, job: &Job, bytes: usize) -> Self {
-        let private_bytes = PRIVATE_BYTES.min(bytes / 2 / job.threads());
-        let shared_bytes = bytes - private_bytes * job.threads();
+    /// With a `memo` of no bytes nothing is remembered, and the nodes do not depend on the threads.
+    pub fn new(tree: &'a Tree<W>, job: &Job, memo: Claim) -> Self {
+        let private_bytes = PRIVATE_BYTES.min(memo.bytes() / 2 / job.threads());
+        let shared_bytes = memo.bytes() - private_bytes * job.threads();
         let shared = job.pool.install(|| SharedMemo::new(shared_bytes, || job.check().is_err()));
-        Self { tree, shared, private_bytes, bytes }
+        Self { tree, shared, private_bytes, memo }
     }
 }
 
@@ -42,14 +43,14 @@ impl<const W: usize> SubtreeCounts for MemoisedCounts<'_, W> {
             job,
             shared: &self.shared,
             private: PrivateMemo::new(self.private_bytes),
-            remembers_from: if self.bytes > 0 { PRIVATE_FROM } else { usize::MAX },
+            remembers_from: if self.memo.bytes() > 0 { PRIVATE_FROM } else { usize::MAX },
             doubled: Set::EMPTY,
             found: 0,
         };
         Box::new(move |prefixes| {
-            cpu::tuned(
-                #[inline(always)]
-                || worker.count(self.tree, prefixes, Pruning::with_memo_of(self.bytes)),
+            cpu::tuned!(
+                count_subtrees,
+                worker.count(self.tree, prefixes, Pruning::with_memo_of(self.memo.bytes()))
             )
         })
     }
@@ -75,7 +76,8 @@ impl<const W: usize> Worker<'_, W> {
     ) -> Result<Subtotal> {
         let mut waiting = prefixes.iter().map(|prefix| (Walk::new(tree, prefix, pruning), 0));
         let mut lanes: Vec<_> = waiting.by_ref().take(LANES).collect();
-        let (mut subtotal, mut lane) = (Subtotal::default(), 0);
+        let mut subtotal = Subtotal::default();
+        let mut lane = 0;
         while let Some((walk, found)) = lanes.get_mut(lane) {
             (self.doubled, self.found) = (walk.root.ends.doubled, *found);
             if walk.advance(self)?.is_ready() {

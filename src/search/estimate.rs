@@ -47,7 +47,8 @@ impl TreeShape {
 
         let mut work = vec![0.0; level.len()];
         let mut sample: Vec<_> = level.iter().map(|node| node.position).zip(0..).collect();
-        let (mut random, mut scale) = (Random::new(0, 0), 1.0);
+        let mut random = Random::new(0, 0);
+        let mut scale = 1.0;
         while let Some((first, _)) = sample.first() {
             widths[first.depth as usize] = scale * sample.len() as f64;
             sample.iter().for_each(|&(_, landmark)| work[landmark] += scale);
@@ -127,8 +128,8 @@ impl TreeShape {
     /// A function that gives the share of a range that is done, from the place reached and a guess
     /// at the share of the whole tree since the last call. Both are rough, so it takes their mean.
     pub fn gauge(&self, range: &TourRange) -> impl FnMut(&[u32], f64) -> f64 + use<'_> {
-        let (start, length) =
-            (self.share_before(&range.from), self.share_of(range).max(f64::MIN_POSITIVE));
+        let start = self.share_before(&range.from);
+        let length = self.share_of(range).max(f64::MIN_POSITIVE);
         let mut by_steps = None;
         move |place, step| {
             let by_landmarks = (self.share_before(place) - start) / length;
@@ -151,8 +152,8 @@ impl TreeShape {
     }
 
     pub fn range_of(&self, shard: Shard) -> TourRange {
-        let (range, whole) =
-            (shard.weighted_share(self.shares.iter().copied()), TourRange::whole());
+        let range = shard.weighted_share(self.shares.iter().copied());
+        let whole = TourRange::whole();
         let bound = |index: usize| self.landmarks.get(index).unwrap_or(&whole.to).clone();
         let from = if shard.index() == 0 { whole.from.clone() } else { bound(range.start) };
         TourRange { from, to: bound(range.end) }

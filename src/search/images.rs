@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::recording::{Recording, Renaming};
 use super::{List, Sink};
 use crate::error::Result;
+use crate::memory::Claim;
 use crate::problem::Problem;
 use crate::query::Equivalence;
 use crate::run::{Job, locked};
@@ -29,6 +30,7 @@ pub(crate) struct Images {
     /// The most that one thread holds while it records.
     bytes_per_thread: usize,
     store: Mutex<Store>,
+    _claim: Claim,
 }
 
 struct Store {
@@ -50,8 +52,9 @@ impl Images {
         let mut symmetries = problem.symmetries();
         symmetries.retain(|image| !problem.is_cyclic() || image[0] == 0);
 
-        let (steps, spare_bytes) = (problem.len(), MOST_BYTES.min(job.memory() / 8));
-        let all_bytes = tours * (steps + Recording::BYTES_PER_TOUR) as f64
+        let claim = job.memory.grant(MOST_BYTES, 8);
+        let spare_bytes = claim.bytes();
+        let all_bytes = tours * (problem.len() + Recording::BYTES_PER_TOUR) as f64
             + subtrees * BYTES_PER_SUBTREE as f64;
         let bytes = all_bytes / symmetries.len() as f64;
         // The number of tours is a rough guess, and half of the recordings are still worth having.
@@ -60,6 +63,7 @@ impl Images {
             bytes: bytes.min(spare_bytes as f64),
             bytes_per_thread: spare_bytes / 4 / job.threads(),
             store: Mutex::new(Store { originals: HashMap::new(), spare_bytes }),
+            _claim: claim,
         })
     }
 
@@ -89,7 +93,8 @@ pub(super) struct Renamer<'a> {
 
 impl List for Renamer<'_> {
     fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
-        let (images, searcher) = (self.images, &mut self.searcher);
+        let images = self.images;
+        let searcher = &mut self.searcher;
         let image = |symmetry: usize| {
             prefix.iter().map(move |&vertex| images.symmetries[symmetry][vertex as usize])
         };
@@ -114,9 +119,9 @@ impl List for Renamer<'_> {
 
         let most_tours = images.bytes_per_thread / (steps + Recording::BYTES_PER_TOUR);
         let room = most_tours.min(Recording::MOST_TOURS) * steps;
-        let mut recorder = Recorder { sink, steps, room, endings: Some(Vec::new()) };
-        let nodes = searcher.list(prefix, &mut recorder)?;
-        if let Some(endings) = recorder.endings {
+        let mut keeper = EndingKeeper { sink, steps, room, endings: Some(Vec::new()) };
+        let nodes = searcher.list(prefix, &mut keeper)?;
+        if let Some(endings) = keeper.endings {
             let recording = Arc::new(Recording::new(&endings, steps));
             locked(&images.store).keep(least, (recording, to_least));
         }
@@ -135,14 +140,14 @@ impl Store {
 }
 
 /// Passes tours on and keeps their last `steps`, unless those come to more than `room` in all.
-struct Recorder<'a> {
+struct EndingKeeper<'a> {
     sink: &'a mut dyn Sink,
     steps: usize,
     room: usize,
     endings: Option<Vec<u8>>,
 }
 
-impl Sink for Recorder<'_> {
+impl Sink for EndingKeeper<'_> {
     fn tour(&mut self, vertices: &[u32]) -> Result<()> {
         let ending = &vertices[vertices.len() - self.steps..];
         match &mut self.endings {
@@ -172,13 +177,13 @@ mod tests {
         let problem = Problem::new(&Query::new("5x5".parse().unwrap())).unwrap();
         let plan = SearchPlan::new(&problem, Purpose::List).unwrap();
         let images = Images::new(&job, &problem, 0.0, 0.0).unwrap();
-        let (mut plain, mut renamer) = (
-            plan.lister(&job, None),
-            Renamer { images: &images, searcher: plan.lister(&job, None) },
-        );
+        let mut plain = plan.lister(&job, None);
+        let mut renamer = Renamer { images: &images, searcher: plan.lister(&job, None) };
         let (mut subtrees, mut searches) = (0, 0);
         for prefix in plan.search().prefixes(&job, range, Split::Depth(4), None) {
-            let (prefix, mut expected, mut listed) = (prefix.unwrap(), Vec::new(), Vec::new());
+            let prefix = prefix.unwrap();
+            let mut expected = Vec::new();
+            let mut listed = Vec::new();
             plain.list(&prefix, &mut expected).unwrap();
             let nodes = renamer.list(&prefix, &mut listed).unwrap();
             assert_eq!(listed, expected, "{prefix:?}");

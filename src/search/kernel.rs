@@ -69,7 +69,9 @@ pub(super) struct Walk<'a, const W: usize, M> {
 
 impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
     pub fn new(tree: &'a Tree<W>, prefix: &[u32], pruning: Pruning) -> Self {
-        let (rules, root, mut path) = (&tree.rules, tree.root_of(prefix), prefix.to_vec());
+        let rules = &tree.rules;
+        let root = tree.root_of(prefix);
+        let mut path = prefix.to_vec();
         path.resize(rules.len(), 0);
         let stack = Vec::with_capacity(rules.len() - prefix.len());
         Self { rules, root, pruning, path, stack, start: Some(rules.after(prefix)), nodes: 0 }
@@ -91,55 +93,14 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
         &mut self,
         visitor: &mut impl Visitor<W, Mark = M>,
     ) -> Result<Poll<()>> {
-        let (rules, path, stack) = (self.rules, &mut self.path[..], &mut self.stack);
-        let (ends, ends_id) = (self.root.ends.allowed, self.root.ends_id);
-        let key = |position: &Position<W>| Key::new(position, ends_id);
-        let left = |position: &Position<W>| rules.len() - 1 - position.depth as usize;
-
-        if let Some(Branch { position: waiting, .. }) = stack.last()
-            && visitor.recall(key(waiting), left(waiting), path)?
+        // A walk that has yielded at a branch has yet to look it up.
+        if let Some(&Branch { position, .. }) = self.stack.last()
+            && visitor.recall(self.key(&position), self.left(&position), &mut self.path)?
         {
-            stack.pop();
+            self.stack.pop();
         }
-        loop {
-            let mut position = loop {
-                let Some(branch) = stack.last_mut() else {
-                    let Some(start) = self.start.take() else { return Ok(Poll::Ready(())) };
-                    break start;
-                };
-                if !branch.untried.is_empty() {
-                    let next = visitor.pick(branch.position.here, branch.untried);
-                    branch.untried = branch.untried ^ Set::only(next);
-                    break rules.enter(&branch.position, next);
-                }
-                visitor.remember(key(&branch.position), left(&branch.position), branch.mark);
-                stack.pop();
-            };
-
-            let mut nodes = 0;
-            let yields = loop {
-                path[position.depth as usize] = position.here;
-                nodes += 1;
-                if position.free.is_empty() {
-                    break visitor.tour(path).map(|()| false)?;
-                }
-                let mut moves = rules.moves_as::<PLAIN>(&position, ends);
-                if moves.has_several() {
-                    visitor.prefetch(key(&position), left(&position));
-                    moves = rules.narrow(&position, ends, moves, self.pruning);
-                }
-                if moves.has_several() {
-                    let (key, left) = (key(&position), left(&position));
-                    let yields = visitor.yields_for_prefetch(key, left);
-                    if yields || !visitor.recall(key, left, path)? {
-                        stack.push(Branch { position, untried: moves, mark: visitor.mark() });
-                    }
-                    break yields;
-                } else if moves.is_empty() {
-                    break false;
-                }
-                position = rules.enter(&position, moves.first());
-            };
+        while let Some(position) = self.backtrack(visitor).or_else(|| self.start.take()) {
+            let (nodes, yields) = self.follow_forced_moves::<PLAIN>(position, visitor)?;
             self.nodes += nodes;
             if self.nodes % NODES_PER_PAUSE < nodes {
                 visitor.pause()?;
@@ -148,5 +109,66 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                 return Ok(Poll::Pending);
             }
         }
+        Ok(Poll::Ready(()))
+    }
+
+    /// Makes the next untried move of the deepest branch. The finished branches are remembered and left.
+    #[inline(always)]
+    fn backtrack(&mut self, visitor: &mut impl Visitor<W, Mark = M>) -> Option<Position<W>> {
+        loop {
+            let branch = self.stack.last_mut()?;
+            if !branch.untried.is_empty() {
+                let next = visitor.pick(branch.position.here, branch.untried);
+                branch.untried = branch.untried ^ Set::only(next);
+                return Some(self.rules.enter(&branch.position, next));
+            }
+            let Branch { position, mark, .. } = self.stack.pop()?;
+            visitor.remember(self.key(&position), self.left(&position), mark);
+        }
+    }
+
+    /// Goes on to a tour, a dead end or a branch. Returns the nodes entered, and whether to yield.
+    #[inline(always)]
+    fn follow_forced_moves<const PLAIN: bool>(
+        &mut self,
+        mut position: Position<W>,
+        visitor: &mut impl Visitor<W, Mark = M>,
+    ) -> Result<(u64, bool)> {
+        let ends = self.root.ends.allowed;
+        let mut nodes = 0;
+        loop {
+            self.path[position.depth as usize] = position.here;
+            nodes += 1;
+            if position.free.is_empty() {
+                return visitor.tour(&self.path).map(|()| (nodes, false));
+            }
+            let mut moves = self.rules.moves_as::<PLAIN>(&position, ends);
+            if moves.has_several() {
+                visitor.prefetch(self.key(&position), self.left(&position));
+                moves = self.rules.narrow(&position, ends, moves, self.pruning);
+            }
+            if moves.has_several() {
+                let (key, left) = (self.key(&position), self.left(&position));
+                let yields = visitor.yields_for_prefetch(key, left);
+                if yields || !visitor.recall(key, left, &mut self.path)? {
+                    self.stack.push(Branch { position, untried: moves, mark: visitor.mark() });
+                }
+                return Ok((nodes, yields));
+            } else if moves.is_empty() {
+                return Ok((nodes, false));
+            }
+            position = self.rules.enter(&position, moves.first());
+        }
+    }
+
+    #[inline(always)]
+    fn key(&self, position: &Position<W>) -> Key<W> {
+        Key::new(position, self.root.ends_id)
+    }
+
+    /// The number of squares still to be visited.
+    #[inline(always)]
+    fn left(&self, position: &Position<W>) -> usize {
+        self.rules.len() - 1 - position.depth as usize
     }
 }

@@ -12,6 +12,7 @@ use super::set::Set;
 use super::tree::Tree;
 use super::{List, Sink};
 use crate::error::Result;
+use crate::memory::Claim;
 use crate::{cpu, huge_pages};
 
 /// With fewer squares left, searching again is quicker than a lookup.
@@ -42,10 +43,12 @@ pub(super) struct Lister<'a, const W: usize> {
     /// How many tours were found, and how many of them before the memo was last cleared.
     found: u64,
     forgotten: u64,
+    _claim: Claim,
 }
 
 impl<'a, const W: usize> Lister<'a, W> {
-    pub fn new(tree: &'a Tree<W>, preferences: Option<&'a [Vec<u32>]>, bytes: usize) -> Self {
+    pub fn new(tree: &'a Tree<W>, preferences: Option<&'a [Vec<u32>]>, memo: Claim) -> Self {
+        let bytes = memo.bytes();
         let logged = 1 << (bytes / 2 / size_of::<Ending>()).max(1).ilog2();
         let near_bytes = NEAR_BYTES.min(bytes / 4);
         Self {
@@ -57,6 +60,7 @@ impl<'a, const W: usize> Lister<'a, W> {
             remembers_from: if logged > 1 { REMEMBERS_FROM } else { usize::MAX },
             found: 0,
             forgotten: 0,
+            _claim: memo,
         }
     }
 
@@ -89,6 +93,13 @@ fn ending_of(path: &[u32]) -> Ending {
     }
 }
 
+/// Puts the `last` steps of another ending into `own`. By a mask, that is a few vector instructions.
+#[inline(always)]
+fn splicer(own: Ending, last: usize) -> impl Fn(Ending) -> Ending {
+    let mask: Ending = from_fn(|step| if step as u16 >= (ENDING - last) as u16 { !0 } else { 0 });
+    move |other| from_fn(|step| (other[step] & mask[step]) | (own[step] & !mask[step]))
+}
+
 #[inline(always)]
 fn end_with(path: &mut [u32], ending: &Ending) {
     match path.last_chunk_mut::<ENDING>() {
@@ -105,13 +116,10 @@ impl<const W: usize> List for Lister<'_, W> {
     fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
         let mut walk = Walk::new(self.tree, prefix, self.pruning);
         let mut listing = Listing { lister: self, sink };
-        cpu::tuned(
-            #[inline(always)]
-            || {
-                while walk.advance(&mut listing)?.is_pending() {}
-                Ok(walk.nodes)
-            },
-        )
+        cpu::tuned!(list_subtree, {
+            while walk.advance(&mut listing)?.is_pending() {}
+            Ok(walk.nodes)
+        })
     }
 }
 
@@ -143,34 +151,25 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
             return Ok(false);
         }
         let Some(value) = lister.memos[tier(left)].get(key) else { return Ok(false) };
-        let (first, count) = (
-            lister.forgotten + u64::from(value >> COUNT_BITS),
-            u64::from(value % (1 << COUNT_BITS)),
-        );
+        // The memo names a run of tours, by their numbers in the log.
+        let first = lister.forgotten + u64::from(value >> COUNT_BITS);
+        let count = u64::from(value % (1 << COUNT_BITS));
         if count == 0 {
             return Ok(true);
         }
-        // Those endings must still be in the log.
-        if lister.found - first >= lister.log.len() as u64 {
+        let is_overwritten = lister.found - first >= lister.log.len() as u64;
+        if is_overwritten {
             return Ok(false);
         }
-        // Whole endings are blended and copied, which takes a few vector instructions and no loop.
-        let (own, replayed) = (
-            ending_of(path),
-            from_fn::<u16, ENDING, _>(
-                |step| if step as u16 >= (ENDING - left) as u16 { !0 } else { 0 },
-            ),
-        );
-        // The newer copies will stay in the log for longer.
         let since = lister.found;
+        let splice = splicer(ending_of(path), left);
         for number in first..first + count {
-            let logged = *lister.logged(number);
-            let ending =
-                from_fn(|step| (logged[step] & replayed[step]) | (own[step] & !replayed[step]));
+            let ending = splice(*lister.logged(number));
             lister.add(ending);
             end_with(path, &ending);
             self.sink.tour(path)?;
         }
+        // The new copies will stay in the log for longer than the old.
         self.remember(key, left, since);
         Ok(true)
     }

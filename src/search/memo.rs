@@ -101,8 +101,8 @@ impl<const W: usize> SharedSlot<W> {
 
     #[inline(always)]
     fn load(&self) -> Slot<W> {
-        let (free, rest) =
-            (Set(from_fn(|word| self.free[word].load(Relaxed))), self.rest.load(Relaxed));
+        let free = Set(from_fn(|word| self.free[word].load(Relaxed)));
+        let rest = self.rest.load(Relaxed);
         Slot { free, here_and_ends: rest as u32, value: (rest >> 32) as u32 }
     }
 
@@ -148,7 +148,8 @@ impl<const W: usize> SharedMemo<W> {
     #[inline(always)]
     pub fn get(&self, key: Key<W>) -> Option<u32> {
         let line = &self.0[key.index(self.0.len())];
-        let (version, mut value) = (line.version.load(Acquire), None);
+        let version = line.version.load(Acquire);
+        let mut value = None;
         for slot in &line.slots {
             let found = slot.load().value_for(key);
             value = select_unpredictable(found.is_some(), found, value);
@@ -192,11 +193,10 @@ mod tests {
             for n in (0..2_000_000).map(|turn| turn * stride % 7) {
                 memo.put(key(n), n);
                 for other in [n, (n + 1) % 7] {
-                    hits += memo
-                        .get(key(other))
-                        .inspect(|&value| assert_eq!(value, other))
-                        .iter()
-                        .count();
+                    if let Some(value) = memo.get(key(other)) {
+                        assert_eq!(value, other);
+                        hits += 1;
+                    }
                 }
             }
             assert!(hits > 0);

@@ -32,6 +32,7 @@ pub(crate) use unranker::SearchUnranker;
 pub(crate) use watch::Lookahead;
 
 use crate::error::{Result, invalid};
+use crate::memory::Claim;
 use crate::problem::Problem;
 use crate::run::{Job, Tile};
 
@@ -58,8 +59,8 @@ impl TourRange {
     }
 
     pub fn tile(&self) -> Tile {
-        let (whole, numbers) =
-            (Self::whole(), |prefix: &[u32]| prefix.iter().map(|&vertex| vertex.into()).collect());
+        let whole = Self::whole();
+        let numbers = |prefix: &[u32]| prefix.iter().map(|&vertex| vertex.into()).collect();
         Tile {
             frame: 0,
             from: if self.from == whole.to { vec![Tile::END] } else { numbers(&self.from) },
@@ -117,13 +118,10 @@ pub(crate) trait Search: Sync {
         lookahead: Option<&'a dyn Lookahead>,
     ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a>;
 
-    fn subtree_counts(&self, job: &Job, memo_bytes: usize) -> Box<dyn SubtreeCounts + '_>;
+    fn subtree_counts(&self, job: &Job, memo: Claim) -> Box<dyn SubtreeCounts + '_>;
 
-    fn lister<'a>(
-        &'a self,
-        preferences: Option<&'a [Vec<u32>]>,
-        memo_bytes: usize,
-    ) -> Box<dyn List + 'a>;
+    fn lister<'a>(&'a self, preferences: Option<&'a [Vec<u32>]>, memo: Claim)
+    -> Box<dyn List + 'a>;
 }
 
 fn of(problem: &Problem, purpose: Purpose) -> Result<Box<dyn Search>> {
@@ -159,15 +157,15 @@ impl<const W: usize> Search for Tree<W> {
         Box::new(split::Prefixes::new(self, job, range, split, lookahead))
     }
 
-    fn subtree_counts(&self, job: &Job, memo_bytes: usize) -> Box<dyn SubtreeCounts + '_> {
-        Box::new(counter::MemoisedCounts::new(self, job, memo_bytes))
+    fn subtree_counts(&self, job: &Job, memo: Claim) -> Box<dyn SubtreeCounts + '_> {
+        Box::new(counter::MemoisedCounts::new(self, job, memo))
     }
 
     fn lister<'a>(
         &'a self,
         preferences: Option<&'a [Vec<u32>]>,
-        memo_bytes: usize,
+        memo: Claim,
     ) -> Box<dyn List + 'a> {
-        Box::new(lister::Lister::new(self, preferences, memo_bytes))
+        Box::new(lister::Lister::new(self, preferences, memo))
     }
 }

@@ -5,6 +5,7 @@ use super::{
     TourRange, TreeShape,
 };
 use crate::error::Result;
+use crate::memory::Claim;
 use crate::problem::Problem;
 use crate::run::{Job, Shard};
 
@@ -37,6 +38,8 @@ const TAIL_FINENESS: f64 = 4.0;
 const MOST_UNWATCHED_STEPS: usize = 64;
 const NODES_PER_TOUR_WHEN_LOST: f64 = 1e4;
 const LISTER_BYTES: f64 = 1.7e7;
+/// On 7x7, the time of a count goes up as this power of how far its memo falls short.
+const SLOWING_WITHOUT_MEMO: f64 = 0.4;
 const SECONDS_PER_LISTED_NODE: f64 = 1e-8;
 /// With fewer, chance alone makes some shard twice as long as the mean.
 const PROBES_PER_SHARD: usize = 2048;
@@ -134,7 +137,8 @@ impl SearchPlan {
         job: &'a Job,
         range: TourRange,
     ) -> impl Iterator<Item = Result<Vec<Vec<u32>>>> + Send + 'a {
-        let (wanted, tail_start) = (self.wanted_units(), self.tail_start(job, &range));
+        let wanted = self.wanted_units();
+        let tail_start = self.tail_start(job, &range);
         let body = TourRange { from: range.from, to: tail_start.clone() };
         let tail = TourRange { from: tail_start, to: range.to };
         self.cut(job, body, wanted, None).chain(self.cut(job, tail, wanted * TAIL_FINENESS, None))
@@ -180,7 +184,8 @@ impl SearchPlan {
 
     /// A function that gives the share of the whole tree in the unit that ends at a place.
     pub fn unit_share(&self, job: &Job, range: &TourRange) -> impl Fn(&[u32]) -> f64 + use<> {
-        let (share, tail_start) = (1.0 / self.wanted_units(), self.tail_start(job, range));
+        let share = 1.0 / self.wanted_units();
+        let tail_start = self.tail_start(job, range);
         move |place| if *place <= *tail_start { share } else { share / TAIL_FINENESS }
     }
 
@@ -214,12 +219,20 @@ impl SearchPlan {
 
     /// Counts subtrees, with a memo sized for `share` of the tree.
     pub fn subtree_counts(&self, job: &Job, share: f64) -> Box<dyn SubtreeCounts + '_> {
-        self.search.subtree_counts(job, self.memo_bytes(job, share))
+        self.search.subtree_counts(job, self.memo(job, share))
     }
 
-    pub fn memo_bytes(&self, job: &Job, share: f64) -> usize {
-        let wanted = (self.estimate.nodes() * share / 16.0).clamp(4096.0, f64::from(1 << 30));
-        (wanted as usize).min(job.memory() / 2)
+    pub fn memo(&self, job: &Job, share: f64) -> Claim {
+        job.memory.grant(self.wanted_memo(share) as usize, 2)
+    }
+
+    fn wanted_memo(&self, share: f64) -> f64 {
+        (self.estimate.nodes() * share / 16.0).clamp(4096.0, f64::from(1 << 30))
+    }
+
+    /// How many times as long a count takes for having a `memo` that is smaller than it wants.
+    pub fn slowing(&self, memo: &Claim, share: f64) -> f64 {
+        (self.wanted_memo(share) / memo.bytes().max(1) as f64).powf(SLOWING_WITHOUT_MEMO)
     }
 
     /// Lists subtrees on one thread, trying each vertex's `preferences` in turn if there are any.
@@ -232,9 +245,8 @@ impl SearchPlan {
             return Box::new(tours);
         }
         let wanted = (self.estimate.nodes() * self.searched_share() / 4.0).min(LISTER_BYTES);
-        let lister = self
-            .search
-            .lister(preferences, (wanted as usize).min(job.memory() / 4 / job.threads()));
+        let lister =
+            self.search.lister(preferences, job.memory.grant(wanted as usize, 3 * job.threads()));
         match &self.images {
             Some(images) => Box::new(Renamer { images, searcher: lister }),
             None => lister,

@@ -59,9 +59,11 @@ impl Recording {
         if tours.len() < 2 {
             return;
         }
-        let (first, last) = (self.ending(tours.start), self.ending(tours.end - 1));
+        let first = self.ending(tours.start);
+        let last = self.ending(tours.end - 1);
         let branch = first.iter().zip(last).take_while(|(a, b)| a == b).count();
-        let (own, mut start) = (moves.len(), tours.start);
+        let own = moves.len();
+        let mut start = tours.start;
         while start < tours.end {
             let to = self.ending(start)[branch];
             let below = (start..tours.end).take_while(|&tour| self.ending(tour)[branch] == to);
@@ -103,7 +105,8 @@ impl Recording {
                 further[usize::from(moved.tours.end)] -= places;
             }
         }
-        let (mut order, mut places) = (vec![0; self.tours().into()], 0);
+        let mut order = vec![0; self.tours().into()];
+        let mut places = 0;
         for (tour, further) in (0..self.tours()).zip(further) {
             places += further;
             order[usize::from(tour).wrapping_add_signed(places)] = tour;
@@ -140,8 +143,8 @@ mod tests {
                 let renamed = |ending: &[usize; 6]| {
                     [&[9][..], &ending.map(|old| renaming[old].into())].concat()
                 };
-                let (mut expected, mut replayed) =
-                    (Vec::from_iter(endings.iter().map(renamed)), Vec::new());
+                let mut expected = Vec::from_iter(endings.iter().map(renamed));
+                let mut replayed = Vec::new();
                 expected.sort();
                 recording.replay(&[9], &renaming, &mut replayed).unwrap();
                 assert!(replayed == expected, "{tours} tours, factor {factor}");

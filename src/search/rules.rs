@@ -27,7 +27,8 @@ impl<const W: usize> Position<W> {
     /// exits, and 2 if they have more. It never rises along a path, and it predicts the size of a
     /// subtree far better than depth does.
     pub fn slack(&self) -> usize {
-        let ([ones, twos, fours, eights], ahead) = (self.exits, self.free | Set::only(self.here));
+        let [ones, twos, fours, eights] = self.exits;
+        let ahead = self.free | Set::only(self.here);
         let roomy = ahead & (fours | eights);
         roomy.count() + (roomy | (ahead & ones & twos)).count()
     }
@@ -189,38 +190,67 @@ impl<const W: usize> Rules<W> {
         moves: Set<W>,
         pruning: Pruning,
     ) -> Set<W> {
+        let needs = Needs::of(position, ends, moves);
+        let Some(shifts) = self.shifts.as_ref().filter(|_| W == 1) else {
+            let exits = needs.corridors.iter().map(|corridor| self.neighbours[corridor as usize]);
+            return needs.moves_with_room(exits.fold(needs.by_last_square(), Tally::add));
+        };
+        let needed = shifts.add_neighbours(needs.by_last_square(), needs.corridors);
+        match pruning {
+            Pruning::Fixed => needs.moves_with_room(needed),
+            Pruning::Best => needs.moves_after_second_round(shifts, needed),
+        }
+    }
+}
+
+/// What the free squares need of each other.
+///
+/// A *corridor* is a square that must use both of its two exits, so it needs a move to each. A square
+/// that is needed twice is *full*, with no room for a move from here. One needed thrice is a dead end.
+struct Needs<const W: usize> {
+    free: Set<W>,
+    moves: Set<W>,
+    /// The squares on which the tour can still end.
+    ends: Set<W>,
+    corridors: Set<W>,
+}
+
+impl<const W: usize> Needs<W> {
+    #[inline(always)]
+    fn of(position: &Position<W>, ends: Set<W>, moves: Set<W>) -> Self {
         let &Position { free, exits: [ones, twos, fours, eights], .. } = position;
         let later = free & !moves;
         let stranded = later & !(twos | fours | eights);
         let ends = stranded.or_else(ends & free);
-        let corridors = later & twos & !(ones | fours | eights | ends);
+        Self { free, moves, ends, corridors: later & twos & !(ones | fours | eights | ends) }
+    }
 
-        // A corridor needs a move to each of its exits. A square that is needed twice is full, with no
-        // room for a move from here, and thrice is impossible. The last square has only one move to
-        // give, so it starts at once.
-        let mut needed = Tally::of(ends.only_if(!ends.has_several()));
-        let allowed =
-            |needed: Tally<W>| (moves & !needed.twice).only_if((needed.thrice & free).is_empty());
-        let Some(shifts) = self.shifts.as_ref().filter(|_| W == 1) else {
-            let exits = corridors.iter().map(|corridor| self.neighbours[corridor as usize]);
-            return allowed(exits.fold(needed, Tally::add));
-        };
-        needed = shifts.add_neighbours(needed, corridors);
-        if pruning == Pruning::Fixed {
-            return allowed(needed);
-        }
+    /// The last square has only one move to give, so once it is known it counts as needed once.
+    #[inline(always)]
+    fn by_last_square(&self) -> Tally<W> {
+        Tally::of(self.ends.only_if(!self.ends.has_several()))
+    }
 
-        // The full squares are no exits for the others, which leaves more of those tight or corridors.
-        // A third round would cost more than it saves.
-        let open = free & !needed.twice;
-        let (others, exits) =
-            (open & !corridors, shifts.add_neighbours(Tally::of(Set::EMPTY), open));
-        let urgent = others & !exits.twice & !ends;
+    #[inline(always)]
+    fn moves_with_room(&self, needed: Tally<W>) -> Set<W> {
+        (self.moves & !needed.twice).only_if((needed.thrice & self.free).is_empty())
+    }
+
+    /// The full squares are no exits for the others. That makes new corridors, and may leave a square
+    /// so few exits that it must be entered now. A third round would cost more than it saves.
+    #[inline(always)]
+    fn moves_after_second_round(&self, shifts: &Shifts<W>, needed: Tally<W>) -> Set<W> {
+        let not_full = self.free & !needed.twice;
+        let exits = shifts.add_neighbours(Tally::of(Set::EMPTY), not_full);
+        let others = not_full & !self.corridors;
+        let urgent = others & !exits.twice & !self.ends;
         let is_stuck = !(others & !exits.once).is_empty() | urgent.has_several();
-        let new_corridors = others & later & exits.twice & !(exits.thrice | ends);
-        // They need nothing of the squares that were full already.
+
+        let new_corridors = others & !self.moves & exits.twice & !(exits.thrice | self.ends);
         let more = shifts.add_neighbours(needed, new_corridors);
-        let thrice = needed.thrice | (more.thrice & open);
-        (allowed(Tally { thrice, ..more }) & urgent.or_else(moves)).only_if(!is_stuck)
+        // The new corridors need nothing of the squares that were full already.
+        let thrice = needed.thrice | (more.thrice & not_full);
+        let moves = self.moves_with_room(Tally { thrice, ..more });
+        (moves & urgent.or_else(self.moves)).only_if(!is_stuck)
     }
 }

@@ -10,8 +10,6 @@ use crate::run::Job;
 
 /// A subtree with this much slack has some thousands of nodes at most.
 const MOST_WATCHED_SLACK: usize = 20;
-/// A state that a look ahead has seen, in a set that is being doubled.
-const BYTES_PER_STATE: usize = 64;
 
 /// Where the tree is cut.
 #[derive(Clone, Copy)]
@@ -46,9 +44,10 @@ impl<'a, const W: usize> Prefixes<'a, W> {
         split: Split,
         lookahead: Option<&'a dyn Lookahead>,
     ) -> Self {
-        let most_states = (job.memory() / 4 / BYTES_PER_STATE).min(1 << 21);
-        let watch = lookahead.map(|lookahead| Watch::new(lookahead, most_states));
-        let (roots, path, branches) = (tree.root_nodes().into_iter(), Vec::new(), Vec::new());
+        let watch = lookahead.map(|lookahead| Watch::new(lookahead, &job.memory));
+        let roots = tree.root_nodes().into_iter();
+        let path = Vec::new();
+        let branches = Vec::new();
         Self { tree, job, range, split, roots, path, ends: Set::EMPTY, branches, watch }
     }
 
@@ -91,7 +90,9 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
             // Nobody watches a worker, so it must not be able to get lost.
             let is_small = self.watch.is_none() || position.slack() <= MOST_WATCHED_SLACK;
             let is_subtree = is_deep_enough && is_small && !is_cut_by(from) && !is_cut_by(to);
-            self.watch.iter_mut().for_each(|watch| watch.enter(path, is_subtree));
+            if let Some(watch) = &mut self.watch {
+                watch.enter(path, is_subtree);
+            }
             if path < from && !is_cut_by(from) {
                 continue;
             }

@@ -43,7 +43,8 @@ impl<'a> SymmetricWalk<'a> {
         prefix: &[u32],
         random: Option<Random>,
     ) -> Self {
-        let (graph, len) = (&problem.graph, problem.len());
+        let graph = &problem.graph;
+        let len = problem.len();
         let mut wanted = vec![2; len];
         if problem.closure != Closure::Closed {
             group.iter().for_each(|image| wanted[image[prefix[0] as usize] as usize] = 1);
@@ -69,10 +70,9 @@ impl<'a> SymmetricWalk<'a> {
 
     /// All the directed tours, with each cycle numbered from vertex 0. For boards that have few.
     pub fn tours(job: &Job, problem: &Problem, group: &[Permutation]) -> Result<Vec<Vec<u32>>> {
-        let (mut tours, starts) = (
-            Vec::new(),
-            if problem.closure == Closure::Closed { 0..1 } else { problem.graph.vertices() },
-        );
+        let mut tours = Vec::new();
+        let starts =
+            if problem.closure == Closure::Closed { 0..1 } else { problem.graph.vertices() };
         for start in starts {
             let mut walk = SymmetricWalk::new(problem, group, &[start], None);
             while walk.next_tour(&mut || job.check())? {
@@ -127,7 +127,8 @@ impl<'a> SymmetricWalk<'a> {
             self.is_visited[next as usize] = true;
             self.path.push(next);
             if self.path.len() == self.problem.len() {
-                let (start, is_closed) = (self.path[0], self.problem.closure == Closure::Closed);
+                let start = self.path[0];
+                let is_closed = self.problem.closure == Closure::Closed;
                 return self.problem.closure_allows(start, next)
                     && (!is_closed || self.add_orbit(next, start));
             }
@@ -144,7 +145,8 @@ impl<'a> SymmetricWalk<'a> {
     }
 
     fn offer_moves(&mut self, here: u32) {
-        let (first, fixed) = (self.untried.len(), self.prefix.get(self.path.len()));
+        let first = self.untried.len();
+        let fixed = self.prefix.get(self.path.len());
         let (wanted, is_visited) = (&self.wanted, &self.is_visited);
         let is_open = |&&next: &&u32| {
             wanted[here as usize] > 0
@@ -246,7 +248,9 @@ impl SymmetricTours {
     /// A guess at the nodes and the directed tours of the whole search, the same on every machine.
     pub fn size(&self) -> (f64, f64) {
         const PROBES: usize = 2000;
-        let (starts, mut random, mut size) = (self.starts().len(), Random::new(0, 0), (0.0, 0.0));
+        let starts = self.starts().len();
+        let mut random = Random::new(0, 0);
+        let mut size = (0.0, 0.0);
         for group in self.groups.iter().flat_map(|group| [group; PROBES]) {
             let start = random.below(starts) as u32;
             let (nodes, tours) =

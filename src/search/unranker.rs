@@ -60,7 +60,8 @@ impl Unranker for SearchUnranker<'_> {
             let rank = rank.iter().rev().fold(0, |rank, &limb| rank << 32 | u128::from(limb));
             let (before, prefix) =
                 &self.subtrees[self.subtrees.partition_point(|entry| entry.0 <= rank) - 1];
-            let (mut rank, mut path) = (rank - before, prefix.clone());
+            let mut rank = rank - before;
+            let mut path = prefix.clone();
             while path.len() < self.steps {
                 let mut moves = self.plan.search().moves(&path).into_iter().peekable();
                 while let Some(vertex) = moves.next() {

@@ -3,6 +3,12 @@
 //! On a long board, pruning lets through mistakes whose subtrees are vast and have no tour. Only a
 //! subtree that is proved to have none is left out, so the list is the same.
 
+use std::sync::Arc;
+
+use crate::memory::{Account, Claim};
+
+/// A state that a look ahead has seen, in a set that is being doubled.
+const BYTES_PER_STATE: usize = 64;
 /// Work is counted in positions entered. A subtree that is handed out counts as many as this.
 const WORK_PER_SUBTREE: u64 = 64;
 /// The work between two looks doubles from the first of these to the second while nothing is wrong.
@@ -21,7 +27,7 @@ pub(crate) trait Lookahead: Sync {
 
 pub(super) struct Watch<'a> {
     lookahead: &'a dyn Lookahead,
-    most_states: usize,
+    for_states: Claim,
     work: u64,
     gap: u64,
     next_look: u64,
@@ -35,10 +41,10 @@ pub(super) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(lookahead: &'a dyn Lookahead, most_states: usize) -> Self {
+    pub fn new(lookahead: &'a dyn Lookahead, memory: &Arc<Account>) -> Self {
         Self {
             lookahead,
-            most_states,
+            for_states: memory.grant(BYTES_PER_STATE << 21, 4),
             work: 0,
             gap: SHORTEST_GAP,
             next_look: SHORTEST_GAP,
@@ -64,12 +70,13 @@ impl<'a> Watch<'a> {
     /// The length of the shortest prefix of `path` that is found to have no tour.
     pub fn look(&mut self, path: &[u32], ends: &[u32]) -> Option<usize> {
         let lasting_len = self.entered_at.partition_point(|&at| at + self.gap / 2 <= self.work);
-        let states =
-            (FEWEST_STATES << (self.idle_looks / LOOKS_PER_DOUBLING).min(20)).min(self.most_states);
+        let states = (FEWEST_STATES << (self.idle_looks / LOOKS_PER_DOUBLING).min(20))
+            .min(self.for_states.bytes() / BYTES_PER_STATE);
         let mut dead_len = lasting_len + 1;
         // The first round uses no states, and is quick. The mistake is often where it says.
         for states in [0, states] {
-            let (mut open_len, mut leap) = (self.sound_len, 1);
+            let mut open_len = self.sound_len;
+            let mut leap = 1;
             while open_len + 1 < dead_len {
                 let len = dead_len.saturating_sub(leap).max((open_len + dead_len) / 2);
                 leap *= 8;

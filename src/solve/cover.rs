@@ -71,7 +71,8 @@ impl<'a> Cover<'a> {
     pub fn augment(&mut self, root: u32, random: &mut Random) -> bool {
         self.searches += 1;
         self.trail[root as usize] = (self.searches, VACANT);
-        let (mut queue, twist) = (VecDeque::from([root]), random.below(1 << 16));
+        let mut queue = VecDeque::from([root]);
+        let twist = random.below(1 << 16);
         while let Some(vertex) = queue.pop_front() {
             self.effort += 1;
             let neighbours = self.graph.neighbours(vertex);

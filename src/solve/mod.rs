@@ -9,15 +9,17 @@ mod finds;
 mod patch;
 mod pieces;
 mod puzzle;
+mod sat;
 mod symmetric;
 
 use finds::{Finds, Status};
 
 use crate::error::{Error, Result, invalid};
 use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning, SignatureGraph};
+use crate::memory;
 use crate::problem::Problem;
 use crate::query::Query;
-use crate::run::{Job, Run, memory_advice};
+use crate::run::{Job, Run};
 
 /// Budgets of patching, in steps over the board, and of backtracking, in nodes.
 const BRIEF_PATCHING: usize = 30_000;
@@ -79,9 +81,10 @@ impl<'a> Solver<'a> {
 
     fn find(self, run: &Run, wanted: usize) -> Result<Vec<Vec<u32>>> {
         if self.order == Some(Order::Wirth) && !self.query.board.is_flat() {
-            invalid!("--order wirth goes round the compass, which only a flat board has");
+            invalid!("`order=wirth` goes round the compass, which only a flat board has");
         }
-        let (job, mut finds) = (Job::new(run)?, Finds::new(self.query, wanted));
+        let job = Job::new(run)?;
+        let mut finds = Finds::new(self.query, wanted);
         let mut queries = vec![self.query.directed()];
         if !self.query.is_pinned() {
             let first_square = self.query.board.squares().next().expect("a board has squares");
@@ -134,9 +137,8 @@ fn try_methods(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status
         if problem.has_scattered_pins() {
             return Ok(Status::Open);
         }
-        let mut model = Model::around_clues(problem);
         // A tour's images are tours too, and may be the second one.
-        model.ends.iter_mut().for_each(|ends| ends.symmetries.truncate(1));
+        let model = Model::around_clues(problem).without_symmetries();
         let is_cycle = model.ends.is_none();
         descend(job, problem, model, is_cycle, most_signatures, finds)
     };
@@ -185,7 +187,8 @@ fn descend(
         if plan.guess(&tuning).signatures > most_signatures {
             return Ok(Status::Open);
         }
-        SignatureGraph::new(job, plan)?
+        let ample = plan.ample_memory();
+        SignatureGraph::new(job, plan, ample)?
             .descend(|path| finds.offer_both_ways(problem, path, is_cycle))?;
         Ok(Status::Settled)
     });
@@ -200,7 +203,7 @@ fn descend(
 /// cap is refused. One that has all of the machine's memory says so, and goes on.
 fn do_without(job: &Job, method: &str, bytes: f64) -> Result<Status> {
     let shortage =
-        format!("there is too little memory for {method}, which needs {}", memory_advice(bytes));
+        format!("there is too little memory for {method}, which needs {}", memory::advice(bytes));
     if job.is_capped() {
         return Err(Error::OutOfReach(shortage));
     }

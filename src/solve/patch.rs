@@ -9,8 +9,8 @@ use super::cover::{Cover, END, VACANT};
 use super::finds::{Finds, Status};
 use super::pieces::Pieces;
 use crate::error::Result;
-use crate::problem::{Graph, Problem};
-use crate::query::Closure;
+use crate::problem::{Fold, FoldShape, Graph, Problem};
+use crate::query::{Closure, is_symmetric};
 use crate::random::Random;
 use crate::run::Job;
 
@@ -18,6 +18,7 @@ use crate::run::Job;
 const SHAKES: usize = 40;
 /// However large the board, it gets this many tries.
 const FEWEST_TRIES: u64 = 3;
+const TRIES_ON_A_FOLD: u64 = 40;
 
 /// Tries until it has looked at about `budget` vertices. Each `round` makes other tries.
 pub(super) fn search(
@@ -41,7 +42,8 @@ pub(super) fn search(
     let mut ends: Vec<u32> = problem.start().into_iter().chain(problem.end()).collect();
     let is_cycle = is_turned || (problem.closure == Closure::Closed && ends.len() < 2);
     ends.retain(|_| !is_cycle);
-    let (mut graph, mut effort) = (problem.usable_moves(), 0);
+    let mut graph = problem.usable_moves();
+    let mut effort = 0;
     if !problem.required.is_empty() {
         graph = Cow::Owned(graph.subdivided(&problem.required));
     }
@@ -49,14 +51,16 @@ pub(super) fn search(
         if effort > budget && attempt >= FEWEST_TRIES {
             break;
         }
-        let mut patcher = Patcher {
-            job,
-            cover: Cover::new(&graph),
-            random: Random::new(round, attempt),
-            free_ends: if is_cycle { 0 } else { 2 - ends.len() },
-        };
-        ends.iter().for_each(|&end| patcher.cover.replace(end, VACANT, END));
-        patcher.lay_paths(problem, ends.first().copied(), round + attempt > 0)?;
+        let position =
+            |vertex: u32| problem.embedding.position(vertex.min(problem.len() as u32 - 1));
+        let mut patcher =
+            Patcher::new(job, &graph, Random::new(round, attempt), (!is_cycle).then_some(&ends));
+        patcher.lay_paths(
+            problem.embedding.extent(),
+            position,
+            ends.first().copied(),
+            round + attempt > 0,
+        )?;
         let real = |path: Vec<u32>| {
             Vec::from_iter(path.into_iter().filter(|&vertex| (vertex as usize) < problem.len()))
         };
@@ -70,6 +74,86 @@ pub(super) fn search(
     Ok(Status::Open)
 }
 
+/// Builds a tour of a fold, and unfolds it. About half of those of a turned cycle fall apart.
+pub(super) fn search_fold(
+    job: &Job,
+    problem: &Problem,
+    fold: &Fold,
+    finds: &mut Finds,
+) -> Result<Status> {
+    job.begin("building a tour");
+    let graph = fold.graph.without_repeats();
+    let position = |vertex: u32| problem.embedding.position(fold.representatives[vertex as usize]);
+    let pinned =
+        problem.start().filter(|_| fold.shape == FoldShape::MirroredPath).and_then(|start| {
+            graph
+                .vertices()
+                .find(|&vertex| <[u32; 2]>::from(fold.with_image(vertex)).contains(&start))
+        });
+    for attempt in 0..TRIES_ON_A_FOLD {
+        let mut random = Random::new(0, attempt);
+        // A vertex on a mirror must be an end. A path's other end is free, unless it is pinned.
+        let mut place = |ways: &Vec<u8>| {
+            let places =
+                Vec::from_iter(graph.vertices().filter(|&vertex| ways[vertex as usize] > 0));
+            let due = Vec::from_iter(
+                places.iter().copied().filter(|&vertex| fold.on_mirror[vertex as usize]),
+            );
+            let places = if due.is_empty() { places } else { due };
+            places[random.below(places.len())]
+        };
+        let ends = fold.ends.as_ref().map(|[first, last]| match fold.shape {
+            FoldShape::MirroredPath => Vec::from_iter(pinned.into_iter().chain([place(last)])),
+            _ => vec![place(first), place(last)],
+        });
+        if ends.as_ref().is_some_and(|ends| ends.len() == 2 && ends[0] == ends[1]) {
+            continue;
+        }
+        let mut patcher = Patcher::new(job, &graph, random, ends.as_ref());
+        patcher.lay_paths(
+            problem.embedding.extent(),
+            position,
+            ends.as_ref().map(|ends| ends[0]),
+            attempt > 0,
+        )?;
+        if let Some(path) = patcher.patch()?
+            && let Some(mut tour) = unfolded(
+                problem,
+                fold,
+                &path,
+                ends.as_ref().map_or(&[], |ends| &ends[usize::from(pinned.is_some())..]),
+            )
+            && finds
+                .offer_both_ways(problem, &mut tour, problem.closure == Closure::Closed)
+                .is_break()
+        {
+            return Ok(Status::Settled);
+        }
+    }
+    Ok(Status::Open)
+}
+
+/// The images of a tour of a fold, if they make one tour. At its `ends` it crosses a mirror.
+fn unfolded(problem: &Problem, fold: &Fold, path: &[u32], ends: &[u32]) -> Option<Vec<u32>> {
+    let closing = fold.ends.is_none().then(|| [path[path.len() - 1], path[0]]);
+    let steps = path.array_windows().copied().chain(closing);
+    let moves = steps.flat_map(|[a, b]| {
+        fold.unfolded(a, fold.graph.neighbours(a).partition_point(|&other| other < b))
+    });
+    let mut cover = Cover::new(&problem.graph);
+    for (a, b) in moves.chain(ends.iter().flat_map(|&end| fold.crossings(&problem.graph, end))) {
+        if !cover.has(a, b) && cover.has(a, VACANT) && cover.has(b, VACANT) {
+            cover.join(a, b);
+        }
+    }
+    let start = problem.graph.vertices().find(|&vertex| cover.has(vertex, VACANT));
+    let tour = Vec::from_iter(cover.walk(start.unwrap_or(0)));
+    let has_symmetry =
+        |image: &Vec<u32>| is_symmetric(&tour, problem.closure == Closure::Closed, image);
+    (tour.len() == problem.len() && problem.wanted_symmetries.iter().flatten().any(has_symmetry))
+        .then_some(tour)
+}
+
 struct Patcher<'a> {
     job: &'a Job<'a>,
     cover: Cover<'a>,
@@ -78,16 +162,29 @@ struct Patcher<'a> {
     free_ends: usize,
 }
 
-impl Patcher<'_> {
+impl<'a> Patcher<'a> {
+    /// For a cycle, or for a path that has these of its two `ends` fixed.
+    fn new(job: &'a Job, graph: &'a Graph, random: Random, ends: Option<&Vec<u32>>) -> Self {
+        let mut cover = Cover::new(graph);
+        ends.into_iter().flatten().for_each(|&end| cover.replace(end, VACANT, END));
+        Self { job, cover, random, free_ends: ends.map_or(0, |ends| 2 - ends.len()) }
+    }
+
     /// Goes to the square with the fewest ways on, and of those the furthest from the centre.
     /// Where that gets stuck, a new path begins.
-    fn lay_paths(&mut self, problem: &Problem, start: Option<u32>, is_varied: bool) -> Result<()> {
-        let (graph, (rows, columns)) = (self.cover.graph, problem.embedding.extent());
+    fn lay_paths(
+        &mut self,
+        (rows, columns): (usize, usize),
+        position: impl Fn(u32) -> (usize, usize),
+        start: Option<u32>,
+        is_varied: bool,
+    ) -> Result<()> {
+        let graph = self.cover.graph;
         let mut side =
             |length: usize| if is_varied { self.random.below(2 * length) } else { length - 1 };
         let centre = (side(rows), side(columns));
         let remoteness = |vertex: u32| {
-            let (row, column) = problem.embedding.position(vertex.min(problem.len() as u32 - 1));
+            let (row, column) = position(vertex);
             (2 * row).abs_diff(centre.0).pow(2) + (2 * column).abs_diff(centre.1).pow(2)
         };
         let mut exits: Vec<Option<u32>> =

@@ -12,7 +12,8 @@ pub(super) struct Pieces {
 impl Pieces {
     pub fn new(cover: &Cover) -> Self {
         let graph = cover.graph;
-        let (mut label, mut count) = (vec![VACANT; graph.len()], 0);
+        let mut label = vec![VACANT; graph.len()];
+        let mut count = 0;
         let ends = graph.vertices().filter(|&vertex| cover.linked(vertex).count() < 2);
         for start in ends.chain(graph.vertices()) {
             if label[start as usize] == VACANT {

@@ -3,9 +3,10 @@
 //! There is a variable for each square and step that distance from the clues allows, and one for
 //! each directed move. The second kind adds nothing in logic, but makes for far better learning.
 
-use batsat::{Callbacks, Lit, Solver, SolverInterface, SolverOpts, lbool};
+use batsat::Lit;
 
 use super::finds::{Finds, Status};
+use super::sat::Formula;
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::query::Closure;
@@ -17,41 +18,29 @@ const MOST_SQUARES: usize = 40_000;
 const BYTES_PER_MOVE: u64 = 250;
 /// A larger formula is not tried, however much memory there is.
 const MOST_BYTES: u64 = 20 << 30;
-/// Up to this many literals, excluding each pair is better than a chain of helpers.
-const MOST_PAIRWISE: usize = 8;
-
-struct Stopper<'a>(&'a Job<'a>);
-
-impl Callbacks for Stopper<'_> {
-    fn stop(&self) -> bool {
-        self.0.check().is_err()
-    }
-}
 
 /// The vertices that a step may be on, in ascending order, each with the literal that says it is.
 type StepLiterals = Vec<(u32, Lit)>;
 
-struct Formula<'a> {
-    solver: Solver<Stopper<'a>>,
-    clause: Vec<Lit>,
-}
-
 pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
     job.begin("solving the puzzle");
-    let mut formula =
-        Formula { solver: Solver::new(SolverOpts::default(), Stopper(job)), clause: Vec::new() };
-    let Some(windows) = formula.windows(job, problem)? else { return Ok(Status::Open) };
+    let formula = bytes_of_formula(job, problem)?.map(|bytes| Formula::new(job, bytes));
+    let Some(mut formula) = formula.transpose()?.flatten() else { return Ok(Status::Open) };
+    let window = |vertices: Vec<u32>| {
+        vertices.into_iter().map(|vertex| (vertex, formula.variable())).collect()
+    };
+    let windows: Vec<StepLiterals> = problem.windows().map(window).collect();
     formula.place_each_once(job, &windows)?;
     formula.link_steps(job, problem, &windows)?;
     formula.close_or_open(problem, &windows);
     formula.make_required_moves(problem, &windows);
     loop {
-        let outcome = formula.solver.solve_limited(&[]);
-        job.check()?;
-        if outcome != lbool::TRUE {
-            return Ok(if outcome == lbool::FALSE { Status::Settled } else { Status::Open });
+        match formula.solve()? {
+            Some(true) => {}
+            Some(false) => return Ok(Status::Settled),
+            None => return Ok(Status::Open),
         }
-        let holds = |&(_, literal): &(u32, Lit)| formula.solver.value_lit(literal) == lbool::TRUE;
+        let holds = |&(_, literal): &(u32, Lit)| formula.holds(literal);
         let (path, literals): (Vec<u32>, Vec<Lit>) =
             windows.iter().flatten().copied().filter(holds).unzip();
         if finds.offer(problem, &path).is_break() {
@@ -65,55 +54,21 @@ fn literal_of(window: &StepLiterals, vertex: u32) -> Option<Lit> {
     window.binary_search_by_key(&vertex, |entry| entry.0).ok().map(|index| window[index].1)
 }
 
-impl Formula<'_> {
-    fn variable(&mut self) -> Lit {
-        Lit::new(self.solver.new_var_default(), true)
-    }
-
-    fn add(&mut self, literals: impl IntoIterator<Item = Lit>) {
-        self.clause.clear();
-        self.clause.extend(literals);
-        self.solver.add_clause_reuse(&mut self.clause);
-    }
-
-    fn exactly_one(&mut self, literals: &[Lit]) {
-        self.add(literals.iter().copied());
-        let mut group = Vec::new();
-        for &literal in literals {
-            if group.len() == MOST_PAIRWISE {
-                let any = self.variable();
-                group.drain(..).for_each(|member: Lit| self.add([!member, any]));
-                group.push(any);
-            }
-            group.iter().for_each(|&member| self.add([!member, !literal]));
-            group.push(literal);
-        }
-    }
-
-    /// The window of each step, unless the formula would be too large.
-    fn windows(&mut self, job: &Job, problem: &Problem) -> Result<Option<Vec<StepLiterals>>> {
-        if problem.len() > MOST_SQUARES {
+/// `None` if it would be too large on any machine.
+fn bytes_of_formula(job: &Job, problem: &Problem) -> Result<Option<usize>> {
+    let mut bytes = 0;
+    for vertices in problem.windows() {
+        job.check()?;
+        bytes += BYTES_PER_MOVE
+            * vertices.iter().map(|&vertex| problem.graph.degree(vertex) as u64).sum::<u64>();
+        if bytes > MOST_BYTES || problem.len() > MOST_SQUARES {
             return Ok(None);
         }
-        let mut bytes = 0;
-        for vertices in problem.windows() {
-            job.check()?;
-            bytes += BYTES_PER_MOVE
-                * vertices.iter().map(|&vertex| problem.graph.degree(vertex) as u64).sum::<u64>();
-            if bytes > MOST_BYTES {
-                return Ok(None);
-            }
-        }
-        if bytes > job.memory() as u64 {
-            return super::do_without(job, "the SAT solver", bytes as f64).map(|_| None);
-        }
-        let window = |vertices: Vec<u32>| {
-            vertices.into_iter().map(|vertex| (vertex, self.variable())).collect()
-        };
-        let windows = problem.windows().map(window).collect();
-        Ok(Some(windows))
     }
+    Ok(bytes.try_into().ok())
+}
 
+impl Formula<'_> {
     fn place_each_once(&mut self, job: &Job, windows: &[StepLiterals]) -> Result<()> {
         let mut steps_at = vec![Vec::new(); windows.len()];
         for window in windows {
@@ -125,7 +80,8 @@ impl Formula<'_> {
     }
 
     fn link_steps(&mut self, job: &Job, problem: &Problem, windows: &[StepLiterals]) -> Result<()> {
-        let (graph, last) = (&problem.graph, windows.len() - 1);
+        let graph = &problem.graph;
+        let last = windows.len() - 1;
         let mut ways_in: Vec<Vec<Lit>> =
             graph.vertices().map(|to| Vec::from_iter(literal_of(&windows[0], to))).collect();
         for from in graph.vertices() {
@@ -169,7 +125,8 @@ impl Formula<'_> {
     }
 
     fn make_required_moves(&mut self, problem: &Problem, windows: &[StepLiterals]) {
-        let (len, wraps) = (windows.len(), problem.closure == Closure::Closed);
+        let len = windows.len();
+        let wraps = problem.closure == Closure::Closed;
         for (&(a, b), depth) in
             problem.required.iter().flat_map(|edge| (0..len).map(move |depth| (edge, depth)))
         {

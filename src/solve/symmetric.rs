@@ -14,6 +14,8 @@ use crate::search::{SymmetricTours, SymmetricWalk};
 const BRIEF: u64 = 4;
 const LONG: u64 = 1 << 14;
 const RESTARTS: u64 = 400;
+/// On a larger board, search seldom gets through.
+const MOST_SEARCHED_FIRST: usize = 120 * 120;
 
 pub(super) fn search(
     job: &Job,
@@ -27,7 +29,7 @@ pub(super) fn search(
             return super::backtrack::search(job, problem, Order::Lexicographic, u64::MAX, finds);
         }
         Some(_) => invalid!(
-            "--order wirth does not go with --symmetry: use lexicographic, or leave the order out"
+            "`order=wirth` does not go with `symmetry`: use lexicographic, or leave the order out"
         ),
         None => {}
     }
@@ -72,31 +74,39 @@ pub(super) fn search(
         }
         Ok(Status::Settled)
     };
-    let on_folds = |most_signatures, finds: &mut Finds| {
+    let on_folds = |method: &dyn Fn(Fold, &mut Finds) -> Result<Status>, finds: &mut Finds| {
         let Some(folds) =
             groups.iter().map(|group| Fold::all(problem, group)).collect::<Option<Vec<_>>>()
         else {
             return Ok(Status::Open);
         };
-        let mut status = Status::Settled;
+        let mut are_settled = true;
         for fold in folds.into_iter().flatten() {
-            let is_cycle = problem.closure == Closure::Closed;
-            if descend(
-                job,
-                problem,
-                Model::folded(problem, fold),
-                is_cycle,
-                most_signatures,
-                finds,
-            )? == Status::Open
-            {
-                status = Status::Open;
-            }
+            are_settled &= method(fold, finds)? == Status::Settled;
             if finds.has_enough() {
                 return Ok(Status::Settled);
             }
         }
-        Ok(status)
+        Ok(if are_settled { Status::Settled } else { Status::Open })
+    };
+    let descend = |most_signatures, finds: &mut Finds| {
+        let is_cycle = problem.closure == Closure::Closed;
+        on_folds(
+            &|fold, finds| {
+                descend(
+                    job,
+                    problem,
+                    Model::folded(problem, fold),
+                    is_cycle,
+                    most_signatures,
+                    finds,
+                )
+            },
+            finds,
+        )
+    };
+    let patch = |finds: &mut Finds| {
+        on_folds(&|fold, finds| super::patch::search_fold(job, problem, &fold, finds), finds)
     };
     let restarts = |rounds: std::ops::Range<u64>, finds: &mut Finds| {
         let pauses = BRIEF + problem.len() as u64 / 4096;
@@ -106,10 +116,12 @@ pub(super) fn search(
             .unwrap_or(Ok(Status::Open))
     };
     let methods: [&Method; _] = [
+        &|finds| if problem.len() > MOST_SEARCHED_FIRST { patch(finds) } else { Ok(Status::Open) },
         &|finds| restarts(0..8, finds),
-        &|finds| on_folds(FEW_SIGNATURES, finds),
+        &|finds| descend(FEW_SIGNATURES, finds),
         &|finds| restarts(8..RESTARTS, finds),
-        &|finds| on_folds(MANY_SIGNATURES, finds),
+        &|finds| descend(MANY_SIGNATURES, finds),
+        &patch,
         &|finds| walk(None, LONG, finds),
     ];
     super::until_settled(&methods, finds)

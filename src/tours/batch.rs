@@ -21,13 +21,13 @@ pub(super) struct Batch {
 
 /// The workers' side.
 #[derive(Clone, Copy)]
-pub(super) struct Packing<'a> {
+pub(super) struct Packer<'a> {
     problem: &'a Problem,
     keeps_tours: bool,
     new_encoder: &'a (dyn Fn() -> Encoder<'a> + Sync),
 }
 
-impl<'a> Packing<'a> {
+impl<'a> Packer<'a> {
     /// One thread's function that encodes tours of vertices, empties their buffer and sends them.
     pub fn sender(self) -> impl FnMut(&mut Vec<u32>, Vec<u32>, &Outbox<Batch>) -> Result<()> + 'a {
         let mut encode = (self.new_encoder)();
@@ -49,7 +49,7 @@ impl<'a> Packing<'a> {
 /// The caller's side.
 pub(super) struct Delivery<'a> {
     pub bookmark: Bookmark,
-    pub packing: Packing<'a>,
+    pub packer: Packer<'a>,
     /// The number of rows at which the job is done, even if more would come.
     pub limit: u64,
     job: &'a Job<'a>,
@@ -67,9 +67,9 @@ impl<'a> Delivery<'a> {
         new_encoder: &'a (dyn Fn() -> Encoder<'a> + Sync),
         take: &'a mut Take<'a>,
     ) -> Self {
-        let (packing, limit) =
-            (Packing { problem, keeps_tours, new_encoder }, bookmark.limit.unwrap_or(u64::MAX));
-        Self { bookmark, packing, limit, job, encode: new_encoder(), take, is_refused: false }
+        let packer = Packer { problem, keeps_tours, new_encoder };
+        let limit = bookmark.limit.unwrap_or(u64::MAX);
+        Self { bookmark, packer, limit, job, encode: new_encoder(), take, is_refused: false }
     }
 
     pub fn is_at_limit(&self) -> bool {
@@ -78,8 +78,8 @@ impl<'a> Delivery<'a> {
 
     /// Hands over a batch, whose tours may have been thinned out since it was encoded.
     pub fn hand_over(&mut self, mut batch: Batch) -> ControlFlow<()> {
-        if self.packing.keeps_tours {
-            let steps = self.packing.problem.len();
+        if self.packer.keeps_tours {
+            let steps = self.packer.problem.len();
             let rows = ((batch.tours.len() / steps) as u64).min(self.limit - self.bookmark.rows);
             if rows < batch.rows {
                 batch.tours.truncate(rows as usize * steps);
@@ -88,7 +88,7 @@ impl<'a> Delivery<'a> {
             }
         }
         if let Some(hash) = &mut self.bookmark.rows_hash {
-            batch.tours.chunks_exact(self.packing.problem.len()).for_each(|tour| hash.add(tour));
+            batch.tours.chunks_exact(self.packer.problem.len()).for_each(|tour| hash.add(tour));
         }
         self.bookmark.rows += batch.rows;
         self.job.report_tours(self.bookmark.rows as f64);

@@ -11,9 +11,6 @@ use crate::run::{Shard, ShardResult, Tile};
 use crate::sample;
 use crate::search::TourRange;
 
-/// The latest. Tours that the first release could also select are still stored as version 1.
-const VERSION: u32 = 2;
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Sampling {
     pub size: u64,
@@ -139,21 +136,18 @@ impl ShardResult for Bookmark {
         self.shard
     }
 
-    fn mismatch(&self, other: &Self) -> Option<String> {
-        if let Some((own, its)) = self.method().zip(other.method()).filter(|(own, its)| own != its)
-        {
-            let (first, second) = (self.shard, other.shard);
-            return Some(format!(
-                "shard {first} was drawn by method {own}, and shard {second} by method {its}: give both one --method"
-            ));
+    fn difference(&self, other: &Self) -> Option<String> {
+        match self.method().zip(other.method()) {
+            Some((own, its)) if own != its => {
+                Some(format!("were drawn by methods {own} and {its}: give both one `method`"))
+            }
+            _ => (self.job() != other.job())
+                .then(|| format!("are of different jobs: {self}, and {other}")),
         }
-        if self.job() != other.job() {
-            return Some(format!("these shards are of different jobs: {self}, and {other}"));
-        }
-        let (first, second) = (self.shard, other.shard);
-        (first.count() == second.count() && self.cut != other.cut).then(|| {
-            format!("shards {first} and {second} were cut differently: run them with one version")
-        })
+    }
+
+    fn cut(&self) -> impl PartialEq {
+        self.cut
     }
 
     fn tiles(&self) -> Vec<Tile> {
@@ -164,14 +158,11 @@ impl ShardResult for Bookmark {
         self.complete
     }
 
-    fn check_version(&self) -> Result<()> {
-        if !(1..=VERSION).contains(&self.version) {
-            invalid!(
-                "these tours were stored in format {}, which needs a newer ktour",
-                self.version
-            );
-        }
-        Ok(())
+    /// Tours that the first release could also select are still stored as version 1.
+    const LATEST: u32 = 2;
+
+    fn version(&self) -> u32 {
+        self.version
     }
 }
 

@@ -13,8 +13,8 @@ pub(super) struct DeadEnds<'a> {
 
 impl<'a> DeadEnds<'a> {
     pub fn new(problem: &'a Problem) -> Self {
-        let ((rows, columns), mut sweep) =
-            (problem.embedding.extent(), Vec::from_iter(problem.graph.vertices()));
+        let (rows, columns) = problem.embedding.extent();
+        let mut sweep = Vec::from_iter(problem.graph.vertices());
         if columns > rows {
             sweep.sort_by_key(|&vertex| problem.embedding.position(vertex).1);
         }
@@ -83,7 +83,8 @@ mod tests {
             [("3x10", "knight"), ("4x7", "knight"), ("5x5", "knight"), ("4x6", "wazir")]
         {
             let query = Query::new(board.parse().unwrap()).with_piece(piece.parse().unwrap());
-            let (problem, mut random) = (Problem::new(&query).unwrap(), Random::new(1, 0));
+            let problem = Problem::new(&query).unwrap();
+            let mut random = Random::new(1, 0);
             let tours = Tours::all(&query).to_vec(&Run::new()).unwrap();
             let mut below = |len: usize| (random.fraction() * len as f64) as usize;
             for _ in 0..400 {
@@ -96,7 +97,8 @@ mod tests {
                 let is_wanted = |tour: &Vec<u32>| {
                     tour.starts_with(&prefix) && ends.contains(&tour[tour.len() - 1])
                 };
-                let (truth, dead_ends) = (tours.iter().any(is_wanted), DeadEnds::new(&problem));
+                let truth = tours.iter().any(is_wanted);
+                let dead_ends = DeadEnds::new(&problem);
                 assert_eq!(
                     dead_ends.has_tour(&prefix, &ends, 1 << 20),
                     Some(truth),

@@ -8,14 +8,15 @@ use super::bookmark::Sampling;
 use crate::count::Counter;
 use crate::error::{Error, Result, invalid};
 use crate::fingerprint;
+use crate::memory::{self, Claim};
 use crate::problem::Problem;
 use crate::query::Query;
-use crate::run::{Job, Outbox, Shard, memory_advice};
-use crate::sample::{self, RejectionSampler};
+use crate::run::{Job, Outbox, Shard};
+use crate::sample::{self, RejectionSampler, SamplePlan};
 
 /// A fingerprint, in a set that may be under half full.
 pub(super) const BYTES_PER_UNIQUE_ROW: f64 = 40.0;
-/// The sampler's guess at the number of tours is never out by this factor.
+/// The sampler's guess at the number of tours is seldom out by this factor.
 const MARGIN: f64 = 16.0;
 const STEPS_PER_PART: usize = 1 << 17;
 
@@ -26,7 +27,8 @@ pub(super) fn deliver(
     delivery: &mut Delivery,
 ) -> Result<()> {
     let share = delivery.bookmark.shard.share(sampling.size);
-    let (size, done) = (share.end - share.start, delivery.bookmark.rows);
+    let size = share.end - share.start;
+    let done = delivery.bookmark.rows;
     delivery.limit = delivery.limit.min(size);
     let method = sample::known_method(problem, sampling.method);
     // Even a shard without rows must agree with the others on the method.
@@ -36,51 +38,51 @@ pub(super) fn deliver(
         return Ok(());
     }
     let query = &delivery.bookmark.query.clone();
-    sample::with_sampler(job, query, problem, method, |sampler| {
+    SamplePlan::new(job, query, problem, method)?.with_sampler(job, |sampler| {
         delivery.bookmark.sample = Some(Sampling { method: sampler.method, ..sampling });
         if is_idle {
             return Ok(());
         }
         // Repeats can only be told from all the earlier rows, so a unique sample is drawn anew.
         let draws = if sampling.unique { 0..u64::MAX } else { share.start + done..share.end };
-        let mut seen =
-            sampling.unique.then(|| room_for_unique(job, query, sampler, size)).transpose()?;
-        job.forecast((size - done) as f64 * sampler.seconds_per_row, Some(size as f64));
-        job.begin("sampling");
+        let mut seen = sampling.unique.then(|| Seen::new(job, query, sampler, size)).transpose()?;
+        job.forecast(
+            job.wall_seconds((size - done) as f64 * sampler.seconds_per_row),
+            Some(size as f64),
+        );
+        let set_up = job.begin_anew("sampling");
+        let mut shortage = Ok(());
 
         let sharers = if sampler.takes_all_threads() { 1 } else { job.threads() as u64 };
         let per_unit = sampler.rows_per_unit(job).min(size.div_ceil(sharers).max(16));
         let firsts = draws.clone().step_by(per_unit as usize);
         let units = firsts.map(|first| first..draws.end.min(first.saturating_add(per_unit)));
-        let packing = delivery.packing;
+        let packer = delivery.packer;
         let mut take = |mut batch: Batch| {
             if let Some(seen) = &mut seen {
-                let is_new = |tour: &&[u32]| {
-                    (seen.len() as u64) < size
-                        && seen.insert(fingerprint::of_tour(tour))
-                        && seen.len() as u64 > done
-                };
+                let is_new = |tour: &&[u32]| seen.is_new(tour) && seen.tours.len() as u64 > done;
                 batch.tours =
                     Vec::from_iter(batch.tours.chunks_exact(problem.len()).filter(is_new)).concat();
+                shortage = seen.check_if_stalled(job, query);
             }
-            job.report(delivery.bookmark.rows as f64 / size as f64);
-            delivery.hand_over(batch)
+            job.report(set_up + (1.0 - set_up) * delivery.bookmark.rows as f64 / size as f64);
+            if shortage.is_ok() { delivery.hand_over(batch) } else { ControlFlow::Break(()) }
         };
         if !sampler.takes_all_threads() {
             let new_worker = || {
-                let mut send = packing.sender();
+                let mut send = packer.sender();
                 move |rows: Range<u64>, outbox: &Outbox<_>| {
                     send(&mut sampler.draw(job, sampling.seed, rows)?, Vec::new(), outbox)
                 }
             };
-            return job.in_order(units.map(Ok), new_worker, take);
+            return job.in_order(units.map(Ok), new_worker, take).and(shortage);
         }
         // The workers have only to encode each batch.
         for rows in units {
-            let (tours, mut flow) =
-                (sampler.draw(job, sampling.seed, rows)?, ControlFlow::Continue(()));
+            let tours = sampler.draw(job, sampling.seed, rows)?;
+            let mut flow = ControlFlow::Continue(());
             let new_worker = || {
-                let mut send = packing.sender();
+                let mut send = packer.sender();
                 move |tours: &[u32], outbox: &Outbox<_>| {
                     send(&mut tours.to_vec(), Vec::new(), outbox)
                 }
@@ -94,29 +96,66 @@ pub(super) fn deliver(
                 break;
             }
         }
-        Ok(())
+        shortage
     })
 }
 
-/// An empty set for `size` rows, if there are so many tours and there is the memory.
-fn room_for_unique(
-    job: &Job,
-    query: &Query,
-    sampler: &RejectionSampler,
+/// The rows so far of a sample without repeats.
+struct Seen {
+    tours: HashSet<u128>,
     size: u64,
-) -> Result<HashSet<u128>> {
-    let bytes = size as f64 * BYTES_PER_UNIQUE_ROW;
-    let fits = bytes <= job.memory() as f64 / 2.0;
-    let may_be_too_few = sampler.population() < MARGIN * size as f64;
-    if may_be_too_few && (fits || sampler.population() < 1e8) {
-        let count = Counter::new(query).count(&job.run().unwatched())?;
-        if count.to_u128().is_some_and(|count| count < size.into()) {
-            invalid!("--unique asks for {size} rows, but there are only {count} {query}");
+    repeats: u64,
+    /// Whether a count has shown that there are enough tours.
+    is_sure: bool,
+    _claim: Claim,
+}
+
+impl Seen {
+    /// For `size` rows, if there are so many tours and there is the memory.
+    fn new(job: &Job, query: &Query, sampler: &RejectionSampler, size: u64) -> Result<Self> {
+        let bytes = size as f64 * BYTES_PER_UNIQUE_ROW;
+        let claim = job.memory.claim(bytes as usize);
+        let is_sure = sampler.population() < MARGIN * size as f64
+            && (claim.is_some() || sampler.population() < 1e8);
+        if is_sure {
+            check_has_enough(job, query, size)?;
         }
+        let claim = claim.ok_or_else(|| Error::OutOfReach(lacks_room(job, size)))?;
+        Ok(Self {
+            tours: HashSet::with_capacity(size as usize),
+            size,
+            repeats: 0,
+            is_sure,
+            _claim: claim,
+        })
     }
-    if !fits {
-        let needed = memory_advice(2.0 * bytes);
-        return Err(Error::OutOfReach(format!("--unique needs {needed} for {size} rows")));
+
+    fn is_new(&mut self, tour: &[u32]) -> bool {
+        let has_room = (self.tours.len() as u64) < self.size;
+        let is_new = has_room && self.tours.insert(fingerprint::of_tour(tour));
+        self.repeats += u64::from(has_room && !is_new);
+        is_new
     }
-    Ok(HashSet::with_capacity(size as usize))
+
+    /// The sampler can only guess at the number of tours. If they are too few, repeats soon abound.
+    fn check_if_stalled(&mut self, job: &Job, query: &Query) -> Result<()> {
+        if self.is_sure || self.repeats <= self.tours.len() as u64 / 4 {
+            return Ok(());
+        }
+        self.is_sure = true;
+        check_has_enough(job, query, self.size)
+    }
+}
+
+fn check_has_enough(job: &Job, query: &Query, size: u64) -> Result<()> {
+    let count = Counter::new(query).count(&job.inner_run())?;
+    if count < size {
+        invalid!("`unique` asks for {size} rows, but there are only {count} {query}");
+    }
+    Ok(())
+}
+
+pub(super) fn lacks_room(job: &Job, size: u64) -> String {
+    let bytes = size as f64 * BYTES_PER_UNIQUE_ROW + job.memory.claimed() as f64;
+    format!("`unique` needs {} for {size} rows", memory::advice(1.5 * bytes))
 }

@@ -35,7 +35,9 @@ impl Producer {
 
 impl TourIter {
     pub(super) fn new(tours: Tours, run: &Run) -> Self {
-        let (steps, run, (sender, batches)) = (tours.steps(), run.child(), sync_channel(1));
+        let steps = tours.steps();
+        let run = run.child();
+        let (sender, batches) = sync_channel(1);
         let own_run = run.clone();
         let thread = std::thread::spawn(move || {
             tours.visit_batches(&own_run, |batch| match sender.send(batch.to_vec()) {

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use super::Bookmark;
 use super::batch::Delivery;
 use super::dead_ends::DeadEnds;
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::query::{Equivalence, Numbering};
-use crate::run::{Job, Shard};
+use crate::run::{Estimate, Job, Shard};
 use crate::search::{Purpose, SearchPlan, Sink, TourRange};
 
 /// Large enough to compress well, and small enough to stay in a core's cache.
@@ -15,35 +16,68 @@ const STEPS_PER_BATCH: usize = 1 << 14;
 /// Where tours are rare, they are not held back for longer than this.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
+/// An estimate shows this, and the list runs it.
+pub(super) struct ListPlan {
+    pub search: SearchPlan,
+    /// The shard's part of the tree, and what is left of that.
+    whole: TourRange,
+    range: TourRange,
+    limit: f64,
+}
+
+impl ListPlan {
+    pub fn new(job: &Job, problem: &Problem, bookmark: &Bookmark) -> Result<Self> {
+        let mut search = SearchPlan::new(problem, Purpose::List)?;
+        let whole = search.refine(bookmark.shard);
+        search.use_images(job, problem);
+        let range = bookmark.remainder.clone().unwrap_or_else(|| whole.clone());
+        Ok(Self {
+            search,
+            whole,
+            range,
+            limit: bookmark.limit.map_or(f64::INFINITY, |limit| limit as f64),
+        })
+    }
+
+    /// For a tree with so many `tours` in all.
+    pub fn estimate(&self, job: &Job, tours: f64) -> Estimate {
+        let share = self.search.estimate.share_of(&self.range).min(self.limit / tours.max(1.0));
+        let bytes = self.search.images.as_ref().map_or(0.0, |images| images.bytes);
+        let seconds = job.wall_seconds(self.search.listing_seconds(share));
+        Estimate { rows: Some((tours * share).round()), ..Estimate::new("search", seconds, bytes) }
+    }
+}
+
 pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> Result<()> {
     if problem.obstacle().is_some() || delivery.is_at_limit() {
         return Ok(());
     }
-    let mut plan = SearchPlan::new(problem, Purpose::List)?;
-    let whole = plan.refine(delivery.bookmark.shard);
-    plan.use_images(job, problem);
+    let planned = ListPlan::new(job, problem, &delivery.bookmark)?;
+    let ListPlan { search: plan, whole, range, .. } = &planned;
     if delivery.bookmark.remainder.is_none() {
         delivery.bookmark.cut = plan.estimate.fingerprint(delivery.bookmark.shard) as u32;
         delivery.bookmark.range = (delivery.bookmark.shard != Shard::WHOLE).then(|| whole.clone());
+        delivery.bookmark.remainder = Some(range.clone());
     }
-    let range = delivery.bookmark.remainder.get_or_insert_with(|| whole.clone()).clone();
-    let (share, tours) = (plan.estimate.share_of(&range), plan.tours().max(1.0));
-    let share = delivery.bookmark.limit.map_or(share, |limit| share.min(limit as f64 / tours));
+    let tours = plan.tours().max(1.0);
     // If no probe met a tour, nothing says how soon the first few will come.
     if delivery.bookmark.limit.is_none() || plan.tours() > 0.0 {
-        job.forecast(plan.listing_seconds(share), Some(tours * share));
+        let estimate = planned.estimate(job, tours);
+        job.forecast(estimate.seconds, estimate.rows);
     }
     job.begin("listing");
 
     let numbering = has_other_forms(problem).then(|| Numbering::new(delivery.bookmark.query()));
-    let (packing, numbering, plan) = (delivery.packing, numbering.as_ref(), &plan);
-    let mut gauge = plan.estimate.gauge(&whole);
+    let packer = delivery.packer;
+    let numbering = numbering.as_ref();
+    let mut gauge = plan.estimate.gauge(whole);
     let dead_ends = DeadEnds::new(problem);
     job.in_order(
         plan.watched_units(job, range.clone(), &dead_ends),
         || {
-            let (mut lister, mut send, mut tours) =
-                (plan.lister(job, None), packing.sender(), Vec::new());
+            let mut lister = plan.lister(job, None);
+            let mut send = packer.sender();
+            let mut tours = Vec::new();
             move |prefixes: Vec<Vec<u32>>, outbox| {
                 let mut collector = Collector {
                     job,

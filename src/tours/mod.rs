@@ -66,7 +66,9 @@ impl Tours {
 
     /// Draws again whenever a sample would repeat a tour. A list has no repeats in any case.
     pub fn unique(mut self) -> Self {
-        self.start.sample.iter_mut().for_each(|sampling| sampling.unique = true);
+        if let Some(sampling) = &mut self.start.sample {
+            sampling.unique = true;
+        }
         self
     }
 
@@ -74,7 +76,9 @@ impl Tours {
     /// method is chosen from the query, and is 2 only on long boards where 1 would be slow.
     pub fn method(mut self, method: u32) -> Result<Self> {
         sample::check_method(method)?;
-        self.start.sample.iter_mut().for_each(|sampling| sampling.method = method);
+        if let Some(sampling) = &mut self.start.sample {
+            sampling.method = method;
+        }
         Ok(self)
     }
 
@@ -195,13 +199,14 @@ impl Tours {
         let is_unique = sample.is_some_and(|sampling| sampling.unique);
         if shard != Shard::WHOLE && (limit.is_some() || is_unique) {
             invalid!(
-                "--limit and --unique do not go with --shard: a shard cannot see the rows of the others"
+                "`limit` and `unique` do not go with `shard`: a shard cannot see the rows of the others"
             );
         }
         if complete {
             return Ok(self.start);
         }
-        let (job, problem) = (Job::new(run)?, Problem::new(&self.start.query)?);
+        let job = Job::new(run)?;
+        let problem = Problem::new(&self.start.query)?;
         let new_encoder = || Box::new(new_encoder()) as Box<dyn FnMut(&[u32]) -> Vec<u8>>;
         let keeps_tours = wants_tours || sample.is_some() || limit.is_some();
         let mut delivery =

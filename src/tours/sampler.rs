@@ -7,10 +7,11 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::memory;
 use crate::problem::Problem;
 use crate::query::Query;
-use crate::run::{Job, Run, memory_advice};
-use crate::sample;
+use crate::run::{Job, Run};
+use crate::sample::{self, SamplePlan};
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -83,16 +84,14 @@ fn serve(
 ) -> Result<()> {
     let (job, problem) = (Job::new(run)?, Problem::new(query)?);
     let steps = problem.len();
-    sample::with_sampler(&job, query, &problem, method, |sampler| {
+    SamplePlan::new(&job, query, &problem, method)?.with_sampler(&job, |sampler| {
         let draw = |rows: Range<u64>, run: &Run| {
             let size = rows.end.saturating_sub(rows.start);
             let bytes = size as f64 * (steps * size_of::<u32>()) as f64;
-            if bytes > job.memory() as f64 {
-                return Err(Error::OutOfReach(format!(
-                    "{size} rows at once need {}",
-                    memory_advice(bytes)
-                )));
-            }
+            let Some(_claim) = job.memory.claim(bytes as usize) else {
+                let needed = memory::advice(bytes + job.memory.claimed() as f64);
+                return Err(Error::OutOfReach(format!("{size} rows at once need {needed}")));
+            };
             // Every thread gets as many units, of one size.
             let units = size.div_ceil(sampler.rows_per_unit(&job)).max(1).next_multiple_of(
                 if sampler.takes_all_threads() { 1 } else { job.threads() as u64 },

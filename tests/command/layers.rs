@@ -63,7 +63,13 @@ fn a_layer_saved_in_memory_carries_on_from_disk_and_back() {
             std::thread::sleep(Duration::from_millis(1));
         }
         child.kill().unwrap();
-        finish(child);
+        assert_eq!(finish(child).code, None, "it ended before it had saved step {steps}");
+        assert!(layer() >= Some(steps));
+        // A layer that was passed over would give the right count too.
+        let job =
+            "cp c.layer sound; truncate -s -1 c.layer; ktour count 7x8 --closed --checkpoint c";
+        shell.fails(job, 2, "damaged");
+        shell.ok("mv sound c.layer");
     }
     assert_eq!(shell.ok("ktour count 7x8 --closed --checkpoint c; ls -A s"), CLOSED_7X8);
 }

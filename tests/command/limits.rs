@@ -4,8 +4,8 @@ use crate::shell::Shell;
 
 /// The peak resident set of a command in MiB, from GNU time.
 #[cfg(target_os = "linux")]
-fn peak(shell: &Shell, job: &str) -> u64 {
-    shell.script(&format!("command time -q -o peak -f %M ktour {job} > /dev/null"));
+fn peak(shell: &Shell, job: &str, code: i32) -> u64 {
+    shell.fails(&format!("command time -q -o peak -f %M ktour {job} > /dev/null"), code, "");
     shell.text("peak").trim().parse::<u64>().unwrap() >> 10
 }
 
@@ -16,16 +16,19 @@ fn caps_hold_at_any_thread_count() {
     shell.ok("ktour list 5x7 -o t.csv; ktour sample 3x1000 -n 300 --seed 1 -o wide.parquet");
     shell.ok("head -c 30000000 < <(yes 1 | tr '\\n' ,) > long.csv");
     // The unoptimised binary alone is larger than the one that the manual speaks of.
-    let bare = peak(&shell, "count 1");
-    for (job, cap) in [
-        ("count 14 --piece wazir", 100),
-        ("count 7x8 --closed", 48),
-        ("list 6x7 --limit 3000000 --format parquet", 32),
-        ("merge t.csv --format csv.gz", 16),
-        ("verify 8 long.csv", 64),
-        ("verify 3x1000 wide.parquet", 64),
+    let bare = peak(&shell, "count 1", 0);
+    for (job, cap, code) in [
+        ("count 14 --piece wazir", 100, 0),
+        ("count 7x8 --closed", 48, 0),
+        ("count 7x8 --closed --by move", 64, 0),
+        ("count 8x10 --closed --symmetry half-turn", 32, 0),
+        ("count 6x1..30 --closed", 32, 0),
+        ("list 6x7 --limit 3000000 --format parquet", 32, 0),
+        ("merge t.csv --format csv.gz", 16, 0),
+        ("verify 8 long.csv", 64, 1),
+        ("verify 3x1000 wide.parquet", 64, 0),
     ] {
-        let used = peak(&shell, &format!("{job} -j 16 --memory {cap}MiB"));
+        let used = peak(&shell, &format!("{job} -j 16 --memory {cap}MiB"), code);
         assert!(used <= cap + bare, "{job}: {used} MiB");
     }
 }

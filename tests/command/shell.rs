@@ -6,6 +6,12 @@ use std::process::{Child, Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ktour");
 
+/// Another build can be tried in scripts, such as a release build for the slow counts.
+fn folder_of_binary() -> PathBuf {
+    let binary = std::env::var_os("KTOUR_BINARY").unwrap_or(BINARY.into());
+    Path::new(&binary).parent().unwrap().to_owned()
+}
+
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -85,10 +91,9 @@ impl Shell {
 
     /// Runs a bash script, in which `ktour` is the binary under test.
     pub fn script(&self, script: &str) -> Outcome {
-        let folder = Path::new(BINARY).parent().unwrap().display();
         let mut bash = Command::new("bash");
-        bash.args(["-o", "pipefail", "-c", script])
-            .env("PATH", format!("{folder}:{}", env!("PATH")));
+        bash.args(["-e", "-o", "pipefail", "-c", script])
+            .env("PATH", format!("{}:{}", folder_of_binary().display(), env!("PATH")));
         finish(
             bash.current_dir(&self.0)
                 .stdin(Stdio::null())

@@ -117,7 +117,7 @@ fn tables_agree_with_the_reference_and_sum_to_their_total() {
 }
 
 #[test]
-fn a_table_is_the_same_whether_its_entries_share_a_sweep_or_not() {
+fn a_table_from_one_sweep_is_the_same_when_searched_capped_or_resumed() {
     let board = |size: &str| Query::new(size.parse().unwrap());
     let with_holes = Query::new(Board::new(5, 7).unwrap().with_holes([3, 16]).unwrap());
     let king = board("4x5").with_piece("king".parse().unwrap());
@@ -125,25 +125,31 @@ fn a_table_is_the_same_whether_its_entries_share_a_sweep_or_not() {
         (board("6x7").with_closure(Closure::Closed), By::Move),
         (board("6x6").with_closure(Closure::Open), By::Move),
         (board("5x7"), By::Start),
-        (board("3x40"), By::Start),
+        (board("3x12"), By::Start),
         (board("5x6").with_closure(Closure::Closed).with_any_start().unwrap(), By::Ends),
         (with_holes, By::Ends),
         (king.clone().with_required(0, 6).unwrap(), By::Ends),
         (king.with_start(13).unwrap(), By::Next),
     ] {
         let shared = || Counter::new(&query).engine(Engine::Frontier).by(by);
-        // A table that is saved as it goes is counted entry by entry.
-        let separate = || shared().on_save(|_| {});
+        let searched = || Counter::new(&query).engine(Engine::Search).by(by);
         let entries = |counter: Counter, run: &Run| {
             let table = counter.count(run).unwrap();
             Vec::from_iter(table.entries().map(|(key, count)| (key.to_vec(), count.to_string())))
         };
-        let expected = entries(separate(), &Run::new());
+        let expected = entries(searched(), &Run::new());
         for memory in [4 << 20, 1 << 30] {
             assert_eq!(entries(shared(), &Run::new().memory(memory)), expected, "{query} by {by}");
         }
+        let saves = Mutex::new(Vec::new());
+        let saving = shared().on_save(|partial| saves.lock().unwrap().push(partial.clone()));
+        assert_eq!(entries(saving, &Run::new()), expected);
+        let saves = saves.into_inner().unwrap();
+        for partial in saves.iter().step_by(saves.len() / 3 + 1) {
+            assert_eq!(entries(shared().resume(partial.clone()), &Run::new()), expected);
+        }
         let seconds = |counter: Counter| counter.estimate(&Run::new()).unwrap().seconds();
-        assert!(seconds(shared()) < seconds(separate()), "{query} by {by} shares nothing");
+        assert!(seconds(shared().on_save(|_| {})) < 1.5 * seconds(shared()), "{query} by {by}");
     }
 }
 

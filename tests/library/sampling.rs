@@ -87,7 +87,7 @@ fn method_2_is_uniform() {
     let mut tried = 0;
     for (spec, tours) in SPECIMENS.iter().filter(|(_, tours)| !tours.is_empty()).step_by(3) {
         match by_method_2(&spec.query(), 200 + 10 * tours.len()) {
-            Err(Error::Invalid(reason)) => assert!(reason.contains("--method 1"), "{reason}"),
+            Err(Error::Invalid(reason)) => assert!(reason.contains("`method=1`"), "{reason}"),
             rows => {
                 assert!(is_uniform(tours, &rows.unwrap()), "{spec:?}");
                 tried += 1;

@@ -44,7 +44,7 @@ fn write_manual(command: clap::Command, text: &mut Vec<u8>) -> Result<()> {
         .get_subcommands()
         .map(|subcommand| (subcommand.get_name().to_uppercase(), subcommand));
     for (title, command) in [("DESCRIPTION".to_owned(), &command)].into_iter().chain(commands) {
-        let help = command.clone().term_width(72).render_help().to_string();
+        let help = command.clone().term_width(72).render_long_help().to_string();
         let lines = help
             .lines()
             .map(|line| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-")));

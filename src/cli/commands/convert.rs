@@ -50,10 +50,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (path, run) = (self.output.as_deref(), self.resources.start(console));
+        let path = self.output.as_deref();
+        let run = self.resources.start(console);
         paths::check([&*self.board, &*self.file], &[Written::File(path)])?;
         let format = TourFormat::choose(self.format, path)?;
-        let (query, output) = (self.selection.query(&self.board, console)?, paths::output(path)?);
+        let query = self.selection.query(&self.board, console)?;
+        let output = paths::output(path)?;
         let watcher = console.beside(&output);
         let writer = TourWriter::new(
             output,
@@ -62,7 +64,7 @@ impl Args {
             NotationChoice::choose(self.notation, query.board(), format),
             &run,
         )?;
-        let mut reader = self.reading.open(&self.file, &query, false)?;
+        let mut reader = self.reading.open(&self.file, &query, false, &run)?;
         let written = watcher.read(&run, &mut reader, |reader| self.copy(reader, writer, &run))?;
         console.note(format_args!("wrote {}", counted(written, "tour")));
         Ok(())

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use ktour::{
     Board, By, Checkpoint, Counter, Engine, Error, Partial, Query, Run, Shard, SharedSweep,
 };
@@ -12,8 +12,8 @@ use ktour::{
 use crate::cli::console::{Console, counted, seconds};
 use crate::cli::count_report::{CountFormat, CountReport};
 use crate::cli::estimate_report;
-use crate::cli::options::ranges::{self, Named};
-use crate::cli::options::{LongRun, Resources, Selection};
+use crate::cli::options::ranges::{Boards, Named};
+use crate::cli::options::{LongRun, Resources, Selection, choice};
 use crate::cli::paths::{self, Written};
 use crate::cli::table::TableFormat;
 
@@ -29,20 +29,10 @@ Examples:
   ktour count puzzle.txt --piece king     the solutions of a Hidato
   ktour count 8 --shard 3/16 --checkpoint 3.ckpt -o 3.json";
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum EngineChoice {
-    Auto,
-    Search,
-    Frontier,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum TableChoice {
-    Start,
-    Ends,
-    Move,
-    Next,
-}
+const ENGINES: &[(&str, Option<Engine>)] =
+    &[("auto", None), ("search", Some(Engine::Search)), ("frontier", Some(Engine::Frontier))];
+const TABLES: &[(&str, By)] =
+    &[("start", By::Start), ("ends", By::Ends), ("move", By::Move), ("next", By::Next)];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -51,11 +41,11 @@ pub struct Args {
     #[arg(value_name = "BOARD", required = true)]
     boards: Vec<PathBuf>,
     /// How to count: search visits tours, frontier does not, and auto takes the faster
-    #[arg(long, value_enum, default_value = "auto")]
-    engine: EngineChoice,
+    #[arg(long, value_parser = choice(ENGINES), default_value = "auto", hide_short_help = true)]
+    engine: std::option::Option<Engine>,
     /// A table: the tours from each square, between each two, with each move, or with each next square
-    #[arg(long, value_enum)]
-    by: Option<TableChoice>,
+    #[arg(long, value_parser = choice(TABLES))]
+    by: Option<By>,
     /// csv and json add the board, piece, selection, engine, threads and seconds. bfile is for ranges, and svg for tables
     #[arg(long, value_enum)]
     format: Option<CountFormat>,
@@ -75,78 +65,63 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (output, LongRun { shard, checkpoint, .. }) = (self.output.as_deref(), &self.long_run);
-        let writes = [Written::File(output), Written::Checkpoint(checkpoint.as_deref())];
+        let path = self.output.as_deref();
+        let writes =
+            [Written::File(path), Written::Checkpoint(self.long_run.checkpoint.as_deref())];
         paths::check(self.boards.iter().map(PathBuf::as_path), &writes)?;
-        let boards = self
-            .boards
-            .iter()
-            .map(|argument| ranges::expanded(argument))
-            .collect::<Result<Vec<_>>>()?;
-        let format = CountFormat::choose(self.format, output, self.by())?;
-        self.check_format(format, &boards)?;
+        let ranges: Vec<Boards> =
+            self.boards.iter().map(|argument| Boards::of(argument)).collect::<Result<_>>()?;
+        let total = ranges.iter().map(Boards::len).sum();
+        let format = CountFormat::choose(self.format, path, self.by)?;
+        self.check_format(format, &ranges, total)?;
+        let run = self.start(console);
 
-        let (notes, advice) = (console.clone(), self.long_run.advice());
-        let quicker = if matches!(self.engine, EngineChoice::Search) {
-            ". Without --engine search it may be much quicker"
-        } else {
-            ""
-        };
-        let run = self.resources.start(console).on_forecast(move |forecast| {
-            notes.note(format_args!(
-                "this count will take roughly {forecast}{quicker}{}",
-                advice(forecast)
-            ));
-        });
         // Bad input is refused before any work. The inner boards of a range are made when they are needed.
-        let mut jobs = Vec::new();
-        for range in &boards {
-            for (index, named) in range.iter().enumerate() {
-                let is_outer = index == 0 || index + 1 == range.len();
-                jobs.push((
-                    named,
-                    is_outer.then(|| self.selection.query(&named.argument, console)).transpose()?,
-                ));
+        let query =
+            |boards: &Boards, index| self.selection.query(&boards.get(index).argument, console);
+        let mut lasts = Vec::new();
+        for boards in &ranges {
+            if boards.len() > 1 {
+                query(boards, 0)?;
             }
+            lasts.push(query(boards, boards.len() - 1)?);
         }
-        let total = jobs.len();
-        let jobs = jobs.into_iter().map(|(named, query)| {
-            Ok((named, query.map_or_else(|| self.selection.query(&named.argument, console), Ok)?))
+        let jobs = ranges.iter().zip(lasts).flat_map(|(boards, last)| {
+            let queries = (0..boards.len() - 1).map(|index| query(boards, index)).chain([Ok(last)]);
+            queries.enumerate().map(|(index, query)| Ok((boards.get(index), query?)))
         });
         if self.estimate {
             return self.write_estimates(jobs, format, &run, console);
         }
 
-        let (mut checkpoint, has_older_file) =
-            (self.long_run.open_checkpoint()?, output.is_some_and(Path::is_file));
-        let (mut report, mut sweep) =
-            (CountReport::new(paths::output(output)?, format, total), None);
+        let mut checkpoint = self.long_run.open_checkpoint()?;
+        let has_older_file = path.is_some_and(Path::is_file);
+        let mut report = CountReport::new(paths::output(path)?, format, total);
+        let mut sweep = None;
+        let mut quiet_zero = None;
         for (finished, job) in jobs.enumerate() {
-            let (named, query): (&Named, Query) = job?;
-            let (began, threads) = (Instant::now(), run.usable_threads());
-            let counter = sweep_for(named, &mut sweep)?
-                .into_iter()
-                .fold(self.counter(&query), Counter::sharing);
+            let (named, query) = job?;
+            let began = Instant::now();
+            let counter = self.counter(&query, &named, &mut sweep)?;
             let partial = match console
                 .watch(&run, || self.count(counter, &run, checkpoint.as_mut(), console))
             {
-                Ok(partial) => partial,
-                Err(error) => {
-                    // A time limit is a stop that the user planned. After any other, an older file is worth more.
+                // A time limit is a stop that the user planned. After any other, an older file is worth more.
+                Err(error)
                     if finished > 0
-                        && output.is_some()
-                        && (error == Error::TimeLimit || !has_older_file)
-                    {
-                        report.output.commit()?;
-                        console.note(format_args!(
-                            "the output has the first {finished} of {total} counts"
-                        ));
-                    }
-                    bail!(error);
+                        && path.is_some()
+                        && (error == Error::TimeLimit || !has_older_file) =>
+                {
+                    report.output.commit()?;
+                    console.note(format_args!(
+                        "the output has the first {finished} of {total} counts"
+                    ));
+                    return Err(error.into());
                 }
+                outcome => outcome?,
             };
             let time = began.elapsed();
-            if let Some(shard) = shard {
+            if let Some(shard) = self.long_run.shard {
                 partial.write_to(report.output)?;
                 console.note(format_args!(
                     "partial result: shard {shard} of the {query}, in {}. Add the shards up with `ktour merge`",
@@ -155,27 +130,47 @@ impl Args {
                 return Ok(());
             }
             let count = Partial::merge(&[partial])?;
-            report.add(named, &query, &count, threads, time)?;
+            let threads = run.usable_threads();
+            report.add(&named, &query, &count, threads, time)?;
             // A line for each board of a long range would bury the counts.
-            if named.longest.is_none() || time.as_secs() > 0 {
-                console.note(match count.obstacle() {
-                    Some(reason) => format!("no {query}: {reason}"),
-                    None => format!(
-                        "counted the {query} in {} ({} engine, {})",
-                        seconds(time),
-                        count.engine(),
-                        counted(threads, "thread")
-                    ),
-                });
+            let is_quiet = named.longest.is_some() && time.as_secs() == 0;
+            match count.obstacle().map(|reason| format!("no {query}: {reason}")) {
+                Some(note) if is_quiet => quiet_zero = Some(note),
+                Some(note) => console.note(note),
+                None if is_quiet => {}
+                None => console.note(format_args!(
+                    "counted the {query} in {} ({} engine, {})",
+                    seconds(time),
+                    count.engine(),
+                    counted(threads, "thread")
+                )),
             }
+        }
+        if let Some(note) = quiet_zero {
+            console.note(format_args!("the last 0 that was plain without counting: {note}"));
         }
         Ok(report.output.commit()?)
     }
 
-    fn check_format(&self, format: CountFormat, boards: &[Vec<Named>]) -> Result<()> {
-        let is_one = boards.iter().flatten().count() == 1;
-        ensure!(is_one || self.long_run.shard.is_none(), "--shard takes one board at a time");
-        ensure!(is_one || format != CountFormat::Svg, "a heat map shows one board at a time");
+    fn start(&self, console: &Console) -> Run {
+        let notes = console.clone();
+        let advice = self.long_run.advice();
+        let quicker = if self.engine == Some(Engine::Search) {
+            ". Without --engine search it may be much quicker"
+        } else {
+            ""
+        };
+        self.resources.start(console).on_forecast(move |forecast| {
+            notes.note(format_args!(
+                "this count will take roughly {forecast}{quicker}{}",
+                advice(forecast)
+            ));
+        })
+    }
+
+    fn check_format(&self, format: CountFormat, ranges: &[Boards], total: usize) -> Result<()> {
+        ensure!(total == 1 || self.long_run.shard.is_none(), "--shard takes one board at a time");
+        ensure!(total == 1 || format != CountFormat::Svg, "a heat map shows one board at a time");
         ensure!(
             self.long_run.shard.is_none()
                 || self.estimate
@@ -184,28 +179,30 @@ impl Args {
         );
         ensure!(
             format != CountFormat::Bfile
-                || boards.iter().flatten().all(|named| named.number.is_some()),
-            "--format bfile is for a range in which one number varies, such as 5x1..200 or 1..8"
+                || matches!(ranges, [range] if range.get(0).number.is_some()),
+            "--format bfile is for a range in which one number varies, such as 5x1..200 or 1..8, and for only one"
         );
         Ok(())
     }
 
-    fn by(&self) -> Option<By> {
-        self.by.map(|choice| match choice {
-            TableChoice::Start => By::Start,
-            TableChoice::Ends => By::Ends,
-            TableChoice::Move => By::Move,
-            TableChoice::Next => By::Next,
-        })
-    }
-
-    fn counter<'a>(&self, query: &'a Query) -> Counter<'a> {
-        let counter = self.by().into_iter().fold(Counter::new(query), Counter::by);
-        match self.engine {
-            EngineChoice::Auto => counter,
-            EngineChoice::Search => counter.engine(Engine::Search),
-            EngineChoice::Frontier => counter.engine(Engine::Frontier),
+    /// `sweep` is the one that the boards of a width share. That of any earlier width is dropped.
+    fn counter<'a>(
+        &self,
+        query: &'a Query,
+        named: &Named,
+        sweep: &'a mut Option<((usize, usize), SharedSweep)>,
+    ) -> Result<Counter<'a>> {
+        sweep.take_if(|(size, _)| Some(*size) != named.longest);
+        let mut counter = Counter::new(query);
+        if let Some(size @ (rows, columns)) = named.longest {
+            let longest = Board::new(rows, columns)?;
+            counter = counter
+                .sharing(&mut sweep.get_or_insert_with(|| (size, SharedSweep::up_to(&longest))).1);
         }
+        if let Some(by) = self.by {
+            counter = counter.by(by);
+        }
+        Ok(if let Some(engine) = self.engine { counter.engine(engine) } else { counter })
     }
 
     fn count(
@@ -221,9 +218,9 @@ impl Args {
         outcome.inspect_err(|error| LongRun::tell_if_stopped(checkpoint, error, console))
     }
 
-    fn write_estimates<'a>(
+    fn write_estimates(
         &self,
-        jobs: impl Iterator<Item = Result<(&'a Named, Query)>>,
+        jobs: impl Iterator<Item = Result<(Named, Query)>>,
         format: CountFormat,
         run: &Run,
         console: &Console,
@@ -234,15 +231,16 @@ impl Args {
             _ => TableFormat::Text,
         };
         let mut output = paths::output(None)?;
+        let mut sweep = None;
         for (index, job) in jobs.enumerate() {
-            let query = job?.1;
-            let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
-            let mut counter = self.counter(&query);
-            // A table that is saved as it goes is counted in another way.
-            if self.long_run.checkpoint.is_some() {
-                counter = counter.on_save(|_| {});
-            }
-            let estimate = console.watch(run, || counter.estimate_shard(shard, run))?;
+            let (named, query) = job?;
+            let counter = self.counter(&query, &named, &mut sweep)?;
+            // A count that is saved keeps to its engine, however little memory there is.
+            let counter =
+                if self.long_run.checkpoint.is_some() { counter.on_save(|_| {}) } else { counter };
+            let estimate = console.watch(run, || {
+                counter.estimate_shard(self.long_run.shard.unwrap_or(Shard::WHOLE), run)
+            })?;
             output.write_all(&estimate_report::written(
                 &query,
                 &estimate,
@@ -253,18 +251,4 @@ impl Args {
         }
         Ok(output.commit()?)
     }
-}
-
-/// The sweep that this board shares with the others of its width. It replaces that of any earlier width.
-fn sweep_for<'a>(
-    named: &Named,
-    current: &'a mut Option<((usize, usize), SharedSweep)>,
-) -> Result<Option<&'a mut SharedSweep>> {
-    if current.as_ref().map(|(size, _)| *size) != named.longest {
-        let sweep = |size @ (rows, columns)| {
-            Board::new(rows, columns).map(|board| (size, SharedSweep::up_to(&board)))
-        };
-        *current = named.longest.map(sweep).transpose()?;
-    }
-    Ok(current.as_mut().map(|(_, sweep)| sweep))
 }

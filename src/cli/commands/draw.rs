@@ -55,17 +55,19 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (path, inputs) = (self.output.as_deref(), [&*self.board, &*self.file]);
+        let path = self.output.as_deref();
+        let inputs = [&*self.board, &*self.file];
         let run = self.resources.start(console);
         paths::check(inputs, &[Written::File(path)])?;
-        paths::check_is_for_svg(path.filter(|_| self.format.is_none()))?;
+        paths::check_extension(path.filter(|_| self.format.is_none()), &["svg"])?;
         let query = self.selection.query(&self.board, console)?;
         ensure!(
             query.board().is_drawable(),
             "only flat and wrapped boards can be drawn, and not boxes or graphs"
         );
-        let (output, mut picture) = (paths::output(path)?, Picture::new(&query));
-        let mut reader = self.reading.open(&self.file, &query, self.allow_faults)?;
+        let output = paths::output(path)?;
+        let mut picture = Picture::new(&query);
+        let mut reader = self.reading.open(&self.file, &query, self.allow_faults, &run)?;
         let drawn = console
             .read(&run, &mut reader, |reader| self.fill(&mut picture, reader, &run, console))?;
         ensure!(

@@ -48,7 +48,7 @@ pub struct SampleArgs {
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
     /// The sampling method, 1 or 2, which with the seed fixes the rows [default: 1, but 2 on long boards where 1 is slow]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     method: Option<u32>,
     /// Write no row twice
     #[arg(long, conflicts_with = "shard")]
@@ -113,7 +113,7 @@ struct Common {
 impl ListArgs {
     pub fn run(self, console: &Console) -> Result<()> {
         self.common.run(console, |query, _| {
-            Ok(self.limit.into_iter().fold(Tours::all(query), Tours::limit))
+            Ok(self.limit.map_or_else(|| Tours::all(query), |limit| Tours::all(query).limit(limit)))
         })
     }
 }
@@ -133,10 +133,8 @@ impl SampleArgs {
                     seed.into()
                 }
             };
-            let tours = self
-                .method
-                .into_iter()
-                .try_fold(Tours::sample(query, self.size, seed), Tours::method)?;
+            let tours = Tours::sample(query, self.size, seed);
+            let tours = if let Some(method) = self.method { tours.method(method)? } else { tours };
             Ok(if self.unique { tours.unique() } else { tours })
         })
     }
@@ -149,8 +147,9 @@ impl Common {
         console: &Console,
         tours_of: impl FnOnce(&Query, Option<u64>) -> Result<Tours>,
     ) -> Result<()> {
-        let (began, path, run) =
-            (Instant::now(), self.output.as_deref(), self.resources.start(console));
+        let began = Instant::now();
+        let path = self.output.as_deref();
+        let run = self.resources.start(console);
         paths::check(
             [&*self.board],
             &[Written::Tours(path), Written::Checkpoint(self.long_run.checkpoint.as_deref())],
@@ -166,13 +165,11 @@ impl Common {
             // The seed makes no difference to the cost.
             let tours = tours_of(&query, Some(0))?.shard(shard);
             let estimate = console.watch(&run, || tours.estimate(&run))?;
+            let notation = NotationChoice::choose(self.notation, query.board(), Format::Csv);
             let report = estimate_report::written(
                 &query,
                 &estimate,
-                row_bytes(
-                    query.board(),
-                    NotationChoice::choose(self.notation, query.board(), Format::Csv),
-                ),
+                row_bytes(query.board(), notation),
                 format,
                 true,
             )?;
@@ -187,7 +184,8 @@ impl Common {
         };
         let format = TourFormat::choose(asked, path)?;
         let notation = NotationChoice::choose(self.notation, query.board(), format);
-        let (notes, board) = (console.clone(), query.board().clone());
+        let notes = console.clone();
+        let board = query.board().clone();
         let advice = self.long_run.advice();
         let run = run.on_forecast(move |forecast| {
             notes.note(forecast_note(forecast, row_bytes(&board, notation)) + advice(forecast))
@@ -204,11 +202,17 @@ impl Common {
                 console.watch(&run, || checkpoint.write_tours(tours, path, format, notation, &run));
             outcome.inspect_err(|error| LongRun::tell_if_stopped(&checkpoint, error, console))?
         } else {
-            let (tours, output) = (tours_of(&query, None)?.shard(shard), paths::output(path)?);
+            let tours = tours_of(&query, None)?.shard(shard);
+            let output = paths::output(path)?;
             let console = console.beside(&output);
             let writer = TourWriter::new(output, &query, format, notation, &run)?;
             console.watch(&run, || writer.write_all(tours))?
         };
+        if let Some(reason) =
+            (bookmark.rows() == 0).then(|| query.obstacle()).transpose()?.flatten()
+        {
+            console.note(format_args!("no {query}: {reason}"));
+        }
         console.note(format_args!(
             "wrote {} in {}: {bookmark}",
             counted(bookmark.rows(), "row"),

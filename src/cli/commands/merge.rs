@@ -49,7 +49,8 @@ impl Args {
             .filter(|&file| !companions.contains(file))
             .map(PathBuf::as_path)
             .collect();
-        let (reads, output) = (files.iter().copied(), self.output.as_deref());
+        let reads = files.iter().copied();
+        let output = self.output.as_deref();
         if files.iter().any(|file| TourShards::metadata_path(file).exists()) {
             paths::check(reads, &[Written::Tours(output)])?;
             self.merge_tours(&files, &run, console)
@@ -67,10 +68,12 @@ impl Args {
     }
 
     fn merge_counts(&self, files: &[&Path], run: &Run, console: &Console) -> Result<()> {
-        let (began, path) = (Instant::now(), self.output.as_deref());
+        let began = Instant::now();
+        let path = self.output.as_deref();
         let parts = files.iter().map(|file| Ok(Partial::read_from(paths::input(file)?)?));
         let parts: Vec<Partial> = parts.collect::<Result<_>>()?;
-        let (count, query) = (Partial::merge(&parts)?, parts[0].query());
+        let count = Partial::merge(&parts)?;
+        let query = parts[0].query();
         let format = CountFormat::choose(self.format("a count")?, path, count.by())?;
         let mut report = CountReport::new(paths::output(path)?, format, 1);
         report.add(
@@ -86,11 +89,13 @@ impl Args {
     }
 
     fn merge_tours(&self, files: &[&Path], run: &Run, console: &Console) -> Result<()> {
-        let (shards, path) = (TourShards::open(files)?, self.output.as_deref());
-        let (whole, format) = (shards.whole(), TourFormat::choose(self.format("tours")?, path)?);
+        let shards = TourShards::open(files)?;
+        let path = self.output.as_deref();
+        let whole = shards.whole();
+        let format = TourFormat::choose(self.format("tours")?, path)?;
         let inherited = if format.has_notations() { shards.notation() } else { Notation::Index };
-        let (output, notation) =
-            (paths::output(path)?, self.notation.map_or(inherited, Into::into));
+        let output = paths::output(path)?;
+        let notation = self.notation.map_or(inherited, Into::into);
         let watcher = console.beside(&output);
         let writer = TourWriter::new(output, whole.query(), format, notation, run)?;
         watcher.watch(run, || shards.merge(writer, run))?;

@@ -8,7 +8,7 @@ use ktour::{Closure, Format, Order, Output, Picture, Query, Run, Solver, TourWri
 
 use crate::cli::console::{Console, seconds};
 use crate::cli::exit::Refuted;
-use crate::cli::options::{BOARD_HELP, NotationChoice, Resources, Selection};
+use crate::cli::options::{BOARD_HELP, NotationChoice, Resources, Selection, choice};
 use crate::cli::paths::{self, Written, choose_format};
 
 const EXAMPLES: &str = "\
@@ -26,11 +26,8 @@ enum SolutionFormat {
     Svg,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum OrderChoice {
-    Wirth,
-    Lexicographic,
-}
+const ORDERS: &[(&str, Order)] =
+    &[("wirth", Order::Wirth), ("lexicographic", Order::Lexicographic)];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,8 +35,8 @@ pub struct Args {
     #[arg(help = BOARD_HELP)]
     board: PathBuf,
     /// Backtrack in a fixed order of moves, which can take for ever from 9x9 on
-    #[arg(long, value_enum)]
-    order: Option<OrderChoice>,
+    #[arg(long, value_parser = choice(ORDERS))]
+    order: Option<Order>,
     /// Also look for a second tour. If there is one, print both and exit 1
     #[arg(long)]
     check_unique: bool,
@@ -60,8 +57,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (began, path, run) =
-            (Instant::now(), self.output.as_deref(), self.resources.start(console));
+        let began = Instant::now();
+        let path = self.output.as_deref();
+        let run = self.resources.start(console);
         let format = choose_format(
             self.format,
             path,
@@ -74,11 +72,8 @@ impl Args {
         let query = self.selection.query(&self.board, console)?;
         paths::check([&*self.board], &[Written::File(path)])?;
         let output = paths::output(path)?;
-        let solver = match self.order {
-            None => Solver::new(&query),
-            Some(OrderChoice::Wirth) => Solver::new(&query).order(Order::Wirth),
-            Some(OrderChoice::Lexicographic) => Solver::new(&query).order(Order::Lexicographic),
-        };
+        let solver = Solver::new(&query);
+        let solver = self.order.map_or(solver, |order| solver.order(order));
         let (first, second) = console.watch(&run, || {
             if self.check_unique {
                 solver.solve_twice(&run)

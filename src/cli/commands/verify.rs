@@ -48,11 +48,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (run, inputs) = (self.resources.start(console), [&*self.board, &*self.file]);
+        let run = self.resources.start(console);
+        let inputs = [&*self.board, &*self.file];
         paths::check(inputs, &[Written::File(self.output.as_deref())])?;
         let query = self.selection.query(&self.board, console)?;
         let output = paths::output(self.output.as_deref())?;
-        let mut reader = self.reading.open(&self.file, &query, self.each)?;
+        let mut reader = self.reading.open(&self.file, &query, self.each, &run)?;
         let verifier = match (self.complete, self.allow_repeats) {
             (true, _) => Verifier::new().complete(),
             (_, true) => Verifier::new().allow_repeats(),

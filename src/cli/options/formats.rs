@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use ktour::{Board, Format, Notation};
 
-use crate::cli::paths::choose_format;
+use crate::cli::paths::check_extension;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum TourFormat {
@@ -21,14 +21,14 @@ pub enum TourFormat {
 
 impl TourFormat {
     pub fn choose(asked: Option<Self>, path: Option<&Path>) -> Result<Format> {
-        let known = [
-            ("csv", Self::Csv),
-            ("gz", Self::Gzip),
-            ("zst", Self::Zstd),
-            ("parquet", Self::Parquet),
-            ("npy", Self::Npy),
-        ];
-        Ok(match choose_format(asked, path, &known)? {
+        let Some(asked) = asked else {
+            return match path.and_then(Format::of_path) {
+                Some(format) => Ok(format),
+                None => check_extension(path, &["csv", "gz", "zst", "parquet", "npy"])
+                    .map(|()| Format::Csv),
+            };
+        };
+        Ok(match asked {
             Self::Csv => Format::Csv,
             Self::Gzip => Format::CsvGzip,
             Self::Zstd => Format::CsvZstd,

@@ -13,13 +13,13 @@ use crate::cli::{paths, stop};
 #[command(next_help_heading = "Long runs")]
 pub struct LongRun {
     /// Do part I of N, from 0. `ktour merge` joins the parts
-    #[arg(long, value_name = "I/N")]
+    #[arg(long, value_name = "I/N", hide_short_help = true)]
     pub shard: Option<Shard>,
     /// Save progress to this file, and carry on from it if it exists
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     pub checkpoint: Option<PathBuf>,
     /// The time between saves
-    #[arg(long, value_name = "T", default_value = "30s", requires = "checkpoint", value_parser = super::resources::duration)]
+    #[arg(long, value_name = "T", default_value = "30s", requires = "checkpoint", value_parser = super::resources::duration, hide_short_help = true)]
     checkpoint_interval: Duration,
 }
 

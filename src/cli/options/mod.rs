@@ -7,6 +7,7 @@ mod reading;
 mod resources;
 mod selection;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use formats::{NotationChoice, TourFormat};
 pub use long_run::LongRun;
 pub use reading::ReadingFlags;
@@ -16,3 +17,12 @@ pub use selection::Selection;
 pub const BOARD_HELP: &str =
     "A size, rows first (8, 5x6), a box (3x3x4), a board or graph file, or - for standard input";
 pub const TOURS_HELP: &str = "Tours as text in nearly any spelling, compressed or not, Parquet or .npy; or - for standard input";
+
+/// Parses the name of one of these values.
+pub fn choice<T: Copy + Send + Sync>(
+    values: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value_of =
+        |name: String| values.iter().find(|value| value.0 == name).expect("clap has checked it").1;
+    PossibleValuesParser::new(values.iter().map(|value| value.0)).map(value_of)
+}

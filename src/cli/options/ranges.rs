@@ -1,10 +1,12 @@
 //! Ranges of boards, such as `5x1..200` and `1..8`.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use ktour::Board;
+
+use crate::text::number;
 
 /// One board of a count, as if the user had named it.
 pub struct Named {
@@ -15,50 +17,73 @@ pub struct Named {
     pub longest: Option<(usize, usize)>,
 }
 
-fn side(text: &str) -> Option<RangeInclusive<usize>> {
-    let number = |digits: &str| {
-        (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
-            .then(|| digits.parse().unwrap_or(usize::MAX))
-    };
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    Some(number(first.trim())?..=number(last.trim())?)
+/// The boards that an argument stands for. Each is made only when it is needed.
+pub enum Boards {
+    One(PathBuf),
+    Squares(Range<usize>),
+    /// With whether the rows and the columns are written as ranges.
+    Rectangles(Range<usize>, Range<usize>, [bool; 2]),
 }
 
-/// The boards that an argument stands for. Anything but a range stands for itself.
-pub fn expanded(argument: &Path) -> Result<Vec<Named>> {
-    let text = argument.to_str().filter(|text| text.contains("..")).unwrap_or_default();
-    let (rows_text, columns_text) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    let Some((rows, columns)) = side(rows_text).zip(side(columns_text)) else {
-        return Ok(vec![Named { argument: argument.to_owned(), number: None, longest: None }]);
-    };
-    ensure!(
-        !rows.is_empty() && !columns.is_empty(),
-        "the range {text} is empty: give the smaller side first"
-    );
-    Board::new(*rows.start(), *columns.start()).and(Board::new(*rows.end(), *columns.end()))?;
-    let named = |rows, columns, number, longest| Named {
-        argument: format!("{rows}x{columns}").into(),
-        number,
-        longest,
-    };
-    let (last_row, last_column) = (*rows.end(), *columns.end());
-    Ok(match (rows_text.contains(".."), columns_text.contains("..")) {
-        _ if rows_text == text => rows.map(|side| named(side, side, Some(side), None)).collect(),
-        (true, false) => rows
-            .map(|rows| named(rows, last_column, Some(rows), Some((last_row, last_column))))
-            .collect(),
-        (varies_rows, _) => {
-            let sizes = rows.flat_map(|rows| columns.clone().map(move |columns| (rows, columns)));
-            sizes
-                .map(|(rows, columns)| {
-                    named(
-                        rows,
-                        columns,
-                        (!varies_rows).then_some(columns),
-                        Some((rows, last_column)),
-                    )
-                })
-                .collect()
+impl Boards {
+    pub fn of(argument: &Path) -> Result<Self> {
+        let side = |text: &str| {
+            let (first, last) = text.split_once("..").unwrap_or((text, text));
+            Some(number(first)?..number(last)?.saturating_add(1))
+        };
+        let text = argument.to_str().filter(|text| text.contains("..")).unwrap_or_default();
+        let sides = text.split_once(['x', 'X', '×']);
+        let (rows_text, columns_text) = sides.unwrap_or((text, text));
+        let Some((rows, columns)) = side(rows_text).zip(side(columns_text)) else {
+            return Ok(Self::One(argument.to_owned()));
+        };
+        Board::new(rows.start, columns.start).and(Board::new(rows.end - 1, columns.end - 1))?;
+        ensure!(
+            !rows.is_empty() && !columns.is_empty(),
+            "the range {text} is empty: give the smaller side first"
+        );
+        let vary = [rows_text, columns_text].map(|side| side.contains(".."));
+        Ok(if sides.is_some() {
+            Self::Rectangles(rows, columns, vary)
+        } else {
+            Self::Squares(rows)
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::One(_) => 1,
+            Self::Squares(sides) => sides.len(),
+            Self::Rectangles(rows, columns, _) => rows.len() * columns.len(),
         }
-    })
+    }
+
+    pub fn get(&self, index: usize) -> Named {
+        let named = |rows, columns, number, longest| Named {
+            argument: format!("{rows}x{columns}").into(),
+            number,
+            longest,
+        };
+        match self {
+            Self::One(argument) => {
+                Named { argument: argument.clone(), number: None, longest: None }
+            }
+            Self::Squares(sides) => {
+                named(sides.start + index, sides.start + index, Some(sides.start + index), None)
+            }
+            Self::Rectangles(rows, columns, vary) => {
+                let row = rows.start + index / columns.len();
+                let column = columns.start + index % columns.len();
+                match vary {
+                    [true, false] => named(row, column, Some(row), Some((rows.end - 1, column))),
+                    _ => named(
+                        row,
+                        column,
+                        (!vary[0]).then_some(column),
+                        Some((row, columns.end - 1)),
+                    ),
+                }
+            }
+        }
+    }
 }

@@ -3,26 +3,25 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ktour::{Layout, Query, ReadOptions, TourReader};
+use ktour::{Layout, Query, ReadOptions, Run, TourReader};
 
 use crate::cli::paths;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum LayoutChoice {
-    Names,
-    Indices,
-    Pairs,
-    Grid,
-}
+const LAYOUTS: &[(&str, Layout)] = &[
+    ("names", Layout::Names),
+    ("indices", Layout::Indices),
+    ("pairs", Layout::Pairs),
+    ("grid", Layout::Grid),
+];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
 pub struct ReadingFlags {
     /// What the file holds, where ktour cannot tell: squares in the order visited, or numbered grids
-    #[arg(long, value_enum)]
-    layout: Option<LayoutChoice>,
+    #[arg(long, value_parser = super::choice(LAYOUTS), hide_short_help = true)]
+    layout: Option<Layout>,
     /// Whether indices, rows and columns, or the steps of a grid count from 0 or from 1
-    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(..=1))]
+    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(..=1), hide_short_help = true)]
     base: Option<u8>,
 }
 
@@ -33,15 +32,11 @@ impl ReadingFlags {
         file: &Path,
         query: &'a Query,
         every_row: bool,
+        run: &Run,
     ) -> Result<TourReader<'a>> {
-        let layout = self.layout.map(|choice| match choice {
-            LayoutChoice::Names => Layout::Names,
-            LayoutChoice::Indices => Layout::Indices,
-            LayoutChoice::Pairs => Layout::Pairs,
-            LayoutChoice::Grid => Layout::Grid,
-        });
-        let options = layout.into_iter().fold(ReadOptions::new(), ReadOptions::layout);
-        let options = self.base.into_iter().fold(options, ReadOptions::base);
+        let options = ReadOptions::new().memory(run.usable_memory());
+        let options = self.layout.map_or(options, |layout| options.layout(layout));
+        let options = self.base.map_or(options, |base| options.base(base));
         let options = if every_row { options.every_row() } else { options };
         Ok(TourReader::with_options(paths::input(file)?, query, options)?)
     }

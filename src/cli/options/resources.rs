@@ -32,13 +32,13 @@ pub struct Resources {
     #[arg(short = 'j', long, value_name = "N")]
     threads: Option<Threads>,
     /// Cut the search tree D moves after the start square [default: chosen from the job]
-    #[arg(long, value_name = "D")]
+    #[arg(long, value_name = "D", hide_short_help = true)]
     split_depth: Option<usize>,
     /// A cap on memory, such as 4GiB [default: most of what is available]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<Cap>,
-    /// A folder where a count may keep the layers that do not fit in memory
-    #[arg(long, value_name = "DIR")]
+    /// A folder where a count or a sample may keep the layers that do not fit in memory
+    #[arg(long, value_name = "DIR", hide_short_help = true)]
     scratch: Option<PathBuf>,
     /// Give up after this long, such as 90s or 2h
     #[arg(long, value_name = "T", value_parser = duration)]

@@ -5,40 +5,21 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use ktour::{Board, BoardReader, Closure, Equivalence, Piece, Query, Symmetry, Wrap};
 
+use super::choice;
 use crate::cli::console::Console;
 use crate::cli::paths;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum SymmetryChoice {
-    HalfTurn,
-    QuarterTurn,
-    LeftRight,
-    TopBottom,
-    Diagonal,
-    Antidiagonal,
-    Any,
-}
-
-impl From<SymmetryChoice> for Symmetry {
-    fn from(choice: SymmetryChoice) -> Self {
-        match choice {
-            SymmetryChoice::HalfTurn => Self::HalfTurn,
-            SymmetryChoice::QuarterTurn => Self::QuarterTurn,
-            SymmetryChoice::LeftRight => Self::LeftRight,
-            SymmetryChoice::TopBottom => Self::TopBottom,
-            SymmetryChoice::Diagonal => Self::Diagonal,
-            SymmetryChoice::Antidiagonal => Self::Antidiagonal,
-            SymmetryChoice::Any => Self::Any,
-        }
-    }
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum WrapChoice {
-    Columns,
-    Rows,
-    Both,
-}
+const SYMMETRIES: &[(&str, Symmetry)] = &[
+    ("half-turn", Symmetry::HalfTurn),
+    ("quarter-turn", Symmetry::QuarterTurn),
+    ("left-right", Symmetry::LeftRight),
+    ("top-bottom", Symmetry::TopBottom),
+    ("diagonal", Symmetry::Diagonal),
+    ("antidiagonal", Symmetry::Antidiagonal),
+    ("any", Symmetry::Any),
+];
+const WRAPS: &[(&str, Wrap)] =
+    &[("columns", Wrap::Columns), ("rows", Wrap::Rows), ("both", Wrap::Both)];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which tours")]
@@ -47,8 +28,8 @@ pub struct Selection {
     #[arg(long, default_value = "knight")]
     piece: Piece,
     /// Join the last column to the first (a cylinder), the last row to the first, or both (a torus)
-    #[arg(long, value_enum)]
-    wrap: Option<WrapChoice>,
+    #[arg(long, value_parser = choice(WRAPS), hide_short_help = true)]
+    wrap: Option<Wrap>,
     /// BOARD is a graph: an edge list, an adjacency matrix, DIMACS or TSPLIB HCP. Its vertices are the squares
     #[arg(long, conflicts_with_all = ["wrap", "piece", "empty", "hole"])]
     graph: bool,
@@ -71,25 +52,25 @@ pub struct Selection {
     #[arg(long, value_name = "SQUARE")]
     end: Option<String>,
     /// The first squares, such as a1,b3,c5 or "7,0 5,1"
-    #[arg(long, value_name = "SQUARES")]
+    #[arg(long, value_name = "SQUARES", hide_short_help = true)]
     opening: Option<String>,
     /// Only tours that make this move, either way, such as d4-e6 or 0,1-2,2 (repeatable)
-    #[arg(long, value_name = "MOVE")]
+    #[arg(long, value_name = "MOVE", hide_short_help = true)]
     require: Vec<String>,
     /// Take this move off the board, both ways (repeatable)
-    #[arg(long, value_name = "MOVE")]
+    #[arg(long, value_name = "MOVE", hide_short_help = true)]
     forbid: Vec<String>,
     /// Only tours whose moves this symmetry carries onto themselves
-    #[arg(long, value_enum, value_name = "S")]
-    symmetry: Option<SymmetryChoice>,
+    #[arg(long, value_parser = choice(SYMMETRIES), value_name = "S", hide_short_help = true)]
+    symmetry: Option<Symmetry>,
     /// With --closed: number each cycle from each of its squares, and not only from the first
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     any_start: bool,
     /// In a board file, this mark is an empty square (repeatable)
-    #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true, hide_short_help = true)]
     empty: Vec<String>,
     /// In a board file, this mark is a hole (repeatable)
-    #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true, hide_short_help = true)]
     hole: Vec<String>,
 }
 
@@ -105,15 +86,9 @@ impl Selection {
             (_, true) => Equivalence::Undirected,
             _ => Equivalence::Directed,
         };
-        let wrap = self.wrap.map(|wrap| match wrap {
-            WrapChoice::Columns => Wrap::Columns,
-            WrapChoice::Rows => Wrap::Rows,
-            WrapChoice::Both => Wrap::Both,
-        });
-        let mut query =
-            Query::new(wrap.into_iter().try_fold(self.board(board, console)?, Board::with_wrap)?)
-                .with_piece(self.piece.clone())
-                .with_closure(closure);
+        let board = self.board(board, console)?;
+        let board = if let Some(wrap) = self.wrap { board.with_wrap(wrap)? } else { board };
+        let mut query = Query::new(board).with_piece(self.piece.clone()).with_closure(closure);
         if let Some(start) = &self.start {
             let square = query.board().square(start).context("--start")?;
             query = query.with_start(square)?;
@@ -136,8 +111,9 @@ impl Selection {
                 query = with(query, a, b).context(flag)?;
             }
         }
-        query =
-            self.symmetry.into_iter().map(Symmetry::from).try_fold(query, Query::with_symmetry)?;
+        if let Some(symmetry) = self.symmetry {
+            query = query.with_symmetry(symmetry)?;
+        }
         if self.any_start {
             query = query.with_any_start()?;
         }

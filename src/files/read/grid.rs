@@ -60,8 +60,8 @@ pub(super) fn numbers(
         .and_then(|row| record.spans.get(row.clone()));
     let mut numbers = Vec::new();
     for (index, (row, squares)) in rows.iter().zip(board_rows).enumerate() {
-        let (values, spans) =
-            (&record.values[row.clone()], record.spans.get(row.clone()).unwrap_or_default());
+        let values = &record.values[row.clone()];
+        let spans = record.spans.get(row.clone()).unwrap_or_default();
         let row_start = squares[0] - board.position(squares[0]).1 as u32;
         let Some(cells) = cells_of_row(
             values,

@@ -110,7 +110,7 @@ impl Head {
         ensure!(
             2 * sound <= flat.len(),
             "two readings fit it. As {own} it has faults, and as {rival} it has tours. \
-             Say which is meant with --layout {} --base {} or --layout {layout} --base {}",
+             Say which is meant with `layout={}` `base={}` or `layout={layout}` `base={}`",
             own.layout,
             own.base,
             rival.base

@@ -47,7 +47,8 @@ impl Judge<'_> {
     }
 
     pub fn record(&mut self, record: &Record, tour: &mut Vec<u32>) -> Result<(), Fault> {
-        let (board, reading) = (&self.query.board, self.reading);
+        let board = &self.query.board;
+        let reading = self.reading;
         let blemish = reading.interpret(record, board, tour);
         let steps = board.square_count();
         if reading.returns_to_start

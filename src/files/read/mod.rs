@@ -109,7 +109,8 @@ impl<'a> TourReader<'a> {
     ) -> Result<Self> {
         options.check()?;
         let mut source = Source::open(stream, path.as_deref(), query, &options)?;
-        let (head, mut checker) = (Head::read(&mut source)?, Checker::new(query));
+        let head = Head::read(&mut source)?;
+        let mut checker = Checker::new(query);
         let reading = head.reading(&source, query, &options, &mut checker)?;
         Ok(Self {
             query,
@@ -145,7 +146,8 @@ impl<'a> TourReader<'a> {
 
     /// Passes over so many rows, whatever they hold.
     pub fn skip_rows(&mut self, rows: u64, run: &crate::Run) -> Result<()> {
-        let (mut tour, goal) = (Vec::new(), self.rows.saturating_add(rows));
+        let mut tour = Vec::new();
+        let goal = self.rows.saturating_add(rows);
         while self.rows < goal && self.read_leniently(&mut tour)?.is_some() {
             self.report("skipping", run)?;
         }
@@ -241,7 +243,9 @@ impl<'a> TourReader<'a> {
                     }
                 }
             }
-            let (query, reading, checker) = (self.query, &self.reading, &self.checker);
+            let query = self.query;
+            let reading = &self.reading;
+            let checker = &self.checker;
             let judge = |checker: &mut Checker, (next, mut tour)| {
                 let row = Judge { query, reading, checker }.row(next, &mut tour)?;
                 Some((

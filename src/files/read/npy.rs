@@ -35,7 +35,8 @@ pub(super) struct NpyRecords {
 
 impl NpyRecords {
     pub fn new(mut file: File, board: &Board) -> Result<Self> {
-        let (mut lead, length) = ([0; 12], file.metadata()?.len());
+        let mut lead = [0; 12];
+        let length = file.metadata()?.len();
         file.read_exact(&mut lead).and_then(|()| file.rewind())?;
         // The library sets aside as much as the header claims to need. NumPy itself stops at 10,000.
         ensure!(lead[6] == 1 || lead[10..] == [0, 0], "its header is damaged");
@@ -45,7 +46,8 @@ impl NpyRecords {
         let DType::Plain(number) = header.dtype() else {
             invalid!("it must be an array of numbers")
         };
-        let (kind, value_bytes) = (number.type_char(), number.size_field() as usize);
+        let kind = number.type_char();
+        let value_bytes = number.size_field() as usize;
         ensure!(
             matches!(
                 (kind, value_bytes),
@@ -53,8 +55,8 @@ impl NpyRecords {
             ),
             "it must be an array of numbers, but holds {number}"
         );
-        let (steps, grid) =
-            (board.square_count() as u64, [board.rows() as u64, board.columns() as u64]);
+        let steps = board.square_count() as u64;
+        let grid = [board.rows() as u64, board.columns() as u64];
         let (layout, tours, shape) = match *header.shape() {
             [length] => (Layout::Indices, 1, (length, 1)),
             [tours, length] if length == steps => (Layout::Indices, tours, (length, 1)),
@@ -105,7 +107,8 @@ impl NpyRecords {
         if self.next == self.held.end {
             self.refill()?;
         }
-        let ((rows, columns), tour) = (self.shape, (self.next - self.held.start) as usize);
+        let (rows, columns) = self.shape;
+        let tour = (self.next - self.held.start) as usize;
         let held = (self.held.end - self.held.start) as usize;
         let place = |cell: usize| match self.is_fortran {
             true => tour + held * (cell / columns + rows * (cell % columns)),
@@ -122,7 +125,8 @@ impl NpyRecords {
     }
 
     fn refill(&mut self) -> std::io::Result<()> {
-        let (cells, size) = (self.shape.0 * self.shape.1, self.value_bytes as u64);
+        let cells = self.shape.0 * self.shape.1;
+        let size = self.value_bytes as u64;
         let held =
             (self.tours - self.next).min(BYTES_AT_ONCE.div_ceil(cells * self.value_bytes) as u64);
         self.held = self.next..self.next + held;

@@ -10,6 +10,7 @@ pub struct ReadOptions {
     pub(super) layout: Option<Layout>,
     pub(super) base: Option<u8>,
     pub(super) wants_every_row: bool,
+    pub(super) memory: Option<u64>,
     /// How many layers of compression were taken off already.
     #[cfg(any(feature = "gzip", feature = "zstd"))]
     unpackings: u8,
@@ -36,11 +37,16 @@ impl ReadOptions {
         Self { wants_every_row: true, ..self }
     }
 
+    /// Keeps what is read ahead within so many bytes, such as [`Run::usable_memory`](crate::Run::usable_memory).
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        ensure!(self.base.is_none_or(|base| base <= 1), "--base must be 0 or 1");
+        ensure!(self.base.is_none_or(|base| base <= 1), "`base` must be 0 or 1");
         ensure!(
             self.base.is_none() || self.layout != Some(Layout::Names),
-            "--base does not go with --layout names"
+            "`base` does not go with `layout=names`"
         );
         Ok(())
     }

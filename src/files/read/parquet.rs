@@ -113,8 +113,8 @@ impl ParquetRecords {
             _ if first.max_rep_level() > 1 => Layout::Pairs,
             _ => Layout::Indices,
         };
-        let (named_steps, values_per_tour) =
-            (is_named.then_some(steps.len()), board.square_count().max(steps.len()));
+        let named_steps = is_named.then_some(steps.len());
+        let values_per_tour = board.square_count().max(steps.len());
         Ok(Self {
             layout,
             named_steps,

@@ -130,8 +130,10 @@ impl Reading {
     /// fault from being blamed on a move that the file does not have.
     fn misfits(&self, sample: &[Record], query: &Query) -> (usize, usize) {
         // One slip must not turn the pairs round.
-        let (board, mut tour, mut strays, mut jumps) =
-            (&query.board, Vec::new(), usize::from(self.is_column_first), 0);
+        let board = &query.board;
+        let mut tour = Vec::new();
+        let mut strays = usize::from(self.is_column_first);
+        let mut jumps = 0;
         for record in sample {
             self.interpret(record, board, &mut tour);
             strays += tour.iter().filter(|&&square| !board.is_square(square)).count();
@@ -172,7 +174,9 @@ impl Reading {
             ((0..rows).contains(&row) && (0..columns).contains(&column))
                 .then(|| (row * columns + column) as u32)
         };
-        let (mut tour, mut blemish, mut rest) = (Vec::new(), None, &record.values[..]);
+        let mut tour = Vec::new();
+        let mut blemish = None;
+        let mut rest = &record.values[..];
         while !rest.is_empty() {
             let is_pair = self.layout == Layout::Pairs && rest[0].number().is_some();
             let (cell, after) =
@@ -278,7 +282,8 @@ impl Reading {
     /// A cell of the board as the file would write it.
     pub fn name(&self, square: u32, board: &Board) -> String {
         let (row, column) = board.position(square);
-        let (from_row, from_column) = (row as i64 + self.base, column as i64 + self.base);
+        let from_row = row as i64 + self.base;
+        let from_column = column as i64 + self.base;
         match self.layout {
             Layout::Names => board.algebraic(square),
             Layout::Grid if self.has_labels || self.coordinates == 3 => board.algebraic(square),

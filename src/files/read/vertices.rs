@@ -41,14 +41,15 @@ impl VertexRecords {
     ) -> Result<Self> {
         let mut records = Self {
             network: Arc::clone(network),
-            lines: Lines::new(DecodeReaderBytes::new(stream), usize::MAX / 2),
+            lines: Lines::new(DecodeReaderBytes::new(stream), usize::MAX / 2, 0),
             sample: VecDeque::new(),
             layout: Layout::Names,
             columns: None,
             title: None,
             has_line_for_each_step: false,
         };
-        let (mut sample, mut size) = (VecDeque::new(), 0);
+        let mut sample = VecDeque::new();
+        let mut size = 0;
         while size < SAMPLED_CELLS + 3 * network.names.len()
             && let Some(row) = records.next_row()?
         {
@@ -91,7 +92,8 @@ impl VertexRecords {
 
     fn next_row(&mut self) -> Result<Option<VertexRow>> {
         while self.sample.is_empty() && self.lines.advance()? {
-            let (number, text) = (self.lines.number, String::from_utf8_lossy(&self.lines.bytes));
+            let number = self.lines.number;
+            let text = String::from_utf8_lossy(&self.lines.bytes);
             ensure!(!text.contains('\0'), "line {number} {}", crate::text::HAS_ZERO_BYTES);
             match self.cells_of(&text) {
                 Ok(cells) if cells.iter().all(String::is_empty) => {}

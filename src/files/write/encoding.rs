@@ -32,11 +32,11 @@ impl Encoding {
     pub fn new(board: &Board, format: Format, notation: Notation) -> Result<Self> {
         ensure!(
             format.has_notations() || notation == Notation::Index,
-            "Parquet, .npy and grids hold integers: leave out --notation algebraic, or write CSV"
+            "Parquet, .npy and grids hold integers: leave out `notation=algebraic`, or write CSV"
         );
         ensure!(
             notation == Notation::Index || board.layers().is_none(),
-            "the squares of a box have no algebraic names: leave out --notation"
+            "the squares of a box have no algebraic names: leave out `notation`"
         );
         ensure!(format != Format::Grid || !board.is_graph(), "a graph has no grid: write CSV");
         drop(compressor(format)?);
@@ -128,7 +128,10 @@ impl Encoding {
             return tours.chunks_exact(self.steps).map(row).collect::<String>().into_bytes();
         }
         let mut bytes = vec![0; tours.len() * self.longest_cell + size_of::<PaddedName>()];
-        let (cells, pairs, text, mut end) = (&self.cells[..], &self.pairs[..], &mut bytes[..], 0);
+        let cells = &self.cells[..];
+        let pairs = &self.pairs[..];
+        let text = &mut bytes[..];
+        let mut end = 0;
         for tour in tours.chunks_exact(self.steps) {
             let (paired, single) =
                 if pairs.is_empty() { (&[][..], tour) } else { tour.as_chunks() };
@@ -166,8 +169,10 @@ fn pairs_of(cells: &[PaddedName]) -> Vec<PaddedPair> {
 
 /// The columns of some tours, one after another, for a board whose indices fit a byte.
 fn byte_columns(tours: &[u32], steps: usize) -> Vec<u8> {
-    let (rows, mut columns) = (tours.len() / steps, vec![0; tours.len()]);
-    let (groups, rest) = (tours.chunks_exact(8 * steps), rows % 8);
+    let rows = tours.len() / steps;
+    let mut columns = vec![0; tours.len()];
+    let groups = tours.chunks_exact(8 * steps);
+    let rest = rows % 8;
     // Eight rows at a time, so that each column is written a word at a time.
     for (group, tours) in groups.enumerate() {
         let tours: [&[u32]; 8] = std::array::from_fn(|row| &tours[row * steps..][..steps]);

@@ -42,7 +42,7 @@ const STEPS_PER_BATCH: usize = 1 << 17;
 /// ```
 pub struct TourWriter {
     board: Board,
-    has_holes: bool,
+
     run: Run,
     encoding: Encoding,
     body: Body,
@@ -79,14 +79,15 @@ impl TourWriter {
         run: &Run,
     ) -> Result<Self> {
         let encoding = Encoding::new(&query.board, format, notation)?;
+        let run = run.drawing_on(&run.account());
         ensure!(
             matches!(format, Format::Csv | Format::Grid) || !output.is_terminal(),
-            "this format is not text: name a file with -o, or use a pipe"
+            "this format is not text: name a file with `output`, or use a pipe"
         );
         let body = match format {
             #[cfg(feature = "parquet")]
             Format::Parquet => {
-                Body::Parquet(Box::new(parquet::ParquetWriter::new(output, &encoding, run)?))
+                Body::Parquet(Box::new(parquet::ParquetWriter::new(output, &encoding, &run)?))
             }
             #[cfg(not(feature = "parquet"))]
             Format::Parquet => return Err(super::format::left_out("parquet")),
@@ -95,16 +96,8 @@ impl TourWriter {
             }
             _ => Body::Text { output, header: Some(encoding.header()) },
         };
-        let (board, run) = (query.board.clone(), run.clone());
-        Ok(Self {
-            has_holes: board.has_holes(),
-            board,
-            run,
-            encoding,
-            body,
-            pushed: Vec::new(),
-            pool: None,
-        })
+
+        Ok(Self { board: query.board.clone(), run, encoding, body, pushed: Vec::new(), pool: None })
     }
 
     /// Writes a whole list or sample, encoding it on the worker threads, and finishes the file.
@@ -123,8 +116,8 @@ impl TourWriter {
         let steps = self.board.square_count();
         ensure!(tour.len() == steps, "a tour of this board has {steps} steps, not {}", tour.len());
         // Without holes the largest index tells, and it is far quicker to find.
-        let is_plain =
-            !self.has_holes && tour.iter().fold(0, |most, &square| square.max(most)) < steps as u32;
+        let is_plain = !self.board.has_holes()
+            && tour.iter().fold(0, |most, &square| square.max(most)) < steps as u32;
         if !is_plain
             && let Some(&stray) = tour.iter().find(|&&square| !self.board.is_square(square))
         {
@@ -167,8 +160,8 @@ impl TourWriter {
 
     fn flush(&mut self) -> Result<()> {
         let (encoding, pushed) = (&self.encoding, &self.pushed);
-        let (batch_len, encode) =
-            (STEPS_PER_BATCH.next_multiple_of(encoding.steps), |batch| encoding.encoder()(batch));
+        let batch_len = STEPS_PER_BATCH.next_multiple_of(encoding.steps);
+        let encode = |batch| encoding.encoder()(batch);
         let batches: Vec<_> = match &self.pool {
             Some(pool) => pool.install(|| pushed.par_chunks(batch_len).map(encode).collect()),
             None => pushed.chunks(batch_len).map(encode).collect(),

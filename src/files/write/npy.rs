@@ -38,8 +38,8 @@ impl NpyWriter {
 
     pub fn finish(self) -> Result<Output> {
         let Self { mut output, spool, steps, index_bytes, data_bytes } = self;
-        let (rows, order) =
-            (data_bytes / (steps * index_bytes) as u64, if index_bytes == 1 { '|' } else { '<' });
+        let rows = data_bytes / (steps * index_bytes) as u64;
+        let order = if index_bytes == 1 { '|' } else { '<' };
         let fields = format!(
             "{{'descr': '{order}u{index_bytes}', 'fortran_order': False, 'shape': ({rows}, {steps}), }}"
         );

@@ -15,26 +15,28 @@ use parquet::schema::types::{ColumnDescPtr, Type};
 use rayon::prelude::*;
 
 use crate::files::output::Output;
+use crate::memory::Claim;
 
-const ROW_GROUP_BYTES: u64 = 32 << 20;
+const ROW_GROUP_BYTES: usize = 32 << 20;
 /// What the footer holds in memory for each column of each row group, until the file is closed.
-const FOOTER_BYTES_PER_CHUNK: u64 = 1000;
+const FOOTER_BYTES_PER_CHUNK: usize = 1000;
 
 pub(super) struct ParquetWriter {
     file: SerializedFileWriter<Output>,
     pool: rayon::ThreadPool,
     /// Each holds its columns one after another.
     batches: Vec<Vec<u8>>,
-    held_bytes: u64,
-    row_group_bytes: u64,
+    row_group_bytes: usize,
+    held_bytes: usize,
     index_bytes: usize,
-    /// The memory that is left for the footer.
-    footer_room: u64,
+    for_row_group: Claim,
+    for_footer: Claim,
 }
 
 impl ParquetWriter {
     pub fn new(output: Output, encoding: &Encoding, run: &Run) -> Result<Self> {
-        let memory = run.usable_memory();
+        let pool = run.thread_pool()?;
+
         let bits = 8 * encoding.index_bytes() as i8;
         let column = |step| {
             Type::primitive_type_builder(&format!("step_{step}"), PhysicalType::INT32)
@@ -57,25 +59,27 @@ impl ParquetWriter {
         Ok(Self {
             file: SerializedFileWriter::new(output, Arc::new(schema), Arc::new(properties))
                 .map_err(unwrapped)?,
-            pool: run.thread_pool()?,
+            pool,
             batches: Vec::new(),
+            row_group_bytes: ROW_GROUP_BYTES.min(run.account().total() / 6),
             held_bytes: 0,
-            row_group_bytes: ROW_GROUP_BYTES.min(memory / 6),
+            for_row_group: run.account().open(),
             index_bytes: encoding.index_bytes(),
-            footer_room: memory / 3,
+            for_footer: run.account().open(),
         })
     }
 
     pub fn write(&mut self, batch: &[u8]) -> Result<()> {
         self.batches.push(batch.to_vec());
-        self.held_bytes += batch.len() as u64;
-        if self.held_bytes >= self.row_group_bytes {
-            let chunks = self.file.schema_descr().num_columns() as u64;
-            let Some(room) = self.footer_room.checked_sub(chunks * FOOTER_BYTES_PER_CHUNK) else {
-                let reason = "the index of so large a Parquet file does not fit in memory: give four times the --memory, or write .csv.zst or .npy";
+        self.held_bytes += batch.len();
+        // A row group is held as it came, and once more as it is encoded.
+        let has_room = self.for_row_group.resize(2 * self.held_bytes);
+        if self.held_bytes >= self.row_group_bytes || !has_room {
+            let more = self.file.schema_descr().num_columns() * FOOTER_BYTES_PER_CHUNK;
+            if !self.for_footer.resize(self.for_footer.bytes() + more) {
+                let reason = "the index of so large a Parquet file does not fit in memory: give four times the `memory`, or write .csv.zst or .npy";
                 return Err(Error::OutOfReach(reason.to_owned()));
-            };
-            self.footer_room = room;
+            }
             self.write_row_group().map_err(unwrapped)
         } else {
             Ok(())
@@ -93,7 +97,8 @@ impl ParquetWriter {
     }
 
     fn write_row_group(&mut self) -> Result<(), ParquetError> {
-        let (columns, properties) = (self.file.schema_descr().columns(), self.file.properties());
+        let columns = self.file.schema_descr().columns();
+        let properties = self.file.properties();
         let encode = |(step, column): (usize, &ColumnDescPtr)| {
             let runs = self
                 .batches

@@ -57,7 +57,8 @@ fn write_bytes(
         .fold((u8::MAX, 0), |(least, most), &index| (least.min(index), most.max(index)));
     let mut compressor = zstd::bulk::Compressor::new(1)?;
     let dictionary = Vec::from_iter((0..=i32::from(most)).flat_map(i32::to_le_bytes));
-    let (buf, num_values) = (compressor.compress(&dictionary)?.into(), u32::from(most) + 1);
+    let buf = compressor.compress(&dictionary)?.into();
+    let num_values = u32::from(most) + 1;
     let page =
         Page::DictionaryPage { buf, num_values, encoding: Encoding::PLAIN, is_sorted: false };
     let mut written = vec![pages.write_page(CompressedPage::new(page, dictionary.len()))?];

@@ -10,6 +10,7 @@ use crate::files::context::{Context, ensure};
 use crate::run::Run;
 use crate::tours::{Bookmark, Tours};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::encode_into;
 use super::encoding::Encoding;
@@ -18,10 +19,11 @@ use crate::files::footprint::partial_path;
 use crate::files::format::{Format, Notation};
 use crate::files::metadata::Metadata;
 use crate::files::output::regular_file;
-use crate::files::replacement::move_over;
-use crate::files::sealed::Sealed;
+use crate::files::replacement::{move_over, where_possible};
+use crate::files::sealed::{Sealed, unseal};
+use crate::files::{Input, TourReader};
 
-/// Reading a whole file again would make a restart as slow as the file is long.
+/// The first two releases hashed only so much of the end of the rows.
 const HASHED_TAIL: u64 = 1 << 20;
 
 impl Checkpoint {
@@ -43,11 +45,11 @@ impl Checkpoint {
             regular_file(&named)?.filter(|_| !matches!(format, Format::Parquet | Format::Npy))
         else {
             invalid!(
-                "--checkpoint needs -o with a CSV file, compressed or not, or grids: Parquet, .npy and pipes cannot be resumed.\n\
-                 Cut the job up with --shard instead, and join the parts with `ktour merge`"
+                "`checkpoint` needs `output` with a CSV file, compressed or not, or grids: Parquet, .npy and pipes cannot be resumed.\n\
+                 Cut the job up with `shard` instead, and merge the parts"
             )
         };
-        let saved: Option<SavedTours> = self.load(Sealed::ToursCheckpoint)?;
+        let saved = self.saved_tours()?;
         if let Some(saved) = &saved {
             tours = tours.resume(saved.bookmark.clone())?;
         }
@@ -61,7 +63,11 @@ impl Checkpoint {
 
     /// How far the list or sample in this checkpoint has come, if one is saved.
     pub fn bookmark(&self) -> Result<Option<Bookmark>> {
-        Ok(self.load(Sealed::ToursCheckpoint)?.map(|saved: SavedTours| saved.bookmark))
+        Ok(self.saved_tours()?.map(|saved| saved.bookmark))
+    }
+
+    fn saved_tours(&self) -> Result<Option<SavedTours>> {
+        self.read(|bytes| unseal(Sealed::ToursCheckpoint, bytes))
     }
 }
 
@@ -72,21 +78,54 @@ struct SavedTours {
     format: Format,
     notation: Notation,
     bytes: u64,
-    tail_hash: String,
+    /// Of all those bytes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    hash: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tail_hash: Option<String>,
 }
 
 impl SavedTours {
-    fn describes(&self, path: &Path) -> bool {
-        let hash = File::open(path).and_then(|mut file| tail_hash(&mut file, self.bytes));
-        hash.is_ok_and(|hash| hash == self.tail_hash)
+    /// The hash of the good bytes of a file, if they are the saved ones.
+    fn hash_in(&self, path: &Path, run: &Run) -> Result<Option<Xxh3Default>> {
+        let Some(mut file) = File::open(path)
+            .ok()
+            .filter(|file| file.metadata().is_ok_and(|file| file.len() >= self.bytes))
+        else {
+            return Ok(None);
+        };
+        let whole = hash_of(&mut file, 0..self.bytes, run)?;
+        if let Some(hash) = &self.hash {
+            return Ok((*hash == in_digits(&whole)).then_some(whole));
+        }
+        // An earlier release vouches only for the end, so the rows themselves are checked.
+        let tail = hash_of(&mut file, self.bytes.saturating_sub(HASHED_TAIL)..self.bytes, run)?;
+        let rows = file.rewind().map(|()| Input::from_reader("", file.take(self.bytes)))?;
+        let options = Metadata::new(&self.bookmark, self.format, self.notation).read_options();
+        let reader =
+            TourReader::with_options(rows, self.bookmark.query(), options).into_iter().flatten();
+        let sound = reader.take_while(|tour| tour.is_ok() && run.check().is_ok()).count() as u64;
+        run.check().map(|()| {
+            (self.tail_hash == Some(in_digits(&tail)) && sound == self.bookmark.rows())
+                .then_some(whole)
+        })
     }
 }
 
-fn tail_hash(file: &mut File, end: u64) -> std::io::Result<String> {
-    let mut tail = vec![0; end.min(HASHED_TAIL) as usize];
-    file.seek(SeekFrom::Start(end - tail.len() as u64))?;
-    file.read_exact(&mut tail)?;
-    Ok(format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&tail)))
+fn hash_of(file: &mut File, bytes: std::ops::Range<u64>, run: &Run) -> Result<Xxh3Default> {
+    let mut hash = Xxh3Default::new();
+    let mut piece = vec![0; 1 << 18];
+    file.seek(SeekFrom::Start(bytes.start))?;
+    for start in bytes.clone().step_by(piece.len()) {
+        piece.truncate((bytes.end - start).min(1 << 18) as usize);
+        run.check().and(Ok(file.read_exact(&mut piece)?))?;
+        hash.update(&piece);
+    }
+    Ok(hash)
+}
+
+fn in_digits(hash: &Xxh3Default) -> String {
+    format!("{:016x}", hash.digest())
 }
 
 struct ResumableFile<'a> {
@@ -102,6 +141,7 @@ struct ResumableFile<'a> {
     /// `None` if the job was over and its file in place before this run.
     partial: Option<File>,
     bytes: u64,
+    hash: Xxh3Default,
     /// What follows the last batch that was written whole.
     latest: Option<Bookmark>,
 }
@@ -115,8 +155,10 @@ impl<'a> ResumableFile<'a> {
         encoding: &'a Encoding,
         run: &'a Run,
     ) -> Result<Self> {
-        let (partial_path, header) = (partial_path(&path), encoding.header());
-        let (bytes, is_new) = (saved.as_ref().map_or(0, |saved| saved.bytes), saved.is_none());
+        let partial_path = partial_path(&path);
+        let header = encoding.header();
+        let bytes = saved.as_ref().map_or(0, |saved| saved.bytes);
+        let is_new = saved.is_none();
         let mut file = Self {
             checkpoint,
             encoding,
@@ -127,6 +169,7 @@ impl<'a> ResumableFile<'a> {
             partial_path,
             partial: None,
             bytes,
+            hash: Xxh3Default::new(),
             latest: None,
         };
         match saved {
@@ -135,16 +178,21 @@ impl<'a> ResumableFile<'a> {
                     (saved.format, saved.notation) == (encoding.format, encoding.notation),
                     "the checkpoint belongs to another job: one in another format or notation"
                 );
-                if bytes > 0 && !saved.describes(&file.partial_path) {
-                    let is_whole =
-                        file.path.metadata().is_ok_and(|metadata| metadata.len() == bytes);
+                if bytes > 0 {
+                    let hash = saved.hash_in(&file.partial_path, run)?;
                     let is_complete = saved.bookmark.is_complete();
-                    ensure!(
-                        is_complete && is_whole && saved.describes(&file.path),
-                        "{} is missing or is not what the checkpoint saved. Put it back, or delete the checkpoint to start again",
-                        if is_complete { &file.path } else { &file.partial_path }.display()
-                    );
-                    return Ok(file);
+                    let is_whole = is_complete
+                        && file.path.metadata().is_ok_and(|metadata| metadata.len() == bytes);
+                    if hash.is_none() && is_whole && saved.hash_in(&file.path, run)?.is_some() {
+                        return Ok(file);
+                    }
+                    let Some(hash) = hash else {
+                        invalid!(
+                            "{} is missing or is not what the checkpoint saved. Put it back, or delete the checkpoint to start again",
+                            if is_complete { &file.path } else { &file.partial_path }.display()
+                        )
+                    };
+                    file.hash = hash;
                 }
             }
             None => {
@@ -155,7 +203,7 @@ impl<'a> ResumableFile<'a> {
                     file.partial_path.display()
                 );
                 // The checkpoint comes first, so that no kill can leave rows that nothing accounts for.
-                file.record(start.clone(), String::new())?;
+                file.record(start.clone())?;
             }
         }
         let mut partial = open_locked(&file.partial_path, &file.partial_path)?;
@@ -184,17 +232,23 @@ impl<'a> ResumableFile<'a> {
         let (Some(partial), Some(bookmark)) = (&mut self.partial, self.latest.take()) else {
             return Ok(());
         };
-        let tail_hash = self
-            .run
-            .while_saving(|| partial.sync_data().and_then(|()| tail_hash(partial, self.bytes)));
-        let tail_hash = tail_hash.context(|| self.cannot_write())?;
+        self.run
+            .while_saving(|| where_possible(partial.sync_data()))
+            .context(|| self.cannot_write())?;
         self.checkpoint.has_advanced |= bookmark != self.start;
-        self.record(bookmark, tail_hash)
+        self.record(bookmark)
     }
 
-    fn record(&mut self, bookmark: Bookmark, tail_hash: String) -> Result<()> {
+    fn record(&mut self, bookmark: Bookmark) -> Result<()> {
         let Encoding { format, notation, .. } = *self.encoding;
-        let saved = SavedTours { bookmark, format, notation, bytes: self.bytes, tail_hash };
+        let saved = SavedTours {
+            bookmark,
+            format,
+            notation,
+            bytes: self.bytes,
+            hash: Some(in_digits(&self.hash)),
+            tail_hash: None,
+        };
         self.run.while_saving(|| self.checkpoint.save(Sealed::ToursCheckpoint, &saved))
     }
 
@@ -213,10 +267,10 @@ impl<'a> ResumableFile<'a> {
     }
 
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        self.partial
-            .iter_mut()
-            .try_for_each(|partial| partial.write_all(bytes))
-            .context(|| self.cannot_write())?;
+        if let Some(partial) = &mut self.partial {
+            partial.write_all(bytes).context(|| self.cannot_write())?;
+        }
+        self.hash.update(bytes);
         self.bytes += bytes.len() as u64;
         Ok(())
     }

@@ -23,23 +23,26 @@ const BITS_WHEN_GROWN: f64 = 10.0;
 /// Packing costs time for each plane of each bucket, which pays from so many states to a plane.
 const FEWEST_STATES_PER_PLANE: f64 = 10.0;
 
+#[derive(Clone)]
 pub(super) struct Costs {
     pub packing: Packing,
-    /// One core's time to make each layer, and its size.
+    /// For each layer: its states, one core's time to make it, and its size.
+    states: Vec<f64>,
     pub seconds: Vec<f64>,
     pub bytes: Vec<f64>,
 }
 
 /// About how many bits a count gains in a step. It is a line through the growth of the known counts
 /// for knights on 3 to 6 rows, the wazir and the king, against the logarithm of the mean degree.
-pub(super) fn bits_per_step(graph: &Graph) -> f64 {
+fn bits_per_step(graph: &Graph) -> f64 {
     let moves: usize = graph.vertices().map(|vertex| graph.degree(vertex)).sum();
     ((moves as f64 / graph.len() as f64).log2() - 1.35).max(0.1)
 }
 
 impl Costs {
     /// Chooses the packing too, unless it is given.
-    pub fn new(bounds: &StateBounds, bits_per_step: f64, packing: Option<Packing>) -> Self {
+    pub fn new(bounds: &StateBounds, graph: &Graph, packing: Option<Packing>) -> Self {
+        let bits_per_step = bits_per_step(graph);
         // Counts stay short while the layers still grow. Then a bucket's largest has about 16 bits.
         let half_peak = bounds.peak() / 2.0;
         let grown = bounds.per_layer.iter().position(|&bound| bound >= half_peak).unwrap_or(0);
@@ -64,7 +67,38 @@ impl Costs {
         let bytes = layers().map(|(layer, (states, signatures))| {
             states * per_state(layer) + signatures * BYTES_PER_BUCKET
         });
-        Self { packing, seconds: seconds.collect(), bytes: bytes.collect() }
+        Self {
+            packing,
+            states: bounds.per_layer.clone(),
+            seconds: seconds.collect(),
+            bytes: bytes.collect(),
+        }
+    }
+
+    /// The same where each layer is made so many `times`, by branches that each keep the layer they began from.
+    pub fn branched(mut self, times: &[f64]) -> Self {
+        self.seconds.iter_mut().zip(times).for_each(|(seconds, times)| *seconds *= times);
+        if times.iter().any(|&times| times != 1.0) {
+            self.bytes.iter_mut().for_each(|bytes| *bytes *= 2.0);
+        }
+        self
+    }
+
+    /// The same with the size of each layer multiplied by its `share`.
+    pub fn scaled(mut self, share: impl Fn(usize) -> f64) -> Self {
+        for amounts in [&mut self.states, &mut self.seconds, &mut self.bytes] {
+            amounts.iter_mut().enumerate().for_each(|(layer, amount)| *amount *= share(layer));
+        }
+        self
+    }
+
+    /// How many of the widest layer all the layers make together. It is about 10 on a square board.
+    pub fn widths(&self) -> f64 {
+        self.states.iter().sum::<f64>() / self.peak_states()
+    }
+
+    pub fn peak_states(&self) -> f64 {
+        self.states.iter().copied().fold(1.0, f64::max)
     }
 
     pub fn total_seconds(&self) -> f64 {

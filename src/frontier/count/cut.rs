@@ -45,7 +45,8 @@ impl<'a> CutPlace<'a> {
     /// The middle of the wide stretch. A cut thins only the layers near it, so this leaves the least
     /// on either side.
     pub fn central(sizes: &'a [f64]) -> Self {
-        let (half, mut sum) = (sizes[1..].iter().sum::<f64>() / 2.0, 0.0);
+        let half = sizes[1..].iter().sum::<f64>() / 2.0;
+        let mut sum = 0.0;
         let is_past_half = |&layer: &usize| {
             sum += sizes[layer];
             sum >= half
@@ -161,7 +162,8 @@ fn persistence(pass: Pass, place: CutPlace, digit: u8) -> f64 {
         if may_rise { FADING } else { 1.0 }
     };
     let mut sum = 0.0;
-    let (mut unit, mut strength) = (1 << (2 * digit), 1.0);
+    let mut unit = 1 << (2 * digit);
+    let mut strength = 1.0;
     for layer in place.layer..pass.steps.len() {
         unit = pass.steps[layer].carry_over(unit);
         if unit == 0 {

@@ -4,26 +4,20 @@ use std::path::Path;
 
 use crate::frontier::failure::{Failure, Result};
 use crate::frontier::store::scratch;
-use crate::run::in_mebibytes;
+use crate::memory::in_mebibytes;
 
 /// Cut any finer, slices would mostly repeat each other's work.
-pub(super) const MOST_SLICES: f64 = 16.0;
+const MOST_SLICES: f64 = 16.0;
+/// A slice is cut into so many pieces at a time, at most.
+const MOST_PIECES: usize = 64;
 /// A piece is up to this much wider than its even share, in the layers beside the cut.
 const SPARE_PIECES: f64 = 1.3;
-/// A cut thins only the layers within about 15 steps of it. These limits are on all the layers as a
-/// multiple of the widest: below the first, slices do well, and past the second they do nothing.
-const WIDTHS_THAT_CUT_WELL: f64 = 18.0;
+/// A cut thins only the layers near it, so it does nothing once all together are so many of the widest.
 const WIDTHS_THAT_CUT_AT_ALL: f64 = 40.0;
 /// What is left for layers beside the blocks that are being worked on.
 const RESIDENT_SHARE: f64 = 0.6;
 /// A scratch file is freed only with its last block, so the files of two layers overlap.
 const DISK_PER_BYTE: f64 = 1.5;
-
-/// How many times smaller the peak of a piece is, for layers that together are `widths` of the widest.
-pub(super) fn relief(pieces: f64, widths: f64) -> f64 {
-    let pieces = pieces.min(MOST_SLICES);
-    if widths < WIDTHS_THAT_CUT_WELL { pieces } else { pieces.sqrt() }
-}
 
 /// What there is to hold layers.
 #[derive(Clone, Copy)]
@@ -34,7 +28,7 @@ pub(super) struct Room<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Fit {
+pub(super) struct Fit {
     pub pieces: usize,
     /// For each piece.
     pub disk_bytes: f64,
@@ -42,12 +36,13 @@ pub(crate) struct Fit {
 
 impl<'a> Room<'a> {
     pub fn new(memory: f64, scratch: Option<&'a Path>) -> Self {
-        Self { memory, disk: scratch.map(|folder| (folder, scratch::free_bytes(folder))) }
+        Self { memory, disk: scratch.map(|folder| (folder, scratch::free_bytes(folder, memory))) }
     }
 
     /// The plan for layers of so many bytes at their peak, which together are `widths` of the widest.
     pub fn fit(self, bytes: f64, widths: f64) -> Result<Fit> {
-        let pieces_within = |room: f64| (SPARE_PIECES * bytes / room).ceil() as usize;
+        let pieces_within =
+            |room: f64| ((SPARE_PIECES * bytes / room).ceil() as usize).min(MOST_PIECES);
         let Some((folder, free)) = self.disk.filter(|_| bytes > self.memory) else {
             // On a long board a piece is no smaller than the whole, so the only way to know is to try.
             let is_cut = bytes > self.memory && widths < WIDTHS_THAT_CUT_AT_ALL;
@@ -58,13 +53,14 @@ impl<'a> Room<'a> {
         };
         let needed = DISK_PER_BYTE * (bytes - RESIDENT_SHARE * self.memory);
         let pieces = pieces_within(RESIDENT_SHARE * self.memory + free / DISK_PER_BYTE);
+        // A folder that is itself in memory may have no room at all, and slices then serve.
         if needed <= free {
             Ok(Fit { pieces: 1, disk_bytes: needed })
-        } else if widths < WIDTHS_THAT_CUT_WELL && pieces as f64 <= MOST_SLICES {
+        } else if widths < WIDTHS_THAT_CUT_AT_ALL && pieces as f64 <= MOST_SLICES {
             Ok(Fit { pieces, disk_bytes: free })
         } else {
             Err(Failure::OutOfDisk(format!(
-                "the layers need about {} in the scratch folder {}, which has {} free. Give a larger one, or more --memory",
+                "the layers need about {} in the scratch folder {}, which has {} free. Give a larger one, or more `memory`",
                 in_mebibytes(needed),
                 folder.display(),
                 in_mebibytes(free)
@@ -88,7 +84,7 @@ mod tests {
         assert_eq!(fit(400.0, 10.0, Some(1e6)), Some((1, true)));
         assert_eq!(fit(400.0, 10.0, None), Some((6, false)));
         assert_eq!(fit(400.0, 10.0, Some(150.0)), Some((4, true)));
-        assert_eq!(fit(400.0, 30.0, Some(150.0)), None);
+        assert_eq!(fit(400.0, 50.0, Some(150.0)), None);
         assert_eq!(fit(1e5, 10.0, Some(150.0)), None);
     }
 }

@@ -1,46 +1,43 @@
-//! Counting: runs a plan's steps from the empty board to the finished one.
+//! Counting: says what a count needs, and sweeps its steps from the empty board to the finished one.
 
 mod branches;
 mod costs;
 mod cut;
 mod fit;
 mod lengths;
+mod needs;
 mod refine;
-mod saving;
 mod slicer;
 mod slices;
 #[cfg(test)]
 mod tests;
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::branches::Branches;
+pub(crate) use self::branches::BranchesBuilder;
+use self::branches::{Branch, Member};
 use self::cut::{Cut, CutPlace};
-pub(crate) use self::fit::Fit;
-use self::fit::{MOST_SLICES, Room, relief};
-pub(crate) use self::lengths::Trunk;
-pub(crate) use self::slicer::CountOptions;
-use self::slicer::Slicer;
+pub(crate) use self::lengths::{Offshoot, Trunk};
+use self::slicer::{Ledger, Slicer};
 use self::slices::Slice;
+use super::budget::Budget;
 use super::failure::{Failure, Result};
 use super::plan::model::Model;
-use super::plan::order::{self, OrderTuning};
-use super::plan::{BYTES_PER_SIGNATURE, FrontierPlan, SMALL_JOB_BYTES};
+use super::plan::{FrontierPlan, order};
+use super::step::advance::Stepper;
 use super::step::bounds::StateBounds;
 use super::step::choices::loose_ends;
 use super::step::layers::{Layers, Pass};
 use super::step::pairing::{MAX_ENDS, pairings};
+use super::{BucketTuning, Packing};
 use crate::error::invalid;
 use crate::fingerprint;
+use crate::memory::Account;
 use crate::run::{Job, Shard, Tile};
-
-/// So many are found in about a second.
-const FEW_SIGNATURES: f64 = 6e6;
-/// How many times too high a guess at the bytes of a layer can be.
-const MOST_EXCESS: f64 = 3.0;
-/// Writing a byte and reading it back, at about 1 GB/s.
-const SECONDS_PER_STREAMED_BYTE: f64 = 2e-9;
 
 /// What is left of a count. It names sets of tours and not units of work, so that any later
 /// release can finish it.
@@ -57,178 +54,166 @@ pub(crate) struct PendingSlices {
     pub centre_is_last: bool,
 }
 
-impl PendingSlices {
-    /// The plan that these are slices of.
-    pub fn plan(&self, model: Model) -> Result<FrontierPlan> {
-        let model = if self.centre_is_last { model.with_centre_last() } else { Some(model) };
-        let Some(model) = model else { invalid!("the saved work does not fit the board") };
-        FrontierPlan::with_order(model, self.order.clone())
-    }
-}
-
-/// What a count would take.
-pub(crate) struct Needs {
-    /// On one core.
-    pub seconds: f64,
-    pub memory_bytes: f64,
-    pub fit: Result<Fit>,
+/// How a count is to be made. None of it changes the result.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CountOptions {
+    /// Whether someone saves its progress, so that little should be lost to a crash.
+    pub is_saved: bool,
+    /// `None` leaves it to the predicted sizes.
+    pub packing: Option<Packing>,
 }
 
 /// News from a running count.
-pub(crate) enum Event {
+pub(crate) enum Event<'a> {
     /// The shards are cut. Shards with the same fingerprint fit together.
     Cut { fingerprint: u64, tile: Tile },
-    /// So many more paths or cycles were found, and this is left to do.
-    Counted { found: BigUint, pending: PendingSlices },
+    /// The models of these names each have so many more paths or cycles, and this is left to do.
+    Counted { names: &'a [usize], found: &'a BigUint, pending: &'a PendingSlices },
+    /// A slice was cut or a layer saved, and this is left to do.
+    Left(&'a PendingSlices),
 }
 
-impl FrontierPlan {
-    /// Counts the shard's paths or cycles, or only those that are left if it is `resumed`. Returns
-    /// the number of states made on the way.
-    pub fn count(
-        &self,
+/// A shard of the paths or cycles of one model, or of several that share steps.
+pub(crate) struct FrontierCount {
+    /// For several models, its steps make all that any model's do.
+    plan: FrontierPlan,
+    root: Branch,
+    shard: Shard,
+    /// The slices that an earlier run left.
+    resumed: Option<Vec<Slice>>,
+    /// Whether a long count may look for a better order first.
+    may_reorder: bool,
+    /// Set where planning has found the signatures already.
+    start: Option<Start>,
+}
+
+/// The signatures of all the slices, which is where a count begins.
+struct Start {
+    budget: Arc<Budget>,
+    layers: Layers,
+    slices: Vec<Slice>,
+    /// For a shard that is not resumed, the fingerprint of its cut and its part in it.
+    cut: Option<(u64, Tile)>,
+    bounds: Option<StateBounds>,
+}
+
+impl FrontierCount {
+    /// A count in just this order. The model's name is 0.
+    pub fn of(plan: FrontierPlan, shard: Shard) -> Self {
+        let root = Branch::new(vec![Member { name: 0, steps: plan.schedule.steps.clone() }], 0);
+        Self::of_branches(plan, root, shard)
+    }
+
+    fn of_branches(plan: FrontierPlan, root: Branch, shard: Shard) -> Self {
+        Self { plan, root, shard, resumed: None, may_reorder: false, start: None }
+    }
+
+    /// What an earlier run left of a model.
+    pub fn rest_of(model: Model, shard: Shard, pending: &PendingSlices) -> Result<Self> {
+        let model = if pending.centre_is_last { model.with_centre_last() } else { Some(model) };
+        let Some(model) = model else { invalid!("the saved work does not fit the board") };
+        Ok(Self::of(FrontierPlan::with_order(model, pending.order.clone())?, shard)
+            .resumed(pending))
+    }
+
+    pub fn resumed(self, pending: &PendingSlices) -> Self {
+        Self { resumed: Some(pending.slices.clone()), ..self }
+    }
+
+    /// The guessed work of all the models together, as a share of that of each by itself.
+    pub fn shared_work(&self) -> f64 {
+        let costs = self.plan.guessed_costs();
+        let alone = costs.total_seconds() * self.root.members().len() as f64;
+        costs.branched(&self.root.times()).total_seconds() / alone
+    }
+
+    /// Returns the number of states made on the way.
+    pub fn run(
+        mut self,
         job: &Job,
-        shard: Shard,
-        resumed: Option<PendingSlices>,
         options: CountOptions,
         mut on_event: impl FnMut(Event) + Send,
     ) -> Result<u64> {
-        self.check_count_fits(job, shard)?;
-        let budget = self.budget(job)?;
-        let pass = Pass { job, budget: &budget, steps: &self.schedule.steps };
-        job.pool.install(|| {
-            let (layers, mut slices) = match resumed {
-                Some(pending) => {
-                    (layers_within(pass, Slice::common_cut(&pending.slices))?, pending.slices)
-                }
-                None if shard == Shard::WHOLE => (pass.live_layers()?, vec![Slice::whole()]),
-                None => self.layers_of_shard(pass, shard, &mut on_event)?,
-            };
-            let mut slicer =
-                Slicer::new(pass, &layers, options, costs::bits_per_step(&self.model.graph))?;
-            let mut report = |found, slices: &[Slice], layer| {
-                let pending = PendingSlices {
-                    order: self.order().to_vec(),
-                    slices: slices.to_vec(),
-                    layer,
-                    centre_is_last: self.model.has_centre_last(),
-                };
-                on_event(Event::Counted { found, pending });
-            };
-            while !slices.is_empty() {
-                let before = slices.clone();
-                let found = slicer.work_on(&mut slices, &mut |layer| {
-                    report(BigUint::ZERO, &before, Some(layer))
-                })?;
-                report(found, &slices, None);
-            }
-            Ok(slicer.states_made)
+        job.pool.install(|| match self.sweep_slices(job, options, &mut on_event) {
+            Err(Failure::OutOfMemory { .. }) => Err(self.sizes(job)?.shortage(job)),
+            outcome => outcome,
         })
     }
 
-    /// Fails at once if a count plainly cannot fit, even in slices.
-    fn check_count_fits(&self, job: &Job, shard: Shard) -> Result<()> {
-        let guess = self.guess(&OrderTuning::COUNTING);
-        self.check_fits(job, BYTES_PER_SIGNATURE * guess.signatures)?;
-        let bounds = self.guessed_bounds();
-        let (widths, shards) = (bounds.widths(), shard.count() as f64);
-        if job.scratch().is_none() {
-            // The guess at the states can be several times too high, so each is taken to need one byte.
-            let bytes = guess.peak_states / relief(shards, widths);
-            return self.check_fits(job, bytes / relief(MOST_SLICES, widths));
-        }
-        let bytes = self.costs_of(&bounds).peak_bytes() / relief(shards, widths) / MOST_EXCESS;
-        if bytes > SMALL_JOB_BYTES {
-            let room = Room::new(job.memory() as f64, job.scratch());
-            // If even the least is too much, the message should have the likely size.
-            room.fit(bytes, widths).or_else(|_| room.fit(MOST_EXCESS * bytes, widths))?;
-        }
-        Ok(())
-    }
-
-    /// Where the signatures are few, they are found, and give real bounds. Otherwise all is guessed
-    /// from the order.
-    pub fn needs(&self, job: &Job, shard: Shard) -> Result<Needs> {
-        let bounds =
-            match (self.all_signatures() < FEW_SIGNATURES).then(|| self.measured_bounds(job)) {
-                Some(Err(Failure::OutOfMemory { .. })) | None => self.guessed_bounds(),
-                Some(bounds) => bounds?,
-            };
-        let costs = self.costs_of(&bounds);
-        let for_signatures = BYTES_PER_SIGNATURE * self.guess(&OrderTuning::COUNTING).signatures;
-        let memory = job.memory() as f64;
-        let room = Room::new((0.85 * memory - for_signatures).max(memory / 4.0), job.scratch());
-        let widths = bounds.widths();
-        let peak = costs.peak_bytes() / relief(shard.count() as f64, widths);
-        let whole = peak + for_signatures;
-        let least = |failure| room.fit(peak / MOST_EXCESS, widths).map_err(|_| failure);
-        let fit = room.fit(peak, widths).or_else(least).and_then(|fit| {
-            let is_cut_in_vain = fit.pieces as f64 > MOST_EXCESS * relief(MOST_SLICES, widths);
-            self.check_fits(job, if is_cut_in_vain { whole } else { 0.0 })?;
-            self.check_count_fits(job, shard).map(|()| fit)
-        });
-        // Slices repeat about a quarter of the count for each halving.
-        let halvings = fit.as_ref().map_or(0.0, |fit| (fit.pieces as f64).log2());
-        let is_on_disk = fit.as_ref().is_ok_and(|fit| fit.disk_bytes > 0.0);
-        let streamed: f64 = costs.bytes.iter().map(|bytes| (bytes - room.memory).max(0.0)).sum();
-        Ok(Needs {
-            seconds: costs.total_seconds() * (1.0 + halvings / 4.0)
-                + if is_on_disk { streamed * SECONDS_PER_STREAMED_BYTE } else { 0.0 },
-            memory_bytes: if fit.is_ok() { whole.min(memory) } else { whole },
-            fit,
-        })
-    }
-
-    /// Every shard repeats the work that comes before its cut. So the cut is made early, by guessed
-    /// sizes, while the signatures are first being found.
-    fn layers_of_shard(
-        &self,
-        pass: Pass,
-        shard: Shard,
-        on_event: &mut impl FnMut(Event),
-    ) -> Result<(Layers, Vec<Slice>)> {
-        let mut sizes = order::layer_sizes(&self.model, self.order());
-        let place = if self.is_cut_as_released() {
-            CutPlace::widest(&sizes)
-        } else {
-            // Later layers have longer counts, and it is their bytes that must fit.
-            let layers = Vec::from_iter(sizes.iter().map(|&states| (0.0, states)));
-            sizes = self.costs_of(&StateBounds::of_sizes(&layers)).bytes;
-            CutPlace::central(&sizes)
+    fn sweep_slices(
+        &mut self,
+        job: &Job,
+        options: CountOptions,
+        on_event: &mut (dyn FnMut(Event) + Send),
+    ) -> Result<u64> {
+        let start = match self.start.take() {
+            Some(start) => start,
+            None => self.reorder(job).and_then(|()| self.find_start(job, &job.memory, &mut 0))?,
         };
-        let mut cut = None;
-        let layers = pass.live_layers_with(|layer, signatures| {
-            if layer != place.layer {
-                return Ok(signatures);
-            }
-            let weights = Vec::from_iter(
-                signatures
-                    .iter()
-                    .map(|&signature| pairings(loose_ends(signature).min(MAX_ENDS)) as u32),
-            );
-            let order = self.order().iter().map(|&vertex| vertex.into());
-            let shape = order.chain([layer as u64, signatures.len() as u64]);
-            let (fingerprint, wanted) =
-                (fingerprint::of_numbers(shape), [shard.index()].into_iter());
-            let (piece, share) =
-                Cut::pieces(pass, place, &signatures, &weights, shard.count(), wanted)?.remove(0);
-            on_event(Event::Cut { fingerprint, tile: piece.tile(fingerprint, shard.index() == 0) });
-            cut = Some(piece).filter(|_| share > 0.0);
-            pass.filter(&signatures, |signature| {
-                cut.as_ref().is_some_and(|cut| cut.keeps(signature))
-            })
-        })?;
-        Ok((layers, cut.into_iter().map(Slice::of_shard).collect()))
-    }
-}
-
-/// The live signatures of the tours that pass a cut, found without ever holding all the others.
-fn layers_within(pass: Pass, cut: Option<Cut>) -> Result<Layers> {
-    let cut = cut.filter(|cut| cut.fits(pass.steps.len() + 1));
-    pass.live_layers_with(|layer, signatures| match &cut {
-        Some(cut) if cut.layer == layer => {
-            pass.filter(&signatures, |signature| cut.keeps(signature))
+        if let Some((fingerprint, tile)) = start.cut {
+            on_event(Event::Cut { fingerprint, tile });
         }
-        _ => Ok(signatures),
-    })
+        let pending = PendingSlices {
+            order: self.plan.order().to_vec(),
+            slices: start.slices,
+            layer: None,
+            centre_is_last: self.plan.model.has_centre_last(),
+        };
+        let pass = Pass { job, budget: &start.budget, steps: &self.plan.schedule.steps };
+        let stepper = &Stepper::new(pass, BucketTuning::COUNTING)?;
+        let ledger =
+            &RefCell::new(Ledger { pending, members: self.root.members().len(), on_event });
+        let layers = start.layers;
+        Slicer { count: self, stepper, layers, options, ledger, caution: 1.0, uncut_seconds: None }
+            .run(start.bounds)
+    }
+
+    /// Finds the live signatures of the tours that are left to count, without ever holding the others.
+    /// `reached` is the last layer that was found, which tells how far a failure was from the end.
+    fn find_start(&self, job: &Job, account: &Arc<Account>, reached: &mut usize) -> Result<Start> {
+        let budget = self.plan.budget(account, 0.0);
+        let pass = Pass { job, budget: &budget, steps: &self.plan.schedule.steps };
+        let mut slices = self.resumed.clone().unwrap_or_else(|| vec![Slice::of(None)]);
+        let mut cut = Slice::common_cut(&slices).filter(|cut| cut.fits(pass.steps.len() + 1));
+        let place =
+            (self.resumed.is_none() && self.shard != Shard::WHOLE).then(|| self.place_of_cut());
+        let mut tile = None;
+        let layers = pass.live_layers_with(|layer, signatures| {
+            *reached = layer;
+            if let Some((_, sizes)) = place.as_ref().filter(|place| place.0 == layer) {
+                let weight =
+                    |&signature: &u64| pairings(loose_ends(signature).min(MAX_ENDS)) as u32;
+                let weights = Vec::from_iter(signatures.iter().map(weight));
+                let place = CutPlace { layer, sizes };
+                let wanted = [self.shard.index()].into_iter();
+                let (own, share) =
+                    Cut::pieces(pass, place, &signatures, &weights, self.shard.count(), wanted)?
+                        .remove(0);
+                let order = self.plan.order().iter().map(|&vertex| vertex.into());
+                let fingerprint =
+                    fingerprint::of_numbers(order.chain([layer as u64, signatures.len() as u64]));
+                tile = Some((fingerprint, own.tile(fingerprint, self.shard.index() == 0)));
+                slices = Vec::from_iter((share > 0.0).then(|| Slice::of(Some(own.clone()))));
+                cut = Some(own);
+            }
+            match cut.as_ref().filter(|cut| cut.layer == layer) {
+                Some(cut) => pass.filter(&signatures, |signature| cut.keeps(signature)),
+                None => Ok(signatures),
+            }
+        })?;
+        Ok(Start { budget, layers, slices, cut: tile, bounds: None })
+    }
+
+    /// The layer at which shards are cut, with numbers in proportion to all the layers. Every shard repeats
+    /// the work that comes before its cut, so the cut is made by guessed sizes, as the signatures are found.
+    fn place_of_cut(&self) -> (usize, Vec<f64>) {
+        let states = order::layer_sizes(&self.plan.model, self.plan.order());
+        if self.plan.is_cut_as_released() {
+            return (CutPlace::widest(&states).layer, states);
+        }
+        // Later layers have longer counts, and it is their bytes that must fit.
+        let layers = Vec::from_iter(states.iter().map(|&states| (0.0, states)));
+        let bytes = self.plan.costs_of(&StateBounds::of_sizes(&layers)).bytes;
+        (CutPlace::central(&bytes).layer, bytes)
+    }
 }

@@ -1,6 +1,7 @@
 //! Looks for a better order for a long count, with effort in proportion to it.
 
-use super::costs::{self, Costs};
+use super::FrontierCount;
+use super::costs::Costs;
 use crate::frontier::failure::{Failure, Result};
 use crate::frontier::plan::FrontierPlan;
 use crate::frontier::plan::order::{self, OrderTuning};
@@ -10,8 +11,6 @@ use crate::run::{Job, Shard};
 
 /// For a shorter count on one core, the first search has had its share.
 const FEWEST_SECONDS: f64 = 100.0;
-/// A longer count takes so long to plan that a guess is told first, as `--estimate` would make it.
-const SECONDS_FOR_EARLY_FORECAST: f64 = 600.0;
 /// The shares of a count's time that go on more annealing, and on measuring the orders that it finds.
 /// The real sizes of the best few orders differ by about a twentieth, so more would not pay.
 const SHARE_FOR_ANNEALING: f64 = 0.02;
@@ -22,36 +21,33 @@ const SECONDS_PER_MEASURED_SIGNATURE: f64 = 1.5e-7;
 /// planned as it planned them, so that its shards merge with new ones.
 const MOST_RELEASED_SIGNATURES: f64 = 3e8;
 
-impl FrontierPlan {
-    /// The plan for a count that has not begun. It depends on the model and the number of shards alone.
-    pub fn refined(self, job: &Job, shard: Shard) -> Result<Self> {
-        if shard != Shard::WHOLE && self.is_cut_as_released() {
-            return Ok(self);
-        }
-        self.check_count_fits(job, shard)?;
-        match self.model.with_centre_last() {
-            Some(model) => Self::with_order(model, self.order().to_vec())?.reordered(job, shard),
-            None => self.reordered(job, shard),
-        }
+impl FrontierCount {
+    /// A count that has not begun. Its order depends on the model and the number of shards alone.
+    pub fn refined(plan: FrontierPlan, shard: Shard) -> Result<Self> {
+        let may_reorder = shard == Shard::WHOLE || !plan.is_cut_as_released();
+        let plan = match plan.model.with_centre_last().filter(|_| may_reorder) {
+            Some(model) => FrontierPlan::with_order(model, plan.order().to_vec())?,
+            None => plan,
+        };
+        Ok(Self { may_reorder, ..Self::of(plan, shard) })
     }
 
-    fn reordered(self, job: &Job, shard: Shard) -> Result<Self> {
+    pub(super) fn reorder(&mut self, job: &Job) -> Result<()> {
         // Every shard does all of this again.
-        let seconds = self.costs_of(&self.guessed_bounds()).total_seconds() / shard.count() as f64;
-        if seconds < FEWEST_SECONDS {
-            return Ok(self);
+        let seconds = self.plan.guessed_costs().total_seconds() / self.shard.count() as f64;
+        if self.may_reorder && seconds >= FEWEST_SECONDS {
+            let measuring = self.plan.all_signatures() * SECONDS_PER_MEASURED_SIGNATURE;
+            let most_measured = 1 + (SHARE_FOR_MEASURING * seconds / measuring) as usize;
+            *self = Self::of(
+                self.plan.clone().best_of(job, SHARE_FOR_ANNEALING * seconds, most_measured)?,
+                self.shard,
+            );
         }
-        if seconds > SECONDS_FOR_EARLY_FORECAST {
-            job.forecast(seconds * (shard.count() as f64).cbrt(), None);
-        }
-        let measuring = self.all_signatures() * SECONDS_PER_MEASURED_SIGNATURE;
-        self.best_of(
-            job,
-            SHARE_FOR_ANNEALING * seconds,
-            1 + (SHARE_FOR_MEASURING * seconds / measuring) as usize,
-        )
+        Ok(())
     }
+}
 
+impl FrontierPlan {
     pub(super) fn is_cut_as_released(&self) -> bool {
         self.guess(&OrderTuning::COUNTING).signatures <= MOST_RELEASED_SIGNATURES
     }
@@ -61,7 +57,8 @@ impl FrontierPlan {
         let mut orders =
             job.pool.install(|| order::rivals(job, &self.model, self.order(), seconds))?;
         orders.truncate(most_measured);
-        let (mut best, is_contest) = (None, orders.len() > 1);
+        let mut best = None;
+        let is_contest = orders.len() > 1;
         for order in orders.into_iter().filter(|order| is_contest || order != self.order()) {
             let plan = Self::with_order(self.model.clone(), order)?;
             let seconds = match is_contest.then(|| plan.measured_bounds(job)) {
@@ -76,18 +73,18 @@ impl FrontierPlan {
         Ok(best.map_or(self, |(_, plan)| plan))
     }
 
-    pub(super) fn guessed_bounds(&self) -> StateBounds {
-        StateBounds::of_sizes(&order::guessed_layers(&self.model, self.order()))
+    pub(super) fn guessed_costs(&self) -> Costs {
+        self.costs_of(&StateBounds::of_sizes(&order::guessed_layers(&self.model, self.order())))
     }
 
-    pub(super) fn measured_bounds(&self, job: &Job) -> Result<StateBounds> {
-        let budget = self.budget(job)?;
+    fn measured_bounds(&self, job: &Job) -> Result<StateBounds> {
+        let budget = self.budget(&job.memory, 0.0);
         let pass = Pass { job, budget: &budget, steps: &self.schedule.steps };
         job.pool.install(|| StateBounds::new(pass, &pass.live_layers()?))
     }
 
     pub(super) fn costs_of(&self, bounds: &StateBounds) -> Costs {
-        Costs::new(bounds, costs::bits_per_step(&self.model.graph), None)
+        Costs::new(bounds, &self.model.graph, None)
     }
 }
 
@@ -100,8 +97,10 @@ mod tests {
 
     #[test]
     fn the_order_that_wins_has_the_smallest_real_layers() {
-        let (run, query) = (Run::new(), Query::new("6x6".parse().unwrap()));
-        let (job, model) = (Job::new(&run).unwrap(), Model::of(&Problem::new(&query).unwrap()));
+        let run = Run::new();
+        let query = Query::new("6x6".parse().unwrap());
+        let job = Job::new(&run).unwrap();
+        let model = Model::of(&Problem::new(&query).unwrap());
         let plan_of = |order| FrontierPlan::with_order(model.clone(), order).unwrap();
         let seconds = |plan: FrontierPlan| {
             plan.costs_of(&plan.measured_bounds(&job).unwrap()).total_seconds()

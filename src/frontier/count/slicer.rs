@@ -1,198 +1,256 @@
 //! Works through the slices of a count. It cuts any that is not predicted to fit, before counting it.
 
-use std::time::Instant;
+use std::cell::RefCell;
 
 use num_bigint::BigUint;
 
+use super::branches::{Branch, Course, Member};
 use super::costs::Costs;
 use super::fit::Room;
-use super::saving::LayerSaver;
 use super::slices::Slice;
-use crate::error::Error;
-use crate::frontier::BucketTuning;
-use crate::frontier::failure::{Failure, Result};
+use super::{CountOptions, Event, FrontierCount, PendingSlices};
+use crate::frontier::failure::{Result, unless_out_of_memory};
 use crate::frontier::step::advance::Stepper;
 use crate::frontier::step::bounds::StateBounds;
 use crate::frontier::step::layers::{Layers, Pass};
-use crate::frontier::store::saved::SavedLayer;
-use crate::frontier::store::scratch::Scratch;
-use crate::frontier::store::states::{Packing, States};
+use crate::frontier::store::states::Packing;
+use crate::frontier::sweep::{Front, LayerSaver, Leg, Sweep};
 
 /// With this many pieces, even the largest is under a tenth of the work.
 const PIECES_FOR_SAVING: usize = 24;
-const MOST_PIECES: usize = 64;
 /// Slices overlap away from their cut. Past this much repeated work, more room is the only cure.
-const MOST_REPETITION: f64 = 30.0;
+pub(super) const MOST_REPETITION: f64 = 30.0;
 
-/// How a count is to be made. None of it changes the result.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct CountOptions {
-    /// Whether someone saves its progress, so that little should be lost to a crash.
-    pub is_saved: bool,
-    /// `None` leaves it to the predicted sizes.
-    pub packing: Option<Packing>,
+/// What is left to do, and whom to tell of each change. The last slice is the one in hand.
+pub(super) struct Ledger<'a> {
+    pub pending: PendingSlices,
+    pub members: usize,
+    pub on_event: &'a mut (dyn FnMut(Event) + Send),
+}
+
+impl Ledger<'_> {
+    fn add(&mut self, members: &[&Member], found: &BigUint) {
+        let Some(slice) = self.pending.slices.last_mut() else { return };
+        let names = Vec::from_iter(
+            members.iter().map(|member| member.name).filter(|name| !slice.counted.contains(name)),
+        );
+        slice.counted.extend(&names);
+        if self.pending.slices.pop_if(|slice| slice.counted.len() == self.members).is_some() {
+            self.pending.layer = None;
+        }
+        (self.on_event)(Event::Counted { names: &names, found, pending: &self.pending });
+    }
+
+    fn replace(&mut self, pieces: impl IntoIterator<Item = Slice>) {
+        self.pending.slices.pop();
+        self.pending.slices.extend(pieces);
+        self.note_layer(None);
+    }
+
+    fn note_layer(&mut self, steps_taken: Option<usize>) {
+        self.pending.layer = steps_taken;
+        (self.on_event)(Event::Left(&self.pending));
+    }
 }
 
 pub(super) struct Slicer<'a> {
-    pass: Pass<'a>,
-    layers: &'a Layers,
-    stepper: Stepper<'a>,
-    saver: Option<LayerSaver<'a>>,
-    options: CountOptions,
-    bits_per_step: f64,
+    pub count: &'a FrontierCount,
+    pub stepper: &'a Stepper<'a>,
+    /// Those of all the slices.
+    pub layers: Layers,
+    pub options: CountOptions,
+    pub ledger: &'a RefCell<Ledger<'a>>,
     /// What predictions of memory are multiplied by. It rises if a slice runs out after all.
-    caution: f64,
+    pub caution: f64,
     /// The time of the first slice seen, scaled up to the whole job.
-    uncut_seconds: Option<f64>,
-    pub states_made: u64,
+    pub uncut_seconds: Option<f64>,
 }
 
-impl<'a> Slicer<'a> {
-    pub fn new(
-        pass: Pass<'a>,
-        layers: &'a Layers,
-        mut options: CountOptions,
-        bits_per_step: f64,
-    ) -> Result<Self> {
-        pass.budget.forget_peak();
-        let mut stepper = Stepper::new(pass, BucketTuning::COUNTING)?;
-        stepper.scratch = pass
-            .job
-            .scratch()
-            .map(|folder| Scratch::new(folder, pass.job.threads()))
-            .transpose()?;
-        options.packing = Packing::forced_by(pass.budget).or(options.packing);
-        let saver = pass.job.layer_file().map(|file| LayerSaver::new(pass, file));
-        Ok(Self {
-            pass,
-            layers,
-            stepper,
-            saver,
-            options,
-            bits_per_step,
-            caution: 1.0,
-            uncut_seconds: None,
-            states_made: 0,
-        })
+impl Slicer<'_> {
+    /// Returns the number of states made. `bounds` are those of the only slice, if they are known.
+    pub fn run(mut self, mut bounds: Option<StateBounds>) -> Result<u64> {
+        let pass = self.stepper.pass;
+        let mut states_made = 0;
+        while let Some(slice) = self.in_hand() {
+            let measured = slice.layers(pass, &self.layers).and_then(|layers| {
+                Ok((bounds.take().map_or_else(|| StateBounds::new(pass, &layers), Ok)?, layers))
+            });
+            if let Some((bounds, layers)) = unless_out_of_memory(measured)? {
+                states_made += self.count_or_cut(&slice, &bounds, layers)?;
+            } else {
+                let halves =
+                    slice.halves(pass, &self.layers)?.ok_or_else(|| pass.budget.exceeded())?;
+                self.ledger.borrow_mut().replace(halves);
+            }
+        }
+        Ok(states_made)
     }
 
-    /// Counts the last of the `pending` slices and removes it, or replaces it with its pieces. Each
-    /// time that it saves a layer, it tells `on_layer` after how many steps.
-    pub fn work_on(
-        &mut self,
-        pending: &mut Vec<Slice>,
-        on_layer: &mut dyn FnMut(usize),
-    ) -> Result<BigUint> {
-        let Some(slice) = pending.last().cloned() else { return Ok(BigUint::ZERO) };
-        let done = 1.0 - pending.iter().map(|slice| slice.share).sum::<f64>();
-        let restricted = || {
-            let layers = slice.layers(self.pass, self.layers)?;
-            Ok((StateBounds::new(self.pass, &layers)?, layers))
-        };
-        let (bounds, layers) = match restricted() {
-            Err(error @ Failure::OutOfMemory { .. }) => {
-                let halves = slice.halves(self.pass, self.layers)?.ok_or(error)?;
-                pending.pop();
-                pending.extend(halves);
-                return Ok(BigUint::ZERO);
-            }
-            outcome => outcome?,
-        };
-        let costs = Costs::new(&bounds, self.bits_per_step, self.options.packing);
+    fn in_hand(&self) -> Option<Slice> {
+        self.ledger.borrow().pending.slices.last().cloned()
+    }
+
+    /// Counts the slice in hand, or replaces it with its pieces.
+    fn count_or_cut(&mut self, slice: &Slice, bounds: &StateBounds, layers: Layers) -> Result<u64> {
+        let pass = self.stepper.pass;
+        let packing = Packing::forced_by(pass.budget).or(self.options.packing);
+        let costs = Costs::new(bounds, &self.count.plan.model.graph, packing);
         let seconds = costs.total_seconds() / slice.share;
         if seconds > (MOST_REPETITION * *self.uncut_seconds.get_or_insert(seconds)).max(10.0) {
-            return Err(self.pass.budget.exceeded());
+            return Err(pass.budget.exceeded());
         }
-
-        // A slice that has a saved layer was found to fit before.
-        let saved =
-            self.saver.as_mut().map(|saver| saver.find(&slice, &layers)).transpose()?.flatten();
-        self.pass.budget.forget_peak();
-        let mut pieces =
-            if saved.is_some() { 1 } else { self.pieces_for(&slice, &bounds, &costs)? };
-        if pieces == 1 {
-            let job = self.pass.job;
-            let count = || {
-                let first = saved.as_ref().map_or(0, |saved| saved.label.steps_taken);
-                job.forecast(costs.seconds[first + 1..].iter().sum(), None);
-                job.in_rest(|| self.count(&slice, &layers, &costs, saved, on_layer))
-            };
-            match job.within(done..done + slice.share, count) {
-                Err(Failure::OutOfMemory { .. }) => {
-                    (self.caution, pieces) = (1.5 * self.caution, 3)
-                }
-                counted => return counted.inspect(|_| drop(pending.pop())),
+        pass.budget.settle();
+        let most_pieces = bounds.signatures.iter().copied().fold(1.0, f64::max) as usize;
+        let planned = self.pieces_for(slice, &costs).map(|pieces| pieces.min(most_pieces));
+        let done =
+            1.0 - self.ledger.borrow().pending.slices.iter().map(|slice| slice.share).sum::<f64>();
+        let counted = pass.job.within(done..done + slice.share, || {
+            pass.job.in_rest(|| self.count_whole(slice, &layers, &costs, matches!(planned, Ok(1))))
+        });
+        let pieces = match unless_out_of_memory(counted)? {
+            Some(Some(states_made)) => return Ok(states_made),
+            Some(None) => planned?,
+            None => {
+                self.caution *= 1.5;
+                3
             }
+        };
+        pass.budget.settle();
+        // Some of its members may have been counted by now.
+        let slice = self.in_hand().expect("a slice is pending until it is counted");
+        match slice.pieces(pass, &layers, &costs.bytes, pieces)? {
+            pieces if pieces.len() < 2 => return Err(pass.budget.exceeded()),
+            pieces => self.ledger.borrow_mut().replace(pieces),
         }
-        let pieces = slice.pieces(self.pass, &layers, &costs.bytes, pieces.min(MOST_PIECES))?;
-        if pieces.len() < 2 {
-            return Err(self.pass.budget.exceeded());
-        }
-        pending.pop();
-        pending.extend(pieces);
-        Ok(BigUint::ZERO)
+        Ok(0)
     }
 
-    fn pieces_for(&self, slice: &Slice, bounds: &StateBounds, costs: &Costs) -> Result<usize> {
-        let room = Room::new(self.pass.budget.room() as f64, self.pass.job.scratch());
-        let to_fit = room.fit(self.caution * costs.peak_bytes(), bounds.widths())?.pieces;
+    fn pieces_for(&self, slice: &Slice, costs: &Costs) -> Result<usize> {
+        let Pass { job, budget, .. } = self.stepper.pass;
+        let peak = self.caution * costs.clone().branched(&self.count.root.times()).peak_bytes();
+        let to_fit =
+            Room::new(budget.room() as f64, job.scratch()).fit(peak, costs.widths())?.pieces;
         // Without a file for layers, progress can be saved only between slices.
         let is_cut_to_save = self.options.is_saved
-            && self.saver.is_none()
+            && job.layer_file().is_none()
             && slice.share == 1.0
-            && bounds.widths() < 20.0
+            && self.count.root.members().len() == 1
+            && costs.widths() < 20.0
             && costs.total_seconds() > 0.5;
-        let signatures = bounds.signatures.iter().copied().fold(1.0, f64::max);
-        Ok(to_fit.max(if is_cut_to_save { PIECES_FOR_SAVING } else { 1 }).min(signatures as usize))
+        Ok(to_fit.max(if is_cut_to_save { PIECES_FOR_SAVING } else { 1 }))
     }
 
-    fn count(
-        &mut self,
+    /// Counts a slice in one piece if it `may_fit`, or if it has a saved layer and so did fit before.
+    fn count_whole(
+        &self,
         slice: &Slice,
         layers: &Layers,
         costs: &Costs,
-        saved: Option<SavedLayer>,
-        on_layer: &mut dyn FnMut(usize),
-    ) -> Result<BigUint> {
-        if layers[0].len() == 0 {
-            return Ok(BigUint::ZERO);
-        }
-        let (pass, scratch, total) =
-            (self.pass, self.stepper.scratch.as_ref(), costs.total_seconds());
-        let (first, mut states) = match saved.zip(self.saver.as_mut()) {
-            Some((saved, saver)) => (saved.label.steps_taken, saver.load(saved, layers, scratch)?),
-            None => (0, States::initial(pass.budget, costs.packing)?),
+        may_fit: bool,
+    ) -> Result<Option<u64>> {
+        let pass = self.stepper.pass;
+        let root = &self.count.root;
+        let on_saved = |steps_taken| self.ledger.borrow_mut().note_layer(Some(steps_taken));
+        let mut saver =
+            LayerSaver::new(self.stepper, &root.stayers[0].steps, slice.numbers(), &on_saved);
+        let walk = Walk { ledger: self.ledger, counted: &slice.counted, seconds: &costs.seconds };
+        let fresh = Course::new(root, layers.clone(), false);
+        let mut resumed = fresh.clone();
+        let skip_to = |steps| match walk.skip(pass, &mut resumed, steps)? {
+            true => resumed.layers[steps].open(pass.budget).map(Some),
+            false => Ok(None),
         };
-        let (began, skipped, mut passed) =
-            (Instant::now(), costs.seconds[1..=first].iter().sum::<f64>(), 0.0);
-        pass.job.begin("counting");
-        pass.job.report(skipped / total);
-        pass.for_each_step(layers, first, |step, from, to| {
-            let mut save = |saver: &mut LayerSaver, states: &mut States| {
-                let has_changed = saver.save(saver.label(slice, step, from), states, scratch)?;
-                has_changed.then(|| on_layer(step));
-                Ok::<(), Failure>(())
+        let (front, course) =
+            match saver.as_mut().map(|saver| saver.load(skip_to)).transpose()?.flatten() {
+                Some(front) => (front, resumed),
+                None if may_fit => (Front::initial(pass.budget, costs.packing)?, fresh),
+                None => return Ok(None),
             };
-            let cost = costs.seconds[step + 1];
-            let next_step = began.elapsed().mul_f64(cost / cost.max(passed));
-            if let Some(saver) = self.saver.as_mut()
-                && saver.is_due(&states, next_step)
-            {
-                save(saver, &mut states)?;
+        let in_all = walk.seconds_of(&Course::new(root, Vec::new(), false), 0);
+        let left = walk.seconds_of(&course, front.steps_taken);
+
+        pass.job.begin("counting");
+        let mut sweep = Sweep::new(self.stepper, in_all);
+        sweep.skip(in_all - left);
+        walk.follow(&mut sweep, course, front, saver.as_mut())?;
+        Ok(Some(sweep.states_made))
+    }
+}
+
+/// Sweeps the branches of one slice.
+struct Walk<'a, 'l> {
+    ledger: &'a RefCell<Ledger<'l>>,
+    /// The members that an earlier run has counted.
+    counted: &'a [usize],
+    /// The predicted time to make each layer once.
+    seconds: &'a [f64],
+}
+
+impl Walk<'_, '_> {
+    /// Counts the members of a course. Each fork is followed to its end before the others go on.
+    fn follow(
+        &self,
+        sweep: &mut Sweep,
+        mut course: Course,
+        front: Front,
+        saver: Option<&mut LayerSaver>,
+    ) -> Result<()> {
+        let pass = sweep.stepper.pass;
+        let steps = &course.branch.stayers[0].steps;
+        let last = sweep.run(front, saver, |sweep, front| {
+            let step = front.steps_taken;
+            while let Some(fork) = course.fork_at(step) {
+                let forked = Course::new(fork, course.layers.clone(), true);
+                match self.is_counted(fork) {
+                    true => sweep.skip(self.seconds_of(&forked, step)),
+                    false => sweep
+                        .set_aside(front)
+                        .and_then(|front| self.follow(sweep, forked, front, None))?,
+                }
             }
-            let keeper = self.saver.as_mut().filter(|saver| saver.saves_at_a_stop(&states));
-            let keeps = keeper.is_some();
-            let advanced = self.stepper.advance(&pass.steps[step], from, to, &mut states, keeps);
-            if let Err(Failure::Other(Error::Cancelled | Error::TimeLimit)) = advanced {
-                keeper.map(|saver| save(saver, &mut states)).transpose()?;
-            }
-            states = advanced?;
-            self.states_made += states.len();
-            passed += cost;
-            pass.job.report((skipped + passed) / total);
-            Ok(())
+            course.narrow(pass, step)?;
+            // With no signature in the next layer, no member that is left has a tour.
+            let Some(next) = course.layers.get(step + 1).filter(|next| next.len() > 0) else {
+                return Ok(None);
+            };
+            Ok(Some(Leg {
+                step: steps[step].clone(),
+                to: next.open(pass.budget)?,
+                seconds: self.seconds[step + 1],
+            }))
         })?;
-        states.shelves.iter_mut().try_for_each(|shelf| shelf.load(pass.budget))?;
-        Ok(states.total())
+        sweep.skip(self.seconds_of(&course, last.steps_taken));
+        let count =
+            if last.steps_taken == steps.len() { last.total(pass.budget)? } else { BigUint::ZERO };
+        self.ledger.borrow_mut().add(&course.remaining(), &count);
+        Ok(())
+    }
+
+    /// Takes a course through so many steps without any states. Returns whether all the forks on the
+    /// way are counted.
+    fn skip(&self, pass: Pass, course: &mut Course, steps: usize) -> Result<bool> {
+        for step in 0..steps {
+            if !std::iter::from_fn(|| course.fork_at(step)).all(|fork| self.is_counted(fork)) {
+                return Ok(false);
+            }
+            course.narrow(pass, step)?;
+        }
+        Ok(true)
+    }
+
+    fn is_counted(&self, branch: &Branch) -> bool {
+        branch.members().iter().all(|member| self.counted.contains(&member.name))
+    }
+
+    /// The predicted time for what is left of a course that has come to this step.
+    fn seconds_of(&self, course: &Course, step: usize) -> f64 {
+        let of_fork = |fork: &Branch| {
+            fork.times()
+                .iter()
+                .zip(self.seconds)
+                .map(|(times, seconds)| times * seconds)
+                .sum::<f64>()
+        };
+        self.seconds[step + 1..].iter().sum::<f64>() + course.forks.iter().map(of_fork).sum::<f64>()
     }
 }

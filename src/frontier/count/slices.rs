@@ -17,16 +17,15 @@ pub(crate) struct Slice {
     cuts: Vec<Cut>,
     /// Its rough part of the work, for showing progress.
     pub(super) share: f64,
+    /// For a table, the classes whose tours in this slice are counted already.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) counted: Vec<usize>,
 }
 
 impl Slice {
-    pub(crate) fn whole() -> Self {
-        Self { cuts: Vec::new(), share: 1.0 }
-    }
-
-    /// A shard's part, as the whole of its job.
-    pub(crate) fn of_shard(cut: Cut) -> Self {
-        Self { cuts: vec![cut], share: 1.0 }
+    /// All the tours, or a shard's part as the whole of its job.
+    pub(super) fn of(cut: Option<Cut>) -> Self {
+        Self { cuts: Vec::from_iter(cut), share: 1.0, counted: Vec::new() }
     }
 
     /// The narrowest cut that holds the first cuts of all these slices, if they are of one layer.
@@ -52,6 +51,7 @@ impl Slice {
         let piece = |(cut, share): (Cut, f64)| Self {
             cuts: [&self.cuts[..], &[cut]].concat(),
             share: self.share * share,
+            counted: self.counted.clone(),
         };
         Ok(cuts.into_iter().filter(|(_, share)| *share > 0.0).map(piece).collect())
     }
@@ -62,13 +62,14 @@ impl Slice {
         else {
             return Ok(None);
         };
-        let half = |cut| Self { cuts: [&[cut], rest].concat(), share: self.share / 2.0 };
+        let half =
+            |cut| Self { cuts: [&[cut], rest].concat(), share: self.share / 2.0, ..self.clone() };
         Ok(first.halves(&all[first.layer].open(pass.budget)?).map(|cuts| cuts.map(half)))
     }
 
     /// All that says which tours it has.
-    pub(super) fn numbers(&self) -> impl Iterator<Item = u64> {
-        self.cuts.iter().flat_map(Cut::numbers)
+    pub(super) fn numbers(&self) -> Vec<u64> {
+        self.cuts.iter().flat_map(Cut::numbers).collect()
     }
 
     pub(super) fn layers(&self, pass: Pass, all: &Layers) -> Result<Layers> {

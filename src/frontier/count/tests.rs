@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::{CountOptions, Event, PendingSlices};
+use super::{CountOptions, Event, FrontierCount, PendingSlices};
 use crate::frontier::store::states::Packing::{self, Bits, Words};
 use crate::frontier::{FrontierPlan, Model, OrderTuning};
 use crate::problem::Problem;
@@ -22,13 +22,18 @@ fn count(
     packing: Packing,
     resumed: Option<PendingSlices>,
 ) -> Option<(BigUint, Vec<PendingSlices>)> {
-    let (mut total, mut remainders) = (BigUint::ZERO, Vec::new());
+    let mut total = BigUint::ZERO;
+    let mut remainders = Vec::new();
     let options = CountOptions { is_saved: false, packing: Some(packing) };
-    let outcome = plan.count(&Job::new(run).unwrap(), Shard::WHOLE, resumed, options, |event| {
-        if let Event::Counted { found, pending } = event {
+    let whole = FrontierCount::of(plan.clone(), Shard::WHOLE);
+    let count = if let Some(pending) = resumed { whole.resumed(&pending) } else { whole };
+    let outcome = count.run(&Job::new(run).unwrap(), options, |event| match event {
+        Event::Counted { found, pending, .. } => {
             total += found;
-            remainders.push(pending);
+            remainders.push(pending.clone());
         }
+        Event::Left(pending) => remainders.push(pending.clone()),
+        Event::Cut { .. } => {}
     });
     outcome.ok().map(|_| (total, remainders))
 }
@@ -54,15 +59,18 @@ fn packed_counts_agree_with_words_at_every_width() {
 
 #[test]
 fn memory_slices_disk_and_their_mixture_give_one_count() {
-    let (plan, folder) = (plan_for("7x8", "knight", Closure::Closed), tempfile::tempdir().unwrap());
-    let (expected, tight) = (BigUint::from(34_524_432_316_u64), Run::new().memory(24 << 20));
+    let plan = plan_for("7x8", "knight", Closure::Closed);
+    let folder = tempfile::tempdir().unwrap();
+    let expected = BigUint::from(34_524_432_316_u64);
+    let tight = Run::new().memory(24 << 20);
     let check = |run: &Run, packing, resumed| {
         let (total, remainders) = count(&plan, run, packing, resumed).unwrap();
         assert_eq!(total, expected, "{packing:?}");
         remainders
     };
     // The layers do not fit, since slices are needed without a disk and not with one.
-    let (sliced, on_disk) = (check(&tight, Bits, None), tight.scratch(folder.path()));
+    let sliced = check(&tight, Bits, None);
+    let on_disk = tight.scratch(folder.path());
     assert!(sliced.len() > 2);
     assert_eq!(check(&on_disk, Bits, None).len(), 1);
     check(&on_disk, Words, Some(sliced[0].clone()));

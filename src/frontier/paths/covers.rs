@@ -14,11 +14,11 @@ use rayon::prelude::*;
 use super::limbs::{add_multiple, falls_within, word};
 use super::signature_graph::SignatureGraph;
 use super::trace::Tracer;
-use crate::frontier::budget::Claim;
 use crate::frontier::failure::Result;
 use crate::frontier::step::choices::Step;
 use crate::frontier::step::finder::Finder;
 use crate::frontier::step::layers::Pass;
+use crate::memory::Claim;
 use crate::run::Job;
 use crate::unranker::{Found, Unranker};
 use crate::{cpu, huge_pages};
@@ -64,31 +64,26 @@ impl CoverLayer {
         let limbs = self.limbs
             + usize::from(top_limb.saturating_add(1).checked_mul(step.weight()).is_none());
         let words = from.len() * (1 + limbs);
-        let (for_nodes, mut nodes) =
-            (pass.budget.claim(4 * words + 4)?, huge_pages::zeroed(words + 1 + limbs));
+        let for_nodes = pass.budget.claim(4 * words + 4)?;
+        let mut nodes = huge_pages::zeroed(words + 1 + limbs);
         let block = |(signatures, nodes): (&[u64], &mut [u32])| {
             pass.job.check()?;
-            let (mut finder, mut transitions) =
-                (Finder::new(step, to), Vec::with_capacity(4 * signatures.len()));
-            cpu::tuned(
-                #[inline(always)]
-                || {
-                    for (&signature, node) in
-                        signatures.iter().zip(nodes.chunks_exact_mut(1 + limbs))
-                    {
-                        node[0] = transitions.len() as u32;
-                        for transition @ (choice, _) in step.successors(signature) {
-                            let Some(target) = finder.find(transition) else { continue };
-                            add_multiple(
-                                &mut node[1..],
-                                self.ways(target),
-                                step.choices[choice].weight,
-                            );
-                            transitions.push([choice as u16, target as u16, (target >> 16) as u16]);
-                        }
+            let mut finder = Finder::new(step, to);
+            let mut transitions = Vec::with_capacity(4 * signatures.len());
+            cpu::tuned!(count_covers, {
+                for (&signature, node) in signatures.iter().zip(nodes.chunks_exact_mut(1 + limbs)) {
+                    node[0] = transitions.len() as u32;
+                    for transition @ (choice, _) in step.successors(signature) {
+                        let Some(target) = finder.find(transition) else { continue };
+                        add_multiple(
+                            &mut node[1..],
+                            self.ways(target),
+                            step.choices[choice].weight,
+                        );
+                        transitions.push([choice as u16, target as u16, (target >> 16) as u16]);
                     }
-                },
-            );
+                }
+            });
             transitions.shrink_to_fit();
             Ok((pass.budget.claim(size_of_val(&transitions[..]))?, transitions))
         };
@@ -98,8 +93,8 @@ impl CoverLayer {
 
         let len: usize = blocks.iter().map(|(_, own)| own.len()).sum();
         nodes[words] = u32::try_from(len).map_err(|_| pass.budget.exceeded())?;
-        let (for_transitions, mut transitions) =
-            (pass.budget.claim(len * size_of::<Transition>())?, huge_pages::zeroed(len));
+        let for_transitions = pass.budget.claim(len * size_of::<Transition>())?;
+        let mut transitions = huge_pages::zeroed(len);
         let mut rest = &mut transitions[..];
         let places = Vec::from_iter(blocks.into_iter().filter_map(|(_, own)| {
             Some((len - rest.len(), rest.split_off_mut(..own.len())?, own))
@@ -130,7 +125,7 @@ impl CoverLayer {
     fn enter<'a, const NODE: usize>(
         &'a self,
         step: &Step,
-        walkers: &mut [Walker<'a>],
+        walkers: &mut [CoverWalker<'a>],
         choices: &mut [u16],
     ) {
         let nodes = self.nodes.as_chunks::<NODE>().0;
@@ -140,7 +135,7 @@ impl CoverLayer {
             (0..3).for_each(|index| prefetch_index(nodes, target_of(nth(walker.offers, index))));
         }
         let is_weighted = step.choices.iter().any(|choice| choice.weight > 1);
-        for (Walker { rank, offers }, choice) in walkers.iter_mut().zip(choices) {
+        for (CoverWalker { rank, offers }, choice) in walkers.iter_mut().zip(choices) {
             let ways = |transition| word(&nodes[target_of(transition)][1..]);
             let weight =
                 |transition: Transition| u64::from(step.choices[usize::from(transition[0])].weight);
@@ -169,7 +164,7 @@ impl CoverLayer {
 }
 
 #[derive(Clone, Copy)]
-struct Walker<'a> {
+struct CoverWalker<'a> {
     rank: u64,
     /// The transitions from its signature.
     offers: &'a [Transition],
@@ -202,8 +197,10 @@ impl<'a> CoverUnranker<'a> {
     /// Finds each rank's choice at each step.
     #[inline(always)]
     fn walk(&self, ranks: &mut [u32], width: usize, choices: &mut [[u16; ABREAST]]) {
-        let mut walkers =
-            vec![Walker { rank: 0, offers: self.layers[0].transitions(0) }; ranks.len() / width];
+        let mut walkers = vec![
+            CoverWalker { rank: 0, offers: self.layers[0].transitions(0) };
+            ranks.len() / width
+        ];
         let mut steps = self
             .graph
             .plan
@@ -266,10 +263,7 @@ impl Unranker for CoverUnranker<'_> {
         let mut choices = vec![[0; ABREAST]; self.layers.len() - 1];
         for (group, ranks) in ranks.chunks(ABREAST * width).enumerate() {
             job.check()?;
-            cpu::tuned(
-                #[inline(always)]
-                || self.walk(&mut ranks.to_vec(), width, &mut choices),
-            );
+            cpu::tuned!(walk_covers, self.walk(&mut ranks.to_vec(), width, &mut choices));
             for walker in 0..ranks.len() / width {
                 if let Some(path) = tracer.trace(choices.iter().map(|step| step[walker].into())) {
                     found(group * ABREAST + walker, path);

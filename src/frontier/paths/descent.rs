@@ -25,10 +25,13 @@ impl SignatureGraph<'_> {
     /// Shows `visit` the paths or cycles, up to the model's symmetries, until it has had enough.
     pub fn descend(&self, mut visit: impl FnMut(&mut [u32]) -> ControlFlow<()>) -> Result<()> {
         let layers = self.open_layers()?;
-        let (pass, mut tracer) = (self.pass(), Tracer::new(&self.plan));
+        let pass = self.pass();
+        let mut tracer = Tracer::new(&self.plan);
         pass.job.begin("searching");
-        let most_dead = pass.budget.room() / BYTES_PER_DEAD_STATE;
-        let (mut stack, mut dead, mut paths) = (vec![Frame::default()], HashSet::new(), 0);
+        let mut for_dead = pass.job.memory.open();
+        let mut stack = vec![Frame::default()];
+        let mut dead = HashSet::new();
+        let mut paths = 0;
         while let Some(layer) = stack.len().checked_sub(1) {
             if layer == pass.steps.len() {
                 stack.pop();
@@ -39,7 +42,8 @@ impl SignatureGraph<'_> {
                 }
                 continue;
             }
-            let (step, frame) = (&pass.steps[layer], &stack[layer]);
+            let step = &pass.steps[layer];
+            let frame = &stack[layer];
             let mut untried =
                 step.successors(frame.signature).filter(|link| link.0 >= frame.next_choice);
             let next = untried.find_map(|(choice, signature)| {
@@ -56,7 +60,7 @@ impl SignatureGraph<'_> {
                 continue;
             }
             pass.job.check()?;
-            if dead.len() >= most_dead {
+            if !for_dead.resize(dead.len() * BYTES_PER_DEAD_STATE) {
                 return Err(pass.budget.exceeded());
             }
             if frame.paths_before == paths {

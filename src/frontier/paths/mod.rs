@@ -5,13 +5,13 @@ mod covers;
 mod descent;
 mod limbs;
 mod probe;
-mod rounded;
+
 mod signature_graph;
 mod tables;
 mod trace;
 mod trial;
 
 pub(crate) use covers::CoverUnranker;
-pub(crate) use rounded::RoundedUnranker;
+
 pub(crate) use signature_graph::SignatureGraph;
 pub(crate) use tables::TableUnranker;

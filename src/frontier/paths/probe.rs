@@ -13,8 +13,8 @@ impl FrontierPlan {
     /// `None` if it cannot tell within `most_states`.
     pub fn has_path(&self, most_states: usize) -> Option<bool> {
         let steps = &self.schedule.steps;
-        let (mut waiting, mut seen) =
-            (vec![(0_u32, 0, 0)], HashSet::<_, Xxh3DefaultBuilder>::default());
+        let mut waiting = vec![(0_u32, 0, 0)];
+        let mut seen = HashSet::<_, Xxh3DefaultBuilder>::default();
         while let Some((layer, signature, rank)) = waiting.pop() {
             let Some(step) = steps.get(layer as usize) else { return Some(true) };
             for (choice, next) in step.successors(signature) {

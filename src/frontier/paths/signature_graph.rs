@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, OnceLock};
 
-use crate::frontier::OrderTuning;
 use crate::frontier::budget::Budget;
 use crate::frontier::failure::{Failure, Result};
 use crate::frontier::plan::FrontierPlan;
@@ -13,10 +12,6 @@ use crate::frontier::step::bounds::{StateBounds, check_ends};
 use crate::frontier::step::layers::{Layers, Pass};
 use crate::frontier::store::signatures::{Layer, Signatures};
 use crate::run::Job;
-
-/// One core's time to find a signature and count its covers: that of `sample 8 -n 10`, over the
-/// guess at its signatures.
-const SECONDS_PER_SIGNATURE: f64 = 3e-7;
 
 pub(crate) struct SignatureGraph<'a> {
     pub plan: FrontierPlan,
@@ -27,12 +22,12 @@ pub(crate) struct SignatureGraph<'a> {
 }
 
 impl<'a> SignatureGraph<'a> {
-    pub fn new(job: &'a Job, plan: FrontierPlan) -> Result<Self> {
-        let budget = plan.budget(job)?;
-        job.forecast(plan.guess(&OrderTuning::COUNTING).signatures * SECONDS_PER_SIGNATURE, None);
+    /// `advised` is the memory to ask for, should it run out.
+    pub fn new(job: &'a Job, plan: FrontierPlan, advised: f64) -> Result<Self> {
+        let budget = plan.budget(&job.memory, advised);
         let pass = Pass { job, budget: &budget, steps: &plan.schedule.steps };
         let layers = job.pool.install(|| pass.live_layers())?;
-        budget.forget_peak();
+        budget.settle();
         Ok(Self { plan, layers, job, budget, states: OnceLock::new() })
     }
 

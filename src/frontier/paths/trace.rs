@@ -20,7 +20,9 @@ pub(crate) struct Tracer<'a> {
 impl<'a> Tracer<'a> {
     pub fn new(plan: &'a FrontierPlan) -> Self {
         let len = plan.model.fold.as_ref().map_or(plan.model.graph.len(), |fold| fold.whole_len());
-        let (mut linked, mut first_linked, beyond) = (Vec::new(), Vec::new(), len as u32);
+        let mut linked = Vec::new();
+        let mut first_linked = Vec::new();
+        let beyond = len as u32;
         for (&vertex, step) in
             plan.order().iter().zip(&plan.schedule.steps).filter(|_| plan.model.fold.is_none())
         {
@@ -46,7 +48,8 @@ impl<'a> Tracer<'a> {
         };
         // One more vertex joins a path's two ends.
         let beyond = self.path.len() as u32;
-        let (mut previous, mut here) = (behind, start);
+        let mut previous = behind;
+        let mut here = start;
         for (step, visited) in self.path.iter_mut().enumerate() {
             if here == beyond || (step > 0 && here == start) {
                 return None;
@@ -60,8 +63,9 @@ impl<'a> Tracer<'a> {
     /// Returns the vertex before the first, and the first. To spare branches, the first end links to
     /// a vertex of its own, and a link that is missing to another, whose number is then left out.
     fn link(&mut self, choices: impl Iterator<Item = usize>) -> (u32, u32) {
-        let (order, beyond, links) =
-            (self.plan.order(), self.path.len() as u32, &mut self.links[..]);
+        let order = self.plan.order();
+        let beyond = self.path.len() as u32;
+        let links = &mut self.links[..];
         let mut choices = choices.peekable();
         let opening = (self.linked[choices.peek().copied().unwrap_or(0)][0], order[0]);
         for ((&vertex, first), choice) in order.iter().zip(&self.first_linked).zip(choices) {
@@ -83,7 +87,9 @@ impl<'a> Tracer<'a> {
         fold: &Fold,
         choices: impl Iterator<Item = usize>,
     ) -> Option<(u32, u32)> {
-        let (schedule, beyond, mut first) = (&self.plan.schedule, self.path.len() as u32, None);
+        let schedule = &self.plan.schedule;
+        let beyond = self.path.len() as u32;
+        let mut first = None;
         let mut join = |vertex: u32, other: u32, is_first_end: bool| {
             self.links[vertex as usize] ^= other;
             self.links[other as usize] ^= vertex;

@@ -18,7 +18,8 @@ const COVERS_PER_ROUND: usize = 256;
 impl SignatureGraph<'_> {
     /// Whether so many tours are among so many random covers.
     pub fn has_tours_among(&self, tours: usize, covers: usize) -> Result<bool> {
-        let (pass, layers) = (self.pass(), self.open_layers()?);
+        let pass = self.pass();
+        let layers = self.open_layers()?;
         let _claim = pass.budget.claim(4 * self.signatures() as usize)?;
         let inflows = |step: usize, signature: u64| {
             let weighted = move |link @ (choice, _): (usize, u64)| {
@@ -44,9 +45,10 @@ impl SignatureGraph<'_> {
             }
 
             let is_tour = |tracer: &mut Tracer, stream: usize| {
-                let (mut random, mut signature) =
-                    (Random::new(0, stream as u64), layers[pass.steps.len()][0]);
-                let (mut choices, mut offers) = (vec![0; pass.steps.len()], Vec::new());
+                let mut random = Random::new(0, stream as u64);
+                let mut signature = layers[pass.steps.len()][0];
+                let mut choices = vec![0; pass.steps.len()];
+                let mut offers = Vec::new();
                 for step in (0..pass.steps.len()).rev() {
                     let mut sum = 0.0;
                     offers.clear();

@@ -10,15 +10,12 @@ use self::model::Model;
 use self::order::{Guess, OrderTuning};
 use self::schedule::Schedule;
 use super::budget::Budget;
-use super::failure::{Failure, Result};
+use super::failure::Result;
+use crate::memory::Account;
 use crate::run::Job;
 
-/// A job of up to this size is never refused by a guess, since it soon finds out by trying.
-pub(super) const SMALL_JOB_BYTES: f64 = 3e9;
-/// The packed signatures of all the layers, and the plain ones of the widest two.
-pub(super) const BYTES_PER_SIGNATURE: f64 = 4.0;
-
 /// A model with the steps that count it.
+#[derive(Clone)]
 pub(crate) struct FrontierPlan {
     pub model: Model,
     pub(super) schedule: Schedule,
@@ -65,27 +62,19 @@ impl FrontierPlan {
         order::guessed_layers(&self.model, self.order()).iter().map(|layer| layer.1).sum()
     }
 
-    /// The memory for this plan's tables, unless its signatures plainly cannot fit.
-    pub(super) fn budget(&self, job: &Job) -> Result<Arc<Budget>> {
-        self.check_fits(job, BYTES_PER_SIGNATURE * self.guess(&OrderTuning::COUNTING).signatures)?;
+    /// Pages for this plan's states. `advised` is the memory to ask for, should they run out.
+    pub(super) fn budget(&self, account: &Arc<Account>, advised: f64) -> Arc<Budget> {
         // A step multiplies the largest count by the sum of its choices' weights at most.
         let count_bits: usize =
             self.schedule.steps.iter().map(|step| step.weight().max(1).ilog2() as usize + 1).sum();
-        Ok(Budget::new(job.memory(), count_bits / 32 + 3, self.ample_memory()))
+        Budget::new(account, count_bits / 32 + 3, advised)
     }
-    /// Bytes that are enough to count or sample, by guessed sizes. Closed 8x8 counts in 24 bytes a
-    /// signature and samples in 30. A long board needs room for its counts instead.
+
+    /// Bytes that are enough to sample or solve, by guessed sizes. Closed 8x8 samples in 30 bytes a
+    /// signature. A long board needs room for its counts instead.
     pub fn ample_memory(&self) -> f64 {
         let guess = self.guess(&OrderTuning::COUNTING);
         let for_counts = guess.peak_states * (self.order().len() as f64 / 10.0 - 8.0).max(1.0);
-        48.0 * guess.signatures + for_counts + 3.2e7
-    }
-
-    /// Refuses at once what would only run out of memory after minutes.
-    pub(super) fn check_fits(&self, job: &Job, bytes: f64) -> Result<()> {
-        if bytes <= (job.memory() as f64).max(SMALL_JOB_BYTES) {
-            return Ok(());
-        }
-        Err(Failure::OutOfMemory { needed: bytes.max(self.ample_memory()), allowed: job.memory() })
+        48.0 * guess.signatures + for_counts + 1.6e7
     }
 }

@@ -61,7 +61,8 @@ impl Model {
 
     /// Has the symmetric tours of one shape, without their direction.
     pub fn folded(problem: &Problem, fold: Fold) -> Self {
-        let (drawing, identity) = (problem.drawing(), Vec::from_iter(fold.graph.vertices()));
+        let drawing = problem.drawing();
+        let identity = Vec::from_iter(fold.graph.vertices());
         Self {
             graph: fold.graph.clone(),
             drawing: fold.representatives.iter().map(|&vertex| drawing[vertex as usize]).collect(),
@@ -105,7 +106,8 @@ impl Model {
         let [centre] = Vec::from_iter(self.graph.vertices().filter(is_fixed))[..] else {
             return None;
         };
-        let (mut ends, centre) = (ends.clone(), centre as usize);
+        let mut ends = ends.clone();
+        let centre = centre as usize;
         (ends.first[centre], ends.last[centre]) = (0, 2 * ends.last[centre]);
         (ends.last[centre] > 0 && self.graph.len() > 1)
             .then(|| Self { ends: Some(ends), ..self.clone() })
@@ -114,8 +116,19 @@ impl Model {
     /// Has as many paths, with ends that do not depend on which squares are symmetric. Models that
     /// share steps need that.
     pub fn without_symmetries(mut self) -> Self {
-        self.ends.iter_mut().for_each(|ends| ends.symmetries.truncate(1));
+        if let Some(ends) = &mut self.ends {
+            ends.symmetries.truncate(1);
+        }
         self
+    }
+
+    /// What it counts, in words.
+    pub fn subject(&self) -> &'static str {
+        match (&self.fold, &self.ends) {
+            (Some(_), _) => "symmetric tours",
+            (None, Some(_)) => "paths",
+            (None, None) => "cycles",
+        }
     }
 
     /// Whether it is the result of [`with_centre_last`](Self::with_centre_last).

@@ -10,6 +10,7 @@ use crate::frontier::step::choices::{Choice, FIRST_END, LAST_END, Link, MAX_WIDT
 use crate::problem::{FoldShape, orbit};
 use crate::query::undirected;
 
+#[derive(Clone)]
 pub(crate) struct Schedule {
     pub order: Vec<u32>,
     /// Steps that are alike are shared, as most are on a long board.
@@ -23,7 +24,9 @@ impl Schedule {
         let graph = &model.graph;
         let mut step_of = vec![usize::MAX; graph.len()];
         for (position, &vertex) in order.iter().enumerate() {
-            step_of.get_mut(vertex as usize).into_iter().for_each(|step_of| *step_of = position);
+            if let Some(step) = step_of.get_mut(vertex as usize) {
+                *step = position;
+            }
         }
         if order.len() != graph.len() || step_of.contains(&usize::MAX) {
             invalid!("the saved order of the squares does not fit the board");
@@ -34,7 +37,9 @@ impl Schedule {
         let ends = EndPlaces::new(model, &step_of);
         let mut moves_left: Vec<usize> =
             graph.vertices().map(|vertex| graph.degree(vertex)).collect();
-        let (mut frontier, mut steps, mut known) = (Vec::new(), Vec::new(), Interner::default());
+        let mut frontier = Vec::new();
+        let mut steps = Vec::new();
+        let mut known = Interner::default();
 
         for (now, &vertex) in order.iter().enumerate() {
             let was_waiting = frontier.first() == Some(&vertex);

@@ -14,12 +14,12 @@ use super::renumber::Renumbering;
 use super::tasks::{self, Task};
 use super::waves::{self, Waves};
 use crate::cpu;
-use crate::frontier::budget::Claim;
-use crate::frontier::failure::{Failure, Result};
+use crate::frontier::failure::{Failure, Result, unless_out_of_memory};
 use crate::frontier::store::block::{Block, Bucket};
 use crate::frontier::store::scratch::Scratch;
 use crate::frontier::store::spans::Spans;
 use crate::frontier::store::states::{Packing, Shelf, States};
+use crate::memory::Claim;
 use crate::run::locked;
 
 /// Enough to even out the threads, yet few enough that half-empty pages do not matter.
@@ -44,7 +44,7 @@ pub(crate) struct Inflow<'a> {
 }
 
 pub(crate) struct Stepper<'a> {
-    pass: Pass<'a>,
+    pub pass: Pass<'a>,
     pub tables: Renumbering,
     pub scratch: Option<Scratch>,
     tuning: BucketTuning,
@@ -57,7 +57,9 @@ pub(crate) struct Stepper<'a> {
 
 impl<'a> Stepper<'a> {
     pub fn new(pass: Pass<'a>, tuning: BucketTuning) -> Result<Self> {
-        let (threads, room) = (pass.job.threads(), pass.budget.room());
+        pass.budget.settle();
+        let threads = pass.job.threads();
+        let room = pass.budget.room();
         let table_bytes = (room / 16).min(192 << 20);
         let word_sums_bytes = (room / 16).min(threads * (16 << 20));
         // With scratch files the pages fill all their room, and leave none for the allocator's gaps.
@@ -66,7 +68,11 @@ impl<'a> Stepper<'a> {
             _claim: pass.budget.claim(table_bytes + word_sums_bytes + gaps)?,
             pass,
             tables: Renumbering::new(table_bytes),
-            scratch: None,
+            scratch: pass
+                .job
+                .scratch()
+                .map(|folder| Scratch::new(folder, threads, pass.job.is_rehearsal))
+                .transpose()?,
             tuning,
             room: pass.budget.room(),
             sums_bytes: (room / 32 / threads).max(1 << 14),
@@ -82,7 +88,8 @@ impl<'a> Stepper<'a> {
         to: &[u64],
         old: &States,
     ) -> (States, Vec<Task>) {
-        let (Pass { job, budget, .. }, bytes) = (self.pass, old.bytes());
+        let Pass { job, budget, .. } = self.pass;
+        let bytes = old.bytes();
         let blocks = (bytes / budget.block_bytes(self.room))
             .max((bytes / SMALLEST_BLOCK_BYTES).min(BLOCKS_PER_THREAD * job.threads()))
             .max(1);
@@ -94,77 +101,57 @@ impl<'a> Stepper<'a> {
         (States { shelves, spans, packing: old.packing }, tasks)
     }
 
-    /// The states after a step, all in memory, from a layer that is all in memory and stays so.
-    pub fn advance_keeping(
-        &self,
-        step: &Step,
-        from: &[u64],
-        to: &[u64],
-        old: &States,
-    ) -> Result<States> {
-        let (mut new, tasks) = self.empty_layer(step, from, to, old);
-        for (task, shelf) in self.blocks(step, from, to, old, tasks) {
-            new.shelves[task.block] = shelf?;
-        }
-        Ok(new)
-    }
-
-    /// The states after a step. Unless `keep` is set, `old` is used up.
+    /// The states after a step. They are built in waves, and each old block is dropped after its last use.
     pub fn advance(
         &self,
         step: &Step,
         from: &[u64],
         to: &[u64],
-        old: &mut States,
-        keep: bool,
+        mut old: States,
     ) -> Result<States> {
-        let (threads, bytes) = (self.pass.job.threads(), old.bytes());
-        let most_in_wave = self.room / WAVES_PER_MEMORY;
-        let mut wave_bytes =
-            (bytes / WAVES_PER_LAYER).max(threads * WAVE_BYTES_PER_THREAD).min(most_in_wave);
-        if self.scratch.is_none() && (keep || bytes <= wave_bytes) {
-            return self.advance_keeping(step, from, to, old);
+        let (mut new, tasks) = self.empty_layer(step, from, to, &old);
+        if let Some(scratch) = &self.scratch {
+            scratch.begin_layer(old.bytes());
         }
-
-        let (mut new, tasks) = self.empty_layer(step, from, to, old);
-        self.scratch.iter().for_each(|scratch| scratch.begin_layer(bytes));
-        let (mut waves, mut spare) = (Waves::new(tasks, step, to, old), most_in_wave);
-        while let Some(wave) = waves.next(old, wave_bytes) {
-            let ready = self.scratch.iter().try_for_each(|scratch| {
-                waves::make_ready(&wave, old, &mut new, spare, self.pass.budget, scratch)
+        let most_in_wave = self.room / WAVES_PER_MEMORY;
+        let for_threads = self.pass.job.threads() * WAVE_BYTES_PER_THREAD;
+        let mut wave_bytes = (old.bytes() / WAVES_PER_LAYER).max(for_threads).min(most_in_wave);
+        let mut waves = Waves::new(tasks, step, to, &old);
+        // A wave that outgrows its room is tried again with all else moved to scratch files, and
+        // after that with half as many tasks each time.
+        let mut is_retry = false;
+        while let Some(wave) = waves.next(&old, wave_bytes) {
+            let is_last_try = self.scratch.is_none() || (is_retry && wave.len() == 1);
+            let spare = if is_retry { usize::MAX } else { most_in_wave };
+            let ready = self.scratch.as_ref().map_or(Ok(()), |scratch| {
+                waves::make_ready(&wave, &mut old, &mut new, spare, self.pass.budget, scratch)
             });
-            let built = match ready {
-                Ok(()) => self.blocks(step, from, to, old, wave),
-                Err(Failure::OutOfMemory { .. }) => {
-                    wave.into_iter().map(|task| (task, Err(self.pass.budget.exceeded()))).collect()
-                }
-                Err(failure) => return Err(failure),
+            let built = match unless_out_of_memory(ready)? {
+                Some(()) => self.blocks(step, from, to, &old, wave),
+                None => wave.into_iter().map(|task| (task, Ok(None))).collect(),
             };
-            // A wave that outgrows its room is tried again with more of it, and then with fewer tasks.
-            let may_retry = self.scratch.is_some() && (built.len() > 1 || spare < usize::MAX);
             let mut has_failed = false;
-            for (task, outcome) in built {
-                match outcome {
-                    Ok(shelf) => {
-                        new.shelves[task.block] = shelf;
-                        if !keep {
-                            waves.finish(&task, old);
-                        }
-                    }
-                    Err(Failure::OutOfMemory { .. }) if may_retry => {
-                        waves.put_back(task);
-                        has_failed = true;
-                    }
-                    Err(failure) => return Err(failure),
+            for (task, shelf) in built {
+                if let Some(shelf) = shelf? {
+                    new.shelves[task.block] = shelf;
+                    waves.finish(&task, &mut old);
+                } else {
+                    waves.put_back(task);
+                    has_failed = true;
                 }
             }
-            wave_bytes /= if has_failed && spare == usize::MAX { 2 } else { 1 };
-            spare = if has_failed { usize::MAX } else { most_in_wave };
+            if has_failed && is_last_try {
+                return Err(self.pass.budget.exceeded());
+            } else if has_failed && is_retry {
+                wave_bytes /= 2;
+            }
+            is_retry = has_failed;
         }
         Ok(new)
     }
 
     /// Each thread takes the next task as it comes free. The longest go first, so that they finish together.
+    /// A task that runs out of memory gives `None`.
     fn blocks(
         &self,
         step: &Step,
@@ -172,11 +159,11 @@ impl<'a> Stepper<'a> {
         to: &[u64],
         old: &States,
         mut tasks: Vec<Task>,
-    ) -> Vec<(Task, Result<Shelf>)> {
+    ) -> Vec<(Task, Result<Option<Shelf>>)> {
         tasks.sort_by_key(|task| std::cmp::Reverse(task.bytes));
         let build = |task: Task| {
             let shelf = self.block(step, from, old, &to[task.buckets.clone()]);
-            (task, shelf)
+            (task, unless_out_of_memory(shelf))
         };
         match tasks.len() {
             1 => tasks.into_iter().map(build).collect(),
@@ -193,51 +180,44 @@ impl<'a> Stepper<'a> {
             || (WordGatherer::new(self.tuning), PackedGatherer::new(budget, self.sums_bytes));
         let (mut words, mut packed) = own.take().unwrap_or_else(fresh);
         let mut block = Block::new(budget, signatures.len())?;
-        let (mut finder, mut inflows, mut counts) = (Finder::new(step, from), Vec::new(), 0);
-        cpu::tuned(
-            #[inline(always)]
-            || {
-                for batch in signatures.chunks(BUCKETS_AHEAD) {
-                    inflows.clear();
-                    let mut firsts = [0; BUCKETS_AHEAD + 1];
-                    for (&signature, next_first) in batch.iter().zip(&mut firsts[1..]) {
-                        for (choice, source) in step.predecessors(signature) {
-                            let Some(index) = finder.find((choice, source)) else { continue };
-                            let (bucket, change) =
-                                (old.bucket(index), step.change(choice, signature));
-                            bucket.prefetch();
-                            counts += bucket.len;
-                            inflows.push(Inflow {
-                                bucket,
-                                ends: loose_ends(source),
-                                change,
-                                weight: step.choices[choice].weight,
-                            });
-                        }
-                        *next_first = inflows.len();
+        let mut finder = Finder::new(step, from);
+        let mut inflows = Vec::new();
+        let mut counts = 0;
+        cpu::tuned!(gather_buckets, {
+            for batch in signatures.chunks(BUCKETS_AHEAD) {
+                inflows.clear();
+                let mut firsts = [0; BUCKETS_AHEAD + 1];
+                for (&signature, next_first) in batch.iter().zip(&mut firsts[1..]) {
+                    for (choice, source) in step.predecessors(signature) {
+                        let Some(index) = finder.find((choice, source)) else { continue };
+                        let bucket = old.bucket(index);
+                        let change = step.change(choice, signature);
+                        bucket.prefetch();
+                        counts += bucket.len;
+                        inflows.push(Inflow {
+                            bucket,
+                            ends: loose_ends(source),
+                            change,
+                            weight: step.choices[choice].weight,
+                        });
                     }
-                    for (&signature, &[first, last]) in batch.iter().zip(firsts.array_windows()) {
-                        let (inflows, ends) = (&mut inflows[first..last], loose_ends(signature));
-                        assert!(
-                            ends <= MAX_ENDS,
-                            "layers are checked for width before they are used"
-                        );
-                        match old.packing {
-                            Packing::Words => {
-                                words.gather(inflows, ends, &self.tables, &mut block)?
-                            }
-                            Packing::Bits => {
-                                packed.gather(inflows, ends, &self.tables, &mut block)?
-                            }
-                        }
-                    }
-                    if counts >= COUNTS_PER_CHECK {
-                        counts = job.check().map(|()| 0)?;
+                    *next_first = inflows.len();
+                }
+                for (&signature, &[first, last]) in batch.iter().zip(firsts.array_windows()) {
+                    let inflows = &mut inflows[first..last];
+                    let ends = loose_ends(signature);
+                    assert!(ends <= MAX_ENDS, "layers are checked for width before they are used");
+                    match old.packing {
+                        Packing::Words => words.gather(inflows, ends, &self.tables, &mut block)?,
+                        Packing::Bits => packed.gather(inflows, ends, &self.tables, &mut block)?,
                     }
                 }
-                Ok::<(), Failure>(())
-            },
-        )?;
+                if counts >= COUNTS_PER_CHECK {
+                    counts = job.check().map(|()| 0)?;
+                }
+            }
+            Ok::<(), Failure>(())
+        })?;
         *own = Some((words, packed));
         Ok(Shelf::holding(block))
     }

@@ -30,26 +30,23 @@ impl StateBounds {
     pub fn with_last_buckets(pass: Pass, layers: &[Arc<Layer>]) -> Result<(Self, Vec<u32>)> {
         let _buffers =
             pass.budget.claim(8 * layers.iter().map(|layer| layer.len()).max().unwrap_or(0))?;
-        let (mut sizes, mut per_layer) =
-            (vec![1_u32; layers[0].len()], vec![layers[0].len() as f64]);
-        pass.for_each_step(layers, 0, |layer, from, to| {
-            let (step, len) = (&pass.steps[layer], chunk_len(to.len()));
+        let mut sizes = vec![1_u32; layers[0].len()];
+        let mut per_layer = vec![layers[0].len() as f64];
+        pass.for_each_step(layers, |layer, from, to| {
+            let step = &pass.steps[layer];
+            let len = chunk_len(to.len());
             let mut next = vec![0; to.len()];
             let bound_chunk = |(signatures, bounds): (&[u64], &mut [u32])| {
                 let mut finder = Finder::new(step, from);
-                cpu::tuned(
-                    #[inline(always)]
-                    || {
-                        for (&signature, bound) in signatures.iter().zip(&mut *bounds) {
-                            let mut inflow = 0;
-                            for link in step.predecessors(signature) {
-                                inflow +=
-                                    finder.find(link).map_or(0, |index| sizes[index] as usize);
-                            }
-                            *bound = inflow.min(pairings(loose_ends(signature))) as u32;
+                cpu::tuned!(bound_buckets, {
+                    for (&signature, bound) in signatures.iter().zip(&mut *bounds) {
+                        let mut inflow = 0;
+                        for link in step.predecessors(signature) {
+                            inflow += finder.find(link).map_or(0, |index| sizes[index] as usize);
                         }
-                    },
-                );
+                        *bound = inflow.min(pairings(loose_ends(signature))) as u32;
+                    }
+                });
                 pass.job.check().map(|()| bounds.iter().map(|&bound| u64::from(bound)).sum::<u64>())
             };
             let total: crate::error::Result<u64> = to
@@ -80,11 +77,6 @@ impl StateBounds {
 
     pub fn peak(&self) -> f64 {
         self.per_layer.iter().copied().fold(0.0, f64::max)
-    }
-
-    /// How many of the widest layer all the layers make together. It is about 10 on a square board.
-    pub fn widths(&self) -> f64 {
-        self.total() / self.peak()
     }
 }
 

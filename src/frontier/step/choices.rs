@@ -163,7 +163,8 @@ impl Step {
     /// The indices of the choices that can follow a signature, each with the signature it makes.
     #[inline(always)]
     pub fn successors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
-        let (degree, carried) = (self.own_degree(signature) as usize, self.carry_over(signature));
+        let degree = self.own_degree(signature) as usize;
+        let carried = self.carry_over(signature);
         (self.choices_from[degree]..self.choices_from[degree + 1])
             .map(move |choice| (choice, self.choices[choice].applied_to(carried)))
             .filter(|&(_, next)| self.is_viable(next))
@@ -176,10 +177,13 @@ impl Step {
     /// not, since it leaves the newcomer with a move, and `0011` does not, since digit 0 is 0.
     #[inline(always)]
     pub fn predecessors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
-        let (touched, arrived) = ((signature | signature >> 1) & UNITS, signature & self.newcomers);
+        let touched = (signature | signature >> 1) & UNITS;
+        let arrived = signature & self.newcomers;
         let carried = self.carry_back(signature ^ arrived);
         // Which choices fit is hard to predict, so they are first marked, 64 at a time, without a branch.
-        let (mut groups, mut first, mut fitting) = (self.undoings.chunks(64).enumerate(), 0, 0_u64);
+        let mut groups = self.undoings.chunks(64).enumerate();
+        let mut first = 0;
+        let mut fitting = 0_u64;
         std::iter::from_fn(
             #[inline(always)]
             move || {
@@ -215,7 +219,8 @@ impl Step {
     /// `1100`. A full digit that is also odd is a 3, which is too high. So is 2 for a tour's end.
     #[inline(always)]
     pub fn is_viable(&self, signature: u64) -> bool {
-        let (touched, full) = ((signature | signature >> 1) & UNITS, (signature >> 1) & UNITS);
+        let touched = (signature | signature >> 1) & UNITS;
+        let full = (signature >> 1) & UNITS;
         let overfull = full & (signature | !SQUARES);
         let is_sound =
             overfull | (self.no_move_left & !touched) | (self.ends_due & !signature) == 0;
@@ -246,12 +251,14 @@ impl Step {
     #[inline(always)]
     pub fn change(&self, choice: usize, signature: u64) -> Change {
         let choice = &self.choices[choice];
-        let (before, after) = (path_ends(signature - choice.increment), path_ends(signature));
+        let before = path_ends(signature - choice.increment);
+        let after = path_ends(signature);
         let own = u8::from(choice.degree == 1);
         // The number of an end is the number of ends below it.
         let index_in = |ends: u64, end: u64| (ends & (end - 1)).count_ones() as u8;
         let lowest = |ends: u64| ends & ends.wrapping_neg();
-        let (lost, gained) = (before & !after, after & !before);
+        let lost = before & !after;
+        let gained = after & !before;
         match (lost, gained) {
             (0, 0) => Change::Keep,
             (0, _) if own == 1 => Change::extend(0, index_in(after, gained)),

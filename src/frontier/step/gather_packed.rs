@@ -14,10 +14,11 @@ use super::advance::Inflow;
 use super::pairing::{Change, pairings};
 use super::renumber::{Map, Renumbering, Stretch};
 use crate::cpu;
-use crate::frontier::budget::{Budget, Claim};
+use crate::frontier::budget::Budget;
 use crate::frontier::failure::Result;
 use crate::frontier::store::block::Block;
 use crate::frontier::store::packed::{CHUNK, ChunkWriter, MOST_PLANES, Ranks, Unpacker};
+use crate::memory::Claim;
 
 /// Sorting a state costs about as much as scanning so many sums.
 const RANKS_PER_STATE_FOR_SORTING: usize = 64;
@@ -90,7 +91,8 @@ impl PackedGatherer {
         tables: &Renumbering,
         block: &mut Block,
     ) -> Result<()> {
-        let (ranks, bits) = (pairings(ends), most_bits(inflows));
+        let ranks = pairings(ends);
+        let bits = most_bits(inflows);
         let planes = bits.div_ceil(32) as usize;
         assert!(planes <= MOST_PLANES, "counts this long are kept in words");
         // After the last chunk is one more sum, for the states in which a cycle closes too soon.
@@ -108,7 +110,9 @@ impl PackedGatherer {
             (self._claim, self.sums) =
                 (Some(self.budget.claim(8 * words)?), vec![Wrapping(0); words]);
         }
-        let (sums, unpacker, list) = (&mut self.sums[..words], &mut self.unpacker, &mut self.list);
+        let sums = &mut self.sums[..words];
+        let unpacker = &mut self.unpacker;
+        let list = &mut self.list;
         for plane in 0..planes {
             if planes == 1 {
                 let sums: &mut [Wrapping<u32>] = bytemuck::cast_slice_mut(sums);
@@ -192,9 +196,9 @@ fn add_plane<S: Sum>(
     for inflow in inflows {
         // Nearly every weight is 1, and a loop that knows so is shorter.
         match inflow.weight {
-            1 => cpu::tuned(
-                #[inline(always)]
-                || add_inflow(sums, inflow, plane, tables, unpacker, S::of),
+            1 => cpu::tuned!(
+                scatter_counts,
+                add_inflow(sums, inflow, plane, tables, unpacker, S::of)
             ),
             weight => add_inflow(sums, inflow, plane, tables, unpacker, |number| {
                 S::of(number) * S::of(weight)
@@ -250,7 +254,8 @@ fn add_stretch<S: Sum>(
     numbers: &[u32],
     weighted: impl Fn(u32) -> S,
 ) {
-    let (from, width) = (stretch.from, stretch.width as usize);
+    let from = stretch.from;
+    let width = stretch.width as usize;
     let sums = &mut sums[stretch.offset as usize..][..width + 1];
     // What closes a cycle lands on the sum after the stretch, which is then put back. That spares a
     // branch, and is the only place where a sum can wrap.
@@ -341,7 +346,8 @@ fn write_plane<S: Sum>(
 /// Returns the bits of the largest number, and how many are not 0.
 #[inline(always)]
 fn take_low<S: Sum>(sums: &mut [S], numbers: &mut [u32]) -> (u8, usize) {
-    let (mut any, mut used) = (0, 0_u32);
+    let mut any = 0;
+    let mut used = 0_u32;
     for (sum, number) in sums.iter_mut().zip(numbers) {
         *number = sum.take_low();
         (any, used) = (any | *number, used + u32::from(*number != 0));

@@ -182,8 +182,11 @@ impl WordGatherer {
         inflow: &Inflow,
         mut slot_of: impl FnMut(u32) -> u32,
     ) {
-        let (limbs, weight) = (self.limbs::<LIMBS>(), u64::from(inflow.weight));
-        let (sums, used, mut used_len) = (&mut self.sums[..], &mut self.used[..], self.used_len);
+        let limbs = self.limbs::<LIMBS>();
+        let weight = u64::from(inflow.weight);
+        let sums = &mut self.sums[..];
+        let used = &mut self.used[..];
+        let mut used_len = self.used_len;
         inflow.bucket.for_each_state::<LIMBS>(
             #[inline(always)]
             |rank, count| {
@@ -210,7 +213,9 @@ impl WordGatherer {
         len: usize,
         block: &mut Block,
     ) -> Result<()> {
-        let (limbs, sums, used) = (self.limbs::<LIMBS>(), &self.sums[..], &self.used[..len]);
+        let limbs = self.limbs::<LIMBS>();
+        let sums = &self.sums[..];
+        let used = &self.used[..len];
         let carries = if DENSE {
             sums[..len * limbs].chunks_exact(limbs).fold(0, |any, sum| any | settle(sum, &mut []))
         } else {
@@ -232,7 +237,8 @@ impl WordGatherer {
         len: usize,
         block: &mut Block,
     ) -> Result<()> {
-        let (limbs, ranks) = (self.limbs::<LIMBS>(), std::mem::take(&mut self.rank_of_slot));
+        let limbs = self.limbs::<LIMBS>();
+        let ranks = std::mem::take(&mut self.rank_of_slot);
         let shape = Shape { limbs: limbs + NEW_LIMBS, is_dense: DENSE };
         block.push_words(len, shape, |first, words| {
             let states = words.chunks_exact_mut(shape.stride());
@@ -256,10 +262,13 @@ impl WordGatherer {
 /// Carries through a sum, writing as many limbs as `count` has. Returns the carry out of the top.
 #[inline(always)]
 fn settle(sum: &[u64], count: &mut [u32]) -> u32 {
-    let (mut carry, mut count) = (0, count.iter_mut());
+    let mut carry = 0;
+    let mut count = count.iter_mut();
     for &limb in sum {
         carry += limb & !LISTED;
-        count.next().into_iter().for_each(|written| *written = carry as u32);
+        if let Some(written) = count.next() {
+            *written = carry as u32;
+        }
         carry >>= 32;
     }
     count.for_each(|written| *written = carry as u32);

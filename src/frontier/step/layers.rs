@@ -47,7 +47,8 @@ impl Pass<'_> {
         first: Arc<Signatures>,
         mut thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
     ) -> Result<Layers> {
-        let (mut known, mut latest) = (Interner::default(), first);
+        let mut known = Interner::default();
+        let mut latest = first;
         let mut layers = vec![known.share(Layer::new(self.budget, &latest)?)];
         for (layer, step) in self.steps.iter().enumerate() {
             latest = Arc::new(thin(layer + 1, self.expand(step, &latest)?)?);
@@ -110,15 +111,14 @@ impl Pass<'_> {
         Ok(())
     }
 
-    /// Shows `visit` the index of each step from `first` on, and the signatures before and after it.
+    /// Shows `visit` the index of each step, and the signatures before and after it.
     pub fn for_each_step(
         self,
         layers: &[Arc<Layer>],
-        first: usize,
         mut visit: impl FnMut(usize, &[u64], &[u64]) -> Result<()>,
     ) -> Result<()> {
-        let mut from = layers[first].open(self.budget)?;
-        for (step, next) in layers[1..].iter().enumerate().skip(first) {
+        let mut from = layers[0].open(self.budget)?;
+        for (step, next) in layers[1..].iter().enumerate() {
             let to = next.open(self.budget)?;
             visit(step, &from, &to)?;
             from = to;
@@ -153,20 +153,18 @@ impl Pass<'_> {
             return self.reached(step, next, layer, |signature| step.predecessors(signature));
         }
         let live = self.map_chunks(layer, |chunk| {
-            let (mut finder, mut live) = (Finder::new(step, next), Vec::with_capacity(chunk.len()));
-            cpu::tuned(
-                #[inline(always)]
-                || {
-                    for &signature in chunk {
-                        for link in step.successors(signature) {
-                            if finder.find(link).is_some() {
-                                live.push(signature);
-                                break;
-                            }
+            let mut finder = Finder::new(step, next);
+            let mut live = Vec::with_capacity(chunk.len());
+            cpu::tuned!(find_live, {
+                for &signature in chunk {
+                    for link in step.successors(signature) {
+                        if finder.find(link).is_some() {
+                            live.push(signature);
+                            break;
                         }
                     }
-                },
-            );
+                }
+            });
             live
         })?;
         Signatures::concat(self.budget, &live)
@@ -184,19 +182,15 @@ impl Pass<'_> {
         let marks: Vec<AtomicBool> = others.iter().map(|_| false.into()).collect();
         self.map_chunks(layer, |chunk| {
             let mut finder = Finder::new(step, others);
-            cpu::tuned(
-                #[inline(always)]
-                || {
-                    for &signature in chunk {
-                        for link in neighbours(signature) {
-                            finder
-                                .find(link)
-                                .into_iter()
-                                .for_each(|index| marks[index].store(true, Relaxed));
+            cpu::tuned!(mark_reached, {
+                for &signature in chunk {
+                    for link in neighbours(signature) {
+                        if let Some(index) = finder.find(link) {
+                            marks[index].store(true, Relaxed);
                         }
                     }
-                },
-            );
+                }
+            });
         })?;
         let marked = |(chunk, marks): (&[u64], &[AtomicBool])| -> Vec<u64> {
             chunk
@@ -224,18 +218,24 @@ impl Pass<'_> {
             self.job.check()?;
             let mut runs = Vec::new();
             for choice in &step.choices {
-                let sources = &layer[step.sources(choice, layer, bounds[0]..bounds[1])];
-                runs.push(cpu::tuned(
-                    #[inline(always)]
-                    || successors_by(step, choice, sources),
-                ));
+                // On a fold, a choice may have a whole layer to sift.
+                let sources =
+                    layer[step.sources(choice, layer, bounds[0]..bounds[1])].chunks(1 << 15);
+                let made = sources.map(|sources| {
+                    cpu::tuned!(make_successors, successors_by(step, choice, sources))
+                });
+                runs.extend(made.reduce(|mut run, more| {
+                    run.extend(more);
+                    run
+                }));
             }
             while runs.len() > 1 {
                 runs.sort_unstable_by_key(|run| std::cmp::Reverse(run.len()));
                 let shortest = runs.split_off(runs.len() - 2);
                 runs.push(union(&shortest[0], &shortest[1]));
             }
-            let run = runs.pop().unwrap_or_default();
+            let mut run = runs.pop().unwrap_or_default();
+            run.shrink_to_fit();
             Ok((self.budget.claim(8 * run.capacity())?, run))
         };
         let runs: Vec<_> = bounds
@@ -251,7 +251,8 @@ impl Pass<'_> {
 /// a branch on that would often be mispredicted.
 #[inline(always)]
 fn successors_by(step: &Step, choice: &Choice, sources: &[u64]) -> Vec<u64> {
-    let (mut made, mut len) = (vec![0; sources.len()], 0);
+    let mut made = vec![0; sources.len()];
+    let mut len = 0;
     for &source in sources {
         made[len] = source;
         len += usize::from(step.own_degree(source) == choice.degree);
@@ -269,7 +270,9 @@ fn successors_by(step: &Step, choice: &Choice, sources: &[u64]) -> Vec<u64> {
 }
 
 fn union(a: &[u64], b: &[u64]) -> Vec<u64> {
-    let (mut union, mut i, mut j) = (vec![0; a.len() + b.len()], 0, 0);
+    let mut union = vec![0; a.len() + b.len()];
+    let mut i = 0;
+    let mut j = 0;
     let mut len = 0;
     while let (Some(&x), Some(&y)) = (a.get(i), b.get(j)) {
         union[len] = x.min(y);

@@ -14,7 +14,8 @@ pub(crate) const MAX_ENDS: usize = 20;
 #[inline]
 pub(crate) fn pairings(ends: usize) -> usize {
     const PAIRINGS: [usize; MAX_ENDS / 2 + 1] = {
-        let (mut table, mut pairs) = ([1; MAX_ENDS / 2 + 1], 1);
+        let mut table = [1; MAX_ENDS / 2 + 1];
+        let mut pairs = 1;
         while pairs < table.len() {
             table[pairs] = table[pairs - 1] * (2 * pairs - 1);
             pairs += 1;
@@ -106,7 +107,8 @@ impl Change {
         if self == Self::Keep {
             return Some(rank);
         }
-        let (mut list, mut ends) = (unrank(ends, rank), ends);
+        let mut list = unrank(ends, rank);
+        let mut ends = ends;
         match self {
             Self::Keep => {}
             Self::Begin(a, b) => {
@@ -171,7 +173,8 @@ fn rank(list: &[u8]) -> u32 {
     for &[a, b] in list.as_chunks().0 {
         (partners[usize::from(a)], partners[usize::from(b)]) = (b, a);
     }
-    let (mut unpaired, mut rank) = ((1_u32 << list.len()) - 1, 0);
+    let mut unpaired = (1_u32 << list.len()) - 1;
+    let mut rank = 0;
     for radix in (1..list.len() as u32).rev().step_by(2) {
         let partner = 1 << partners[unpaired.trailing_zeros() as usize];
         // Drops the lowest end and its partner: `111111` with partner 3 becomes `110110`.

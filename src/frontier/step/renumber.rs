@@ -133,7 +133,8 @@ impl Renumbering {
 
     /// What a table holds, made from the tables for fewer ends.
     fn new_ranks(&self, change: Change, ends: usize) -> Vec<u32> {
-        let (all, closed) = (0..pairings(ends) as u32, pairings(change.ends_after(ends)) as u32);
+        let all = 0..pairings(ends) as u32;
+        let closed = pairings(change.ends_after(ends)) as u32;
         match change {
             Change::Keep => return all.collect(),
             _ if ends <= 4 => {

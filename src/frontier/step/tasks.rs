@@ -44,7 +44,8 @@ pub(super) fn cut(
         Task { block: 0, buckets, sources, bytes }
     };
     let tasks_from = |start: usize| {
-        let (mut uncut, mut tasks) = (vec![task(start..to.len().min(start + len))], Vec::new());
+        let mut uncut = vec![task(start..to.len().min(start + len))];
+        let mut tasks = Vec::new();
         while let Some(whole) = uncut.pop() {
             let Range { start, end } = whole.buckets;
             if whole.bytes > most_bytes * step.choices.len() && end - start > 1 {
@@ -75,15 +76,19 @@ mod tests {
     #[test]
     fn tasks_cover_each_layer_and_only_a_single_bucket_may_read_too_much() {
         const MOST_BYTES: usize = 1 << 14;
-        let (run, query) = (Run::new(), Query::new("6x7".parse().unwrap()));
-        let (job, model) = (&Job::new(&run).unwrap(), Model::of(&Problem::new(&query).unwrap()));
+        let run = Run::new();
+        let query = Query::new("6x7".parse().unwrap());
+        let job = &Job::new(&run).unwrap();
+        let model = Model::of(&Problem::new(&query).unwrap());
         let plan = FrontierPlan::new(job, model, &OrderTuning::COUNTING).unwrap();
-        let pass = Pass { job, budget: &plan.budget(job).unwrap(), steps: &plan.schedule.steps };
+        let pass =
+            Pass { job, budget: &plan.budget(&job.memory, 0.0), steps: &plan.schedule.steps };
         let stepper = Stepper::new(pass, BucketTuning::COUNTING).unwrap();
-        let (mut states, mut most_tasks) =
-            (States::initial(pass.budget, Packing::Bits).unwrap(), 0);
+        let mut states = States::initial(pass.budget, Packing::Bits).unwrap();
+        let mut most_tasks = 0;
         let check_step = |index: usize, from: &[u64], to: &[u64]| {
-            let (step, mut end) = (&pass.steps[index], 0);
+            let step = &pass.steps[index];
+            let mut end = 0;
             let tasks = cut(step, from, to, &states, to.len(), MOST_BYTES);
             for task in &tasks {
                 assert_eq!(std::mem::replace(&mut end, task.buckets.end), task.buckets.start);
@@ -96,9 +101,9 @@ mod tests {
             }
             assert_eq!(end, to.len());
             most_tasks = most_tasks.max(tasks.len());
-            stepper.advance_keeping(step, from, to, &states).map(|next| states = next)
+            stepper.advance(step, from, to, states.clone()).map(|next| states = next)
         };
-        job.pool.install(|| pass.for_each_step(&pass.live_layers()?, 0, check_step)).unwrap();
+        job.pool.install(|| pass.for_each_step(&pass.live_layers()?, check_step)).unwrap();
         assert!(most_tasks > 8, "{most_tasks}");
     }
 }

@@ -37,7 +37,9 @@ impl Waves {
 
     /// At least one task, and then more while they read no more than `most_bytes` together.
     pub fn next(&mut self, old: &States, most_bytes: usize) -> Option<Vec<Task>> {
-        let (mut wave, mut is_read, mut bytes) = (Vec::new(), vec![false; old.shelves.len()], 0);
+        let mut wave = Vec::new();
+        let mut is_read = vec![false; old.shelves.len()];
+        let mut bytes = 0;
         while let Some(task) = self.tasks.last() {
             let fresh = task
                 .sources

@@ -6,8 +6,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use prefetch_index::prefetch_index;
 
 use super::scratch::{Extent, Scratch};
-use crate::frontier::budget::{Budget, Claim};
+use crate::frontier::budget::Budget;
 use crate::frontier::failure::Result;
+use crate::memory::Claim;
 
 /// Where a bucket starts, in words from the start of the first page, then its `len` and its `form`.
 type Place = [u32; 3];
@@ -95,7 +96,8 @@ impl Block {
     #[inline(always)]
     pub fn bucket(&self, index: usize) -> Bucket<'_> {
         let [start, len, form] = self.places[index];
-        let (start, page_words) = (start as usize, self.budget.page_words());
+        let start = start as usize;
+        let page_words = self.budget.page_words();
         Bucket {
             pages: &self.pages[start >> page_words.trailing_zeros()..],
             offset: start & (page_words - 1),

@@ -127,7 +127,9 @@ impl<'a> ChunkWriter<'a> {
         let (rank_words, count_words) = rest.split_at_mut(header.sizes().0);
         lead.copy_from_slice(&[header.word(), first]);
         if header.is_plain {
-            list.into_iter().for_each(|list| rank_words.copy_from_slice(&list[..len]));
+            if let Some(list) = list {
+                rank_words.copy_from_slice(&list[..len]);
+            }
             count_words.copy_from_slice(&numbers[..len]);
         } else {
             if let Some(list) = list {
@@ -172,7 +174,8 @@ impl Unpacker {
 
     #[inline(always)]
     pub fn unpack<'a>(&'a mut self, chunk: &'a [u32]) -> (Ranks<'a>, &'a [u32]) {
-        let (header, first) = (Header::of(chunk[0]), chunk[1]);
+        let header = Header::of(chunk[0]);
+        let first = chunk[1];
         let (mut ranks, mut numbers) = chunk[2..].split_at(header.sizes().0);
         if !header.is_plain {
             if header.is_list {
@@ -215,10 +218,12 @@ impl<'a> Bucket<'a> {
 mod tests {
     use super::*;
     use crate::frontier::budget::Budget;
+    use crate::memory::Account;
 
     #[test]
     fn the_largest_and_smallest_numbers_of_each_width_come_back() {
-        let mut block = Block::new(&Budget::new(1 << 23, 1, 0.0), 1000).unwrap();
+        let mut block =
+            Block::new(&Budget::new(&Account::of_bytes(1 << 23), 1, 0.0), 1000).unwrap();
         let mut expected = Vec::new();
         for bits in 1..=32_u8 {
             for (len, gap) in [(1, 1), (5, 1), (CHUNK, 1), (5, 3), (CHUNK - 1, 3), (CHUNK, 1 << 24)]

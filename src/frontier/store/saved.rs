@@ -32,21 +32,21 @@ pub(crate) struct Label {
 pub(crate) fn write(
     stream: &mut dyn Write,
     label: Label,
-    states: &mut States,
+    states: &States,
     budget: &Arc<Budget>,
     may_go_on: impl Fn() -> crate::error::Result<()>,
-    scratch: Option<&Scratch>,
 ) -> Result<()> {
     stream.write_all(LAYER_MAGIC)?;
     let mut frames = FrameWriter { stream, words: Vec::new(), checksum: 0, outcome: Ok(()) };
-    let (Label { steps_taken, key }, is_packed) = (label, states.packing == Packing::Bits);
+    let Label { steps_taken, key } = label;
+    let is_packed = states.packing == Packing::Bits;
     frames.put(&[VERSION, steps_taken as u32, key as u32, (key >> 32) as u32]);
     frames.put(&[is_packed.into(), states.spans.bits()]);
-    for shelf in &mut states.shelves {
+    for mut shelf in states.shelves.iter().cloned() {
         may_go_on()?;
-        let was_held = shelf.held.is_some();
+
         shelf.load(budget)?;
-        for mut bucket in shelf.held.iter().flat_map(Block::buckets) {
+        for mut bucket in shelf.held.iter().flat_map(|block| block.buckets()) {
             frames.put(&[bucket.len as u32, bucket.form]);
             if is_packed {
                 std::iter::from_fn(|| bucket.next_chunk(MOST_PLANES))
@@ -55,7 +55,7 @@ pub(crate) fn write(
                 bucket.for_each_page(|_, words| frames.put(words));
             }
         }
-        scratch.filter(|_| !was_held).map(|scratch| shelf.evict(scratch)).transpose()?;
+
         std::mem::replace(&mut frames.outcome, Ok(()))?;
     }
     frames.flush();
@@ -91,7 +91,8 @@ impl SavedLayer {
         buckets: usize,
         scratch: Option<&Scratch>,
     ) -> Result<States> {
-        let ([is_packed, block_bits], room) = (self.frames.next()?, budget.room());
+        let [is_packed, block_bits] = self.frames.next()?;
+        let room = budget.room();
         let packing = if is_packed == 1 { Packing::Bits } else { Packing::Words };
         if packing == Packing::Bits && budget.page_words() < FEWEST_PAGE_WORDS {
             return Err(budget.exceeded());
@@ -106,10 +107,9 @@ impl SavedLayer {
                 end += 1;
             }
             let mut shelf = Shelf::holding(block);
-            scratch
-                .filter(|_| budget.room() < room / 2)
-                .map(|scratch| shelf.evict(scratch))
-                .transpose()?;
+            if let Some(scratch) = scratch.filter(|_| budget.is_half_full()) {
+                shelf.evict(scratch)?;
+            }
             shelves.push(shelf);
             ends.push(end);
         }
@@ -127,7 +127,8 @@ impl SavedLayer {
             })?;
             return outcome;
         }
-        let (start, mut read) = (block.end(), 0);
+        let start = block.end();
+        let mut read = 0;
         while read < len as usize {
             let [header] = self.frames.next()?;
             let (numbers, words) = chunk_size(header);

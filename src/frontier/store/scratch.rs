@@ -40,8 +40,9 @@ pub(crate) struct Extent {
 }
 
 impl Scratch {
-    /// Makes the folder if it is missing, and checks that files can be made in it.
-    pub fn new(folder: &Path, threads: usize) -> Result<Self> {
+    /// Makes the folder if it is missing, and checks that files can be made in it. A rehearsal leaves no folder.
+    pub fn new(folder: &Path, threads: usize, is_rehearsal: bool) -> Result<Self> {
+        let folder = if is_rehearsal { nearest_existing(folder) } else { folder };
         let failed = |error| failure("cannot use", folder, error);
         fs::create_dir_all(folder).map_err(failed)?;
         // A run that was killed between making a file and removing its name left it empty.
@@ -77,7 +78,8 @@ impl Scratch {
                 }
             };
             *current = Arc::downgrade(&file);
-            let (mut open, mut checksum) = (locked(&file.file), 0);
+            let mut open = locked(&file.file);
+            let mut checksum = 0;
             let start = open.seek(SeekFrom::End(0))?;
             for part in parts {
                 checksum = xxh3_64_with_seed(part, checksum);
@@ -94,7 +96,8 @@ impl Extent {
     /// Fills parts of the sizes that were written.
     pub fn read<'a>(&self, parts: impl Iterator<Item = &'a mut [u8]>) -> Result<()> {
         let read = || {
-            let (mut open, mut checksum) = (locked(&self.file.file), 0);
+            let mut open = locked(&self.file.file);
+            let mut checksum = 0;
             open.seek(SeekFrom::Start(self.start))?;
             for part in parts {
                 open.read_exact(part)?;
@@ -112,17 +115,28 @@ impl Extent {
     }
 }
 
-/// The bytes that can still be written to a folder, or to the nearest above it that exists.
-/// Infinite if the system does not say.
-pub(crate) fn free_bytes(folder: &Path) -> f64 {
-    let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
+/// A folder, or the nearest above it that exists.
+fn nearest_existing(folder: &Path) -> &Path {
+    folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."))
+}
+
+/// The bytes that can still be written to a folder, by a job that may yet claim `unclaimed` bytes of
+/// memory. Infinite if the system does not say.
+#[cfg_attr(not(all(target_os = "linux", feature = "files")), expect(unused_variables))]
+pub(crate) fn free_bytes(folder: &Path, unclaimed: f64) -> f64 {
     let free = cfg_select! {
-        all(unix, feature = "files") => {
-            rustix::fs::statvfs(existing).ok().map(|disk| disk.f_bavail as f64 * disk.f_frsize as f64)
-        }
-        _ => Some(existing).and(None),
+        all(unix, feature = "files") => rustix::fs::statvfs(nearest_existing(folder))
+            .map_or(f64::INFINITY, |disk| disk.f_bavail as f64 * disk.f_frsize as f64),
+        _ => f64::INFINITY,
     };
-    free.unwrap_or(f64::INFINITY)
+    // The files of such a folder take the same memory as the job's tables do.
+    #[cfg(all(target_os = "linux", feature = "files"))]
+    if rustix::fs::statfs(nearest_existing(folder))
+        .is_ok_and(|disk| disk.f_type == libc::TMPFS_MAGIC as rustix::fs::FsWord)
+    {
+        return free.min(0.8 * crate::memory::available() as f64 - unclaimed).max(0.0);
+    }
+    free
 }
 
 fn unnamed_file(folder: &Path) -> io::Result<File> {
@@ -149,9 +163,16 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg(all(target_os = "linux", feature = "files"))]
+    fn a_folder_in_memory_has_only_what_the_job_leaves() {
+        let free = |unclaimed| free_bytes(Path::new("/dev/shm/new"), unclaimed);
+        assert!(free(0.0) > 0.0 && free(crate::memory::available() as f64) == 0.0);
+    }
+
+    #[test]
     fn a_flipped_bit_or_a_lost_tail_is_an_error() {
         let folder = tempfile::tempdir().unwrap();
-        let scratch = Scratch::new(folder.path(), 1).unwrap();
+        let scratch = Scratch::new(folder.path(), 1, false).unwrap();
         let extent = scratch.write(&[b"first", b"second"]).unwrap();
         let read = || {
             let mut bytes = [0; 11];

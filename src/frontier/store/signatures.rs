@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::frontier::budget::{Budget, Claim};
+use crate::frontier::budget::Budget;
 use crate::frontier::failure::Result;
 use crate::huge_pages;
+use crate::memory::Claim;
 
 /// A layer of fewer is not worth packing, and a larger one is packed in runs of so many.
 const RUN: usize = 1 << 14;
@@ -22,7 +23,8 @@ pub(crate) struct Signatures {
 impl Signatures {
     pub fn concat(budget: &Arc<Budget>, runs: &[impl AsRef<[u64]>]) -> Result<Self> {
         let len = runs.iter().map(|run| run.as_ref().len()).sum();
-        let (claim, mut values) = (budget.claim(8 * len)?, huge_pages::zeroed(len));
+        let claim = budget.claim(8 * len)?;
+        let mut values = huge_pages::zeroed(len);
         // Most of the time goes on touching fresh memory, which threads can share.
         let mut rest = &mut values[..];
         let copies: Vec<_> = runs
@@ -53,18 +55,18 @@ pub(crate) struct Layer {
 
 enum Form {
     Plain(Arc<Signatures>),
-    Packed(Vec<Run>, Claim),
+    Packed(Vec<PackedRun>, Claim),
 }
 
 /// Each signature as its distance from the one before. Most differ only in their low digits. For the
 /// few others, the gap is 0 and the signature is in `leaps`.
 #[derive(PartialEq)]
-struct Run {
+struct PackedRun {
     gaps: Box<[u16]>,
     leaps: Box<[u64]>,
 }
 
-impl Run {
+impl PackedRun {
     fn new(signatures: &[u64]) -> Self {
         let mut leaps = vec![signatures[0]];
         let gap = |&[before, signature]: &[u64; 2]| {
@@ -78,7 +80,8 @@ impl Run {
     }
 
     fn unpack(&self, signatures: &mut [u64]) {
-        let (mut latest, mut leaps) = (0, self.leaps.iter());
+        let mut latest = 0;
+        let mut leaps = self.leaps.iter();
         for (signature, &gap) in signatures.iter_mut().zip(&self.gaps) {
             latest = if gap == 0 {
                 *leaps.next().expect("a gap of 0 has its leap")
@@ -92,8 +95,8 @@ impl Run {
 
 impl Layer {
     pub fn new(budget: &Arc<Budget>, signatures: &Arc<Signatures>) -> Result<Self> {
-        let (len, bits_in) =
-            (signatures.len(), |run: &[u64]| run.iter().fold(0, |any, signature| any | signature));
+        let len = signatures.len();
+        let bits_in = |run: &[u64]| run.iter().fold(0, |any, signature| any | signature);
         if len < RUN {
             return Ok(Self {
                 len,
@@ -102,7 +105,7 @@ impl Layer {
             });
         }
         let (runs, bits): (Vec<_>, Vec<_>) =
-            signatures.par_chunks(RUN).map(|run| (Run::new(run), bits_in(run))).unzip();
+            signatures.par_chunks(RUN).map(|run| (PackedRun::new(run), bits_in(run))).unzip();
         let claim =
             budget.claim(2 * len + 8 * runs.iter().map(|run| run.leaps.len()).sum::<usize>())?;
         Ok(Self { len, bits_in_use: bits_in(&bits), form: Form::Packed(runs, claim) })
@@ -116,8 +119,8 @@ impl Layer {
         match &self.form {
             Form::Plain(signatures) => Ok(Arc::clone(signatures)),
             Form::Packed(runs, _claim) => {
-                let (claim, mut values) =
-                    (budget.claim(8 * self.len)?, huge_pages::zeroed(self.len));
+                let claim = budget.claim(8 * self.len)?;
+                let mut values = huge_pages::zeroed(self.len);
                 values.par_chunks_mut(RUN).zip(runs).for_each(|(values, run)| run.unpack(values));
                 Ok(Arc::new(Signatures { values, _claim: claim }))
             }

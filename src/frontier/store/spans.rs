@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 /// Most blocks have `2^bits` buckets. Where buckets are large, such a span is shared out among several.
+#[derive(Clone)]
 pub(crate) struct Spans {
     bits: u32,
     /// The first bucket of each block, and then the number of buckets.
@@ -40,7 +41,8 @@ impl Spans {
             false => self.find(buckets.start).0..self.find(buckets.end - 1).0 + 1,
         };
         blocks.map(move |block| {
-            let (start, end) = (self.starts[block], self.starts[block + 1]);
+            let start = self.starts[block];
+            let end = self.starts[block + 1];
             let shared = end.min(buckets.end) - start.max(buckets.start);
             (block, shared as f64 / (end - start) as f64)
         })

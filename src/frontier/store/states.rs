@@ -28,10 +28,10 @@ impl Packing {
 }
 
 /// One block's home. It is empty before the block is made, and after its last use.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Shelf {
-    pub held: Option<Block>,
-    stored: Option<StoredBlock>,
+    pub held: Option<Arc<Block>>,
+    stored: Option<Arc<StoredBlock>>,
     pub bytes: usize,
     /// The counts in all its buckets.
     len: u64,
@@ -40,7 +40,7 @@ pub(crate) struct Shelf {
 impl Shelf {
     pub fn holding(block: Block) -> Self {
         let len = block.buckets().map(|bucket| bucket.len as u64).sum();
-        Self { bytes: block.bytes(), len, held: Some(block), stored: None }
+        Self { bytes: block.bytes(), len, held: Some(Arc::new(block)), stored: None }
     }
 
     pub fn is_stored(&self) -> bool {
@@ -50,7 +50,7 @@ impl Shelf {
     /// Frees the block's memory, after writing it to a file unless it is in one already.
     pub fn evict(&mut self, scratch: &Scratch) -> Result<()> {
         if let (Some(block), None) = (&self.held, &self.stored) {
-            self.stored = Some(block.store(scratch)?);
+            self.stored = Some(Arc::new(block.store(scratch)?));
         }
         self.held = None;
         Ok(())
@@ -58,12 +58,14 @@ impl Shelf {
 
     pub fn load(&mut self, budget: &Arc<Budget>) -> Result<()> {
         if let (None, Some(stored)) = (&self.held, &self.stored) {
-            self.held = Some(stored.load(budget)?);
+            self.held = Some(Arc::new(stored.load(budget)?));
         }
         Ok(())
     }
 }
 
+/// A clone shares the blocks, and each is freed when no clone holds it.
+#[derive(Clone)]
 pub(crate) struct States {
     pub shelves: Vec<Shelf>,
     pub spans: Spans,
@@ -77,13 +79,18 @@ impl States {
         if packing == Packing::Words {
             block.push_words(1, Shape { limbs: 1, is_dense: true }, |_, count| count.fill(1))?;
         } else {
-            let (mut writer, mut counts) =
-                (ChunkWriter::new(&mut block, BitPacker4x::new()), [0; CHUNK]);
+            let mut writer = ChunkWriter::new(&mut block, BitPacker4x::new());
+            let mut counts = [0; CHUNK];
             counts[0] = 1;
             writer.write(0, Ranks::From(0), &counts, 1, 1)?;
             writer.finish()?;
         }
         Ok(Self { shelves: vec![Shelf::holding(block)], spans: Spans::new(0, [1]), packing })
+    }
+
+    /// Brings all the blocks into memory.
+    pub fn load(&mut self, budget: &Arc<Budget>) -> Result<()> {
+        self.shelves.iter_mut().try_for_each(|shelf| shelf.load(budget))
     }
 
     #[inline(always)]

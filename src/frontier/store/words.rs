@@ -70,7 +70,8 @@ impl Block {
 
     /// The same states in the same order, with each count of up to four limbs divided by 2^32 and rounded up.
     pub fn rounded_up(&self, budget: &Arc<Budget>) -> Result<Self> {
-        let (mut rounded, mut states) = (Self::new(budget, self.buckets().len())?, Vec::new());
+        let mut rounded = Self::new(budget, self.buckets().len())?;
+        let mut states = Vec::new();
         for bucket in self.buckets() {
             states.clear();
             bucket.for_each_state::<0>(|rank, count| {
@@ -103,7 +104,9 @@ impl Bucket<'_> {
     /// Shows `visit` the states in each page, with the index of the first.
     #[inline(always)]
     pub(super) fn for_each_page(self, mut visit: impl FnMut(usize, &[u32])) {
-        let (shape, mut offset, mut first) = (self.shape(), self.offset, 0);
+        let shape = self.shape();
+        let mut offset = self.offset;
+        let mut first = 0;
         for page in self.pages {
             let rest = &page[std::mem::take(&mut offset)..];
             let states = shape.fitting(self.len - first, rest.len());

@@ -46,7 +46,8 @@ impl Comparison {
         }
         let (mut shared, mut left_out) = (Vec::new(), Vec::new());
         for row in all {
-            let (series, unversioned) = (row.series(), without_version(&row.workload));
+            let series = row.series();
+            let unversioned = without_version(&row.workload);
             let (with, without): (Vec<_>, Vec<_>) = machines
                 .iter()
                 .partition(|machine| machine.rows.iter().any(|own| own.series() == series));
@@ -99,8 +100,9 @@ impl Comparison {
                     continue;
                 };
                 let cell = if format == TableFormat::Csv { as_text_cell } else { str::to_owned };
-                let (workload, machine, ratio) =
-                    (cell(series), cell(&machine.name), (ratio * 1e4).round() / 1e4);
+                let workload = cell(series);
+                let machine = cell(&machine.name);
+                let ratio = (ratio * 1e4).round() / 1e4;
                 let record =
                     ComparisonRecord { workload, at, machine, threads, work_per_second, ratio };
                 match format {

@@ -78,7 +78,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let format = TableFormat::choose(self.format, self.output.as_deref())?;
-        paths::check_is_for_svg(self.plot.as_deref())?;
+        paths::check_extension(self.plot.as_deref(), &["svg"])?;
         paths::check(
             self.compare.iter().map(PathBuf::as_path),
             &[Written::File(self.plot.as_deref()), Written::File(self.output.as_deref())],
@@ -117,8 +117,8 @@ impl Args {
     }
 
     fn measure(&self, console: &Console) -> Result<Vec<Series>> {
-        let (began, run) =
-            (Instant::now(), self.time_limit.into_iter().fold(Run::new(), Run::time_limit));
+        let began = Instant::now();
+        let run = self.time_limit.map_or_else(Run::new, |limit| Run::new().time_limit(limit));
         stop::watch(&run);
         stop::advise("Give a longer --time-limit, or --repeat 1");
         let mut tasks = Vec::new();
@@ -127,7 +127,8 @@ impl Args {
             let expected = console.watch(&run, || task.expected_tours(&run))?;
             tasks.push((kind, Benchmark::new(task.workload, &task.query, &run)?, expected, task));
         }
-        let (threads, mut trials) = (self.thread_counts(run.thread_count()), Vec::new());
+        let threads = self.thread_counts(run.thread_count());
+        let mut trials = Vec::new();
         for (kind, benchmark, expected, task) in &tasks {
             let mut depths = Vec::from_iter(self.split_depth.iter().copied().map(Some));
             if depths.is_empty() || *kind == Kind::Frontier {
@@ -140,10 +141,8 @@ impl Args {
             );
         }
 
-        let (repeats, is_timed) = (
-            self.repeat.unwrap_or(DEFAULT_REPEATS),
-            self.repeat.is_none() && self.size == Size::Small,
-        );
+        let repeats = self.repeat.unwrap_or(DEFAULT_REPEATS);
+        let is_timed = self.repeat.is_none() && self.size == Size::Small;
         for round in 0..repeats {
             for trial in &mut trials {
                 if round == 0 {

@@ -27,7 +27,8 @@ type Line = (String, RGBColor, Vec<(f64, f64)>);
 pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
     let most =
         all.iter().flat_map(|series| &series.points).map(|point| point.threads).max().unwrap_or(1);
-    let (end, mut svg) = (most as f64 * 1.1, String::new());
+    let end = most as f64 * 1.1;
+    let mut svg = String::new();
     let ideal = ("ideal".to_owned(), GREY, vec![(0.0, 0.0), (end, end)]);
     let measured = all.iter().zip(COLOURS.into_iter().cycle()).map(|(series, colour)| {
         let points =
@@ -51,11 +52,15 @@ pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
 
 /// A panel for each workload, with a line for each machine.
 pub fn rates(comparison: &Comparison) -> Result<String> {
-    let (panels, mut svg) = (comparison.shared.len(), String::new());
+    let panels = comparison.shared.len();
+    let mut svg = String::new();
     let area =
         SVGBackend::with_string(&mut svg, (PANEL.0, 360 * panels as u32)).into_drawing_area();
     for (series, panel) in comparison.shared.iter().zip(area.split_evenly((panels, 1))) {
-        let (mut lines, mut most, mut top, mut unit) = (Vec::new(), 1, 0.0_f64, "");
+        let mut lines = Vec::new();
+        let mut most = 1;
+        let mut top = 0.0_f64;
+        let mut unit = "";
         for (machine, colour) in comparison.machines.iter().zip(COLOURS.into_iter().cycle()) {
             let mut rows =
                 Vec::from_iter(machine.rows.iter().filter(|row| row.series() == *series));

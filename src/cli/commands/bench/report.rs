@@ -97,7 +97,9 @@ fn record<'a>(
 }
 
 fn write_tables(text: &mut Vec<u8>, machine: &Machine, all: &[Series]) -> Result<()> {
-    machine.label.iter().try_for_each(|label| write!(text, "{label}: "))?;
+    if let Some(label) = &machine.label {
+        write!(text, "{label}: ")?;
+    }
     writeln!(
         text,
         "{}, {}, {} of memory",
@@ -130,7 +132,9 @@ fn write_tables(text: &mut Vec<u8>, machine: &Machine, all: &[Series]) -> Result
         if let Some((few, many)) =
             series.projected_efficiency(16).zip(series.projected_efficiency(128))
         {
-            let (units, few, many) = (first.unit_times().len(), 100.0 * few, 100.0 * many);
+            let units = first.unit_times().len();
+            let few = 100.0 * few;
+            let many = 100.0 * many;
             writeln!(
                 text,
                 "projection from {}: {few:.0}% on 16 workers, {many:.0}% on 128",

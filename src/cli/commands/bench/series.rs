@@ -74,8 +74,9 @@ impl<'a> Trial<'a> {
             .iter()
             .map(|&threads| Point { threads, wall: Vec::new(), cpu: Vec::new() })
             .collect();
-        let (name, description, first) =
-            (task.name.clone(), task.query.to_string(), Measurement::default());
+        let name = task.name.clone();
+        let description = task.query.to_string();
+        let first = Measurement::default();
         Self {
             series: Series { name, description, unit: task.unit(), split_depth, first, points },
             benchmark,
@@ -85,14 +86,15 @@ impl<'a> Trial<'a> {
 
     /// Runs once with each number of threads. They take turns, so that a noisy spell falls on all of them.
     pub fn run_round(&mut self, run: &Run) -> Result<()> {
-        let (Series { name, split_depth, first, points, .. }, expected) =
-            (&mut self.series, self.expected);
+        let Series { name, split_depth, first, points, .. } = &mut self.series;
+        let expected = self.expected;
         for (index, point) in points.iter_mut().enumerate() {
-            let run = split_depth
-                .iter()
-                .copied()
-                .fold(run.clone().threads(point.threads), Run::split_depth);
-            let (began, cpu_began) = (Instant::now(), ProcessTime::try_now()?);
+            let mut run = run.clone().threads(point.threads);
+            if let Some(depth) = *split_depth {
+                run = run.split_depth(depth);
+            }
+            let began = Instant::now();
+            let cpu_began = ProcessTime::try_now()?;
             let measurement = self.benchmark.measure(&run)?;
             point.wall.push(began.elapsed().as_secs_f64());
             point.cpu.push(cpu_began.try_elapsed()?.as_secs_f64());
@@ -137,8 +139,8 @@ impl Series {
     /// if units and their cutting, one at a time, took as long as they were measured to.
     pub fn projected_efficiency(&self, workers: usize) -> Option<f64> {
         let units = self.first.unit_times();
-        let (cutting, mut cut_at) =
-            (self.first.split_time().checked_div(units.len() as u32)?, Duration::ZERO);
+        let cutting = self.first.split_time().checked_div(units.len() as u32)?;
+        let mut cut_at = Duration::ZERO;
         let mut free_at = BinaryHeap::from(vec![Reverse(Duration::ZERO); workers]);
         for &unit in units {
             let mut next_free = free_at.peek_mut()?;

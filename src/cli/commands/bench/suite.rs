@@ -81,7 +81,8 @@ mod tests {
     /// If this fails, raise that workload's version and add its new lines. Old lines never change.
     #[test]
     fn each_workload_does_the_work_of_its_version() {
-        let (recorded, run) = (include_str!("../../../../tests/data/workloads.txt"), Run::new());
+        let recorded = include_str!("../../../../tests/data/workloads.txt");
+        let run = Run::new();
         let mut unknown = String::new();
         for &kind in Kind::value_variants() {
             for &size in Size::value_variants() {

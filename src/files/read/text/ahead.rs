@@ -43,12 +43,10 @@ impl Crew {
 
     /// Starts on a piece of text. Any line that is cut off at its end is left to the reader.
     pub(super) fn check(&self, text: Arc<Vec<u8>>) -> Receiver<SoundRows> {
-        let ((sender, receiver), task) = (sync_channel(1), Arc::clone(&self.task));
+        let (sender, receiver) = sync_channel(1);
+        let task = Arc::clone(&self.task);
         self.pool.spawn(move || {
-            let rows = cpu::tuned(
-                #[inline(always)]
-                || sound_rows(&text, task.0.clone(), &task.1),
-            );
+            let rows = cpu::tuned!(check_rows, sound_rows(&text, task.0.clone(), &task.1));
             let _ = sender.send(rows);
         });
         receiver
@@ -57,11 +55,11 @@ impl Crew {
 
 #[inline(always)]
 fn sound_rows(text: &[u8], mut checker: Checker, cells: &Cells) -> SoundRows {
-    let (steps, mut start, mut padded) = (checker.steps(), 0, Vec::new());
-    let (mut rows, mut tour) = (
-        SoundRows { lines: Vec::new(), tours: Vec::with_capacity(text.len() / 2) },
-        vec![0; steps],
-    );
+    let steps = checker.steps();
+    let mut start = 0;
+    let mut padded = Vec::new();
+    let mut rows = SoundRows { lines: Vec::new(), tours: Vec::with_capacity(text.len() / 2) };
+    let mut tour = vec![0; steps];
     for end in memchr::memchr_iter(b'\n', text) {
         let line = &text[start..end];
         if cells.read(line.strip_suffix(b"\r").unwrap_or(line), &mut tour, &mut padded)

@@ -77,7 +77,8 @@ fn read_short_indices(line: &[u8], base: u32, tour: &mut [u32], padded: &mut Vec
     padded.clear();
     [b",,", line, b","].iter().for_each(|part| padded.extend_from_slice(part));
 
-    let (mut marks, mut is_flawed) = ([NO_NUMBER; LONGEST_LINE], false);
+    let mut marks = [NO_NUMBER; LONGEST_LINE];
+    let mut is_flawed = false;
     for (mark, &[tens, ones, byte]) in marks.iter_mut().zip(padded.array_windows()) {
         let is_comma = byte == b',';
         let is_third_digit = (tens != b',') & (ones != b',');
@@ -86,7 +87,8 @@ fn read_short_indices(line: &[u8], base: u32, tour: &mut [u32], padded: &mut Vec
         let [tens, ones] = [tens, ones].map(|digit| digit.saturating_sub(b'0'));
         *mark = if is_comma { tens.wrapping_mul(10).wrapping_add(ones) } else { NO_NUMBER };
     }
-    let (mut numbers, mut found) = ([0; LONGEST_LINE.next_power_of_two()], 0);
+    let mut numbers = [0; LONGEST_LINE.next_power_of_two()];
+    let mut found = 0;
     for &mark in &marks[..=line.len()] {
         numbers[found % numbers.len()] = mark;
         found += usize::from(mark != NO_NUMBER);
@@ -108,7 +110,9 @@ fn read_indices(line: &[u8], base: u32, tour: &mut [u32], padded: &mut Vec<u8>) 
     padded.extend_from_slice(line);
     padded.push(b',');
     padded.extend_from_slice(&[0; 64 + 8]);
-    let (mut steps, mut start, mut lengths) = (tour.iter_mut(), 0, 0);
+    let mut steps = tour.iter_mut();
+    let mut start = 0;
+    let mut lengths = 0;
     for (first, block) in (0..=line.len()).step_by(64).zip(padded.as_chunks::<64>().0) {
         let mut commas =
             (0..64).fold(0, |commas, lane| commas | u64::from(block[lane] == b',') << lane);
@@ -156,10 +160,12 @@ mod tests {
         {
             let numbers = (0..steps).map(|step| (step * 37 % 100).to_string());
             let sound = Vec::from_iter(numbers).join(",").into_bytes();
-            let (mut tour, mut padded) = (vec![0; steps], Vec::new());
+            let mut tour = vec![0; steps];
+            let mut padded = Vec::new();
             for at in 0..=sound.len() {
                 for byte in *b"09,/: \r-a\xff" {
-                    let (before, after) = (&sound[..at], sound.get(at + 1..).unwrap_or_default());
+                    let before = &sound[..at];
+                    let after = sound.get(at + 1..).unwrap_or_default();
                     for parts in [
                         [before, &[byte], after],
                         [before, &[byte], &sound[at..]],

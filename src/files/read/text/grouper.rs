@@ -132,8 +132,9 @@ impl Grouper {
                 record.row_ends.push(record.values.len());
                 // Counted on from the last token, so that a long line is walked only once.
                 let start = characters.1
-                    + line.text[characters.0..token.bytes.start].chars().count() as u32;
-                characters = (token.bytes.end, start + line.text_of(token).chars().count() as u32);
+                    + line.text[characters.0..token.bytes().start].chars().count() as u32;
+                characters =
+                    (token.bytes().end, start + line.text_of(token).chars().count() as u32);
                 record.spans.push((start, characters.1));
             }
         }
@@ -141,7 +142,8 @@ impl Grouper {
 }
 
 fn complaint(line: &Line, token: &Token, column: usize, is_grid: bool) -> String {
-    let (place, text) = (format!("line {}, column {column}", line.number), line.text_of(token));
+    let place = format!("line {}, column {column}", line.number);
+    let text = line.text_of(token);
     match text {
         _ if token.value == Value::Blank => format!("{place} is empty"),
         _ if text.contains('\u{fffd}') => {

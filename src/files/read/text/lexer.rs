@@ -12,18 +12,35 @@ pub(super) const DEPTHS: usize = 3;
 const PIECE_LETTERS: &str = "NKSCP";
 const MOST_OPEN_BRACKETS: usize = 64;
 
+/// Those of a whole tour are held at once, so it is kept small.
 #[derive(Clone, Debug)]
 pub(super) struct Token {
     pub value: Value,
     /// Where it is in the line's text.
-    pub bytes: Range<usize>,
+    pub start: u32,
+    pub end: u32,
     /// A number for each pair of brackets around it, the innermost first, or 0.
     pub brackets: [u32; DEPTHS],
     /// The key under which it stands in a JSON object or a Python dictionary.
-    pub key: Option<std::sync::Arc<str>>,
+    pub key: Option<Key>,
     pub follows_comma: bool,
     /// The sign straight after it, if that may make it a label: `.`, `:`, `)` or `=`.
-    pub suffix: Option<char>,
+    pub suffix: Option<u8>,
+}
+
+impl Token {
+    pub fn bytes(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A hash of a key in lower case and without digits, so that `step_1` and `Step_2` are one.
+pub(super) type Key = std::num::NonZeroU32;
+
+pub(super) fn key_of(text: &str) -> Key {
+    Key::MIN
+        | xxhash_rust::xxh3::xxh3_64(text.to_lowercase().replace(char::is_numeric, "").as_bytes())
+            as u32
 }
 
 #[derive(Clone, Debug)]
@@ -37,14 +54,14 @@ pub(super) struct Line {
 
 impl Line {
     pub fn text_of(&self, token: &Token) -> &str {
-        &self.text[token.bytes.clone()]
+        &self.text[token.bytes()]
     }
 }
 
 struct Bracket {
     number: u32,
     is_brace: bool,
-    key: Option<std::sync::Arc<str>>,
+    key: Option<Key>,
     is_empty: bool,
 }
 
@@ -68,11 +85,14 @@ impl Lexer {
     }
 
     pub fn tokens(&mut self, text: &str) -> Vec<Token> {
-        let (mut tokens, mut at) = (Vec::<Token>::new(), 0);
+        let mut tokens = Vec::<Token>::new();
+        let mut at = 0;
         // The last thing seen, but for spaces. A line begins as if after a separator.
-        let (mut previous, mut follows_comma) = ('\n', false);
+        let mut previous = '\n';
+        let mut follows_comma = false;
         while let Some(letter) = text[at..].chars().next() {
-            let (start, rest) = (at, &text[at..]);
+            let start = at;
+            let rest = &text[at..];
             at += letter.len_utf8();
             let mut found = None;
             if let Some(length) = ignored_prefix(rest).or_else(|| self.take_key(rest)) {
@@ -112,9 +132,9 @@ impl Lexer {
                 self.open.pop();
             } else if let Some(last) = tokens
                 .last_mut()
-                .filter(|last| is_suffix(letter, &text[last.bytes.end..start], last.value))
+                .filter(|last| is_suffix(letter, &text[last.bytes().end..start], last.value))
             {
-                last.suffix = Some(letter);
+                last.suffix = Some(letter as u8);
                 at = text.len() - text[at..].trim_start_matches(letter).len();
             } else if letter == '>'
                 && previous.is_alphanumeric()
@@ -137,17 +157,21 @@ impl Lexer {
                 previous = letter;
             }
         }
+        tokens.shrink_to_fit();
         tokens
     }
 
     fn token(&mut self, value: Value, bytes: Range<usize>, follows_comma: bool) -> Token {
-        self.open.last_mut().into_iter().for_each(|bracket| bracket.is_empty = false);
+        if let Some(bracket) = self.open.last_mut() {
+            bracket.is_empty = false;
+        }
         let around =
             |depth| self.open.iter().rev().nth(depth).map_or(0, |bracket: &Bracket| bracket.number);
-        let key = self.open.last().and_then(|bracket| bracket.key.clone());
+        let key = self.open.last().and_then(|bracket| bracket.key);
         Token {
             value,
-            bytes,
+            start: bytes.start as u32,
+            end: bytes.end as u32,
             brackets: std::array::from_fn(around),
             key,
             follows_comma,
@@ -163,7 +187,7 @@ impl Lexer {
         let outer = self.open.last_mut();
         let key = outer.and_then(|outer| {
             outer.is_empty = false;
-            outer.key.clone()
+            outer.key
         });
         self.brackets_seen = self.brackets_seen.wrapping_add(1).max(1);
         self.open.push(Bracket {
@@ -174,13 +198,12 @@ impl Lexer {
         });
     }
 
-    /// Takes `"tour":` inside braces as the key of what follows. Digits are no part of a key, so
-    /// that `step_1` and `step_2` are one.
+    /// Takes `"tour":` inside braces as the key of what follows.
     fn take_key(&mut self, rest: &str) -> Option<usize> {
         let bracket = self.open.last_mut().filter(|bracket| bracket.is_brace)?;
         let (key, after) = quoted(rest)?;
         let after = after.trim_start().strip_prefix(':')?;
-        bracket.key = Some(key.to_lowercase().replace(char::is_numeric, "").into());
+        bracket.key = Some(key_of(key));
         Some(rest.len() - after.len())
     }
 
@@ -278,7 +301,8 @@ fn word_length(rest: &str) -> usize {
     let is_number =
         rest.trim_start_matches(['-', '−']).starts_with(|first: char| first.is_ascii_digit());
     while let Some(letter) = rest[length..].chars().next() {
-        let (before, after) = (&rest[..length], &rest[length + letter.len_utf8()..]);
+        let before = &rest[..length];
+        let after = &rest[length + letter.len_utf8()..];
         let digit_follows = after.starts_with(|next: char| next.is_ascii_digit());
         let goes_on = match letter {
             '.' => is_number && (digit_follows || after.starts_with("e+")),

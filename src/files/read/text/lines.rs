@@ -12,6 +12,8 @@ pub(in crate::files::read) struct Lines {
     stream: Pieces,
     /// A line is cut once it is this long, after the next separator.
     longest_part: usize,
+    /// How far ahead the end of such a line is looked for, so that one past the limit is refused at once.
+    most_ahead: usize,
     /// The current line or part, without its ending.
     pub bytes: Vec<u8>,
     pub number: u64,
@@ -22,11 +24,12 @@ pub(in crate::files::read) struct Lines {
 }
 
 impl Lines {
-    pub fn new(stream: impl Read + Send + 'static, longest_part: usize) -> Self {
+    pub fn new(stream: impl Read + Send + 'static, longest_part: usize, most_ahead: usize) -> Self {
         let stream = Pieces::new(stream);
         Self {
             stream,
             longest_part,
+            most_ahead,
             bytes: Vec::new(),
             number: 0,
             is_cut: false,
@@ -79,15 +82,22 @@ impl Lines {
                 taken = &taken[..cut.map_or(taken.len(), |cut| cut + 1)];
             }
             self.bytes.extend_from_slice(taken);
+            let is_first_cut = self.is_cut && self.bytes.len() == self.line_bytes + taken.len();
             self.line_bytes += taken.len();
-            ensure!(
-                self.line_bytes <= MAX_TEXT_BYTES,
-                "line {} is over the limit of 64 MiB",
-                self.number
-            );
             self.follows_return = end.is_some_and(|end| buffer[end] == b'\r');
             let used = taken.len() + usize::from(end.is_some());
             self.stream.consume(used);
+            // What is not text at all is refused for that, by the caller.
+            let ahead = if is_first_cut && !self.bytes.contains(&0) {
+                self.stream.line_ahead(self.most_ahead.min(MAX_TEXT_BYTES))
+            } else {
+                0
+            };
+            ensure!(
+                self.line_bytes + ahead <= MAX_TEXT_BYTES,
+                "line {} is over the limit of 64 MiB",
+                self.number
+            );
             if end.is_some() || self.is_cut {
                 return Ok(true);
             }

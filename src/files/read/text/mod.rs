@@ -31,12 +31,15 @@ use self::sieve::{Sieve, Sifted, squares_in};
 use super::record::{Record, Value};
 use super::{Layout, ReadOptions};
 use crate::check::Checker;
-use crate::error::{Result, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::files::context::ensure;
+use crate::memory;
 use crate::query::Query;
 
 /// The layout is decided from a few whole tours and this many tokens more.
 const SAMPLED_TOKENS: usize = 4096;
+/// What deciding takes for each of them, at its peak. So much for one tour is part of what a board takes.
+const BYTES_PER_TOKEN: usize = 160;
 
 pub(super) struct TextRecords {
     lines: Lines,
@@ -74,15 +77,23 @@ impl TextRecords {
         query: &Query,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let (board, steps) = (&query.board, query.board.square_count());
-        let mut lines = Lines::new(DecodeReaderBytes::new(stream), (1 << 17) + 32 * steps);
-        let (mut lexer, mut sample, mut sieve) = (Lexer::new(board), Vec::new(), Sieve::default());
+        let board = &query.board;
+        let steps = query.board.square_count();
+        let memory = options.memory.and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX);
+        let mut lines =
+            Lines::new(DecodeReaderBytes::new(stream), (1 << 17) + 32 * steps, memory / 2);
+        let cells = board.rows() * board.columns();
+        let most_tokens =
+            SAMPLED_TOKENS + (5 * cells).min(cells + board.rows() + memory / BYTES_PER_TOKEN);
+        let mut lexer = Lexer::new(board);
+        let mut sample = Vec::new();
+        let mut sieve = Sieve::default();
         let may_be_grid = |line: &Line| {
             options.layout == Some(Layout::Grid)
                 || (steps <= board.columns() && !line.text.contains(','))
         };
         let (mut tokens, mut has_rows, mut is_whole) = (0, false, false);
-        while tokens < SAMPLED_TOKENS + 5 * board.rows() * board.columns() && !is_whole {
+        while tokens < most_tokens && !is_whole {
             let Some(line) = next_line(&mut lines, &mut lexer, sieve.header.as_ref())? else {
                 is_whole = true;
                 continue;
@@ -104,6 +115,10 @@ impl TextRecords {
         };
         sieve.header = sieve.header.filter(|header| header.names_steps || has_body(header));
         let outline = Outline::of(&sample, is_whole, sieve, board, options.layout)?;
+        if !(is_whole || outline.is_sure || tokens >= SAMPLED_TOKENS + 5 * cells) {
+            let needed = memory::advice((5 * cells * BYTES_PER_TOKEN) as f64);
+            return Err(Error::OutOfReach(format!("telling where its tours end needs {needed}")));
+        }
         Ok(Self {
             lines,
             lexer,
@@ -284,8 +299,8 @@ impl TextRecords {
 
 /// Whether a line that counts up like a header is a tour after all, as on a board of one row.
 fn is_tour(line: &Line, query: &Query) -> bool {
-    let (board, cells) =
-        (&query.board, line.tokens.iter().filter(|token| token.value != Value::Blank));
+    let board = &query.board;
+    let cells = line.tokens.iter().filter(|token| token.value != Value::Blank);
     let mut checker = Checker::new(&Query::new(board.clone()).with_piece(query.piece.clone()));
     [0, 1].into_iter().any(|base| {
         let square = |token: &lexer::Token| match token.value {
@@ -311,7 +326,8 @@ fn current_line(
     header: Option<&Header>,
     is_continuation: bool,
 ) -> Result<Line> {
-    let (number, mut text) = (lines.number, String::from_utf8_lossy(&lines.bytes).into_owned());
+    let number = lines.number;
+    let mut text = String::from_utf8_lossy(&lines.bytes).into_owned();
     ensure!(!text.contains('\0'), "line {number} {}", crate::text::HAS_ZERO_BYTES);
     // In a table, a quoted note may go on over several lines.
     let mut quotes = text.matches('"').count();

@@ -2,10 +2,9 @@
 //! and never whether a move is legal.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
 
 use super::grouper::{Boundary, GridRows, Grouper};
-use super::lexer::{DEPTHS, Lexer, Line, Token};
+use super::lexer::{DEPTHS, Key, Lexer, Line, Token, key_of};
 use super::sieve::{Sieve, Sifted, counts_columns, is_missing, squares_in};
 use crate::board::Board;
 use crate::error::{Result, invalid};
@@ -21,6 +20,8 @@ pub(super) struct Outline {
     pub sieve: Sieve,
     pub layout: Layout,
     pub boundary: Boundary,
+    /// Whether that makes records of just the right size.
+    pub is_sure: bool,
     grid_rows: Option<GridRows>,
     /// Whether the grids have lines for the rows that hold only holes.
     shows_rows_of_holes: bool,
@@ -55,6 +56,7 @@ impl Outline {
         sieve.has_leading_label = label.is_some();
         sieve.grid_columns = (label == Some(Label::Rank)).then_some(board.columns());
 
+        lines.clear();
         lines = cell_lines(sample, &sieve, board);
         lines.retain(|(line, _)| Some(line.number) != preamble);
         let grid_rows = grid_rows(&lines, board)
@@ -71,12 +73,14 @@ impl Outline {
             sieve,
             layout,
             boundary: Boundary::Line,
+            is_sure: true,
             grid_rows,
             shows_rows_of_holes,
             preamble,
         };
         if outline.sieve.header.is_none() {
-            outline.boundary = outline.find_boundary(sample, is_whole, board)?;
+            drop(lines);
+            (outline.boundary, outline.is_sure) = outline.find_boundary(sample, is_whole, board)?;
         }
         Ok(outline)
     }
@@ -130,7 +134,12 @@ impl Outline {
     }
 
     /// The finest boundary that makes records of the right size, or failing that of about that size.
-    fn find_boundary(&self, sample: &[Line], is_whole: bool, board: &Board) -> Result<Boundary> {
+    fn find_boundary(
+        &self,
+        sample: &[Line],
+        is_whole: bool,
+        board: &Board,
+    ) -> Result<(Boundary, bool)> {
         let mut lexer = Lexer::new(board);
         let lines = sample.iter().filter(|line| Some(line.number) != self.preamble);
         let sifted = Vec::from_iter(lines.map(|line| (line, self.sieve.sift(line, &mut lexer))));
@@ -141,11 +150,10 @@ impl Outline {
         let trials = Vec::from_iter(
             boundaries.map(|boundary| (boundary, self.sizes(&sifted, is_whole, boundary, board))),
         );
-        let (full, unit) = (
-            self.grouper(Boundary::Line, board).full_size,
-            self.sieve.tour_size / board.square_count(),
-        );
-        let (line_sizes, is_grid) = (&trials[0].1, self.grid_rows.is_some());
+        let full = self.grouper(Boundary::Line, board).full_size;
+        let unit = self.sieve.tour_size / board.square_count();
+        let line_sizes = &trials[0].1;
+        let is_grid = self.grid_rows.is_some();
         let lines_are_alike = line_sizes.iter().all(|size| *size == line_sizes[0]);
         // A closed tour may repeat its start, and a list of moves names each inner square twice.
         let is_right = |size: usize| {
@@ -169,7 +177,7 @@ impl Outline {
             }
         };
         if let Some((boundary, _)) = trials.iter().find(is_exact) {
-            return Ok(*boundary);
+            return Ok((*boundary, true));
         }
         let median = |sizes: &[usize]| {
             let mut sizes = sizes.to_vec();
@@ -184,7 +192,7 @@ impl Outline {
         if is_table {
             invalid!(
                 "it has lines of {} numbers, which are neither rows of the {board} board nor tours of its {} squares. \
-                 Check the board's size, which has rows first, or say what the numbers are with --layout",
+                 Check the board's size, which has rows first, or say what the numbers are with `layout`",
                 line_sizes[0],
                 board.square_count()
             );
@@ -193,7 +201,7 @@ impl Outline {
         let near = trials.iter().find(|(_, sizes)| 4 * median(sizes).abs_diff(full) <= full);
         let several =
             || trials.iter().find(|(_, sizes)| median(sizes) > if is_grid { 1 } else { unit });
-        Ok(near.or_else(several).map_or(Boundary::Block, |(boundary, _)| *boundary))
+        Ok((near.or_else(several).map_or(Boundary::Block, |(boundary, _)| *boundary), false))
     }
 }
 
@@ -210,7 +218,8 @@ fn cell_lines<'a>(sample: &'a [Line], sieve: &Sieve, board: &Board) -> CellLines
 }
 
 fn shows_rows_of_holes(sample: &[Line], sieve: &Sieve, board: &Board) -> bool {
-    let (mut lexer, columns) = (Lexer::new(board), board.columns());
+    let mut lexer = Lexer::new(board);
+    let columns = board.columns();
     let is_hole = |cell: &Token| {
         cell.value == Value::Mark
             || (columns > 1 && cell.value.number().is_some_and(|number| number <= 0))
@@ -229,12 +238,13 @@ fn typical(sizes: impl Iterator<Item = usize>) -> usize {
 }
 
 /// The keys that hold coordinates, or else the one that holds the most names or numbers.
-fn keys_of_squares(sample: &[Line]) -> Vec<Arc<str>> {
-    let mut weights = BTreeMap::<&Arc<str>, usize>::new();
+fn keys_of_squares(sample: &[Line]) -> Vec<Key> {
+    let mut weights = BTreeMap::<Key, usize>::new();
+    let counters = ["step", "move", "id", "n"].map(key_of);
     for token in sample.iter().flat_map(|line| &line.tokens).filter(|token| token.value.is_square())
     {
-        if let Some(key) = &token.key {
-            let is_counter = ["step", "move", "id", "n"].contains(&&**key);
+        if let Some(key) = token.key {
+            let is_counter = counters.contains(&key);
             let weight = if token.value.number().is_none() {
                 4
             } else if is_counter {
@@ -248,16 +258,19 @@ fn keys_of_squares(sample: &[Line]) -> Vec<Arc<str>> {
     let Some((&heaviest, &most)) = weights.iter().max_by_key(|(_, weight)| **weight) else {
         return Vec::new();
     };
-    weights.retain(|key, weight| COORDINATES.contains(&&***key) && *weight == most);
-    if weights.len() == 2 { weights.into_keys().cloned().collect() } else { vec![heaviest.clone()] }
+    weights.retain(|key, weight| COORDINATES.map(key_of).contains(key) && *weight == most);
+    if weights.len() == 2 { weights.into_keys().collect() } else { vec![heaviest] }
 }
 
 /// The words that go with most of the squares, and either recur or stand outside a whole row.
 fn filler(sample: &[Line], sieve: &Sieve) -> HashSet<String> {
-    let (mut words, mut all_squares) = (HashMap::<String, (usize, usize, bool)>::new(), 0);
+    let mut words = HashMap::<String, (usize, usize, bool)>::new();
+    let mut all_squares = 0;
     for line in sample.iter().filter(|_| sieve.header.is_none()) {
         let tokens = sieve.unlabelled(line);
-        let (squares, mut before, mut seen) = (squares_in(&tokens), 0, HashSet::new());
+        let squares = squares_in(&tokens);
+        let mut before = 0;
+        let mut seen = HashSet::new();
         all_squares += squares;
         for token in &tokens {
             before += usize::from(token.value.is_square());
@@ -315,7 +328,8 @@ fn leading_label(lines: &CellLines, sieve: &Sieve, board: &Board) -> Option<Labe
     {
         return None;
     }
-    let (steps, size) = (board.square_count(), typical(lines.iter().map(|(_, cells)| cells.len())));
+    let steps = board.square_count();
+    let size = typical(lines.iter().map(|(_, cells)| cells.len()));
     let lines =
         Vec::from_iter(lines.iter().map(|(_, cells)| cells).filter(|cells| cells.len() == size));
     let streak = |change: i64| {
@@ -370,7 +384,8 @@ fn runs<'a>(lines: &'a CellLines, rows: GridRows) -> Vec<Vec<&'a Token>> {
 
 /// What makes the rows, if the cells have the shape of the board.
 fn grid_rows(lines: &CellLines, board: &Board) -> Option<GridRows> {
-    let (board_rows, steps) = (squares_by_row(board), board.square_count());
+    let board_rows = squares_by_row(board);
+    let steps = board.square_count();
     [GridRows::Lines, GridRows::Brackets].into_iter().find(|&rows| {
         let runs = runs(lines, rows);
         let numbers = |run: &[&Token]| {
@@ -404,8 +419,8 @@ fn grid_rows(lines: &CellLines, board: &Board) -> Option<GridRows> {
 
 /// A grid of the board turned on its side has as many numbers as a list of indices.
 fn check_is_not_transposed(lines: &CellLines, board: &Board) -> Result<()> {
-    let (runs, (rows, columns)) =
-        (runs(lines, GridRows::Brackets), (board.rows(), board.columns()));
+    let runs = runs(lines, GridRows::Brackets);
+    let (rows, columns) = (board.rows(), board.columns());
     if rows.min(columns) > 1
         && rows != board.square_count()
         && runs.len() >= columns
@@ -413,7 +428,7 @@ fn check_is_not_transposed(lines: &CellLines, board: &Board) -> Result<()> {
     {
         invalid!(
             "it looks like a grid of {columns}x{rows}, but the board is {board}: a size has rows first. \
-             If it is a list, give --layout indices"
+             If it is a list, give `layout=indices`"
         );
     }
     Ok(())
@@ -425,7 +440,8 @@ fn layout(lines: &CellLines, has_shape_of_grid: bool, board: &Board) -> Layout {
     if 2 * numbers.len() < lines.iter().map(|(_, cells)| squares_in(cells)).sum() {
         return Layout::Names;
     }
-    let (runs, steps) = (runs(lines, GridRows::Brackets), board.square_count());
+    let runs = runs(lines, GridRows::Brackets);
+    let steps = board.square_count();
     let run_size = typical(runs.iter().map(Vec::len));
     let side = board.axes().iter().map(|axis| axis.length).max().unwrap_or(0) as i64;
     let are_small =

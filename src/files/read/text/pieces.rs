@@ -78,16 +78,41 @@ impl Pieces {
         Some((&self.sound.tours[self.next_sound * steps..][..steps], line.is_canonical))
     }
 
+    /// The bytes up to the end of the line, which is looked for no further ahead than `most_bytes`.
+    pub fn line_ahead(&mut self, most_bytes: usize) -> usize {
+        let mut text = &self.text[self.used..];
+        let mut bytes = 0;
+        for piece in 0.. {
+            let end = memchr::memchr2(b'\n', b'\r', text);
+            bytes += end.unwrap_or(text.len());
+            if end.is_some()
+                || bytes > most_bytes
+                || (piece == self.ahead.len() && !self.read_ahead())
+            {
+                break;
+            }
+            text = self.ahead[piece].as_ref().map_or(&[], |piece| &piece.0);
+        }
+        bytes
+    }
+
+    /// Returns `false` at the end.
+    fn read_ahead(&mut self) -> bool {
+        if self.has_ended {
+            return false;
+        }
+        let text = self.read_piece().map(Arc::new);
+        self.has_ended = !text.as_ref().is_ok_and(|text| !text.is_empty());
+        let check =
+            |text: &Arc<Vec<u8>>| self.crew.as_ref().map(|crew| crew.check(Arc::clone(text)));
+        self.ahead.push_back(text.map(|text| (Arc::clone(&text), check(&text))));
+        true
+    }
+
     fn take_next(&mut self) -> io::Result<()> {
         let most_ahead = self.crew.as_ref().map_or(0, |crew| PIECES_PER_THREAD * crew.threads());
         let wanted = 1 + most_ahead.min((self.bytes_read / SHARE_AHEAD) as usize / PIECE_BYTES);
-        while self.ahead.len() < wanted && !self.has_ended {
-            let text = self.read_piece().map(Arc::new);
-            self.has_ended = !text.as_ref().is_ok_and(|text| !text.is_empty());
-            let check =
-                |text: &Arc<Vec<u8>>| self.crew.as_ref().map(|crew| crew.check(Arc::clone(text)));
-            self.ahead.push_back(text.map(|text| (Arc::clone(&text), check(&text))));
-        }
+        while self.ahead.len() < wanted && self.read_ahead() {}
         let (text, sound) = self.ahead.pop_front().transpose()?.unwrap_or_default();
         self.sound = sound.and_then(|sound| sound.recv().ok()).unwrap_or_default();
         (self.text, self.used, self.next_sound) = (text, 0, 0);
@@ -109,6 +134,8 @@ impl Pieces {
         self.bytes_read += read as u64;
         if let Some(end) = memchr::memrchr2(b'\n', b'\r', &text) {
             self.rest = text.split_off(end + 1);
+        } else {
+            text.shrink_to_fit();
         }
         Ok(text)
     }

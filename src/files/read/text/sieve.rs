@@ -1,10 +1,9 @@
 //! Takes from a line all that is not part of a tour: titles, labels, ids, rules and filler words.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::header::Header;
-use super::lexer::{Lexer, Line, Token};
+use super::lexer::{Key, Lexer, Line, Token};
 use crate::files::read::record::Value;
 
 /// What programs write for a value that they do not have. These are never titles or filler.
@@ -26,7 +25,7 @@ pub(super) enum Sifted {
 pub(super) struct Sieve {
     pub header: Option<Header>,
     /// In JSON objects, the keys whose values are squares. Empty if there are no objects.
-    pub keys: Vec<Arc<str>>,
+    pub keys: Vec<Key>,
     /// The words that go with the squares throughout, such as `step` or `to`.
     pub filler: HashSet<String>,
     /// The squares or numbers on a typical line, and in a whole tour.
@@ -85,26 +84,28 @@ impl Sieve {
     /// The tokens without those of other keys, and without labels such as `3.` or `Tour 3:`.
     pub fn unlabelled(&self, line: &Line) -> Vec<Token> {
         let is_wanted =
-            |token: &&Token| token.key.as_ref().is_none_or(|key| self.keys.contains(key));
-        let mut tokens: Vec<Token> = line.tokens.iter().filter(is_wanted).cloned().collect();
+            |token: &Token| token.key.as_ref().is_none_or(|key| self.keys.contains(key));
+        let mut tokens = line.tokens.clone();
+        tokens.retain(is_wanted);
         let is_number = |token: &Token| token.value.number().is_some();
         // NumPy prints whole floats as `7.`, and a sentence may end in a full stop.
         let dots_are_labels =
-            tokens.iter().any(|token| token.value.is_square() && token.suffix != Some('.'))
+            tokens.iter().any(|token| token.value.is_square() && token.suffix != Some(b'.'))
                 || tokens.iter().any(|token| matches!(token.value, Value::Name { .. }));
-        let colon = tokens.iter().position(|token| matches!(token.suffix, Some(':' | '=')));
+        let colon = tokens.iter().position(|token| matches!(token.suffix, Some(b':' | b'=')));
         let caption = colon.filter(|&colon| {
             squares_in(&tokens[..=colon]) < tokens.len() - colon
                 && tokens[..=colon].iter().any(|token| token.value == Value::Word)
         });
-        let (last, mut index) = (tokens.len().saturating_sub(1), 0);
+        let last = tokens.len().saturating_sub(1);
+        let mut index = 0;
         tokens.retain(|token| {
             let is_label = match token.suffix {
                 _ if token.value == Value::Word => false,
                 _ if caption.is_some_and(|colon| index <= colon) => true,
-                Some('.') => is_number(token) && dots_are_labels && index < last,
-                Some(':' | '=') => !matches!(token.value, Value::Name { .. }),
-                suffix => suffix == Some(')') && is_number(token) && index < last,
+                Some(b'.') => is_number(token) && dots_are_labels && index < last,
+                Some(b':' | b'=') => !matches!(token.value, Value::Name { .. }),
+                suffix => suffix == Some(b')') && is_number(token) && index < last,
             };
             index += 1;
             !is_label
@@ -113,7 +114,8 @@ impl Sieve {
     }
 
     fn is_decoration(&self, line: &Line) -> bool {
-        let (text, squares) = (line.text.trim(), squares_in(&line.tokens));
+        let text = line.text.trim();
+        let squares = squares_in(&line.tokens);
         let mut words = line.tokens.iter().filter(|token| token.value == Value::Word);
         let is_comment = (text.starts_with('#') || text.starts_with("//"))
             && words.any(|word| !is_missing(line.text_of(word)))
@@ -151,12 +153,13 @@ impl Sieve {
     /// Whether a line's words make it a title, rather than a row with a slip in it.
     fn is_prose(&self, line: &Line, tokens: &[Token]) -> bool {
         let words = || tokens.iter().filter(|token| token.value == Value::Word);
-        let (squares, word_count) = (squares_in(tokens), words().count());
+        let squares = squares_in(tokens);
+        let word_count = words().count();
         if word_count == 0 {
             return tokens.is_empty();
         }
         let is_captioned =
-            words().any(|word| word.suffix.is_some_and(|sign| sign == ':' || sign == '='));
+            words().any(|word| word.suffix.is_some_and(|sign| sign == b':' || sign == b'='));
         let is_row = squares >= self.tour_size
             || words().all(|word| is_missing(line.text_of(word)))
             || (squares > word_count
@@ -189,10 +192,8 @@ impl Sieve {
         if tokens.iter().any(|token| matches!(token.value, Value::Name { .. })) {
             drop_step_numbers(line, tokens);
         }
-        let (is_full, is_strict) = (
-            squares_in(tokens) >= self.tour_size,
-            self.header.as_ref().is_some_and(|header| header.names_steps),
-        );
+        let is_full = squares_in(tokens) >= self.tour_size;
+        let is_strict = self.header.as_ref().is_some_and(|header| header.names_steps);
         let is_margin = |token: &Token| {
             token.value == Value::Blank
                 || (is_full
@@ -242,7 +243,8 @@ fn picked(header: &Header, line: &Line, lexer: &mut Lexer) -> Vec<Token> {
         if found.is_empty() {
             found.push(Token {
                 value: Value::Blank,
-                bytes: 0..0,
+                start: 0,
+                end: 0,
                 brackets: Default::default(),
                 key: None,
                 follows_comma: false,
@@ -250,7 +252,8 @@ fn picked(header: &Header, line: &Line, lexer: &mut Lexer) -> Vec<Token> {
             });
         }
         let shifted = |token: Token| Token {
-            bytes: cell.start + token.bytes.start..cell.start + token.bytes.end,
+            start: cell.start as u32 + token.start,
+            end: cell.start as u32 + token.end,
             ..token
         };
         tokens.extend(found.into_iter().map(shifted));

@@ -23,13 +23,15 @@ impl Chain<'_> {
     /// With `record`, they are stored as well.
     #[inline(always)]
     fn replay(&mut self, first: usize, last: usize, record: bool) -> f64 {
-        let (decided, mut logarithm, mut cost) = (&mut self.scratch, self.logarithms[first], 0.0);
+        let decided = &mut self.scratch;
+        let mut logarithm = self.logarithms[first];
+        let mut cost = 0.0;
         decided.copy_from_slice(&self.decided[first]);
         for layer in first..last {
             let vertex = self.order[layer];
             let mut raise = |vertex: u32, amount: u8| {
-                let (count, factors) =
-                    (&mut decided[vertex as usize], &self.factors[vertex as usize]);
+                let count = &mut decided[vertex as usize];
+                let factors = &self.factors[vertex as usize];
                 logarithm +=
                     i32::from(factors[usize::from(*count + amount)] - factors[usize::from(*count)]);
                 *count += amount;

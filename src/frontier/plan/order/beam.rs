@@ -62,8 +62,8 @@ pub(super) fn search(graph: &Graph, tuning: &OrderTuning, stays_near: bool) -> O
     };
     let layer_after = |start: &Start, vertex: u32| {
         let own = start.decided[vertex as usize]?;
-        let (mut layer, mut is_near) =
-            (start.layer - weight(own, vertex), own > 0 || start.layer == 0);
+        let mut layer = start.layer - weight(own, vertex);
+        let mut is_near = own > 0 || start.layer == 0;
         for &other in graph.neighbours(vertex) {
             if let Some(decided) = start.decided[other as usize] {
                 layer += weight(decided + 1, other) - weight(decided, other);
@@ -99,7 +99,9 @@ pub(super) fn search(graph: &Graph, tuning: &OrderTuning, stays_near: bool) -> O
             start.order.push(vertex);
             start.decided[vertex as usize] = None;
             for &other in graph.neighbours(vertex) {
-                start.decided[other as usize].iter_mut().for_each(|decided| *decided += 1);
+                if let Some(decided) = &mut start.decided[other as usize] {
+                    *decided += 1;
+                }
             }
             Start {
                 set: start.set ^ hashes[vertex as usize],

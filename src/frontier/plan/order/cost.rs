@@ -38,8 +38,9 @@ pub(super) fn logarithms<'a>(
     order: &'a [u32],
     factors: &'a Factors,
 ) -> impl Iterator<Item = i32> {
-    let (mut decided, mut is_taken, mut sum) =
-        (vec![0_u32; graph.len()], vec![false; graph.len()], 0);
+    let mut decided = vec![0_u32; graph.len()];
+    let mut is_taken = vec![false; graph.len()];
+    let mut sum = 0;
     let weight =
         |decided: u32, vertex: u32| factor(factors, decided as usize, graph.degree(vertex));
     order.iter().map(move |&vertex| {
@@ -60,6 +61,6 @@ pub(super) fn cost(graph: &Graph, order: &[u32], factors: &Factors) -> f64 {
 }
 
 /// The most squares on the frontier at once.
-pub(super) fn width(graph: &Graph, order: &[u32]) -> usize {
+pub(crate) fn width(graph: &Graph, order: &[u32]) -> usize {
     logarithms(graph, order, &[[1; 3]; 2]).max().unwrap_or(0) as usize
 }

@@ -9,7 +9,8 @@ mod tuning;
 
 use rayon::prelude::*;
 
-use self::cost::{SIGNATURES, cost, logarithms, power, width};
+pub(crate) use self::cost::width;
+use self::cost::{SIGNATURES, cost, logarithms, power};
 use self::sweep::Pattern;
 pub(crate) use self::tuning::OrderTuning;
 use super::model::Model;
@@ -31,7 +32,7 @@ pub(crate) struct Guess {
     pub signatures: f64,
     /// In the largest layer.
     pub peak_states: f64,
-    /// On one core.
+    /// On one core. It only decides between engines and efforts, and no user is told it.
     pub seconds: f64,
 }
 
@@ -163,7 +164,8 @@ pub(crate) fn rivals(
     best: &[u32],
     seconds: f64,
 ) -> Result<Vec<Vec<u32>>> {
-    let (graph, tuning) = (&model.graph, &OrderTuning::COUNTING);
+    let graph = &model.graph;
+    let tuning = &OrderTuning::COUNTING;
     let chains =
         (seconds / tuning.seconds_per_trial / TRIALS_PER_RIVAL as f64).min(MOST_RIVALS) as u64;
     let chain = |chain| {

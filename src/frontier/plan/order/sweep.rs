@@ -57,7 +57,8 @@ impl<'a> Pattern<'a> {
         };
         let mut best = judge(self);
         for _ in 0..trials {
-            let (across, line) = (random.below(self.lags.len()), random.below(2));
+            let across = random.below(self.lags.len());
+            let line = random.below(2);
             let before = self.lags[across][line];
             let lag = (before + random.below(2 * LAGS_PER_LINE)).saturating_sub(LAGS_PER_LINE);
             self.lags[across][line] = lag.min(tuning.trial_lines * LAGS_PER_LINE);

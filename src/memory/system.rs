@@ -1,25 +1,12 @@
-//! How much memory a job may use.
+//! How much memory the system has for a job.
 
 use std::fs::read_to_string;
 use std::path::Path;
 
 use sysinfo::System;
 
-/// What the program, its stacks and its small allocations take, whatever the job.
-const OVERHEAD: u64 = 8 << 20;
-/// What each thread after the first needs of its own: sums, a compressor, buffers, and what the
-/// allocator holds back for it.
-pub(super) const PER_THREAD: u64 = 12 << 20;
 /// glibc reserves 64 MiB of address space for each thread that allocates, beside its stack.
 const ADDRESSES_PER_THREAD: u64 = 68 << 20;
-
-/// The bytes left for tables under `cap`, or under most of what is free if there is none.
-pub(super) fn for_tables(cap: Option<u64>) -> u64 {
-    let cap = cap.unwrap_or(u64::MAX).min(available() / 10 * 9);
-    // A tenth is left for what the allocator holds back. A cap below what the bare program needs
-    // cannot be kept, so it is taken to be meant for the tables.
-    (cap - OVERHEAD.min(cap / 2)) / 10 * 9
-}
 
 /// The least that the machine, the process's cgroups, Slurm and `ulimit` leave.
 pub(crate) fn available() -> u64 {
@@ -42,7 +29,7 @@ pub(crate) fn available() -> u64 {
 }
 
 /// The most threads whose reservations take no more than a third of what `ulimit -v` leaves.
-pub(super) fn threads_within_addresses() -> u64 {
+pub(crate) fn threads_within_addresses() -> u64 {
     free_addresses().map_or(u64::MAX, |bytes| bytes / 3 / ADDRESSES_PER_THREAD)
 }
 
@@ -91,36 +78,38 @@ fn left_in_cgroups(root: &Path, groups: &str) -> Option<u64> {
         let left = |group: &Path| {
             let read = |name| read_to_string(root.join(group).join(name)).ok();
             let number = |name| read(name)?.trim().parse::<u64>().ok();
-            let (limit, used, details) =
-                (number(limit)?, number(used)?, read("memory.stat").unwrap_or_default());
+            // Past `memory.high` the kernel slows a process to a crawl.
+            let limit = [limit, "memory.high"].into_iter().filter_map(number).min()?;
+            let details = read("memory.stat").unwrap_or_default();
             // The kernel gives the cache of files back when it must.
             let cache = ["active_file", "inactive_file"]
                 .into_iter()
                 .filter_map(|name| field(&details, &format!("{prefix}{name}")));
-            Some(limit.saturating_sub(used.saturating_sub(cache.sum())))
+            Some(limit.saturating_sub(number(used)?.saturating_sub(cache.sum())))
         };
         Path::new(group.trim_start_matches('/')).ancestors().filter_map(left).min()
     };
     groups.lines().filter_map(left_in).min()
 }
 
-pub(crate) fn in_mebibytes(bytes: f64) -> String {
-    match bytes / f64::from(1 << 20) {
-        mebibytes if mebibytes < 10.0 => format!("{mebibytes:.2} MiB"),
-        mebibytes if mebibytes < 4096.0 => format!("{mebibytes:.0} MiB"),
-        mebibytes if mebibytes < 1e7 => format!("{:.0} GiB", mebibytes / 1024.0),
-        mebibytes if mebibytes < 1e10 => format!("{:.0} TiB", mebibytes / 1024.0 / 1024.0),
-        _ => "10,000 TiB or more".to_owned(),
-    }
+/// Has the allocator hand freed memory back. glibc would keep it, where no large table can use it.
+pub(crate) fn return_freed() {
+    // SAFETY: it takes no pointer, and touches only memory that is free.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code)]
+    let _ = unsafe { libc::malloc_trim(0) };
 }
 
-/// What to do about a job whose tables need about so many bytes.
-pub(crate) fn memory_advice(bytes: f64) -> String {
-    let cap = (((bytes * 1.2) as u64).min(1 << 62) + 2 * OVERHEAD).next_power_of_two();
-    match (cap >> 20, cap <= available()) {
-        (mebibytes @ ..1024, true) => format!("--memory {mebibytes}MiB"),
-        (mebibytes, true) => format!("--memory {}GiB", mebibytes >> 10),
-        _ => format!("a machine with {} free", in_mebibytes(bytes * 1.25 + 2.0 * OVERHEAD as f64)),
+/// Has the allocator return at once what is large beside a cap. Left alone, glibc learns to keep up to
+/// 64 MiB for each thread, which [`return_freed`] does not reach.
+pub(super) fn hold_back_little_of(_cap: usize) {
+    // SAFETY: it takes no pointer, and changes only where later allocations are put.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code)]
+    if _cap < 2 << 30 {
+        let large = (_cap / 128).max(1 << 20) as libc::c_int;
+        unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, large) };
+        unsafe { libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * large) };
     }
 }
 
@@ -140,5 +129,7 @@ mod tests {
         write("job/task/memory.current", "10\n");
         assert_eq!(left_in_cgroups(root.path(), "0::/job/task\n"), Some(300));
         assert_eq!(left_in_cgroups(root.path(), "3:cpu:/job\n0::/other\n"), None);
+        write("job/task/memory.high", "110\n");
+        assert_eq!(left_in_cgroups(root.path(), "0::/job/task\n"), Some(100));
     }
 }

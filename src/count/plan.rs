@@ -1,0 +1,303 @@
+//! Plans a count, once. An estimate shows the plan, and the count runs it.
+
+use super::by_frontier::FrontierTerms;
+use super::by_search::SearchCount;
+use super::choose::{self, ChosenEngine};
+use super::recorder::Recorder;
+use super::table::Table;
+use super::table_sweep::TableSweep;
+use super::{Counter, Engine, Partial, Saver, SharedSweep};
+use crate::error::{Error, Result, invalid};
+use crate::frontier::FrontierPlan;
+use crate::problem::Problem;
+use crate::run::{Estimate, Job, Shard};
+
+/// Search stands in for the frontier engine only if it would take no longer, given the memory.
+const MOST_SECONDS_OF_STAND_IN: f64 = 600.0;
+
+/// The ways to count, the quickest first.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    /// The frontier engine, with steps shared between the entries of a table or the boards of a range.
+    Together,
+    Frontier,
+    /// Search, where the frontier engine lacks the memory.
+    StandIn,
+    Search,
+}
+
+pub(super) struct Planner<'a> {
+    counter: &'a Counter<'a>,
+    shard: Shard,
+    is_saved: bool,
+}
+
+pub(super) struct Plan<'a> {
+    pub estimate: Estimate,
+    table: &'a Table,
+    /// What is counted already.
+    start: Partial,
+    work: Work<'a>,
+}
+
+enum Work<'a> {
+    Together(Box<TableSweep<'a>>),
+    /// One class after another. The first that needs an engine is planned, and stands for the others.
+    ByClass(Option<(usize, ClassPlan<'a>)>),
+}
+
+enum ClassPlan<'a> {
+    Search(Box<SearchCount>),
+    Frontier(FrontierTerms<'a>),
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(counter: &'a Counter, shard: Shard, is_saved: bool) -> Self {
+        Self { counter, shard, is_saved }
+    }
+
+    /// Gives `attempt` the plan of the quickest way that is in reach, and that of the next if it runs
+    /// out of room after all. If no way is left, returns the estimate of the last, with its objection.
+    pub fn try_plans<T>(
+        &self,
+        job: &Job,
+        mut attempt: impl FnMut(Plan) -> Result<T>,
+    ) -> Result<Result<T, Estimate>> {
+        let Counter { query, by, engine, .. } = *self.counter;
+        let chosen = choose::check_is_not_vast(query, engine).and_then(|()| {
+            let table = Table::new(query, by)?;
+            Ok((self.ways(job, &table)?, table))
+        });
+        let ((ways, mut first_order), table) = match unless_refused(chosen)? {
+            Ok(chosen) => chosen,
+            Err(reason) => return Ok(Err(Estimate::refused(reason))),
+        };
+        let mut refused = Estimate::of_nothing();
+        for way in ways {
+            let mut plan = match unless_refused(self.plan(job, &table, way, &mut first_order))? {
+                Ok(Some(plan)) => plan,
+                Ok(None) => continue,
+                Err(reason) => Plan {
+                    estimate: Estimate::refused(reason),
+                    table: &table,
+                    start: self.start(&table, way),
+                    work: Work::ByClass(None),
+                },
+            };
+            let mut estimate = if engine.is_some() {
+                plan.estimate.clone()
+            } else {
+                plan.estimate.clone().judged()
+            };
+            if estimate.objection.is_none() {
+                if let Some(reason) = &refused.objection {
+                    let slower = if way == Way::StandIn {
+                        "Search takes over"
+                    } else {
+                        "Each count is made by itself"
+                    };
+                    job.warn(
+                        plan.estimate
+                            .caution
+                            .insert(format!("{reason}. {slower}, and is much slower")),
+                    );
+                }
+                match unless_refused(job.in_rest(|| attempt(plan)))? {
+                    Ok(result) => return Ok(Ok(result)),
+                    Err(reason) => estimate.objection = Some(reason),
+                }
+            }
+            refused = estimate;
+            if let Some(sweep) = self.counter.shared_sweep(self.shard) {
+                sweep.give_up();
+            }
+            // Memory differs between machines, so it must not sway how a shard is counted.
+            if self.shard != Shard::WHOLE {
+                break;
+            }
+        }
+        Ok(Err(refused))
+    }
+
+    /// The error for a count that no way could make.
+    pub fn refusal(&self, refused: &Estimate) -> Error {
+        let reason = refused.objection().unwrap_or_default();
+        Error::OutOfReach(match self.counter.engine {
+            Some(_) => reason.to_owned(),
+            None if self.counter.query.board.square_count() > crate::search::MAX_SQUARES => {
+                format!(
+                    "this count is out of reach: {reason}.\nTry a narrower board, or `solve` for one tour."
+                )
+            }
+            None => format!(
+                "this count is out of reach: {reason}.\nTry a narrower board, or `solve` for one tour. \
+                 `engine=search` starts however long it will take."
+            ),
+        })
+    }
+
+    /// With the order of the first term, if the choice has found one.
+    fn ways(&self, job: &Job, table: &Table) -> Result<(Vec<Way>, Option<FrontierPlan>)> {
+        let Counter { engine, resumed, .. } = self.counter;
+        let is_in_range = self.counter.shared_sweep(self.shard).is_some();
+        if let Some(state) = resumed {
+            let ways = match state.engine {
+                Engine::Search => vec![Way::Search],
+                _ if state.together.is_some() => vec![Way::Together],
+                _ if is_in_range && state.remainder.is_none() => vec![Way::Together, Way::Frontier],
+                _ => vec![Way::Frontier],
+            };
+            return Ok((ways, None));
+        }
+        choose::check(&table.whole, *engine)?;
+        let first =
+            table.first_to_count(0)?.map(|(_, first)| first).filter(|first| first.len() > 1);
+        let order = match (engine, &first) {
+            (Some(Engine::Search), _) | (None, None) => return Ok((vec![Way::Search], None)),
+            (None, Some(first)) if !is_in_range => match choose::faster(job, first)? {
+                ChosenEngine::Search => return Ok((vec![Way::Search], None)),
+                ChosenEngine::Frontier(order) => order.map(|order| *order),
+            },
+            _ => None,
+        };
+        // The engine is stored, and a later run may have more memory.
+        let may_search = engine.is_none() && !self.is_saved;
+        Ok((
+            [Way::Together, Way::Frontier]
+                .into_iter()
+                .chain(may_search.then_some(Way::StandIn))
+                .collect(),
+            order,
+        ))
+    }
+
+    fn start(&self, table: &Table, way: Way) -> Partial {
+        let engine = if matches!(way, Way::StandIn | Way::Search) {
+            Engine::Search
+        } else {
+            Engine::Frontier
+        };
+        let fresh = || Partial::new(self.counter.query, table.by, self.shard, engine, &table.whole);
+        self.counter.resumed.clone().unwrap_or_else(fresh)
+    }
+
+    /// `None` if the way does not apply.
+    fn plan<'t>(
+        &'t self,
+        job: &Job,
+        table: &'t Table,
+        way: Way,
+        first_order: &mut Option<FrontierPlan>,
+    ) -> Result<Option<Plan<'t>>> {
+        let mut start = self.start(table, way);
+        let sweep = self.counter.shared_sweep(self.shard).filter(|_| way == Way::Together);
+        if way == Way::Together && sweep.is_none() {
+            let Some((sweep, estimate)) = TableSweep::new(job, table, &mut start)? else {
+                return Ok(None);
+            };
+            return Ok(Some(Plan {
+                estimate,
+                table,
+                start,
+                work: Work::Together(Box::new(sweep)),
+            }));
+        }
+        let first = start.next.map(|(class, _)| table.first_to_count(class)).transpose()?.flatten();
+        let Some((class, problem)) = first else {
+            return Ok(Some(Plan {
+                estimate: Estimate::of_nothing(),
+                table,
+                start,
+                work: Work::ByClass(None),
+            }));
+        };
+        if way == Way::StandIn && choose::search_seconds(&problem) > MOST_SECONDS_OF_STAND_IN {
+            return Ok(None);
+        }
+        let (plan, estimate) = ClassPlan::new(job, &problem, &start, first_order.take(), sweep)?;
+        let estimate = estimate.repeated(table.classes_to_count(class) as f64);
+        Ok(Some(Plan { estimate, table, start, work: Work::ByClass(Some((class, plan))) }))
+    }
+}
+
+/// Sets a refusal apart from the errors that end a job.
+fn unless_refused<T>(outcome: Result<T>) -> Result<Result<T, String>> {
+    match outcome {
+        Err(Error::OutOfReach(reason)) => Ok(Err(reason)),
+        outcome => outcome.map(Ok),
+    }
+}
+
+impl Plan<'_> {
+    /// Whether it may run out of memory, and can be tried without harm to the counts after it.
+    pub fn is_in_doubt(&self) -> bool {
+        let is_in_range = matches!(&self.work, Work::ByClass(Some((_, ClassPlan::Frontier(terms)))) if terms.sweep.is_some());
+        self.estimate.terms.iter().any(|term| term.caution.is_some()) && !is_in_range
+    }
+
+    pub fn run(self, job: &Job, savers: &mut [Box<Saver>]) -> Result<Partial> {
+        job.forecast(self.estimate.seconds, None);
+        let mut recorder = Recorder::new(self.start, savers);
+        let outcome = match self.work {
+            Work::Together(sweep) => sweep.run(job, &mut recorder),
+            Work::ByClass(first) => count_classes(job, self.table, first, &mut recorder),
+        };
+        // A job that was refused, or has not begun, has nothing worth carrying on from.
+        if matches!(outcome, Ok(()) | Err(Error::Cancelled | Error::TimeLimit))
+            && recorder.partial.is_begun()
+        {
+            recorder.save();
+        }
+        outcome.map(|()| recorder.partial)
+    }
+}
+
+fn count_classes(
+    job: &Job,
+    table: &Table,
+    mut first: Option<(usize, ClassPlan)>,
+    recorder: &mut Recorder,
+) -> Result<()> {
+    let classes = table.classes.len();
+    recorder.partial.next.take_if(|_| classes == 0);
+    while let Some((class, _)) = recorder.partial.next {
+        if class >= classes {
+            invalid!("the saved work does not fit the board");
+        }
+        job.check()?;
+        recorder.partial.sums.resize_with(class + 1, Default::default);
+        let problem = table.problem(class)?;
+        if problem.obstacle().is_none() {
+            let plan = match first.take_if(|(planned, _)| *planned == class) {
+                Some((_, plan)) => plan,
+                None => ClassPlan::new(job, &problem, &recorder.partial, None, None)?.0,
+            };
+            let share = class as f64 / classes as f64..(class + 1) as f64 / classes as f64;
+            job.within(share, || match plan {
+                ClassPlan::Search(search) => search.run(job, &problem, class, recorder),
+                ClassPlan::Frontier(terms) => terms.run(job, &problem, class, recorder),
+            })?;
+        }
+        recorder.move_on((class + 1 < classes).then_some((class + 1, 0)));
+    }
+    Ok(())
+}
+
+impl<'a> ClassPlan<'a> {
+    /// What `state` has left of a class.
+    fn new(
+        job: &Job,
+        problem: &Problem,
+        state: &Partial,
+        first_order: Option<FrontierPlan>,
+        sweep: Option<&'a SharedSweep>,
+    ) -> Result<(Self, Estimate)> {
+        if state.engine == Engine::Search || problem.len() == 1 {
+            SearchCount::new(job, problem, state)
+                .map(|(plan, estimate)| (Self::Search(Box::new(plan)), estimate))
+        } else {
+            FrontierTerms::new(job, problem, state, first_order, sweep)
+                .map(|(plan, estimate)| (Self::Frontier(plan), estimate))
+        }
+    }
+}
