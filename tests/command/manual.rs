@@ -17,6 +17,7 @@ fn check_examples(page: &str) -> usize {
 fn examples_print_what_they_say() {
     for page in [
         "README.md",
+        "docs/walk-through.md",
         "docs/conventions.md",
         "docs/questions.md",
         "docs/other-boards.md",
