@@ -1,57 +1,12 @@
 //! Checks tours against a query by geometry alone, sharing nothing with the engines.
 
 use crate::board::Board;
+use crate::fault::{Category, Fault};
 use crate::group::Permutation;
 use crate::query::{Closure, Numbering, Query, is_symmetric, undirected};
 
 /// A board of up to so many cells gets a table of its moves.
 const MOST_TABLED_CELLS: usize = 256;
-
-/// What is wrong with a tour.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("step {step}: {problem}")]
-pub struct Fault {
-    step: usize,
-    problem: String,
-    is_unreadable: bool,
-    repeats: Option<u64>,
-}
-
-impl Fault {
-    pub(crate) fn new(step: usize, problem: String) -> Self {
-        Self { step, problem, is_unreadable: false, repeats: None }
-    }
-
-    #[cfg(feature = "files")]
-    pub(crate) fn unreadable(step: usize, problem: String) -> Self {
-        Self { is_unreadable: true, ..Self::new(step, problem) }
-    }
-
-    #[cfg(feature = "files")]
-    pub(crate) fn repeat_of(row: u64) -> Self {
-        Self { repeats: Some(row), ..Self::new(1, format!("it repeats the tour of row {row}")) }
-    }
-
-    /// The earlier row of a file that has the same tour, if that is what is wrong.
-    pub fn repeats(&self) -> Option<u64> {
-        self.repeats
-    }
-
-    /// What is wrong at that step, in words.
-    pub fn reason(&self) -> &str {
-        &self.problem
-    }
-
-    /// Whether this is a row of a file that could not be read as a tour at all.
-    pub fn is_unreadable(&self) -> bool {
-        self.is_unreadable
-    }
-
-    /// The first step, counted from 1, at which the tour goes wrong.
-    pub fn step(&self) -> usize {
-        self.step
-    }
-}
 
 /// Checks tours made by any program.
 ///
@@ -163,7 +118,10 @@ impl Checker {
         let Self { query, positions, step_at, .. } = self;
         let board = &query.board;
         let name = |square| name(board, square);
-        let fault = |step, problem| Err(Fault::new(step, problem));
+        let fault = |step, category, problem| {
+            let is_past_end = step > board.square_count();
+            Err(Fault::new(step, if is_past_end { Category::Long } else { category }, problem))
+        };
         let position = |square: u32| {
             let (row, column) = positions[square as usize];
             (usize::from(row), usize::from(column))
@@ -178,19 +136,33 @@ impl Checker {
         for (step, &square) in (1..).zip(tour) {
             if !board.is_square(square) {
                 if (square as usize) < step_at.len() {
-                    return fault(step, format!("{} is a hole, not a square", name(square)));
+                    return fault(
+                        step,
+                        Category::OffBoard,
+                        format!("{} is a hole, not a square", name(square)),
+                    );
                 }
-                return board.check_square(square).or_else(|error| fault(step, error.to_string()));
+                return board
+                    .check_square(square)
+                    .or_else(|error| fault(step, Category::OffBoard, error.to_string()));
             }
             let earlier = std::mem::replace(&mut step_at[square as usize], step as u32);
             if earlier != 0 {
                 let name = name(square);
-                return fault(step, format!("{name} was already visited at step {earlier}"));
+                return fault(
+                    step,
+                    Category::Revisit,
+                    format!("{name} was already visited at step {earlier}"),
+                );
             }
             if step > 1 && !joins(tour[step - 2], square) {
                 let from = name(tour[step - 2]);
                 let to = name(square);
-                return fault(step, format!("{from} to {to} is not {}", query.move_in_words()));
+                return fault(
+                    step,
+                    Category::IllegalMove,
+                    format!("{from} to {to} is not {}", query.move_in_words()),
+                );
             }
             if step > 1
                 && has_walls
@@ -198,20 +170,29 @@ impl Checker {
             {
                 return fault(
                     step,
+                    Category::NotSelected,
                     format!("{} to {} is forbidden", name(tour[step - 2]), name(square)),
                 );
             }
             while let Some(&(_, wanted)) = pins.next_if(|pin| pin.0 == step) {
                 if wanted != square {
                     let (wanted, found) = (name(wanted), name(square));
-                    return fault(step, format!("it must be on {wanted}, but is on {found}"));
+                    return fault(
+                        step,
+                        Category::NotSelected,
+                        format!("it must be on {wanted}, but is on {found}"),
+                    );
                 }
             }
         }
         let steps = tour.len();
         let squares = board.square_count();
         if steps < squares {
-            return fault(steps + 1, format!("the tour stops after {steps} of {squares} squares"));
+            return fault(
+                steps + 1,
+                Category::Short,
+                format!("the tour stops after {steps} of {squares} squares"),
+            );
         }
         Ok(())
     }
@@ -230,7 +211,7 @@ impl Checker {
         }
         let Self { query, step_at, .. } = &*self;
         let name = |square| name(&query.board, square);
-        let fault = |step, problem| Err(Fault::new(step, problem));
+        let fault = |step, problem| Err(Fault::new(step, Category::NotSelected, problem));
         let steps = tour.len();
         let is_cycle = query.closure == Closure::Closed;
         // A missing move shows at the step that leaves the earlier of its squares for another.

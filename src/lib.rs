@@ -55,6 +55,7 @@ mod count;
 mod cpu;
 mod decimal;
 mod error;
+mod fault;
 #[cfg(feature = "files")]
 mod files;
 mod fingerprint;
@@ -71,17 +72,19 @@ mod sample;
 mod search;
 mod setting;
 mod solve;
+mod split;
 mod text;
 mod tours;
 mod unranker;
 
 pub use benchmark::{Benchmark, Measurement, Workload};
-pub use board::{Board, BoardReader, Piece, Symmetry, Wrap};
-pub use check::{Checker, Fault};
+pub use board::{Board, BoardFile, BoardReader, GraphFormat, Piece, Symmetry, Wrap};
+pub use check::Checker;
 #[cfg(feature = "cli")]
 pub use cli::run_command;
 pub use count::{By, Count, Counter, Engine, Partial, SharedSweep};
 pub use error::Error;
+pub use fault::{Category, Fault};
 #[cfg(feature = "files")]
 pub use files::{
     Checkpoint, Footprint, Format, Input, Layout, Notation, Output, ReadOptions, TourReader,

@@ -32,3 +32,8 @@ pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
         count => format!("{count} {noun}s"),
     }
 }
+
+/// The lines of a text, counted from 1, whichever way they end.
+pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}

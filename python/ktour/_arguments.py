@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     piece: str | tuple[int, int]
     wrap: str | None
     graph: bool
+    graph_format: str | None
     empty: str | Sequence[str]
     hole: str | Sequence[str]
     open: bool
@@ -124,7 +125,8 @@ def query_of(board: Board, options: Options) -> _core.Query:
     get = options.get
     if get("open") and get("closed"):
         raise ValueError("a tour cannot be both open and closed")
-    cells = board_of(board, bool(get("graph")), _listed(get("empty")), _listed(get("hole")))
+    empty, hole = _listed(get("empty")), _listed(get("hole"))
+    cells = board_of(board, bool(get("graph")), _text(get("graph_format")), empty, hole)
     if cells.is_graph() and "piece" in options:
         raise ValueError("a piece does not go with a graph, whose edges are the moves")
     piece, start, end, opening = get("piece", "knight"), get("start"), get("end"), get("opening")

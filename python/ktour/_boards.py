@@ -65,11 +65,13 @@ def whole(value: object, name: str, least: int = 0, bits: int = 64) -> int:
     return int(value)
 
 
-def board_of(board: Board, is_graph_file: bool, empty: list[str], hole: list[str]) -> _core.Board:
+def board_of(
+    board: Board, is_graph_file: bool, graph_format: str | None, empty: list[str], hole: list[str]
+) -> _core.Board:
     if isinstance(board, os.PathLike):
-        read, how = _core.Board.of_file(board, is_graph_file, empty, hole)
-        if "; warning: " in how:
-            warnings.warn(f"{os.fspath(board)}: {how}", stacklevel=4)
+        read, warning = _core.Board.of_file(board, is_graph_file, graph_format, empty, hole)
+        if warning:
+            warnings.warn(f"{os.fspath(board)}: {warning}", stacklevel=4)
         return read
     if isinstance(board, NetworkxGraph):
         if board.is_directed():

@@ -14,50 +14,65 @@ pub fn named<T: serde::de::DeserializeOwned>(what: &str, name: &str) -> Result<T
 }
 
 #[pyclass(frozen, module = "ktour._core")]
-pub struct Board(ktour::Board);
+pub struct Board {
+    board: ktour::Board,
+    /// The moves that its file requires.
+    required: Vec<(u32, u32)>,
+}
+
+impl From<ktour::Board> for Board {
+    fn from(board: ktour::Board) -> Self {
+        Self { board, required: Vec::new() }
+    }
+}
 
 #[pymethods]
 impl Board {
     #[staticmethod]
     fn of_size(size: &str, holes: Vec<u32>, clues: Vec<(usize, u32)>) -> Result<Self> {
-        Ok(Self(size.parse::<ktour::Board>()?.with_holes(holes)?.with_clues(clues)?))
+        Ok(size.parse::<ktour::Board>()?.with_holes(holes)?.with_clues(clues)?.into())
     }
 
     #[staticmethod]
     fn of_edges(names: Vec<String>, edges: Vec<(u32, u32)>) -> Result<Self> {
-        Ok(Self(ktour::Board::from_edges(names, edges)?))
+        Ok(ktour::Board::from_edges(names, edges)?.into())
     }
 
-    /// The board, and a sentence on how the file was read.
+    /// The board, and a sentence on how the file was read if that deserves a warning.
     #[staticmethod]
     fn of_file(
         path: PathBuf,
         graph: bool,
+        graph_format: Option<String>,
         empty: Vec<String>,
         hole: Vec<String>,
-    ) -> Result<(Self, String)> {
+    ) -> Result<(Self, Option<String>)> {
         let reader = empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
         let reader = hole.iter().fold(reader, |reader, mark| reader.hole(mark));
-        let input = Input::open(path)?;
-        let (board, how) =
-            if graph { ktour::Board::read_graph_from(input) } else { reader.read_from(input) }?;
-        Ok((Self(board), how))
+        let reader = match graph_format {
+            Some(name) => reader.graph_format(named("graph_format", &name)?),
+            None if graph => BoardReader::new().graph(),
+            None => reader,
+        };
+        let file = reader.parse_from(Input::open(path)?)?;
+        let warning = (!file.warnings.is_empty()).then(|| file.to_string());
+        Ok((Self { board: file.board, required: file.required }, warning))
     }
 
     fn is_graph(&self) -> bool {
-        self.0.is_graph()
+        self.board.is_graph()
     }
 
     fn square(&self, name: &str) -> Result<u32> {
-        Ok(self.0.square(name)?)
+        Ok(self.board.square(name)?)
     }
 
     fn squares_named(&self, list: &str) -> Result<Vec<u32>> {
-        Ok(self.0.squares_named(list)?)
+        Ok(self.board.squares_named(list)?)
     }
 
     fn move_named(&self, text: &str) -> Result<(u32, u32)> {
-        Ok(self.0.move_named(text)?)
+        Ok(self.board.move_named(text)?)
     }
 }
 
@@ -84,7 +99,8 @@ pub struct Query(pub ktour::Query);
 impl Query {
     #[staticmethod]
     fn of(board: &Board, selection: Selection) -> Result<Self> {
-        let mut board = board.0.clone();
+        let fixed = board.required.iter().copied();
+        let mut board = board.board.clone();
         if let Some(wrap) = selection.wrap {
             board = board.with_wrap(named("wrap", &wrap)?)?;
         }
@@ -98,9 +114,8 @@ impl Query {
         if let Some(end) = selection.end {
             query = query.with_end(end)?;
         }
-        query = selection
-            .require
-            .into_iter()
+        query = fixed
+            .chain(selection.require)
             .try_fold(query, |query, (a, b)| query.with_required(a, b))?;
         query = selection
             .forbid

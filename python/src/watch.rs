@@ -56,10 +56,10 @@ impl Resources {
         let look = |py: Python| {
             py.check_signals()?;
             let progress = run.progress();
-            let show = |bar: &Py<PyAny>| {
-                bar.call1(py, (progress.phase(), progress.fraction(), progress.tours())).map(drop)
-            };
-            self.progress.iter().try_for_each(show)
+            if let Some(bar) = &self.progress {
+                bar.call1(py, (progress.phase(), progress.fraction(), progress.tours()))?;
+            }
+            PyResult::Ok(())
         };
         py.detach(|| {
             std::thread::scope(|scope| {

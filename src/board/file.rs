@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Board;
 use super::cells::{Cell, clue, is_mark, normalised, shown};
 use super::layout::{self, Grid};
+use super::{Board, BoardFile, GraphFormat, graphs};
 use crate::error::{Result, invalid, quoted};
 use crate::text::counted;
 
@@ -14,7 +14,7 @@ enum Meaning {
     Hole,
 }
 
-/// Reads a board from a text grid of clues, empty squares and holes.
+/// Reads a board from a text grid of clues, empty squares and holes, or from a graph file.
 ///
 /// Sources disagree on what marks such as `.` and `0` mean, so each file is read on its own
 /// terms, and one that leaves a doubt is refused until its marks are named.
@@ -29,6 +29,8 @@ enum Meaning {
 #[derive(Clone, Debug, Default)]
 pub struct BoardReader {
     named: Vec<(String, Meaning)>,
+    pub(crate) is_graph: bool,
+    pub(crate) graph_format: Option<GraphFormat>,
 }
 
 impl BoardReader {
@@ -49,8 +51,38 @@ impl BoardReader {
         self
     }
 
+    /// Reads a graph, in whichever format the text plainly has.
+    pub fn graph(self) -> Self {
+        Self { is_graph: true, ..self }
+    }
+
+    /// Reads a graph in this format.
+    pub fn graph_format(self, format: GraphFormat) -> Self {
+        Self { graph_format: Some(format), ..self.graph() }
+    }
+
     /// The board, and a sentence for people on how the text was read.
     pub fn read(&self, text: &str) -> Result<(Board, String)> {
+        self.parse(text)?.into_board()
+    }
+
+    /// All that the text holds.
+    ///
+    /// ```
+    /// let file = ktour::BoardReader::new().graph().parse("C~")?;
+    /// assert_eq!(file.summary, "graph6, 4 vertices, 6 edges");
+    /// assert_eq!(ktour::Counter::new(&file.query()?).count(&ktour::Run::new())?, 24);
+    /// # Ok::<(), ktour::Error>(())
+    /// ```
+    pub fn parse(&self, text: &str) -> Result<BoardFile> {
+        match (self.is_graph, self.named.is_empty()) {
+            (true, true) => graphs::read(text, self.graph_format),
+            (true, false) => invalid!("`empty` and `hole` do not go with a graph"),
+            (false, _) => self.parse_grid(text),
+        }
+    }
+
+    fn parse_grid(&self, text: &str) -> Result<BoardFile> {
         for (mark, meaning) in &self.named {
             if self.meaning_of(mark) != Some(*meaning) {
                 invalid!("{} is given to both `empty` and `hole`", shown(mark));
@@ -85,12 +117,10 @@ impl BoardReader {
             invalid!("{place}: clue {step} is more than the {squares} squares of the board");
         }
         let board = board.with_clues(clues.iter().map(|(&step, place)| (step, place.index)))?;
-        let mut reading = reading(&board, grid.skipped_lines, &meanings);
+        let summary = reading(&board, grid.skipped_lines, &meanings);
         let padding = padding(&grid).filter(|_| meanings.contains_key(""));
-        for warning in grid.warning.map(str::to_owned).into_iter().chain(padding) {
-            reading += &format!("; warning: {warning}");
-        }
-        Ok((board, reading))
+        let warnings = grid.warning.map(str::to_owned).into_iter().chain(padding).collect();
+        Ok(BoardFile { warnings, ..BoardFile::new(board, summary) })
     }
 
     fn meaning_of(&self, mark: &str) -> Option<Meaning> {

@@ -3,8 +3,9 @@
 use super::cells::{Cell, normalised};
 use super::frames::{self, Unframed};
 use super::{MAX_CELLS, MAX_SIDE, check_size, number};
-use crate::error::{Error, Result, invalid, quoted};
-use crate::text::HAS_ZERO_BYTES;
+use crate::error::{Result, invalid, quoted};
+use crate::split::{Separator, Split, unquoted};
+use crate::text::{HAS_ZERO_BYTES, numbered_lines};
 
 pub(super) struct Row {
     pub line: usize,
@@ -32,10 +33,10 @@ type NumberedLine<'a> = (usize, &'a str);
 /// Finds the grid in `text`. Words for which `is_named_mark` holds make no line a title.
 pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<Grid> {
     let text = text.trim_start_matches('\u{feff}');
-    let lines = text.lines().flat_map(|line| line.split('\r'));
+
     let is_blank =
         |line: &str| (line.trim().is_empty() && !line.contains('\t')) || line.starts_with("```");
-    let mut lines = (1..).zip(lines).filter(|(_, line)| !is_blank(line)).peekable();
+    let mut lines = numbered_lines(text).filter(|(_, line)| !is_blank(line)).peekable();
 
     let is_title = |line: &str| {
         if line.contains('[')
@@ -55,8 +56,12 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
     // A few lines over the limit are enough to refuse, even with a size line and rules between rows.
     let is_nested =
         lines.peek().is_some_and(|(_, first)| first.contains(['[', '{'])) && !is_named_mark("[");
-    let lines: Vec<NumberedLine> =
+    let mut lines: Vec<NumberedLine> =
         lines.take(if is_nested { 2 * MAX_CELLS } else { 2 * MAX_SIDE + 3 }).collect();
+    // Words below the grid are a note, if an empty line sets them apart.
+    let last_row = lines.iter().rposition(|(_, line)| !is_title(line)).unwrap_or(0);
+    let gap = (last_row + 1..lines.len()).find(|&index| lines[index].0 > lines[index - 1].0 + 1);
+    let notes = lines.split_off(gap.unwrap_or(lines.len()));
     check_is_text(&lines)?;
     if lines.is_empty() {
         match titles {
@@ -75,9 +80,9 @@ pub(super) fn grid(text: &str, is_named_mark: impl Fn(&str) -> bool) -> Result<G
         Some(unframed) => of_unframed(unframed)?,
         None => below_size_line(&lines)?.map_or_else(|| split(&lines), Ok)?,
     };
-    grid.skipped_lines += titles;
-    if let Some(title) = last_title {
-        check_is_no_row(title, &grid)?;
+    grid.skipped_lines += titles + notes.len();
+    for &words in last_title.iter().chain(&notes) {
+        check_is_no_row(words, &grid)?;
     }
     Ok(grid)
 }
@@ -108,18 +113,20 @@ fn below_size_line(lines: &[NumberedLine]) -> Result<Option<Grid>> {
     let below = || frames::barred(&lines[1..]).map_or_else(|| split(&lines[1..]), of_unframed);
     if let Some(side) = number(text) {
         // Unless it fits exactly, a lone number is a short row with a clue.
-        let grid = below()
-            .ok()
-            .filter(|grid| side > 1 && (grid.rows.len(), grid.columns()) == (side, side));
+        let mut grid = below().ok();
+        grid.iter_mut().for_each(|grid| drop_trailing_separators(grid, (side, side)));
+        let grid =
+            grid.filter(|grid| side > 1 && (grid.rows.len(), grid.columns()) == (side, side));
         return Ok(grid.map(|grid| Grid { skipped_lines: 1, ..grid }));
     }
     let stated = super::size(text).or_else(|| {
         let mut sides = words(text).map(|word| number(&normalised(word)));
         sides.next()?.zip(sides.next()?).filter(|_| sides.next().is_none())
     });
-    let Some(((rows, columns), Ok(grid))) = stated.map(|stated| (stated, below())) else {
+    let Some(((rows, columns), Ok(mut grid))) = stated.map(|stated| (stated, below())) else {
         return Ok(None);
     };
+    drop_trailing_separators(&mut grid, (rows, columns));
     let found = (grid.rows.len(), grid.columns());
     if found == (rows, columns) {
         return Ok(Some(Grid { skipped_lines: 1, ..grid }));
@@ -137,7 +144,16 @@ fn below_size_line(lines: &[NumberedLine]) -> Result<Option<Grid>> {
     Ok(None)
 }
 
-/// A first row with a cell such as `NA` must not vanish as a title.
+/// A separator at the end of each row makes a blank column, which a stated size can show to be none.
+fn drop_trailing_separators(grid: &mut Grid, (rows, columns): (usize, usize)) {
+    let is_blank = |cell: &Option<Cell>| cell.as_ref().is_some_and(|cell| cell.text.is_empty());
+    let fits = |row: &Row| row.cells.get(columns..).is_some_and(|rest| rest.iter().all(is_blank));
+    if grid.rows.len() == rows && columns > 0 && grid.rows.iter().all(fits) {
+        grid.rows.iter_mut().for_each(|row| row.cells.truncate(columns));
+    }
+}
+
+/// A first or last row with a cell such as `NA` must not vanish as a title.
 fn check_is_no_row((line, title): NumberedLine, grid: &Grid) -> Result<()> {
     let first_row: Vec<_> = grid.rows[0].cells.iter().flatten().map(|cell| &*cell.text).collect();
     let cells: Vec<_> = words(title).take(MAX_SIDE + 1).map(normalised).collect();
@@ -172,11 +188,11 @@ fn split(lines: &[NumberedLine]) -> Result<Grid> {
     };
     let occurs = |separator: char| lines.iter().any(|(_, text)| text.contains(separator));
     let rows = if occurs(';') {
-        separated(lines, b';')?
+        separated(lines, ";")?
     } else if occurs(',') {
-        separated(lines, b',')?
+        separated(lines, ",")?
     } else if occurs('\t') && !tabs_are_padding() {
-        separated(lines, b'\t')?
+        separated(lines, "\t")?
     } else {
         let lines: Vec<NumberedLine> =
             lines.iter().copied().filter(|(_, text)| !text.trim().is_empty()).collect();
@@ -223,18 +239,13 @@ fn cell(text: &str, column: usize) -> Option<Cell> {
     Some(Cell { text: normalised(text).into(), column: column as u32 + 1 })
 }
 
-fn separated(lines: &[NumberedLine], separator: u8) -> Result<Vec<Row>> {
-    check_widths(lines, |text| text.split(char::from(separator)).count())?;
+fn separated(lines: &[NumberedLine], separator: &'static str) -> Result<Vec<Row>> {
+    check_widths(lines, |text| text.split(separator).count())?;
     let row = |&(line, text): &NumberedLine| {
-        let mut format = csv::ReaderBuilder::new();
-        format.has_headers(false).delimiter(separator);
-        let mut record = csv::StringRecord::new();
-        let read = format.from_reader(text.as_bytes()).read_record(&mut record);
-        read.map_err(|error| Error::Invalid(format!("line {line}: {error}")))?;
-        let cells = record.iter().enumerate().map(|(column, text)| cell(text, column)).collect();
-        Ok(Row { line, cells })
+        let cells = Split::new(text, Separator::Signs(separator)).enumerate();
+        Row { line, cells: cells.map(|(column, at)| cell(&unquoted(&text[at]), column)).collect() }
     };
-    lines.iter().map(row).collect()
+    Ok(lines.iter().map(row).collect())
 }
 
 fn compact(lines: &[NumberedLine]) -> Result<Vec<Row>> {

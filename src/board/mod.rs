@@ -3,10 +3,11 @@
 mod cells;
 mod file;
 mod frames;
-mod graph_file;
+mod graphs;
 mod grid;
 mod layout;
 mod network;
+mod parsed;
 mod piece;
 mod space;
 mod square;
@@ -18,9 +19,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 pub use file::BoardReader;
+pub use graphs::GraphFormat;
+#[cfg(feature = "cli")]
+pub(crate) use graphs::graph6;
 pub(crate) use network::Network;
-#[cfg(feature = "files")]
-pub(crate) use network::cells;
+pub use parsed::BoardFile;
 pub use piece::Piece;
 pub use space::Wrap;
 #[cfg(feature = "parquet")]

@@ -1,8 +1,10 @@
 //! A graph whose vertices have names, and those names as text.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::error::{Result, invalid, quoted};
+use crate::split::{Separator, Split, unquoted};
 
 pub(super) const MAX_VERTICES: usize = 100_000;
 pub(super) const MAX_EDGES: usize = 1_000_000;
@@ -67,7 +69,7 @@ impl Network {
             list.dedup();
         }
         let network = Self { names, vertices, neighbours };
-        if network.edges().count() > MAX_EDGES {
+        if network.edge_count() > MAX_EDGES {
             invalid!("the graph is over the limit of {MAX_EDGES} edges");
         }
         Ok(network)
@@ -81,6 +83,18 @@ impl Network {
         (0..).zip(&self.neighbours).flat_map(from)
     }
 
+    pub fn edge_count(&self) -> usize {
+        self.neighbours.iter().map(Vec::len).sum::<usize>() / 2
+    }
+
+    /// The first name, if the names are numbers that count up from it.
+    #[cfg(feature = "files")]
+    pub fn first_of_consecutive_numbers(&self) -> Option<u32> {
+        let first: u16 = self.names[0].parse().ok()?;
+        let is_next = |(name, number): (&String, u32)| *name == number.to_string();
+        self.names.iter().zip(first.into()..).all(is_next).then_some(first.into())
+    }
+
     pub fn vertex(&self, name: &str) -> Option<u32> {
         self.vertices.get(name).copied()
     }
@@ -92,10 +106,15 @@ impl Network {
         guarded.and_then(|name| self.vertex(name)).or_else(|| self.vertex(cell))
     }
 
-    /// A vertex as a cell of CSV. An apostrophe keeps a spreadsheet from taking it for a formula.
-    pub fn written(&self, vertex: u32) -> String {
+    /// The name of a vertex, after an apostrophe if a spreadsheet would take it for a formula.
+    pub fn guarded(&self, vertex: u32) -> String {
         let name = &self.names[vertex as usize];
-        let cell = if needs_guard(name) { format!("'{name}") } else { name.clone() };
+        if needs_guard(name) { format!("'{name}") } else { name.clone() }
+    }
+
+    /// A vertex as a cell of CSV.
+    pub fn written(&self, vertex: u32) -> String {
+        let cell = self.guarded(vertex);
         let is_plain = |letter: char| !letter.is_whitespace() && !",;\"#()[]{}".contains(letter);
         if cell.chars().all(is_plain) { cell } else { format!("\"{}\"", cell.replace('"', "\"\"")) }
     }
@@ -107,48 +126,18 @@ fn needs_guard(name: &str) -> bool {
 
 /// The cells of a line of names, without its comment. Commas, semicolons or tabs set them apart,
 /// or spaces if it has none of those. Quotes and brackets keep a cell together.
-pub(crate) fn cells(line: &str) -> Result<Vec<String>> {
-    let (cells, is_delimited) = split(line, |letter| ",;\t".contains(letter))?;
-    if is_delimited {
-        return Ok(cells);
+pub(super) fn cells(line: &str) -> Result<Vec<Cow<'_, str>>> {
+    let split = Split::outside_brackets;
+    let comment = line.contains('#').then(|| split(line, Separator::Comment).next()).flatten();
+    let line =
+        comment.map_or(line, |before| &line[before]).trim_start_matches([' ', '\t']).trim_end();
+    let mut cells = split(line, Separator::Signs(",;\t"));
+    if !line.contains([',', ';', '\t']) || cells.clone().nth(1).is_none() {
+        cells = split(line, Separator::Spaces);
     }
-    let (mut words, _) = split(line, char::is_whitespace)?;
-    words.retain(|word| !word.is_empty());
-    Ok(words)
-}
-
-/// The cells, and whether there were separators between any.
-fn split(line: &str, is_separator: impl Fn(char) -> bool) -> Result<(Vec<String>, bool)> {
-    let mut cells = Vec::new();
-    let mut cell = String::new();
-    let mut depth = 0;
-    let mut previous = ' ';
-    let mut letters = line.trim_end().trim_start_matches([' ', '\t']).chars().peekable();
-    while let Some(letter) = letters.next() {
-        match letter {
-            '"' if depth == 0 && (previous.is_whitespace() || is_separator(previous)) => loop {
-                match letters.next() {
-                    None => invalid!("a quote is never closed"),
-                    Some('"') if letters.next_if_eq(&'"').is_none() => break,
-                    Some(letter) => cell.push(letter),
-                }
-            },
-            '#' if depth == 0 && previous.is_whitespace() => break,
-            _ if depth == 0 && is_separator(letter) => {
-                cells.push(std::mem::take(&mut cell).trim().to_owned())
-            }
-            _ => {
-                depth += usize::from("([{".contains(letter));
-                depth = depth.saturating_sub(usize::from(")]}".contains(letter)));
-                cell.push(letter);
-            }
-        }
-        previous = letter;
+    let found = cells.by_ref().map(|cell| unquoted(&line[cell])).collect();
+    match cells.unclosed {
+        Some(opener) => invalid!("a {opener} is never closed"),
+        None => Ok(found),
     }
-    if depth > 0 {
-        invalid!("a bracket is never closed");
-    }
-    cells.push(cell.trim().to_owned());
-    let is_delimited = cells.len() > 1;
-    Ok((cells, is_delimited))
 }

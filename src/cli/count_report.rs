@@ -1,6 +1,6 @@
 //! Writes finished counts as text, CSV, JSON, a b-file or a heat map.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -78,29 +78,67 @@ struct JsonLine<'a> {
     outcome: Outcome,
 }
 
-pub struct CountReport {
-    pub output: Output,
+/// A finished count, with what it took.
+#[derive(Clone, Copy)]
+pub struct Counted<'a> {
+    pub query: &'a Query,
+    pub count: &'a Count,
+    pub threads: usize,
+    pub time: Duration,
+}
+
+#[derive(Clone, Copy)]
+pub struct CountStyle {
     format: CountFormat,
     has_several_boards: bool,
-    is_begun: bool,
+}
+
+pub struct CountReport {
+    output: BufWriter<Output>,
+    pub style: CountStyle,
+    /// The number of boards so far.
+    pub written: usize,
 }
 
 impl CountReport {
-    pub fn new(output: Output, format: CountFormat, boards: usize) -> Self {
-        Self { output, format, has_several_boards: boards > 1, is_begun: false }
+    pub fn new(output: Output, format: CountFormat, has_several_boards: bool) -> Self {
+        Self {
+            output: BufWriter::new(output),
+            style: CountStyle { format, has_several_boards },
+            written: 0,
+        }
     }
 
     /// Writes the count of one board.
-    pub fn add(
-        &mut self,
-        named: &Named,
-        query: &Query,
-        count: &Count,
-        threads: usize,
-        time: Duration,
-    ) -> Result<()> {
+    pub fn add(&mut self, named: &Named, counted: Counted) -> Result<()> {
+        self.push(&self.style.text(named, counted, self.written == 0)?)?;
+        self.flush()
+    }
+
+    /// Takes the text for one board, and may hold it back until the next flush.
+    pub fn push(&mut self, text: &str) -> Result<()> {
+        self.written += 1;
+        Ok(self.output.write_all(text.as_bytes())?)
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.output.flush()?)
+    }
+
+    pub fn output(&self) -> &Output {
+        self.output.get_ref()
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        self.flush()?;
+        Ok(self.output.into_parts().0.commit()?)
+    }
+}
+
+impl CountStyle {
+    pub fn text(self, named: &Named, counted: Counted, is_first: bool) -> Result<String> {
+        let Counted { query, count, threads, time } = counted;
         let board = query.board();
-        let is_first = !std::mem::replace(&mut self.is_begun, true);
         let subject = Subject {
             board: &board_name(&named.argument, board),
             piece: piece_name(query),
@@ -113,7 +151,7 @@ impl CountReport {
             seconds: time.as_micros() as f64 / 1e6,
         };
         let gap = if is_first { "" } else { "\n" };
-        let text = match (self.format, count.by()) {
+        Ok(match (self.format, count.by()) {
             (CountFormat::Svg, _) => HeatMap::new(query, count)?.to_string(),
             (CountFormat::Bfile, _) => format!("{} {count}\n", named.number.unwrap_or_default()),
             (CountFormat::Text, None) => format!("{count}\n"),
@@ -166,8 +204,7 @@ impl CountReport {
                 };
                 count.entries().map(line).collect::<Result<_>>()?
             }
-        };
-        Ok(self.output.write_all(text.as_bytes()).and_then(|()| self.output.flush())?)
+        })
     }
 }
 

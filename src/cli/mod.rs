@@ -5,6 +5,7 @@ mod console;
 mod count_report;
 mod estimate_report;
 mod exit;
+mod graph_stream;
 mod options;
 mod paths;
 mod stop;

@@ -60,6 +60,10 @@ fn extension(path: Option<&Path>) -> String {
     path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+pub fn has_extension(path: Option<&Path>, any_of: &[&str]) -> bool {
+    any_of.contains(&&*extension(path))
+}
+
 /// Refuses a name that promises a format other than the `known` ones. A picture is no text either.
 pub fn check_extension(path: Option<&Path>, known: &[&str]) -> Result<()> {
     let extension = extension(path);

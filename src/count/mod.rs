@@ -11,6 +11,7 @@ mod shared;
 mod table;
 mod table_sweep;
 mod terms;
+mod tiny;
 
 pub use self::partial::Partial;
 use self::plan::{Plan, Planner};
@@ -86,7 +87,20 @@ impl<'a> Counter<'a> {
 
     /// Runs the whole count.
     pub fn count(self, run: &Run) -> Result<Count> {
-        Partial::merge(&[self.count_shard(Shard::WHOLE, run)?])
+        match self.count_if_tiny(run)? {
+            Some(count) => Ok(count),
+            None => Partial::merge(&[self.count_shard(Shard::WHOLE, run)?]),
+        }
+    }
+
+    /// A caller who says how to count, or wants to see the state, gets the engines however small the job.
+    fn count_if_tiny(&self, run: &Run) -> Result<Option<Count>> {
+        let Self { query, engine: None, by: None, sweep: None, resumed: None, savers } = self
+        else {
+            return Ok(None);
+        };
+        run.check_threads().and(run.check())?;
+        if savers.is_empty() && !run.has_split_depth() { tiny::count(query) } else { Ok(None) }
     }
 
     /// Runs one shard of the count, for [`Partial::merge`].
@@ -107,6 +121,11 @@ impl<'a> Counter<'a> {
 
     /// As [`estimate`](Self::estimate), for one shard.
     pub fn estimate_shard(&self, shard: Shard, run: &Run) -> Result<Estimate> {
+        if shard == Shard::WHOLE
+            && self.count_if_tiny(run)?.is_some_and(|count| count.obstacle.is_none())
+        {
+            return Ok(Estimate::new("search", 0.0, 0.0));
+        }
         let run = self.run_for(shard, run)?;
         let job = &Job::rehearsal(&run)?;
         let rehearse = |plan: Plan| {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::context::{Context, ensure};
-use crate::board::{Board, BoardReader};
+use crate::board::{Board, BoardFile, BoardReader};
 use crate::error::Result;
 
 /// The limit for a board file, and for a line of a file of tours.
@@ -35,6 +35,11 @@ impl Input {
         Self { name: name.into(), stream: Box::new(reader), path: None }
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn into_parts(self) -> (String, Box<dyn Read + Send>) {
+        (self.name, self.stream)
+    }
+
     /// What messages call it.
     pub fn name(&self) -> &str {
         &self.name
@@ -44,21 +49,26 @@ impl Input {
 impl BoardReader {
     /// As [`read`](Self::read), for a board file of up to 64 MiB.
     pub fn read_from(&self, input: Input) -> Result<(Board, String)> {
+        let name = input.name.clone();
+        self.parse_from(input)?.into_board().context(|| name)
+    }
+
+    /// As [`parse`](Self::parse), for a file of up to 64 MiB.
+    pub fn parse_from(&self, input: Input) -> Result<BoardFile> {
         let Input { name, stream, .. } = input;
-        read_board_text(stream).and_then(|text| self.read(&text)).context(|| name)
+        read_board_text(stream, self.is_graph).and_then(|text| self.parse(&text)).context(|| name)
     }
 }
 
 impl Board {
     /// As [`read_graph`](Self::read_graph), for a graph file of up to 64 MiB.
     pub fn read_graph_from(input: Input) -> Result<(Self, String)> {
-        let Input { name, stream, .. } = input;
-        read_board_text(stream).and_then(|text| Self::read_graph(&text)).context(|| name)
+        BoardReader::new().graph().read_from(input)
     }
 }
 
 /// Reads a piece at a time, so that what cannot be a board is refused before much of it is held.
-fn read_board_text(stream: impl Read) -> Result<String> {
+fn read_board_text(stream: impl Read, is_graph: bool) -> Result<String> {
     /// A hundred bytes for each cell of the longest row.
     const LONGEST_LINE: usize = 1 << 20;
     let mut stream = DecodeReaderBytes::new(stream);
@@ -78,7 +88,7 @@ fn read_board_text(stream: impl Read) -> Result<String> {
         is_nested |= piece.contains(&b'[');
         let ends_row = |byte: &u8| b"\n\r".contains(byte) || (is_nested && *byte == b']');
         ensure!(
-            piece.len() < LONGEST_LINE || piece.iter().any(ends_row),
+            is_graph || piece.len() < LONGEST_LINE || piece.iter().any(ends_row),
             "a row is over the limit of 1 MiB, in a board file of up to 64 MiB"
         );
     }

@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 
 use super::read::TourReader;
 use super::repeats::Repeats;
-use crate::check::Fault;
 use crate::count::Counter;
 use crate::error::Result;
+use crate::fault::Fault;
 use crate::run::Run;
 use crate::text::counted;
 
@@ -33,6 +33,7 @@ pub struct Verdict {
     is_ok: bool,
     valid: u64,
     rows: u64,
+    lines_passed_over: u64,
     first_fault: Option<(u64, Fault)>,
     text: String,
 }
@@ -51,6 +52,11 @@ impl Verdict {
     /// How many of them are tours, and no repeats where those are looked for.
     pub fn valid_rows(&self) -> u64 {
         self.valid
+    }
+
+    /// How many lines of a text were part of no row, such as empty ones and titles.
+    pub fn lines_passed_over(&self) -> u64 {
+        self.lines_passed_over
     }
 
     /// The first row that is faulty, counted from 1. There is none where tours are only missing.
@@ -129,8 +135,18 @@ impl Verifier {
         // Rounded down, so that only a faultless file has 100%.
         let tenths = (1000 * valid).checked_div(rows).unwrap_or(1000);
         let missing = missing.map_or(String::new(), |missing| format!("; {missing}"));
-        let text =
-            format!("{valid} of {rows} rows are valid ({}.{}%){missing}", tenths / 10, tenths % 10);
+        let passed_over = match verdict.lines_passed_over {
+            0 => String::new(),
+            1 => "; 1 line was passed over, which `one_per_line` would count as a row".to_owned(),
+            lines => format!(
+                "; {lines} lines were passed over, which `one_per_line` would count as rows"
+            ),
+        };
+        let text = format!(
+            "{valid} of {rows} rows are valid ({}.{}%){passed_over}{missing}",
+            tenths / 10,
+            tenths % 10
+        );
         Ok(Verdict { is_ok, text, ..verdict })
     }
 
@@ -144,8 +160,14 @@ impl Verifier {
         let mut repeats = (!self.allows_repeats).then(|| Repeats::new(reader, run)).transpose()?;
         reader.use_threads(run)?;
         let mut tour = Vec::new();
-        let mut verdict =
-            Verdict { is_ok: false, valid: 0, rows: 0, first_fault: None, text: String::new() };
+        let mut verdict = Verdict {
+            is_ok: false,
+            valid: 0,
+            rows: 0,
+            lines_passed_over: 0,
+            first_fault: None,
+            text: String::new(),
+        };
         while let Some(checked) = reader.read(&mut tour)? {
             let fault = match (checked, &mut repeats) {
                 (Ok(()), Some(repeats)) => {
@@ -164,7 +186,11 @@ impl Verifier {
             }
             reader.report("checking", run)?;
         }
-        Ok(Verdict { rows: reader.rows(), ..verdict })
+        Ok(Verdict {
+            rows: reader.rows(),
+            lines_passed_over: reader.lines_passed_over(),
+            ..verdict
+        })
     }
 
     /// What to say if all tours are wanted, and `found` different ones are too few.

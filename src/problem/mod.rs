@@ -199,7 +199,7 @@ impl Problem {
         Self { pins: self.pins.iter().rev().map(reverse).collect(), ..self.clone() }
     }
 
-    fn name(&self, vertex: u32) -> String {
+    pub fn name(&self, vertex: u32) -> String {
         self.embedding.name(vertex)
     }
 }

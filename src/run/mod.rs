@@ -165,11 +165,19 @@ impl Run {
         }
     }
 
-    pub(crate) fn thread_pool(&self) -> Result<rayon::ThreadPool> {
-        let threads = self.thread_count();
-        if !(1..=Self::MAX_THREADS).contains(&threads) {
+    pub(crate) fn check_threads(&self) -> Result<()> {
+        if self.threads.is_some_and(|threads| !(1..=Self::MAX_THREADS).contains(&threads)) {
             invalid!("the number of threads must be from 1 to {}", Self::MAX_THREADS);
         }
+        Ok(())
+    }
+
+    pub(crate) fn has_split_depth(&self) -> bool {
+        self.split_depth.is_some()
+    }
+
+    pub(crate) fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+        self.check_threads()?;
         let threads = self.usable_threads();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
             Error::OutOfReach(format!(

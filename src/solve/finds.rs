@@ -17,11 +17,13 @@ pub(super) struct Finds {
     numbering: Numbering,
     wanted: usize,
     tours: Vec<Vec<u32>>,
+    /// Why there is no tour, if the method that settled it can say.
+    pub reason: Option<String>,
 }
 
 impl Finds {
     pub fn new(query: &Query, wanted: usize) -> Self {
-        Self { numbering: Numbering::new(query), wanted, tours: Vec::new() }
+        Self { numbering: Numbering::new(query), wanted, tours: Vec::new(), reason: None }
     }
 
     pub fn has_enough(&self) -> bool {

@@ -1,10 +1,13 @@
 //! Finds one tour, or two, or the reason why there is none.
 //!
 //! No one method suits every board, so they take turns, the cheapest first. Each has a budget of
-//! work and not of time, so the answer is the same on every machine.
+//! work and not of time, so the answer is the same on every machine. Under a time limit, they go on
+//! with ever larger budgets.
 
 mod backtrack;
 mod cover;
+mod cut;
+mod cycles;
 mod finds;
 mod patch;
 mod pieces;
@@ -27,6 +30,11 @@ const LONG_PATCHING: usize = 30_000_000;
 const BRIEF_SEARCH: u64 = 1 << 16;
 const FAIR_SEARCH: u64 = 1 << 24;
 const LONG_SEARCH: u64 = 1 << 31;
+/// Budgets of the search for a cut, in moves looked at, and of the SAT solver, in conflicts.
+const BRIEF_CUTTING: usize = 1 << 21;
+const LONG_CUTTING: usize = 1 << 27;
+const FAIR_SAT: u64 = 1 << 18;
+const LONG_SAT: u64 = 1 << 20;
 /// Signatures that are found in a moment, and in about a minute.
 const FEW_SIGNATURES: f64 = 1e6;
 const MANY_SIGNATURES: f64 = 3e8;
@@ -92,7 +100,8 @@ impl<'a> Solver<'a> {
             queries.truncate(if self.query.is_cyclic() { 1 } else { 2 });
         }
         let mut reason = None;
-        for query in &queries {
+        for (index, query) in queries.iter().enumerate() {
+            let is_persistent = job.time_left().is_some() && index + 1 == queries.len();
             // The symmetries that are wanted depend on the equivalence, which these queries leave out.
             let mut problem = Problem::new(query)?;
             problem.wanted_symmetries = self.query.wanted_symmetries();
@@ -101,13 +110,14 @@ impl<'a> Solver<'a> {
             if reason.is_none() {
                 let status = match self.order {
                     _ if problem.wanted_symmetries.is_some() => {
-                        symmetric::search(&job, &problem, self.order, &mut finds)?
+                        symmetric::search(&job, &problem, self.order, is_persistent, &mut finds)?
                     }
                     Some(order) => backtrack::search(&job, &problem, order, u64::MAX, &mut finds)?,
-                    None => try_methods(&job, &problem, &mut finds)?,
+                    None => try_methods(&job, &problem, is_persistent, &mut finds)?,
                 };
-                reason =
-                    (status == Status::Settled).then(|| "a complete search found none".to_owned());
+                reason = (status == Status::Settled).then(|| {
+                    finds.reason.take().unwrap_or_else(|| "a complete search found none".to_owned())
+                });
             }
             if finds.has_enough() {
                 return Ok(finds.into_tours());
@@ -126,7 +136,13 @@ impl<'a> Solver<'a> {
 
 type Method<'a> = dyn Fn(&mut Finds) -> Result<Status> + 'a;
 
-fn try_methods(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
+/// If it `is_persistent`, only the time limit makes it give up.
+fn try_methods(
+    job: &Job,
+    problem: &Problem,
+    is_persistent: bool,
+    finds: &mut Finds,
+) -> Result<Status> {
     let search = |nodes, finds: &mut Finds| match problem.len() {
         ..=crate::search::MAX_SQUARES => {
             backtrack::search(job, problem, Order::Lexicographic, nodes, finds)
@@ -146,11 +162,17 @@ fn try_methods(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status
     let methods: [&Method; _] = [
         &|finds| patch::search(job, problem, 0, BRIEF_PATCHING, finds),
         &|finds| search(BRIEF_SEARCH, finds),
-        &|finds| if is_puzzle { puzzle::search(job, problem, finds) } else { Ok(Status::Open) },
+        &|finds| match is_puzzle {
+            true => puzzle::search(job, problem, finds),
+            false => cut::search(job, problem, BRIEF_CUTTING, finds),
+        },
         &|finds| descend_whole(FEW_SIGNATURES, finds),
         &|finds| patch::search(job, problem, 1, LONG_PATCHING, finds),
         &|finds| search(FAIR_SEARCH, finds),
+        &|finds| cut::search(job, problem, LONG_CUTTING, finds),
+        &|finds| cycles::search(job, problem, FAIR_SAT, finds),
         &|finds| descend_whole(MANY_SIGNATURES, finds),
+        &|finds| cycles::search(job, problem, LONG_SAT, finds),
         &|finds| search(LONG_SEARCH, finds),
         &|finds| {
             if problem.has_inner_pins() {
@@ -160,7 +182,23 @@ fn try_methods(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status
             }
         },
     ];
-    until_settled(&methods, finds)
+    let mut status = until_settled(&methods, finds)?;
+    if is_persistent && is_puzzle && status == Status::Open {
+        return search(u64::MAX, finds);
+    }
+    let mut round = 1;
+    while is_persistent && status == Status::Open {
+        job.check()?;
+        round += 1;
+        let growth = 1 << round.min(30);
+        let methods: [&Method; _] = [
+            &|finds| patch::search(job, problem, round, LONG_PATCHING, finds),
+            &|finds| cycles::search(job, problem, LONG_SAT * growth, finds),
+            &|finds| search(LONG_SEARCH * growth, finds),
+        ];
+        status = until_settled(&methods, finds)?;
+    }
+    Ok(status)
 }
 
 fn until_settled(methods: &[&Method], finds: &mut Finds) -> Result<Status> {

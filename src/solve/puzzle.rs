@@ -24,7 +24,7 @@ type StepLiterals = Vec<(u32, Lit)>;
 
 pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
     job.begin("solving the puzzle");
-    let formula = bytes_of_formula(job, problem)?.map(|bytes| Formula::new(job, bytes));
+    let formula = bytes_of_formula(job, problem)?.map(|bytes| Formula::new(job, bytes, u64::MAX));
     let Some(mut formula) = formula.transpose()?.flatten() else { return Ok(Status::Open) };
     let window = |vertices: Vec<u32>| {
         vertices.into_iter().map(|vertex| (vertex, formula.variable())).collect()

@@ -25,10 +25,13 @@ struct Minder<'a> {
     given: usize,
     learnt: usize,
     is_short: bool,
+    /// Each conflict takes one.
+    effort_left: u64,
 }
 
 impl Callbacks for Minder<'_> {
     fn on_new_clause(&mut self, clause: &[Lit], _: ClauseKind) {
+        self.effort_left = self.effort_left.saturating_sub(1);
         self.learnt += size_of_val(clause) + BYTES_PER_CLAUSE;
         self.is_short |= !self.claim.resize(self.given + COPIES * self.learnt);
     }
@@ -38,17 +41,18 @@ impl Callbacks for Minder<'_> {
     }
 
     fn stop(&self) -> bool {
-        self.is_short || self.job.check().is_err()
+        self.is_short || self.effort_left == 0 || self.job.check().is_err()
     }
 }
 
 impl<'a> Formula<'a> {
-    /// For clauses of about so many bytes. `None` if the job does without the solver.
-    pub fn new(job: &'a Job, bytes: usize) -> Result<Option<Self>> {
+    /// For clauses of about so many bytes, and so many conflicts in all. `None` if the job does without the solver.
+    pub fn new(job: &'a Job, bytes: usize, conflicts: u64) -> Result<Option<Self>> {
         let Some(claim) = job.memory.claim(bytes) else {
             return super::do_without(job, "the SAT solver", 2.0 * bytes as f64).map(|_| None);
         };
-        let minder = Minder { job, claim, given: bytes, learnt: 0, is_short: false };
+        let minder =
+            Minder { job, claim, given: bytes, learnt: 0, is_short: false, effort_left: conflicts };
         Ok(Some(Self { solver: Solver::new(SolverOpts::default(), minder), clause: Vec::new() }))
     }
 
@@ -60,6 +64,14 @@ impl<'a> Formula<'a> {
         self.clause.clear();
         self.clause.extend(literals);
         self.solver.add_clause_reuse(&mut self.clause);
+    }
+
+    /// Adds a clause that the first size did not allow for, at the price of so many conflicts.
+    pub fn add_late(&mut self, literals: &[Lit], conflicts: u64) {
+        self.add(literals.iter().copied());
+        let minder = self.solver.cb_mut();
+        minder.on_new_clause(literals, ClauseKind::Axiom);
+        minder.effort_left = minder.effort_left.saturating_sub(conflicts);
     }
 
     pub fn exactly_one(&mut self, literals: &[Lit]) {
@@ -76,17 +88,16 @@ impl<'a> Formula<'a> {
         }
     }
 
-    /// Whether the formula can hold. `None` if the job does without the solver.
+    /// Whether the formula can hold. `None` if the conflicts are used up, or the job does without the solver.
     pub fn solve(&mut self) -> Result<Option<bool>> {
         let outcome = self.solver.solve_limited(&[]);
-        let Minder { job, claim, .. } = self.solver.cb();
+        let Minder { job, claim, is_short, .. } = self.solver.cb();
         job.check()?;
-        if outcome == lbool::UNDEF {
+        if outcome == lbool::UNDEF && *is_short {
             // Nothing says how much more it would learn.
-            return super::do_without(job, "the SAT solver", 3.0 * claim.bytes() as f64)
-                .map(|_| None);
+            super::do_without(job, "the SAT solver", 3.0 * claim.bytes() as f64)?;
         }
-        Ok(Some(outcome == lbool::TRUE))
+        Ok((outcome != lbool::UNDEF).then_some(outcome == lbool::TRUE))
     }
 
     /// In the solution that was found last.

@@ -21,6 +21,7 @@ pub(super) fn search(
     job: &Job,
     problem: &Problem,
     order: Option<Order>,
+    is_persistent: bool,
     finds: &mut Finds,
 ) -> Result<Status> {
     let tours = SymmetricTours::of(problem).expect("the problem asks for a symmetry");
@@ -122,7 +123,7 @@ pub(super) fn search(
         &|finds| restarts(8..RESTARTS, finds),
         &|finds| descend(MANY_SIGNATURES, finds),
         &patch,
-        &|finds| walk(None, LONG, finds),
+        &|finds| walk(None, if is_persistent { u64::MAX } else { LONG }, finds),
     ];
     super::until_settled(&methods, finds)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ktour::{Run, TourReader, TourWriter};
+use ktour::{ReadOptions, Run, TourReader, TourWriter};
 
 use crate::cli::console::{Console, counted};
 use crate::cli::exit::Refuted;
@@ -64,7 +64,7 @@ impl Args {
             NotationChoice::choose(self.notation, query.board(), format),
             &run,
         )?;
-        let mut reader = self.reading.open(&self.file, &query, false, &run)?;
+        let mut reader = self.reading.open(&self.file, &query, ReadOptions::new(), &run)?;
         let written = watcher.read(&run, &mut reader, |reader| self.copy(reader, writer, &run))?;
         console.note(format_args!("wrote {}", counted(written, "tour")));
         Ok(())

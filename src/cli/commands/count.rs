@@ -6,12 +6,13 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use ktour::{
-    Board, By, Checkpoint, Counter, Engine, Error, Partial, Query, Run, Shard, SharedSweep,
+    Board, By, Checkpoint, Counter, Engine, Error, Output, Partial, Query, Run, Shard, SharedSweep,
 };
 
 use crate::cli::console::{Console, counted, seconds};
-use crate::cli::count_report::{CountFormat, CountReport};
+use crate::cli::count_report::{CountFormat, CountReport, Counted};
 use crate::cli::estimate_report;
+use crate::cli::graph_stream::{GraphStream, Opened};
 use crate::cli::options::ranges::{Boards, Named};
 use crate::cli::options::{LongRun, Resources, Selection, choice};
 use crate::cli::paths::{self, Written};
@@ -27,6 +28,7 @@ Examples:
   ktour count 5x1..200 --closed --format bfile
   ktour count 8x10 --estimate             what would it take?
   ktour count puzzle.txt --piece king     the solutions of a Hidato
+  nauty-geng -c 8 | ktour count - --graph --closed
   ktour count 8 --shard 3/16 --checkpoint 3.ckpt -o 3.json";
 
 const ENGINES: &[(&str, Option<Engine>)] =
@@ -63,6 +65,13 @@ pub struct Args {
     long_run: LongRun,
 }
 
+/// What one argument stands for.
+enum Job<'a> {
+    /// With the query of the last.
+    Boards(&'a Boards, Box<Query>),
+    Stream(Box<GraphStream>),
+}
+
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let path = self.output.as_deref();
@@ -76,62 +85,111 @@ impl Args {
         self.check_format(format, &ranges, total)?;
         let run = self.start(console);
 
-        // Bad input is refused before any work. The inner boards of a range are made when they are needed.
-        let query =
-            |boards: &Boards, index| self.selection.query(&boards.get(index).argument, console);
-        let mut lasts = Vec::new();
-        for boards in &ranges {
-            if boards.len() > 1 {
-                query(boards, 0)?;
-            }
-            lasts.push(query(boards, boards.len() - 1)?);
-        }
-        let jobs = ranges.iter().zip(lasts).flat_map(|(boards, last)| {
-            let queries = (0..boards.len() - 1).map(|index| query(boards, index)).chain([Ok(last)]);
-            queries.enumerate().map(|(index, query)| Ok((boards.get(index), query?)))
-        });
+        let jobs = self.jobs(&ranges, format, console)?;
         if self.estimate {
-            return self.write_estimates(jobs, format, &run, console);
+            return self.write_estimates(
+                jobs.into_iter().flat_map(|job| self.boards_of(job, console)),
+                format,
+                &run,
+                console,
+            );
         }
-
         let mut checkpoint = self.long_run.open_checkpoint()?;
         let has_older_file = path.is_some_and(Path::is_file);
-        let mut report = CountReport::new(paths::output(path)?, format, total);
+        let output = paths::output(path)?;
+        if let (Some(shard), [Job::Boards(_, query)]) = (self.long_run.shard, &jobs[..]) {
+            return self.write_shard(query, shard, &run, checkpoint.as_mut(), output, console);
+        }
+        let has_stream = jobs.iter().any(|job| matches!(job, Job::Stream(_)));
+        let mut report = CountReport::new(output, format, total > 1 || has_stream);
+        let outcome = jobs.into_iter().try_for_each(|job| match job {
+            Job::Stream(stream) => self.count_stream(*stream, &run, &mut report, console),
+            job => self.count_boards(job, &run, checkpoint.as_mut(), &mut report, console),
+        });
+        let Err(error) = outcome else { return report.commit() };
+        // A time limit is a stop that the user planned. After any other, an older file is worth more.
+        let is_planned = error.downcast_ref() == Some(&Error::TimeLimit);
+        let finished = report.written;
+        if finished > 0
+            && path.is_some()
+            && (is_planned || !has_older_file)
+            && report.commit().is_ok()
+        {
+            let of_total = if has_stream { String::new() } else { format!(" of {total}") };
+            console.note(format_args!("the output has the first {finished}{of_total} counts"));
+        }
+        Err(error)
+    }
+
+    /// Bad input is refused before any work, but for the inner boards of a range and the graphs of a stream.
+    fn jobs<'a>(
+        &self,
+        ranges: &'a [Boards],
+        format: CountFormat,
+        console: &Console,
+    ) -> Result<Vec<Job<'a>>> {
+        let is_plain = !self.estimate
+            && self.long_run.shard.is_none()
+            && self.long_run.checkpoint.is_none()
+            && format != CountFormat::Svg;
+        let job = |boards: &'a Boards| {
+            let query = |index| self.selection.query(&boards.get(index).argument, console);
+            let last = match (boards, self.selection.is_surely_graph6()) {
+                (Boards::One(path), Some(is_sure)) if is_plain => {
+                    match GraphStream::open(path, is_sure)? {
+                        Opened::Stream(stream) => return Ok(Job::Stream(Box::new(stream))),
+                        Opened::Single(input) => self.selection.query_from(input, console)?,
+                    }
+                }
+                _ if boards.len() > 1 => query(0).and_then(|_| query(boards.len() - 1))?,
+                _ => query(0)?,
+            };
+            Ok(Job::Boards(boards, Box::new(last)))
+        };
+        ranges.iter().map(job).collect()
+    }
+
+    /// Each is made when it is needed. A stream has none.
+    fn boards_of(
+        &self,
+        job: Job,
+        console: &Console,
+    ) -> impl Iterator<Item = Result<(Named, Query)>> {
+        let range = if let Job::Boards(boards, last) = job { Some((boards, *last)) } else { None };
+        range.into_iter().flat_map(move |(boards, last)| {
+            let query = move |index| self.selection.query(&boards.get(index).argument, console);
+            let queries = (0..boards.len() - 1).map(query).chain([Ok(last)]);
+            queries.enumerate().map(|(index, query)| Ok((boards.get(index), query?)))
+        })
+    }
+
+    fn count_boards(
+        &self,
+        job: Job,
+        run: &Run,
+        mut checkpoint: Option<&mut Checkpoint>,
+        report: &mut CountReport,
+        console: &Console,
+    ) -> Result<()> {
         let mut sweep = None;
         let mut quiet_zero = None;
-        for (finished, job) in jobs.enumerate() {
-            let (named, query) = job?;
+        for board in self.boards_of(job, console) {
+            let (named, query) = board?;
             let began = Instant::now();
             let counter = self.counter(&query, &named, &mut sweep)?;
-            let partial = match console
-                .watch(&run, || self.count(counter, &run, checkpoint.as_mut(), console))
-            {
-                // A time limit is a stop that the user planned. After any other, an older file is worth more.
-                Err(error)
-                    if finished > 0
-                        && path.is_some()
-                        && (error == Error::TimeLimit || !has_older_file) =>
-                {
-                    report.output.commit()?;
-                    console.note(format_args!(
-                        "the output has the first {finished} of {total} counts"
-                    ));
-                    return Err(error.into());
-                }
-                outcome => outcome?,
-            };
+            let count = console.watch(run, || match checkpoint.as_deref_mut() {
+                Some(checkpoint) => Partial::merge(&[count_saving(
+                    counter,
+                    Shard::WHOLE,
+                    run,
+                    checkpoint,
+                    console,
+                )?]),
+                None => counter.count(run),
+            })?;
             let time = began.elapsed();
-            if let Some(shard) = self.long_run.shard {
-                partial.write_to(report.output)?;
-                console.note(format_args!(
-                    "partial result: shard {shard} of the {query}, in {}. Add the shards up with `ktour merge`",
-                    seconds(time)
-                ));
-                return Ok(());
-            }
-            let count = Partial::merge(&[partial])?;
             let threads = run.usable_threads();
-            report.add(&named, &query, &count, threads, time)?;
+            report.add(&named, Counted { query: &query, count: &count, threads, time })?;
             // A line for each board of a long range would bury the counts.
             let is_quiet = named.longest.is_some() && time.as_secs() == 0;
             match count.obstacle().map(|reason| format!("no {query}: {reason}")) {
@@ -149,7 +207,50 @@ impl Args {
         if let Some(note) = quiet_zero {
             console.note(format_args!("the last 0 that was plain without counting: {note}"));
         }
-        Ok(report.output.commit()?)
+        Ok(())
+    }
+
+    fn count_stream(
+        &self,
+        stream: GraphStream,
+        run: &Run,
+        report: &mut CountReport,
+        console: &Console,
+    ) -> Result<()> {
+        let began = Instant::now();
+        let earlier = report.written;
+        let count = |board, run: &Run| {
+            let query = self.selection.query_of(board, &[])?;
+            let count = self.with_flags(Counter::new(&query)).count(run)?;
+            Ok((query, count))
+        };
+        console.beside(report.output()).watch(run, || stream.count_all(&count, run, report))?;
+        let graphs = counted(report.written - earlier, "graph");
+        console.note(format_args!("counted the tours of {graphs} in {}", seconds(began.elapsed())));
+        Ok(())
+    }
+
+    fn write_shard(
+        &self,
+        query: &Query,
+        shard: Shard,
+        run: &Run,
+        checkpoint: Option<&mut Checkpoint>,
+        output: Output,
+        console: &Console,
+    ) -> Result<()> {
+        let began = Instant::now();
+        let counter = self.with_flags(Counter::new(query));
+        let partial = console.watch(run, || match checkpoint {
+            Some(checkpoint) => count_saving(counter, shard, run, checkpoint, console),
+            None => counter.count_shard(shard, run),
+        })?;
+        partial.write_to(output)?;
+        console.note(format_args!(
+            "partial result: shard {shard} of the {query}, in {}. Add the shards up with `ktour merge`",
+            seconds(began.elapsed())
+        ));
+        Ok(())
     }
 
     fn start(&self, console: &Console) -> Run {
@@ -199,23 +300,12 @@ impl Args {
             counter = counter
                 .sharing(&mut sweep.get_or_insert_with(|| (size, SharedSweep::up_to(&longest))).1);
         }
-        if let Some(by) = self.by {
-            counter = counter.by(by);
-        }
-        Ok(if let Some(engine) = self.engine { counter.engine(engine) } else { counter })
+        Ok(self.with_flags(counter))
     }
 
-    fn count(
-        &self,
-        counter: Counter,
-        run: &Run,
-        checkpoint: Option<&mut Checkpoint>,
-        console: &Console,
-    ) -> Result<Partial, Error> {
-        let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
-        let Some(checkpoint) = checkpoint else { return counter.count_shard(shard, run) };
-        let outcome = checkpoint.count(counter, shard, run);
-        outcome.inspect_err(|error| LongRun::tell_if_stopped(checkpoint, error, console))
+    fn with_flags<'a>(&self, counter: Counter<'a>) -> Counter<'a> {
+        let counter = if let Some(by) = self.by { counter.by(by) } else { counter };
+        if let Some(engine) = self.engine { counter.engine(engine) } else { counter }
     }
 
     fn write_estimates(
@@ -251,4 +341,15 @@ impl Args {
         }
         Ok(output.commit()?)
     }
+}
+
+fn count_saving(
+    counter: Counter,
+    shard: Shard,
+    run: &Run,
+    checkpoint: &mut Checkpoint,
+    console: &Console,
+) -> Result<Partial, Error> {
+    let outcome = checkpoint.count(counter, shard, run);
+    outcome.inspect_err(|error| LongRun::tell_if_stopped(checkpoint, error, console))
 }

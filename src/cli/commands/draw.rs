@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use ktour::{Picture, Run, TourReader};
+use ktour::{Picture, ReadOptions, Run, TourReader};
 
 use crate::cli::console::{Console, counted};
 use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
@@ -67,7 +67,9 @@ impl Args {
         );
         let output = paths::output(path)?;
         let mut picture = Picture::new(&query);
-        let mut reader = self.reading.open(&self.file, &query, self.allow_faults, &run)?;
+        let options =
+            if self.allow_faults { ReadOptions::new().every_row() } else { ReadOptions::new() };
+        let mut reader = self.reading.open(&self.file, &query, options, &run)?;
         let drawn = console
             .read(&run, &mut reader, |reader| self.fill(&mut picture, reader, &run, console))?;
         ensure!(

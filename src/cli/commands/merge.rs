@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use ktour::{Notation, Partial, Run, TourShards, TourWriter};
 
 use crate::cli::console::{Console, counted};
-use crate::cli::count_report::{CountFormat, CountReport};
+use crate::cli::count_report::{CountFormat, CountReport, Counted};
 use crate::cli::options::ranges::Named;
 use crate::cli::options::{NotationChoice, Resources, TourFormat};
 use crate::cli::paths::{self, Written};
@@ -75,15 +75,13 @@ impl Args {
         let count = Partial::merge(&parts)?;
         let query = parts[0].query();
         let format = CountFormat::choose(self.format("a count")?, path, count.by())?;
-        let mut report = CountReport::new(paths::output(path)?, format, 1);
+        let mut report = CountReport::new(paths::output(path)?, format, false);
+        let threads = run.usable_threads();
         report.add(
-            &Named { argument: "-".into(), number: None, longest: None },
-            query,
-            &count,
-            run.usable_threads(),
-            began.elapsed(),
+            &Named::of("-".into()),
+            Counted { query, count: &count, threads, time: began.elapsed() },
         )?;
-        report.output.commit()?;
+        report.commit()?;
         console.note(format_args!("added up {} of the {query}", counted(parts.len(), "shard")));
         Ok(())
     }

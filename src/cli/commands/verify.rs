@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use ktour::{Fault, Output, Run, TourReader, Verdict, Verifier};
+use ktour::{Category, Fault, Output, ReadOptions, Run, TourReader, Verdict, Verifier};
 
 use crate::cli::console::Console;
 use crate::cli::exit::Refuted;
@@ -17,7 +17,8 @@ Examples:
   ktour verify 6 cycles.csv --closed --undirected --complete
   ktour solve 12 | ktour verify 12 -      a numbered grid
   ktour verify 5 sample.parquet --allow-repeats
-  ktour verify 8 answers.txt --each       a verdict for every row, as CSV";
+  ktour verify 8 answers.txt --each       a verdict for every row, as CSV
+  ktour verify 8 answers.txt --each --one-per-line --format json";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -35,6 +36,12 @@ pub struct Args {
     /// Give a verdict for every row, as CSV, and go on past faults
     #[arg(long)]
     each: bool,
+    /// With --each: line k is row k, even if it is empty or all words
+    #[arg(long, requires = "each")]
+    one_per_line: bool,
+    /// With --each: JSON has an object a line, and adds each row's category [default: csv, or by -o]
+    #[arg(long, requires = "each")]
+    format: Option<Format>,
     /// Write the verdict on a sound file there, or the verdicts of --each
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -46,6 +53,22 @@ pub struct Args {
     resources: Resources,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Csv,
+    #[value(alias = "jsonl")]
+    Json,
+}
+
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    row: u64,
+    valid: bool,
+    step: Option<usize>,
+    reason: Option<&'a str>,
+    category: String,
+}
+
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let run = self.resources.start(console);
@@ -53,16 +76,23 @@ impl Args {
         paths::check(inputs, &[Written::File(self.output.as_deref())])?;
         let query = self.selection.query(&self.board, console)?;
         let output = paths::output(self.output.as_deref())?;
-        let mut reader = self.reading.open(&self.file, &query, self.each, &run)?;
+        let options = match (self.one_per_line, self.each) {
+            (true, _) => ReadOptions::new().one_per_line(),
+            (_, true) => ReadOptions::new().every_row(),
+            _ => ReadOptions::new(),
+        };
+        let mut reader = self.reading.open(&self.file, &query, options, &run)?;
         let verifier = match (self.complete, self.allow_repeats) {
             (true, _) => Verifier::new().complete(),
             (_, true) => Verifier::new().allow_repeats(),
             _ => Verifier::new(),
         };
         if self.each {
-            let verdict = console
-                .beside(&output)
-                .read(&run, &mut reader, |reader| write_each(verifier, reader, &run, output))?;
+            let names_json = paths::has_extension(self.output.as_deref(), &["json", "jsonl"]);
+            let format = self.format.unwrap_or(if names_json { Format::Json } else { Format::Csv });
+            let verdict = console.beside(&output).read(&run, &mut reader, |reader| {
+                write_each(verifier, reader, &run, format, output)
+            })?;
             ensure!(verdict.is_ok(), Refuted(verdict.to_string()));
             console.note(verdict);
             return Ok(());
@@ -77,6 +107,7 @@ fn write_each(
     verifier: Verifier,
     reader: &mut TourReader,
     run: &Run,
+    format: Format,
     output: Output,
 ) -> Result<Verdict> {
     let mut table = BufWriter::new(output);
@@ -87,9 +118,24 @@ fn write_each(
             _ => Err(ktour::Error::from(error)),
         })
     };
-    unless_closed(writeln!(table, "row,valid,step,reason"))?;
+    if format == Format::Csv {
+        unless_closed(writeln!(table, "row,valid,step,reason"))?;
+    }
     let verdict = verifier.verify_each(reader, run, |row, fault: Option<Fault>| {
+        let fault = fault.as_ref();
         unless_closed(match fault {
+            _ if format == Format::Json => {
+                let row = Row {
+                    row,
+                    valid: fault.is_none(),
+                    step: fault.map(Fault::step),
+                    reason: fault.map(Fault::reason),
+                    category: fault.map_or(Category::Valid, Fault::category).to_string(),
+                };
+                serde_json::to_writer(&mut table, &row)
+                    .map_err(Into::into)
+                    .and_then(|()| writeln!(table))
+            }
             None => writeln!(table, "{row},true,,"),
             Some(fault) => writeln!(
                 table,

@@ -17,6 +17,12 @@ pub struct Named {
     pub longest: Option<(usize, usize)>,
 }
 
+impl Named {
+    pub fn of(argument: PathBuf) -> Self {
+        Self { argument, number: None, longest: None }
+    }
+}
+
 /// The boards that an argument stands for. Each is made only when it is needed.
 pub enum Boards {
     One(PathBuf),
@@ -65,9 +71,7 @@ impl Boards {
             longest,
         };
         match self {
-            Self::One(argument) => {
-                Named { argument: argument.clone(), number: None, longest: None }
-            }
+            Self::One(argument) => Named::of(argument.clone()),
             Self::Squares(sides) => {
                 named(sides.start + index, sides.start + index, Some(sides.start + index), None)
             }

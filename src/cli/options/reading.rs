@@ -26,18 +26,18 @@ pub struct ReadingFlags {
 }
 
 impl ReadingFlags {
-    /// With `every_row`, a row that cannot be read is a faulty tour and no error.
+    /// Adds these flags to `options`.
     pub fn open<'a>(
         &self,
         file: &Path,
         query: &'a Query,
-        every_row: bool,
+        options: ReadOptions,
         run: &Run,
     ) -> Result<TourReader<'a>> {
-        let options = ReadOptions::new().memory(run.usable_memory());
+        let options = options.memory(run.usable_memory());
         let options = self.layout.map_or(options, |layout| options.layout(layout));
         let options = self.base.map_or(options, |base| options.base(base));
-        let options = if every_row { options.every_row() } else { options };
+
         Ok(TourReader::with_options(paths::input(file)?, query, options)?)
     }
 }

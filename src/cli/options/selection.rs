@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use ktour::{Board, BoardReader, Closure, Equivalence, Piece, Query, Symmetry, Wrap};
+use ktour::{
+    Board, BoardReader, Closure, Equivalence, GraphFormat, Input, Piece, Query, Symmetry, Wrap,
+};
 
 use super::choice;
 use crate::cli::console::Console;
@@ -18,6 +20,17 @@ const SYMMETRIES: &[(&str, Symmetry)] = &[
     ("antidiagonal", Symmetry::Antidiagonal),
     ("any", Symmetry::Any),
 ];
+const GRAPH_FORMATS: &[(&str, GraphFormat)] = &[
+    ("edges", GraphFormat::Edges),
+    ("neighbours", GraphFormat::Neighbours),
+    ("matrix", GraphFormat::Matrix),
+    ("dimacs", GraphFormat::Dimacs),
+    ("tsplib", GraphFormat::Tsplib),
+    ("graph6", GraphFormat::Graph6),
+    ("mtx", GraphFormat::Mtx),
+    ("graphml", GraphFormat::Graphml),
+    ("json", GraphFormat::Json),
+];
 const WRAPS: &[(&str, Wrap)] =
     &[("columns", Wrap::Columns), ("rows", Wrap::Rows), ("both", Wrap::Both)];
 
@@ -30,9 +43,13 @@ pub struct Selection {
     /// Join the last column to the first (a cylinder), the last row to the first, or both (a torus)
     #[arg(long, value_parser = choice(WRAPS), hide_short_help = true)]
     wrap: Option<Wrap>,
-    /// BOARD is a graph: an edge list, an adjacency matrix, DIMACS or TSPLIB HCP. Its vertices are the squares
+    /// BOARD is a graph, such as an edge list, DIMACS, graph6 or GraphML. Its vertices are the squares
     #[arg(long, conflicts_with_all = ["wrap", "piece", "empty", "hole"])]
     graph: bool,
+    /// BOARD is a graph in this format, for when ktour cannot tell. graph6 covers sparse6
+    #[arg(long, value_parser = choice(GRAPH_FORMATS), value_name = "F", hide_short_help = true)]
+    #[arg(conflicts_with_all = ["wrap", "piece", "empty", "hole"])]
+    graph_format: Option<GraphFormat>,
     /// Only tours that do not end a move from their start
     #[arg(long, conflicts_with = "closed")]
     open: bool,
@@ -75,7 +92,52 @@ pub struct Selection {
 }
 
 impl Selection {
+    fn is_graph(&self) -> bool {
+        self.graph || self.graph_format.is_some()
+    }
+
+    /// `None` unless it may be graph6, and otherwise whether the user has said that it is.
+    pub fn is_surely_graph6(&self) -> Option<bool> {
+        match self.graph_format {
+            Some(format) => (format == GraphFormat::Graph6).then_some(true),
+            None => self.graph.then_some(false),
+        }
+    }
+
     pub fn query(&self, board: &Path, console: &Console) -> Result<Query> {
+        if let Some(size) = board.to_str().filter(|text| !self.is_graph() && Board::is_size(text)) {
+            return self.query_of(size.parse()?, &[]);
+        }
+        let is_missing =
+            !paths::is_standard(board) && board.try_exists().is_ok_and(|exists| !exists);
+        if is_missing && !self.is_graph() {
+            bail!(
+                "'{}' is neither a size such as 8 or 5x6 nor a file that exists",
+                board.display()
+            );
+        }
+        self.query_from(paths::input(board)?, console)
+    }
+
+    pub fn query_from(&self, input: Input, console: &Console) -> Result<Query> {
+        let name = input.name().to_owned();
+        let file = self.reader().parse_from(input)?;
+        console.note(format_args!("read {name}: {file}"));
+        self.query_of(file.board, &file.required)
+    }
+
+    fn reader(&self) -> BoardReader {
+        let reader = self.empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
+        let reader = self.hole.iter().fold(reader, |reader, mark| reader.hole(mark));
+        match self.graph_format {
+            Some(format) => reader.graph_format(format),
+            None if self.graph => reader.graph(),
+            None => reader,
+        }
+    }
+
+    /// `fixed` are the moves that the board's own file requires.
+    pub fn query_of(&self, board: Board, fixed: &[(u32, u32)]) -> Result<Query> {
         let closure = match (self.open, self.closed) {
             (true, _) => Closure::Open,
             (_, true) => Closure::Closed,
@@ -86,9 +148,10 @@ impl Selection {
             (_, true) => Equivalence::Undirected,
             _ => Equivalence::Directed,
         };
-        let board = self.board(board, console)?;
+
         let board = if let Some(wrap) = self.wrap { board.with_wrap(wrap)? } else { board };
         let mut query = Query::new(board).with_piece(self.piece.clone()).with_closure(closure);
+        query = fixed.iter().try_fold(query, |query, &(a, b)| query.with_required(a, b))?;
         if let Some(start) = &self.start {
             let square = query.board().square(start).context("--start")?;
             query = query.with_start(square)?;
@@ -118,23 +181,5 @@ impl Selection {
             query = query.with_any_start()?;
         }
         Ok(query.with_equivalence(equivalence)?)
-    }
-
-    fn board(&self, path: &Path, console: &Console) -> Result<Board> {
-        if let Some(size) = path.to_str().filter(|text| !self.graph && Board::is_size(text)) {
-            return Ok(size.parse()?);
-        }
-        if !self.graph && !paths::is_standard(path) && path.try_exists().is_ok_and(|exists| !exists)
-        {
-            bail!("'{}' is neither a size such as 8 or 5x6 nor a file that exists", path.display());
-        }
-        let reader = self.empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
-        let reader = self.hole.iter().fold(reader, |reader, mark| reader.hole(mark));
-        let input = paths::input(path)?;
-        let name = input.name().to_owned();
-        let (board, reading) =
-            if self.graph { Board::read_graph_from(input)? } else { reader.read_from(input)? };
-        console.note(format_args!("read {name}: {reading}"));
-        Ok(board)
     }
 }

@@ -9,7 +9,7 @@ use super::{Layout, ReadOptions};
 use crate::check::Checker;
 use crate::error::{Error, Result};
 use crate::files::context::ensure;
-use crate::query::Query;
+use crate::query::{Closure, Query};
 
 /// The base is decided from the first tours, up to about this many numbers.
 const MOST_VALUES: usize = 2048;
@@ -53,13 +53,14 @@ impl Head {
         let is_own_table =
             is_own_table || matches!(source, Source::Npy(array) if array.is_empty_list);
         let may_have_more = !self.is_whole_file && options.wants_every_row;
+        let has_rows = options.has_one_per_line && !self.records.is_empty();
         ensure!(
-            is_own_table || may_have_more || self.records.iter().any(has_square),
+            is_own_table || may_have_more || has_rows || self.records.iter().any(has_square),
             "there are no tours of {board} in it"
         );
 
         let layout = options.layout.unwrap_or(source.layout());
-        let has_names = matches!(source, Source::Vertices(_)) || board.is_drawable();
+        let has_names = board.is_drawable() || (board.is_graph() && source.as_text().is_some());
         ensure!(
             match layout {
                 Layout::Indices => true,
@@ -68,14 +69,18 @@ impl Head {
             },
             "it is read as {layout}, which the {board} board does not have: give the indices of its squares"
         );
-        // The names of vertices have become their indices by now.
-        let base = if board.is_graph() && layout == Layout::Names { Some(0) } else { options.base };
-        let mut reading = Reading::of(&self.records, query, layout, base);
-        reading.has_labels = matches!(source, Source::Text(text) if text.has_leading_labels());
+        let mut reading = Reading::of(&self.records, query, layout, options.base);
+        reading.has_labels = source.as_text().is_some_and(|text| text.has_leading_labels());
         // Under a header that names each step, one more square is one too many.
         reading.returns_to_start &= source.declared_steps().is_none();
         if options.layout.is_none() && source.declared_steps().is_none() && !board.is_graph() {
             self.check_has_no_rival(&reading, query, options.base, checker)?;
+        }
+        if options.has_one_per_line && source.declared_steps().is_none() {
+            reading.may_return_to_start = query.closure == Closure::Closed;
+            if options.layout.is_none() && !board.is_graph() {
+                reading.others = reading.in_other_layouts(query, options.base);
+            }
         }
         Ok(reading)
     }

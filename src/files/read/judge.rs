@@ -1,11 +1,15 @@
 //! Turns what a source found into a tour and its verdict.
 
 use super::Layout;
-use super::reading::Reading;
+use super::reading::{Blemish, Reading};
 use super::record::{Record, Value};
 use super::text::Next;
-use crate::check::{Checker, Fault};
+use crate::check::Checker;
+use crate::fault::{Category, Fault};
 use crate::query::Query;
+
+/// A wrong layout makes a few sound steps by chance.
+const STEPS_TO_PROVE_A_LAYOUT: usize = 4;
 
 /// One row of a file, as it was judged.
 pub(super) struct Row {
@@ -47,11 +51,38 @@ impl Judge<'_> {
     }
 
     pub fn record(&mut self, record: &Record, tour: &mut Vec<u32>) -> Result<(), Fault> {
+        let Err(mut fault) = self.record_as(self.reading, record, tour) else { return Ok(()) };
+        let is_numbers = record.values.iter().all(|value| value.number().is_some());
+        let may_be_other =
+            record.complaint.is_none() && (is_numbers || self.reading.layout == Layout::Grid);
+        for reading in self.reading.others.iter().filter(|_| may_be_other) {
+            let mut other_tour = Vec::new();
+            match self.record_as(reading, record, &mut other_tour) {
+                Ok(()) => {
+                    *tour = other_tour;
+                    return Ok(());
+                }
+                Err(other) if other.step() >= fault.step() + STEPS_TO_PROVE_A_LAYOUT => {
+                    *tour = other_tour;
+                    fault = other;
+                }
+                Err(_) => {}
+            }
+        }
+        Err(fault)
+    }
+
+    fn record_as(
+        &mut self,
+        reading: &Reading,
+        record: &Record,
+        tour: &mut Vec<u32>,
+    ) -> Result<(), Fault> {
         let board = &self.query.board;
-        let reading = self.reading;
         let blemish = reading.interpret(record, board, tour);
         let steps = board.square_count();
-        if reading.returns_to_start
+        if (reading.returns_to_start || reading.may_return_to_start)
+            && steps > 2
             && tour.len() == steps + 1
             && tour[0] == tour[steps]
             && self.query.is_closed(&tour[..steps])
@@ -61,18 +92,18 @@ impl Judge<'_> {
         let checked = self.checker.check_naming(tour, |square| reading.name(square, board));
         let fault = match (checked, blemish) {
             (Ok(()), _) => return Ok(()),
-            (Err(_), Some(blemish)) if blemish.is_unreadable => {
-                return Err(Fault::unreadable(blemish.step, blemish.problem));
+            (Err(_), Some(Blemish { step, problem, category: Category::Unreadable })) => {
+                return Err(Fault::new(step, Category::Unreadable, problem));
             }
-            (Err(fault), Some(blemish)) if blemish.step <= fault.step() => {
-                Fault::new(blemish.step, blemish.problem)
+            (Err(fault), Some(Blemish { step, problem, category })) if step <= fault.step() => {
+                Fault::new(step, if step > steps { Category::Long } else { category }, problem)
             }
             (Err(fault), _) => fault,
         };
         if (reading.layout, reading.base) == (Layout::Grid, 0) {
             let numbered =
                 format!("{} (the file numbers this step {})", fault.reason(), fault.step() - 1);
-            return Err(Fault::new(fault.step(), numbered));
+            return Err(Fault::new(fault.step(), fault.category(), numbered));
         }
         Err(fault)
     }

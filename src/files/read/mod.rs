@@ -20,7 +20,6 @@ mod record;
 mod shared_file;
 mod source;
 mod text;
-mod vertices;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -39,8 +38,9 @@ use self::text::{Cells, Crew, Next};
 use super::context::Context;
 use super::input::Input;
 use crate::board::Board;
-use crate::check::{Checker, Fault};
+use crate::check::Checker;
 use crate::error::{Error, Result, invalid};
+use crate::fault::Fault;
 use crate::query::Query;
 
 /// A thread judges rows of about so many steps at a time. Longer rows are read on one thread.
@@ -273,12 +273,7 @@ impl<'a> TourReader<'a> {
     /// A sentence for people on how the file is read, with any lines of words passed over so far.
     pub fn reading(&self) -> String {
         let mut sentence = format!("{}: {}", self.name, self.reading);
-        if let Source::Vertices(vertices) = &self.source
-            && let Some(line) = vertices.title
-        {
-            sentence += &format!("; line {line} is skipped as a title or header");
-        }
-        if let Source::Text(text) = &self.source {
+        if let Some(text) = self.source.as_text() {
             if text.has_leading_labels() {
                 sentence += ", after a label on each line";
             }
@@ -291,6 +286,11 @@ impl<'a> TourReader<'a> {
             };
         }
         sentence
+    }
+
+    /// How many lines of a text are part of no row so far: empty ones, titles, comments and rules.
+    pub fn lines_passed_over(&self) -> u64 {
+        self.source.as_text().map_or(0, |text| text.passed_over)
     }
 
     /// Where the last row stood, for messages.

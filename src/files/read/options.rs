@@ -9,11 +9,14 @@ use crate::files::context::ensure;
 pub struct ReadOptions {
     pub(super) layout: Option<Layout>,
     pub(super) base: Option<u8>,
+    /// What the file's format counts from, if its numbers are indices.
+    pub(super) usual_base: u8,
     pub(super) wants_every_row: bool,
+    pub(super) has_one_per_line: bool,
     pub(super) memory: Option<u64>,
     /// How many layers of compression were taken off already.
     #[cfg(any(feature = "gzip", feature = "zstd"))]
-    unpackings: u8,
+    pub(super) unpackings: u8,
 }
 
 impl ReadOptions {
@@ -35,6 +38,12 @@ impl ReadOptions {
     /// Makes a row that cannot be read a faulty tour, where it would be an error.
     pub fn every_row(self) -> Self {
         Self { wants_every_row: true, ..self }
+    }
+
+    /// Makes line k of a text row k, whatever it holds, so that an empty answer is a faulty one.
+    /// Only a header of `step_N` on the first line is passed over.
+    pub fn one_per_line(self) -> Self {
+        Self { has_one_per_line: true, ..self.every_row() }
     }
 
     /// Keeps what is read ahead within so many bytes, such as [`Run::usable_memory`](crate::Run::usable_memory).

@@ -5,6 +5,7 @@ use std::fmt;
 use super::grid::{self, squares_by_row};
 use super::record::{Record, Value};
 use crate::board::{Board, file_letters};
+use crate::fault::Category;
 use crate::query::Query;
 
 /// Stands for a step that is on no cell of the board.
@@ -45,8 +46,7 @@ pub(super) struct Blemish {
     /// The first step that it touches, from 1.
     pub step: usize,
     pub problem: String,
-    /// Whether the file is at fault, rather than the tour.
-    pub is_unreadable: bool,
+    pub category: Category,
 }
 
 #[derive(Clone)]
@@ -60,6 +60,12 @@ pub(super) struct Reading {
     lists_moves: bool,
     /// Whether each tour ends with its first square again.
     pub returns_to_start: bool,
+    /// Whether any one tour may, whatever the others do.
+    pub may_return_to_start: bool,
+    /// How else a row may be written, where each has an author of its own.
+    pub others: Vec<Reading>,
+    /// Whether each number is an index plus the base, as the names of vertices often are too.
+    is_offset: bool,
     /// Whether a grid has labels as a chessboard does, so that its squares have algebraic names.
     pub has_labels: bool,
     board_rows: Vec<Vec<u32>>,
@@ -77,6 +83,9 @@ impl Reading {
             coordinates: coordinates_of(board),
             lists_moves: false,
             returns_to_start: false,
+            may_return_to_start: false,
+            others: Vec::new(),
+            is_offset: layout == Layout::Indices,
             has_labels: false,
             board_rows,
         };
@@ -90,8 +99,19 @@ impl Reading {
             .flat_map(|is_column_first| bases.clone().map(move |base| (is_column_first, base)));
         let readings =
             readings.map(|(is_column_first, base)| Self { is_column_first, base, ..plain.clone() });
-        let mut reading =
-            readings.min_by_key(|reading| reading.misfits(sample, query)).unwrap_or(plain.clone());
+        let mut reading = match board.network.as_ref().filter(|_| layout == Layout::Names) {
+            Some(network) => {
+                let first = network.first_of_consecutive_numbers();
+                Self {
+                    base: first.unwrap_or(0).into(),
+                    is_offset: first.is_some(),
+                    ..plain.clone()
+                }
+            }
+            None => readings
+                .min_by_key(|reading| reading.misfits(sample, query))
+                .unwrap_or(plain.clone()),
+        };
 
         let tours = Vec::from_iter(
             sample
@@ -115,9 +135,22 @@ impl Reading {
         reading
     }
 
+    /// The readings of numbers that differ from this one in their layout.
+    pub fn in_other_layouts(&self, query: &Query, base: Option<u8>) -> Vec<Self> {
+        let layouts = [Layout::Indices, Layout::Pairs, Layout::Grid]
+            .into_iter()
+            .filter(|&other| other != self.layout);
+        let bases = base.map_or(0..=1, |base| base..=base);
+        let reading = |layout, base| Self {
+            may_return_to_start: self.may_return_to_start,
+            ..Self::of(&[], query, layout, Some(base))
+        };
+        layouts.flat_map(|layout| bases.clone().map(move |base| reading(layout, base))).collect()
+    }
+
     /// Whether a row's numbers are the tour's indices as they stand, but for the base.
     pub fn is_plain(&self) -> bool {
-        self.layout == Layout::Indices && self.lists_squares()
+        self.is_offset && self.lists_squares()
     }
 
     /// Whether a row has each square once.
@@ -176,6 +209,7 @@ impl Reading {
         };
         let mut tour = Vec::new();
         let mut blemish = None;
+        let named = board.network.as_ref().filter(|_| self.layout == Layout::Names);
         let mut rest = &record.values[..];
         while !rest.is_empty() {
             let is_pair = self.layout == Layout::Pairs && rest[0].number().is_some();
@@ -193,14 +227,26 @@ impl Reading {
                     at(from_base(b), from_base(a))
                 }
                 [Value::Number(a), Value::Number(b)] => at(from_base(a), from_base(b)),
+                [Value::Number(name)] if let Some(network) = named => {
+                    network.vertex(&name.to_string())
+                }
                 [Value::Number(index)] if !is_pair => {
                     at(from_base(index).div_euclid(columns), from_base(index).rem_euclid(columns))
                 }
                 _ => None,
             };
             if square.is_none() && blemish.is_none() {
-                let off = |written: String| (format!("{written} is off the {board} board"), false);
-                let (problem, is_unreadable) = match *cell {
+                let off = |written: String| {
+                    (format!("{written} is off the {board} board"), Category::OffBoard)
+                };
+                let (problem, category) = match *cell {
+                    [Value::Number(name)] if named.is_some() => {
+                        let line = record.lines.map_or(0, |(first, _)| first);
+                        (
+                            format!("line {line}: '{name}' is not a vertex of the graph"),
+                            Category::Unreadable,
+                        )
+                    }
                     [Value::Name { file, rank }] => {
                         off(format!("{}{rank}", file_letters(file as usize)))
                     }
@@ -210,22 +256,26 @@ impl Reading {
                     [.., Value::Number(_)]
                         if is_pair && self.coordinates == 3 && cell.len() < 3 =>
                     {
-                        ("the last square lacks one of its three numbers".to_owned(), false)
+                        (
+                            "the last square lacks one of its three numbers".to_owned(),
+                            Category::Short,
+                        )
                     }
                     [Value::Number(a), Value::Number(b)] => off(format!("({a},{b})")),
                     [Value::Number(index)] if !is_pair => off(format!("index {index}")),
-                    [Value::Number(lone)] => {
-                        (format!("the last number, {lone}, is only half of a pair"), false)
-                    }
+                    [Value::Number(lone)] => (
+                        format!("the last number, {lone}, is only half of a pair"),
+                        Category::Short,
+                    ),
                     _ => (
                         record
                             .complaint
                             .clone()
                             .unwrap_or_else(|| "a cell is not a square".to_owned()),
-                        true,
+                        Category::Unreadable,
                     ),
                 };
-                blemish = Some(Blemish { step: 0, problem, is_unreadable });
+                blemish = Some(Blemish { step: 0, problem, category });
             }
             tour.push(square.unwrap_or(NOWHERE));
             rest = after;
@@ -243,7 +293,9 @@ impl Reading {
         let numbers =
             match complaint.map_or_else(|| grid::numbers(record, board, &self.board_rows), Err) {
                 Ok(numbers) => numbers,
-                Err(problem) => return Some(Blemish { step: 1, problem, is_unreadable: true }),
+                Err(problem) => {
+                    return Some(Blemish { step: 1, problem, category: Category::Unreadable });
+                }
             };
         // The first step that stands twice, or else any number past the last step that is on a hole.
         let (mut clash, mut doubled): (Option<(usize, String)>, _) = (None, Vec::new());
@@ -274,9 +326,10 @@ impl Reading {
         let gap = gap
             .map(|index| (index, format!("no square has the number {}", index as i64 + self.base)));
         let (index, problem) = gap.into_iter().chain(clash).min()?;
+        let category = if doubled.contains(&index) { Category::Revisit } else { Category::Short };
         tour.resize(steps.max(index + 1), NOWHERE);
         doubled.into_iter().chain([index]).for_each(|index| tour[index] = NOWHERE);
-        Some(Blemish { step: index + 1, problem, is_unreadable: false })
+        Some(Blemish { step: index + 1, problem, category })
     }
 
     /// A cell of the board as the file would write it.

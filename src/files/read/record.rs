@@ -24,6 +24,11 @@ impl Value {
         if number.fract() == 0.0 { Self::Number(number as i64) } else { Self::Word }
     }
 
+    /// The vertices of a graph are the squares of its one rank.
+    pub fn vertex(index: u32) -> Self {
+        Self::Name { file: index + 1, rank: 1 }
+    }
+
     pub fn is_square(self) -> bool {
         matches!(self, Self::Number(_) | Self::Name { .. })
     }
@@ -49,5 +54,14 @@ pub(super) struct Record {
 impl Record {
     pub fn of(values: Vec<Value>) -> Self {
         Self { values, ..Self::default() }
+    }
+
+    /// A line that holds no tour.
+    pub fn unreadable(line: u64, complaint: String) -> Self {
+        Self {
+            complaint: Some(complaint),
+            lines: Some((line, line)),
+            ..Self::of(vec![Value::Word])
+        }
     }
 }

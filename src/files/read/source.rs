@@ -5,7 +5,7 @@ use std::io::{Cursor, Read, Seek};
 use std::path::Path;
 
 use super::text::{Next, TextRecords};
-use super::vertices::VertexRecords;
+
 use super::{Layout, ReadOptions};
 use crate::error::{Result, invalid};
 use crate::query::Query;
@@ -28,7 +28,7 @@ const FOREIGN: [(&[u8], &str); 9] = [
 
 pub(super) enum Source {
     Text(Box<TextRecords>),
-    Vertices(Box<VertexRecords>),
+
     #[cfg(feature = "npy")]
     Npy(Box<super::npy::NpyRecords>),
     #[cfg(feature = "parquet")]
@@ -81,13 +81,16 @@ impl Source {
             [0x80, 2..=5, ..] => invalid!("it is a Python pickle: save it as .npy or CSV"),
             _ => match FOREIGN.iter().find(|(start, _)| magic.starts_with(start)) {
                 Some((_, advice)) => invalid!("it is {advice}"),
-                None => Ok(match &query.board.network {
-                    Some(network) => {
-                        Self::Vertices(Box::new(VertexRecords::new(stream, network, options)?))
-                    }
-                    None => Self::Text(Box::new(TextRecords::new(stream, query, options)?)),
-                }),
+                None => Ok(Self::Text(Box::new(TextRecords::new(stream, query, options)?))),
             },
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&TextRecords> {
+        match self {
+            Self::Text(text) => Some(text),
+            #[cfg(any(feature = "npy", feature = "parquet"))]
+            _ => None,
         }
     }
 
@@ -95,7 +98,7 @@ impl Source {
     pub fn layout(&self) -> Layout {
         match self {
             Self::Text(records) => records.layout(),
-            Self::Vertices(records) => records.layout,
+
             #[cfg(feature = "npy")]
             Self::Npy(records) => records.layout,
             #[cfg(feature = "parquet")]
@@ -107,7 +110,7 @@ impl Source {
     pub fn declared_steps(&self) -> Option<usize> {
         match self {
             Self::Text(records) => records.named_steps(),
-            Self::Vertices(records) => records.columns.as_ref().map(Vec::len),
+
             #[cfg(feature = "npy")]
             Self::Npy(_) => None,
             #[cfg(feature = "parquet")]
@@ -119,7 +122,7 @@ impl Source {
     pub fn next(&mut self, plain: Option<&mut Vec<u32>>) -> Result<Next> {
         match self {
             Self::Text(records) => records.next(plain),
-            Self::Vertices(records) => records.next(),
+
             #[cfg(feature = "npy")]
             Self::Npy(records) => Ok(records.next()?.map_or(Next::End, Next::Record)),
             #[cfg(feature = "parquet")]

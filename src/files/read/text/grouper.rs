@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::lexer::{Line, Token};
+use crate::board::Board;
 use crate::error::quoted;
 use crate::files::read::record::{Record, Value};
 
@@ -32,6 +33,8 @@ pub(super) struct Grouper {
     is_grid: bool,
     /// The size of a whole tour: in rows if there are such, and otherwise in cells.
     pub full_size: usize,
+    /// What a cell should be, in words.
+    expected: &'static str,
     most_values: usize,
     current: Option<Record>,
     /// The line and the brackets of the last cell.
@@ -45,15 +48,21 @@ impl Grouper {
         rows: Option<GridRows>,
         is_grid: bool,
         full_size: usize,
-        cells: usize,
+        board: &Board,
     ) -> Self {
         // What is so long is wrong in any case, and the rest of it need not be kept.
-        let most_values = 4 * cells + 16;
+        let most_values = 4 * board.rows() * board.columns() + 16;
+        let expected = match (is_grid, board.is_graph()) {
+            (true, _) => "a step number",
+            (_, true) => "a vertex of the graph",
+            _ => "an index or a square such as a1",
+        };
         Self {
             boundary,
             rows,
             is_grid,
             full_size,
+            expected,
             most_values,
             current: None,
             last: Default::default(),
@@ -69,6 +78,10 @@ impl Grouper {
         self.current.as_ref().is_none_or(|record| {
             self.boundary == Boundary::Line || self.size_of(record) >= self.full_size
         })
+    }
+
+    pub fn has_begun_record(&self) -> bool {
+        self.current.is_some()
     }
 
     pub fn end_record(&mut self) {
@@ -122,7 +135,7 @@ impl Grouper {
             let is_readable =
                 token.value.is_square() || (self.is_grid && token.value != Value::Word);
             if !is_readable && record.complaint.is_none() {
-                record.complaint = Some(complaint(line, token, column, self.is_grid));
+                record.complaint = Some(complaint(line, token, column, self.expected));
             }
             record.values.push(if is_readable { token.value } else { Value::Word });
             if self.rows.is_some() {
@@ -141,7 +154,7 @@ impl Grouper {
     }
 }
 
-fn complaint(line: &Line, token: &Token, column: usize, is_grid: bool) -> String {
+fn complaint(line: &Line, token: &Token, column: usize, expected: &str) -> String {
     let place = format!("line {}, column {column}", line.number);
     let text = line.text_of(token);
     match text {
@@ -152,7 +165,6 @@ fn complaint(line: &Line, token: &Token, column: usize, is_grid: bool) -> String
         "..." | "…" => {
             format!("{place}: the printout is cut short with '...'. Save the whole array instead")
         }
-        _ if is_grid => format!("{place}: {} is not a step number", quoted(text)),
-        _ => format!("{place}: {} is not an index or a square such as a1", quoted(text)),
+        _ => format!("{place}: {} is not {expected}", quoted(text)),
     }
 }

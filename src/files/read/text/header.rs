@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use crate::files::read::columns::step_columns;
+use crate::split::{Separator, Split};
 
 #[derive(Clone)]
 pub(super) struct Header {
     pub text: String,
-    /// `None` if spaces set the cells apart.
-    separator: Option<char>,
+    separator: Separator,
     width: usize,
     /// The column of each step.
     steps: Vec<usize>,
@@ -21,10 +21,11 @@ pub(super) struct Header {
 impl Header {
     pub fn of(text: &str, steps: usize) -> Option<Self> {
         let commonest =
-            [',', ';', '\t', '|'].into_iter().max_by_key(|&sign| text.matches(sign).count());
-        let separator = commonest.filter(|&sign| text.contains(sign));
-        let names: Vec<&str> =
-            fields(text, separator).into_iter().map(|field| &text[field]).collect();
+            [",", ";", "\t", "|"].into_iter().max_by_key(|&sign| text.matches(sign).count());
+        let separator = commonest
+            .filter(|&sign| text.contains(sign))
+            .map_or(Separator::Spaces, Separator::Signs);
+        let names = Vec::from_iter(Split::new(text, separator).map(|field| &text[field]));
         let (steps, names_steps) = step_columns(&names, steps)?;
         let is_plain = steps.iter().copied().eq(0..names.len());
         Some(Self {
@@ -44,27 +45,12 @@ impl Header {
     /// Where the cell of each step is in a row. Cells that the header has no name for come last,
     /// so that they make the tour too long.
     pub fn cells_of(&self, row: &str) -> Vec<Range<usize>> {
-        let fields = fields(row, self.separator);
+        let fields = Vec::from_iter(Split::new(row, self.separator));
         // A printed table has an index, but no name for it.
-        let fields =
-            &fields[usize::from(self.separator.is_none() && fields.len() == self.width + 1)..];
+        let fields = &fields
+            [usize::from(self.separator == Separator::Spaces && fields.len() == self.width + 1)..];
         let unnamed =
             fields.iter().skip(self.width).filter(|field| !row[(*field).clone()].trim().is_empty());
         self.steps.iter().map_while(|&column| fields.get(column)).chain(unnamed).cloned().collect()
     }
-}
-
-/// The cells of a line, where a separator between quotes is no separator.
-fn fields(text: &str, separator: Option<char>) -> Vec<Range<usize>> {
-    let (mut fields, mut start, mut is_quoted) = (Vec::new(), 0, false);
-    for (at, letter) in text.char_indices() {
-        is_quoted ^= letter == '"';
-        if !is_quoted && separator.map_or(letter.is_whitespace(), |separator| letter == separator) {
-            fields.push(start..at);
-            start = at + letter.len_utf8();
-        }
-    }
-    fields.push(start..text.len());
-    fields.retain(|field| separator.is_some() || !field.is_empty());
-    fields
 }

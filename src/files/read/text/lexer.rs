@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::vertex_names::VertexNames;
 use crate::board::Board;
 use crate::files::read::record::Value;
 use crate::text::{is_bar, whole_number};
@@ -71,17 +72,25 @@ pub(super) struct Lexer {
     open: Vec<Bracket>,
     brackets_seen: u32,
     longest_file: usize,
+    is_graph: bool,
+    vertex_names: Option<VertexNames>,
 }
 
 impl Lexer {
     pub fn new(board: &Board) -> Self {
-        Self {
-            longest_file: board
-                .algebraic(board.columns() as u32 - 1)
-                .matches(char::is_alphabetic)
-                .count(),
-            ..Self::default()
+        if let Some(network) = &board.network {
+            return Self {
+                vertex_names: VertexNames::of(network),
+                is_graph: true,
+                ..Self::default()
+            };
         }
+        let last_file = board.algebraic(board.columns() as u32 - 1);
+        Self { longest_file: last_file.matches(char::is_alphabetic).count(), ..Self::default() }
+    }
+
+    pub fn close_brackets(&mut self) {
+        self.open.clear();
     }
 
     pub fn tokens(&mut self, text: &str) -> Vec<Token> {
@@ -95,7 +104,13 @@ impl Lexer {
             let rest = &text[at..];
             at += letter.len_utf8();
             let mut found = None;
-            if let Some(length) = ignored_prefix(rest).or_else(|| self.take_key(rest)) {
+            if let Some(length) = self.take_key(rest) {
+                at = start + length;
+            } else if let Some((length, vertex)) =
+                self.vertex_names.as_ref().and_then(|names| names.at(text, start))
+            {
+                (at, found) = (start + length, Some(Value::vertex(vertex)));
+            } else if let Some(length) = ignored_prefix(rest) {
                 at = start + length;
             } else if let Some((length, number)) = wrapped_number(rest) {
                 (at, found) = (start + length, Some(Value::Number(number)));
@@ -212,6 +227,9 @@ impl Lexer {
         let whole = |value| vec![(value, 0..word.len())];
         if let Some(number) = whole_number(&word.replace('−', "-")) {
             return whole(Value::Number(number));
+        }
+        if self.is_graph {
+            return whole(Value::Word);
         }
         if word.chars().all(|letter| letter.is_ascii_alphabetic() && word.starts_with(letter)) {
             return whole(Value::Mark);

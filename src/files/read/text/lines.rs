@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::files::context::ensure;
 use crate::files::input::MAX_TEXT_BYTES;
 
-pub(in crate::files::read) struct Lines {
+pub(super) struct Lines {
     stream: Pieces,
     /// A line is cut once it is this long, after the next separator.
     longest_part: usize,

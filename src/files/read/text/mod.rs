@@ -13,6 +13,8 @@ mod lines;
 mod outline;
 mod pieces;
 mod sieve;
+mod tsplib;
+mod vertex_names;
 
 use std::collections::{HashSet, VecDeque};
 use std::io::Read;
@@ -24,8 +26,7 @@ pub(super) use self::cells::Cells;
 use self::grouper::{Boundary, Grouper};
 use self::header::Header;
 use self::lexer::{Lexer, Line};
-pub(super) use self::lines::Lines;
-use self::lines::read_plain;
+use self::lines::{Lines, read_plain};
 use self::outline::Outline;
 use self::sieve::{Sieve, Sifted, squares_in};
 use super::record::{Record, Value};
@@ -48,7 +49,8 @@ pub(super) struct TextRecords {
     sample: VecDeque<Line>,
     outline: Outline,
     grouper: Grouper,
-    wants_every_row: bool,
+    options: ReadOptions,
+    is_tsplib: bool,
     /// The wording of the titles above the first tour. The same may stand between later ones.
     known_titles: HashSet<String>,
     has_cells: bool,
@@ -56,6 +58,8 @@ pub(super) struct TextRecords {
     possible_footer: Vec<Record>,
     /// How many lines of words were not read as tours, and the first of them.
     pub skipped: (u64, u64),
+    /// How many lines of any kind are part of no row, but for a header of `step_N`.
+    pub passed_over: u64,
 }
 
 /// What [`TextRecords::next`] found.
@@ -94,14 +98,29 @@ impl TextRecords {
         };
         let (mut tokens, mut has_rows, mut is_whole) = (0, false, false);
         while tokens < most_tokens && !is_whole {
-            let Some(line) = next_line(&mut lines, &mut lexer, sieve.header.as_ref())? else {
+            let is_continuation = lines.is_cut;
+            if !lines.advance()? {
                 is_whole = true;
                 continue;
+            }
+            let line = current_line(
+                &mut lines,
+                &mut lexer,
+                sieve.header.as_ref(),
+                is_continuation,
+                options,
+            )?;
+            let is_header = |header: &Header| match options.has_one_per_line || board.is_graph() {
+                true => {
+                    header.names_steps && (!board.is_graph() || squares_in(&line.tokens) < steps)
+                }
+                false => header.names_steps || (!is_tour(&line, query) && !may_be_grid(&line)),
             };
-            if !has_rows && sieve.header.is_none() {
-                sieve.header = Header::of(&line.text, steps).filter(|header| {
-                    header.names_steps || (!is_tour(&line, query) && !may_be_grid(&line))
-                });
+            if !has_rows
+                && sieve.header.is_none()
+                && (line.number == 1 || !options.has_one_per_line)
+            {
+                sieve.header = Header::of(&line.text, steps).filter(is_header);
                 has_rows = sieve.header.is_none()
                     && line.tokens.iter().all(|token| token.value != Value::Word)
                     && squares_in(&line.tokens) > 2;
@@ -114,7 +133,9 @@ impl TextRecords {
             sample.iter().any(|line| line.text != header.text && squares_in(&line.tokens) > 0)
         };
         sieve.header = sieve.header.filter(|header| header.names_steps || has_body(header));
-        let outline = Outline::of(&sample, is_whole, sieve, board, options.layout)?;
+        let is_tsplib = !options.has_one_per_line && tsplib::strip_heading(&mut sample, steps)?;
+        let options = ReadOptions { usual_base: u8::from(is_tsplib), ..*options };
+        let outline = Outline::of(&sample, is_whole, sieve, board, &options)?;
         if !(is_whole || outline.is_sure || tokens >= SAMPLED_TOKENS + 5 * cells) {
             let needed = memory::advice((5 * cells * BYTES_PER_TOKEN) as f64);
             return Err(Error::OutOfReach(format!("telling where its tours end needs {needed}")));
@@ -125,11 +146,13 @@ impl TextRecords {
             sample: sample.into(),
             grouper: outline.grouper(outline.boundary, board),
             outline,
-            wants_every_row: options.wants_every_row,
+            options,
+            is_tsplib,
             known_titles: HashSet::new(),
             has_cells: false,
             possible_footer: Vec::new(),
             skipped: (0, 0),
+            passed_over: 0,
         })
     }
 
@@ -195,17 +218,27 @@ impl TextRecords {
                         }
                         tour.clear();
                     }
-                    current_line(
+                    let header = self.outline.sieve.header.as_ref();
+                    let mut line = current_line(
                         &mut self.lines,
                         &mut self.lexer,
-                        self.outline.sieve.header.as_ref(),
+                        header,
                         is_continuation,
-                    )?
+                        &self.options,
+                    )?;
+                    if self.is_tsplib {
+                        tsplib::strip_end(&mut line);
+                    }
+                    line
                 }
             };
             let is_line_over =
                 self.sample.front().map_or(!self.lines.is_cut, |next| !next.is_continuation);
-            self.add(&line);
+            if self.options.has_one_per_line {
+                self.add_as_row(&line, is_line_over);
+            } else {
+                self.add(&line);
+            }
             if self.outline.boundary == Boundary::Line && is_line_over {
                 self.grouper.end_record();
             }
@@ -214,7 +247,6 @@ impl TextRecords {
 
     fn takes_plain_line(&self) -> bool {
         self.has_bare_rows()
-            && self.outline.layout == Layout::Indices
             && !self.lines.is_cut
             && self.possible_footer.is_empty()
             && self
@@ -234,8 +266,22 @@ impl TextRecords {
     }
 
     fn skip(&mut self, line: u64) {
+        self.passed_over += 1;
         self.skipped =
             (self.skipped.0 + 1, if self.skipped.0 == 0 { line } else { self.skipped.1 });
+    }
+
+    fn add_as_row(&mut self, line: &Line, is_line_over: bool) {
+        if line.number == 1 && self.outline.sieve.header.is_some() {
+            return;
+        }
+        match self.outline.sieve.sift(line, &mut self.lexer) {
+            Sifted::Cells(cells) if !cells.is_empty() => self.grouper.add(line, &cells),
+            _ => {}
+        }
+        if is_line_over && !self.grouper.has_begun_record() {
+            self.grouper.records.push_back(no_tour(line));
+        }
     }
 
     fn add(&mut self, line: &Line) {
@@ -244,7 +290,8 @@ impl TextRecords {
             header.is_some_and(|header| !self.has_cells && header.text != line.text);
         let is_unnamed_header =
             header.is_some_and(|header| !header.names_steps && header.text == line.text);
-        self.has_cells |= header.is_some_and(|header| header.text == line.text);
+        let is_header = header.is_some_and(|header| header.text == line.text);
+        self.has_cells |= is_header;
         let has_words =
             line.tokens.iter().any(|token| token.value == Value::Word || token.value.is_square());
         if Some(line.number) == self.outline.preamble
@@ -253,11 +300,19 @@ impl TextRecords {
         {
             return self.skip(line.number);
         }
-        match self.outline.sieve.sift(line, &mut self.lexer) {
+        // Empty lines and rules are part of the way that grids and TSPLIB's tours are written.
+        let is_expected = is_header
+            || line.is_continuation
+            || self.is_tsplib
+            || self.outline.layout == Layout::Grid;
+        let sifted = self.outline.sieve.sift(line, &mut self.lexer);
+        self.passed_over +=
+            u64::from(!is_expected && matches!(sifted, Sifted::Blank | Sifted::Decoration));
+        match sifted {
             Sifted::Blank => self.grouper.add_blank_line(),
             Sifted::Decoration => {}
             Sifted::Prose => self.add_prose(line),
-            Sifted::Cells(_) if is_above_header => {}
+            Sifted::Cells(_) if is_above_header => self.passed_over += 1,
             Sifted::Cells(cells) => {
                 self.grouper.records.extend(self.possible_footer.drain(..));
                 self.has_cells = true;
@@ -274,7 +329,7 @@ impl TextRecords {
             return self.skip(line.number);
         }
         let is_between_tours = self.grouper.is_between_tours();
-        let is_lenient = !self.wants_every_row && self.outline.sieve.header.is_none();
+        let is_lenient = !self.options.wants_every_row && self.outline.sieve.header.is_none();
         self.grouper.end_record();
         let has_number = line.text.contains(char::is_numeric);
         let is_between_blocks = is_between_tours && self.outline.boundary != Boundary::Line;
@@ -282,12 +337,7 @@ impl TextRecords {
         {
             return self.skip(line.number);
         }
-        let complaint = format!("line {}: {} is not a tour", line.number, quoted(line.text.trim()));
-        let record = Record {
-            complaint: Some(complaint),
-            lines: Some((line.number, line.number)),
-            ..Record::of(vec![Value::Word])
-        };
+        let record = no_tour(line);
         // A footer gives a total or a time, so it has a number in it.
         if is_lenient && has_number && self.possible_footer.len() < 8 {
             self.possible_footer.push(record);
@@ -295,6 +345,14 @@ impl TextRecords {
             self.grouper.records.extend(self.possible_footer.drain(..).chain([record]));
         }
     }
+}
+
+fn no_tour(line: &Line) -> Record {
+    let complaint = match line.text.trim() {
+        "" => format!("line {} is empty", line.number),
+        text => format!("line {}: {} is not a tour", line.number, quoted(text)),
+    };
+    Record::unreadable(line.number, complaint)
 }
 
 /// Whether a line that counts up like a header is a tour after all, as on a board of one row.
@@ -311,27 +369,29 @@ fn is_tour(line: &Line, query: &Query) -> bool {
     })
 }
 
-fn next_line(
-    lines: &mut Lines,
-    lexer: &mut Lexer,
-    header: Option<&Header>,
-) -> Result<Option<Line>> {
-    let is_continuation = lines.is_cut;
-    lines.advance()?.then(|| current_line(lines, lexer, header, is_continuation)).transpose()
-}
-
 fn current_line(
     lines: &mut Lines,
     lexer: &mut Lexer,
     header: Option<&Header>,
     is_continuation: bool,
+    options: &ReadOptions,
 ) -> Result<Line> {
     let number = lines.number;
     let mut text = String::from_utf8_lossy(&lines.bytes).into_owned();
-    ensure!(!text.contains('\0'), "line {number} {}", crate::text::HAS_ZERO_BYTES);
+    // One answer with a stray zero is only unreadable, but UTF-16 is half zeros.
+    let most_zeros = if options.has_one_per_line { (text.len() / 4).max(4) } else { 0 };
+    ensure!(
+        text.matches('\0').count() <= most_zeros,
+        "line {number} {}",
+        crate::text::HAS_ZERO_BYTES
+    );
+    if options.has_one_per_line && !is_continuation {
+        lexer.close_brackets();
+    }
     // In a table, a quoted note may go on over several lines.
     let mut quotes = text.matches('"').count();
-    while header.is_some_and(|header| !header.is_plain) && quotes % 2 == 1 {
+    let has_notes = header.is_some_and(|header| !header.is_plain) && !options.has_one_per_line;
+    while has_notes && quotes % 2 == 1 {
         ensure!(
             lines.advance()? && text.len() < 1 << 24,
             "line {number} has a quote that is never closed"

@@ -6,12 +6,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::grouper::{Boundary, GridRows, Grouper};
 use super::lexer::{DEPTHS, Key, Lexer, Line, Token, key_of};
 use super::sieve::{Sieve, Sifted, counts_columns, is_missing, squares_in};
-use crate::board::Board;
+use super::vertex_names::is_plain_integer;
+use crate::board::{Board, Network};
 use crate::error::{Result, invalid};
-use crate::files::read::Layout;
+
 use crate::files::read::grid::squares_by_row;
 use crate::files::read::reading::coordinates_of;
 use crate::files::read::record::{Record, Value};
+use crate::files::read::{Layout, ReadOptions};
 
 /// The keys of a JSON object that holds one square.
 const COORDINATES: [&str; 8] = ["row", "col", "column", "r", "c", "x", "y", "file"];
@@ -39,30 +41,40 @@ impl Outline {
         is_whole: bool,
         mut sieve: Sieve,
         board: &Board,
-        asked: Option<Layout>,
+        options: &ReadOptions,
     ) -> Result<Self> {
+        let asked = options.layout;
+        // Where each line is a row whatever it holds, nothing is looked for across lines.
+        let may_span_lines = !options.has_one_per_line;
+        sieve.has_numbers_for_names = board
+            .network
+            .as_ref()
+            .is_some_and(|network| network.names.iter().any(|name| is_plain_integer(name)));
         sieve.tour_size = board.square_count();
         sieve.keys = keys_of_squares(sample);
         sieve.filler = filler(sample, &sieve);
         sieve.line_size = typical(sample.iter().map(|line| squares_in(&sieve.unlabelled(line))));
         let mut lines = cell_lines(sample, &sieve, board);
-        let preamble = preamble(&lines, board);
+        let preamble = preamble(&lines, board).filter(|_| may_span_lines);
         lines.retain(|(line, _)| Some(line.number) != preamble);
         let ends_in_word = |(_, cells): &&(&Line, Vec<Token>)| {
             cells.last().is_some_and(|last| last.value == Value::Word)
         };
         sieve.has_notes = 2 * lines.iter().filter(ends_in_word).count() > lines.len();
-        let label = leading_label(&lines, &sieve, board);
+        let label = leading_label(&lines, &sieve, board, may_span_lines);
         sieve.has_leading_label = label.is_some();
         sieve.grid_columns = (label == Some(Label::Rank)).then_some(board.columns());
 
         lines.clear();
         lines = cell_lines(sample, &sieve, board);
         lines.retain(|(line, _)| Some(line.number) != preamble);
-        let grid_rows = grid_rows(&lines, board)
-            .filter(|_| sieve.header.is_none() && label != Some(Label::Step));
-        let layout = asked.unwrap_or_else(|| layout(&lines, grid_rows.is_some(), board));
-        if (asked, layout) == (None, Layout::Indices) && sieve.header.is_none() {
+        let grid_rows = grid_rows(&lines, board, may_span_lines)
+            .filter(|_| sieve.header.is_none() && label != Some(Label::Step) && !board.is_graph());
+        let layout = asked.unwrap_or_else(|| match &board.network {
+            Some(network) => layout_of_vertices(&lines, network, options),
+            None => layout(&lines, grid_rows.is_some(), board),
+        });
+        if (asked, layout) == (None, Layout::Indices) && sieve.header.is_none() && may_span_lines {
             check_is_not_transposed(&lines, board)?;
         }
         let grid_rows = grid_rows.filter(|_| layout == Layout::Grid);
@@ -78,7 +90,7 @@ impl Outline {
             shows_rows_of_holes,
             preamble,
         };
-        if outline.sieve.header.is_none() {
+        if outline.sieve.header.is_none() && may_span_lines {
             drop(lines);
             (outline.boundary, outline.is_sure) = outline.find_boundary(sample, is_whole, board)?;
         }
@@ -91,13 +103,7 @@ impl Outline {
             Some(_) => squares_by_row(board).len(),
             None => self.sieve.tour_size,
         };
-        Grouper::new(
-            boundary,
-            self.grid_rows,
-            self.layout == Layout::Grid,
-            full_size,
-            board.rows() * board.columns(),
-        )
+        Grouper::new(boundary, self.grid_rows, self.layout == Layout::Grid, full_size, board)
     }
 
     /// The sizes of the records that a boundary makes of the sample.
@@ -186,6 +192,7 @@ impl Outline {
         };
         let is_table = !is_grid
             && self.layout != Layout::Names
+            && !board.is_graph()
             && lines_are_alike
             && line_sizes.len() > 2
             && (3..full.div_ceil(2)).contains(&line_sizes[0]);
@@ -296,9 +303,9 @@ fn preamble(lines: &CellLines, board: &Board) -> Option<u64> {
     let [(first, cells), (_, second), ..] = &lines[..] else { return None };
     let numbers =
         Vec::from_iter(cells.iter().map(|cell| cell.value.number().unwrap_or(0) as usize));
-    let is_size =
-        [[board.rows(), board.columns()].as_slice(), &[board.rows()], &[board.square_count()]]
-            .contains(&&numbers[..]);
+    let is_size = numbers == [board.square_count()]
+        || (!board.is_graph()
+            && (numbers == [board.rows(), board.columns()] || numbers == [board.rows()]));
     let is_like_next = cells.len() == second.len() && second[0].value.number().is_some();
     let rows = squares_by_row(board).len();
     let is_spare = |size: usize| size > 1 && lines.len() % size == 1;
@@ -320,7 +327,12 @@ enum Label {
 }
 
 /// What the first cell of each line is, if it is not part of the tour.
-fn leading_label(lines: &CellLines, sieve: &Sieve, board: &Board) -> Option<Label> {
+fn leading_label(
+    lines: &CellLines,
+    sieve: &Sieve,
+    board: &Board,
+    may_span_lines: bool,
+) -> Option<Label> {
     if sieve
         .header
         .as_ref()
@@ -341,12 +353,15 @@ fn leading_label(lines: &CellLines, sieve: &Sieve, board: &Board) -> Option<Labe
     let rest_varies = lines
         .iter()
         .any(|cells| cells.last().map(|cell| cell.value) != lines[0].last().map(|cell| cell.value));
-    let is_long = streak(1) > board.rows() && (2 * streak(1) > steps || streak(1) == lines.len());
-    if (2..=3).contains(&size) && size != steps && rest_varies && is_long {
+    let is_long = match board.is_graph() {
+        true => size == 2 && streak(1) >= steps,
+        false => streak(1) > board.rows() && (2 * streak(1) > steps || streak(1) == lines.len()),
+    };
+    if may_span_lines && (2..=3).contains(&size) && size != steps && rest_varies && is_long {
         return Some(Label::Step);
     }
     let is_wider = [board.columns() + 1, board.columns() + 2].contains(&size) && size != steps;
-    if is_wider && board.rows() > 1 && streak(1).max(streak(-1)) == board.rows() {
+    if may_span_lines && is_wider && board.rows() > 1 && streak(1).max(streak(-1)) == board.rows() {
         return Some(Label::Rank);
     }
     // An id is unlike a square that was given once too often: without it, the rest is a set of squares.
@@ -357,9 +372,9 @@ fn leading_label(lines: &CellLines, sieve: &Sieve, board: &Board) -> Option<Labe
         let is_bracketed_apart = cells[0].brackets[0] == 0 && cells[1].brackets[0] != 0;
         let may_be_start =
             cells[0].value == cells[size - 1].value && (lines.len() == 1 || streak(1) < 2);
-        is_bracketed_apart
-            || size == 2 * steps + 1
-            || (cells[1..].iter().all(is_new) && !may_be_start)
+        let is_plainly_id =
+            size == 2 * steps + 1 || (cells[1..].iter().all(is_new) && !may_be_start);
+        is_bracketed_apart || (is_plainly_id && may_span_lines && !board.is_graph())
     };
     let counts_up = lines.len() > 2 && streak(1) == lines.len();
     let has_id = [steps + 1, 2 * steps + 1].contains(&size)
@@ -383,38 +398,40 @@ fn runs<'a>(lines: &'a CellLines, rows: GridRows) -> Vec<Vec<&'a Token>> {
 }
 
 /// What makes the rows, if the cells have the shape of the board.
-fn grid_rows(lines: &CellLines, board: &Board) -> Option<GridRows> {
+fn grid_rows(lines: &CellLines, board: &Board, may_span_lines: bool) -> Option<GridRows> {
     let board_rows = squares_by_row(board);
     let steps = board.square_count();
-    [GridRows::Lines, GridRows::Brackets].into_iter().find(|&rows| {
-        let runs = runs(lines, rows);
-        let numbers = |run: &[&Token]| {
-            run.iter()
-                .filter(|cell| {
-                    cell.value.number().is_some_and(|number| number > 0 || !board.has_holes())
-                })
-                .count()
-        };
-        let fits = |(run, row): &(&Vec<&Token>, &Vec<u32>)| {
-            run.len() == board.columns() || numbers(run) == row.len()
-        };
-        let is_whole_tour = |run: &Vec<&Token>| {
-            run.len() == steps
-                && run.iter().all(|cell| cell.value.is_square())
-                && (board_rows.len() > 1 || run.iter().any(|cell| cell.follows_comma))
-        };
-        let is_lone_index = steps == 1
-            && runs.first().is_some_and(|run| {
-                run.len() == 1 && run[0].value.number() == board.squares().next().map(i64::from)
-            });
-        let is_index_list = is_lone_index
-            || (runs.iter().any(is_whole_tour)
-                && (steps != board.columns()
-                    || board_rows.len() == 1
-                    || runs.iter().all(is_whole_tour)));
-        2 * runs.iter().zip(&board_rows).filter(fits).count() > board_rows.len().min(runs.len())
-            && !is_index_list
-    })
+    [GridRows::Lines, GridRows::Brackets].into_iter().skip(usize::from(!may_span_lines)).find(
+        |&rows| {
+            let runs = runs(lines, rows);
+            let numbers = |run: &[&Token]| {
+                run.iter()
+                    .filter(|cell| {
+                        cell.value.number().is_some_and(|number| number > 0 || !board.has_holes())
+                    })
+                    .count()
+            };
+            let fits = |(run, row): &(&Vec<&Token>, &Vec<u32>)| {
+                run.len() == board.columns() || numbers(run) == row.len()
+            };
+            let is_whole_tour = |run: &Vec<&Token>| {
+                run.len() == steps
+                    && run.iter().all(|cell| cell.value.is_square())
+                    && (board_rows.len() > 1 || run.iter().any(|cell| cell.follows_comma))
+            };
+            let is_lone_index = steps == 1
+                && runs.first().is_some_and(|run| {
+                    run.len() == 1 && run[0].value.number() == board.squares().next().map(i64::from)
+                });
+            let is_index_list = is_lone_index
+                || (runs.iter().any(is_whole_tour)
+                    && (steps != board.columns()
+                        || board_rows.len() == 1
+                        || runs.iter().all(is_whole_tour)));
+            2 * runs.iter().zip(&board_rows).filter(fits).count() > board_rows.len().min(runs.len())
+                && !is_index_list
+        },
+    )
 }
 
 /// A grid of the board turned on its side has as many numbers as a list of indices.
@@ -432,6 +449,20 @@ fn check_is_not_transposed(lines: &CellLines, board: &Board) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Numbers are the names of vertices, unless more of them fit as indices.
+fn layout_of_vertices(lines: &CellLines, network: &Network, options: &ReadOptions) -> Layout {
+    let values = || lines.iter().flat_map(|(_, cells)| cells).map(|cell| cell.value);
+    let is_name = |value: &Value| match value.number() {
+        Some(number) => network.vertex(&number.to_string()).is_some(),
+        None => value.is_square(),
+    };
+    let first = i64::from(options.usual_base);
+    let is_index = |number: &i64| (first..first + network.names.len() as i64).contains(number);
+    let has_more_indices = values().filter_map(Value::number).filter(is_index).count()
+        > values().filter(is_name).count();
+    if has_more_indices || options.base.is_some() { Layout::Indices } else { Layout::Names }
 }
 
 fn layout(lines: &CellLines, has_shape_of_grid: bool, board: &Board) -> Layout {

@@ -37,6 +37,8 @@ pub(super) struct Sieve {
     pub has_notes: bool,
     /// The width of the board, if the lines are rows of grids.
     pub grid_columns: Option<usize>,
+    /// Whether a number among names may be the name of a vertex, and so is no label.
+    pub has_numbers_for_names: bool,
 }
 
 pub(super) fn is_missing(word: &str) -> bool {
@@ -189,7 +191,9 @@ impl Sieve {
                 && line.text_of(token).starts_with(['-', '–', '—', '*', '•', '/'])
         };
         tokens.retain(|token| !is_dash(token));
-        if tokens.iter().any(|token| matches!(token.value, Value::Name { .. })) {
+        if !self.has_numbers_for_names
+            && tokens.iter().any(|token| matches!(token.value, Value::Name { .. }))
+        {
             drop_step_numbers(line, tokens);
         }
         let is_full = squares_in(tokens) >= self.tour_size;

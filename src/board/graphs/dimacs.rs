@@ -1,0 +1,86 @@
+//! DIMACS, and the variants of it that leave out the kind of problem or the `e` of each edge.
+
+use super::lines::{Line, Text};
+use super::named::numbered;
+use super::{DIRECTED, declared, described};
+use crate::board::BoardFile;
+use crate::error::{Result, invalid};
+use crate::text::number;
+
+const UNDIRECTED_KINDS: [&str; 4] = ["edge", "edges", "col", "tw"];
+const DIRECTED_KINDS: [&str; 5] = ["sp", "arc", "max", "min", "asn"];
+
+enum Statement<'a> {
+    /// A comment, or the weight of a vertex.
+    Other,
+    Problem {
+        kind: String,
+        vertices: &'a str,
+        edges: usize,
+    },
+    Edge(&'a str, &'a str),
+    Arc,
+}
+
+fn statement(line: Line<'_>) -> Option<Statement<'_>> {
+    let words = Vec::from_iter(line.words().take(5));
+    let problem = |kind: &str, vertices, edges| {
+        number(vertices)?;
+        Some(Statement::Problem { kind: kind.to_lowercase(), vertices, edges: number(edges)? })
+    };
+    match words[..] {
+        [] | ["c" | "C" | "n" | "N", ..] => Some(Statement::Other),
+        ["p" | "P", kind, vertices, edges] => problem(kind, vertices, edges),
+        ["p" | "P", vertices, edges] => problem("", vertices, edges),
+        ["e" | "E", a, b, ..] => Some(Statement::Edge(a, b)),
+        ["a" | "A", _, _, ..] => Some(Statement::Arc),
+        [a, b] if number(a).is_some() => Some(Statement::Edge(a, b)),
+        _ => None,
+    }
+}
+
+/// A problem line of an unknown kind could be an edge at a vertex `p`, so then the rest must fit too.
+pub(super) fn fits(text: Text) -> bool {
+    let mut problems =
+        text.statements().filter(|line| line.text.trim_start().starts_with(['p', 'P']));
+    let Some(Statement::Problem { kind, .. }) = problems.find_map(statement) else { return false };
+    let is_sound = |line| match statement(line) {
+        Some(Statement::Edge(a, b)) => number(a).and(number(b)).is_some(),
+        other => other.is_some(),
+    };
+    UNDIRECTED_KINDS.contains(&&*kind) || DIRECTED_KINDS.contains(&&*kind) || kind == "cnf" || {
+        text.statements().all(is_sound)
+            && text.statements().any(|line| matches!(statement(line), Some(Statement::Edge(..))))
+    }
+}
+
+pub(super) fn read(text: Text) -> Result<BoardFile> {
+    let mut problem = None;
+    let mut vertices = 0;
+    let mut edges = Vec::new();
+    for line in text.statements() {
+        match statement(line) {
+            Some(Statement::Other) => {}
+            Some(Statement::Problem { kind, .. }) if kind == "cnf" => {
+                return Err(line.quote("begins a formula in DIMACS CNF, which is no graph"));
+            }
+            Some(Statement::Problem { kind, .. }) if DIRECTED_KINDS.contains(&&*kind) => {
+                return Err(line.error(DIRECTED));
+            }
+            Some(Statement::Problem { vertices: word, edges, .. }) if problem.is_none() => {
+                vertices = line.vertex_count(word)?;
+                problem = Some((line, edges));
+            }
+            Some(Statement::Edge(a, b)) => {
+                edges.push((line.vertex(a, vertices)?, line.vertex(b, vertices)?));
+            }
+            Some(Statement::Arc) => return Err(line.error(DIRECTED)),
+            _ => return Err(line.quote("is not a DIMACS edge such as 'e 1 2'")),
+        }
+    }
+    let Some((line, declared)) = problem else { invalid!("DIMACS needs a line 'p edge N M'") };
+    let listed = edges.len();
+    let board = numbered(1, vertices, edges)?;
+    declared::check_edges(line, declared, listed, &board)?;
+    Ok(described(board, "DIMACS"))
+}

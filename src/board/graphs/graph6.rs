@@ -1,0 +1,116 @@
+//! graph6 and sparse6, as nauty's `formats.txt` defines them. Each byte holds six bits, plus 63.
+
+use super::lines::{Text, is_fence};
+use super::named::numbered;
+use super::{DIRECTED, described};
+use crate::board::network::{MAX_EDGES, MAX_VERTICES};
+use crate::board::{Board, BoardFile};
+use crate::error::{Result, invalid};
+
+const HEADERS: [&str; 2] = [">>graph6<<", ">>sparse6<<"];
+
+/// Whether a line of such a file stands for a graph, well or badly.
+pub(crate) fn is_statement(line: &str) -> bool {
+    let line = line.trim();
+    !(line.is_empty() || line.starts_with('#') || is_fence(line) || HEADERS.contains(&line))
+}
+
+/// Whether a line is a graph, or says that it is one.
+pub(crate) fn is_graph(line: &str) -> bool {
+    HEADERS.iter().any(|header| line.starts_with(header)) || parts(line).is_ok()
+}
+
+pub(super) fn read(text: Text) -> Result<BoardFile> {
+    let mut lines = text.lines().filter(|line| is_statement(line.text));
+    let Some(line) = lines.next() else { invalid!("the file has no graph") };
+    let board = decode(line.text).map_err(|error| line.quote(error))?;
+    match lines.next() {
+        Some(next) if is_graph(next.text.trim()) => Err(next.quote(
+            "is a second graph. Only the command's `count` takes several, and without \
+             shards, checkpoints, estimates or pictures",
+        )),
+        Some(next) => Err(next.doubt("follows a line that is a whole graph in graph6")),
+        None => Ok(described(board, if line.text.contains(':') { "sparse6" } else { "graph6" })),
+    }
+}
+
+/// An error goes on from the text of the line.
+pub(crate) fn decode(line: &str) -> Result<Board> {
+    let (is_sparse, vertices, data) = parts(line)?;
+    if !(1..=MAX_VERTICES).contains(&vertices) {
+        invalid!("has {vertices} vertices, and a graph must have from 1 to {MAX_VERTICES}");
+    }
+    let bits =
+        data.iter().flat_map(|byte| (0..6).rev().map(move |bit| (byte - 63) >> bit & 1 == 1));
+    let edges = if is_sparse {
+        sparse_edges(vertices as u32, bits)
+    } else {
+        dense_edges(vertices as u32, bits)
+    };
+    if edges.len() > MAX_EDGES {
+        invalid!("is over the limit of {MAX_EDGES} edges");
+    }
+    numbered(0, vertices, edges)
+}
+
+/// Whether it is sparse6, the number of vertices, and the bytes of the edges.
+fn parts(line: &str) -> Result<(bool, usize, &[u8])> {
+    let line = line.trim();
+    let line = HEADERS.iter().find_map(|header| line.strip_prefix(header)).unwrap_or(line);
+    let (is_sparse, bytes) = match line.as_bytes() {
+        [b'&', ..] => invalid!("is digraph6, so {DIRECTED}"),
+        [b';', ..] => invalid!("is incremental sparse6: convert it with nauty's `copyg -s`"),
+        [b':', rest @ ..] => (true, rest),
+        bytes => (false, bytes),
+    };
+    let size = match bytes {
+        [b'~', b'~', rest @ ..] => rest.split_at_checked(6),
+        [b'~', rest @ ..] => rest.split_at_checked(3),
+        _ => bytes.split_at_checked(1),
+    };
+    let Some((size, data)) = size.filter(|_| bytes.iter().all(|byte| (63..=126).contains(byte)))
+    else {
+        invalid!("is neither graph6 nor sparse6");
+    };
+    let vertices = size.iter().fold(0_u128, |sum, byte| sum << 6 | u128::from(byte - 63));
+    let pairs = vertices * vertices.saturating_sub(1) / 2;
+    let padding = (1 << (pairs.next_multiple_of(6) - pairs)) - 1;
+    if !is_sparse && data.len() as u128 != pairs.div_ceil(6) {
+        let needed = bytes.len() as u128 - data.len() as u128 + pairs.div_ceil(6);
+        invalid!(
+            "is not graph6: {vertices} vertices take {needed} characters, and it has {}",
+            bytes.len()
+        );
+    } else if !is_sparse && data.last().is_some_and(|last| (last - 63) & padding != 0) {
+        invalid!("is not graph6: it has bits past its last edge");
+    }
+    Ok((is_sparse, vertices.try_into().unwrap_or(usize::MAX), data))
+}
+
+/// A bit for each pair, in the order 0-1, 0-2, 1-2, 0-3 and so on.
+fn dense_edges(vertices: u32, bits: impl Iterator<Item = bool>) -> Vec<(u32, u32)> {
+    let pairs = (1..vertices).flat_map(|high| (0..high).map(move |low| (low, high)));
+    pairs.zip(bits).filter_map(|(pair, bit)| bit.then_some(pair)).take(MAX_EDGES + 1).collect()
+}
+
+/// Each bit that moves the current vertex on by one is followed by a number. A higher number
+/// becomes the current vertex, and any other is a neighbour of it.
+fn sparse_edges(vertices: u32, mut bits: impl Iterator<Item = bool>) -> Vec<(u32, u32)> {
+    let width = vertices.next_power_of_two().ilog2();
+    let mut edges = Vec::new();
+    let mut current = 0;
+    while let Some(moves_on) = bits.next()
+        && let Some(other) =
+            (0..width).try_fold(0, |sum, _| Some(sum << 1 | u32::from(bits.next()?)))
+    {
+        current += u32::from(moves_on);
+        if current.max(other) >= vertices || edges.len() > MAX_EDGES {
+            break;
+        } else if other > current {
+            current = other;
+        } else {
+            edges.push((other, current));
+        }
+    }
+    edges
+}

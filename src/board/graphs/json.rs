@@ -1,0 +1,87 @@
+//! What `node_link_data` and `adjacency_data` of networkx give, as JSON.
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::DIRECTED;
+use super::lines::Text;
+use super::named::NamedGraph;
+use crate::board::BoardFile;
+use crate::error::{Error, Result, invalid};
+
+#[derive(Deserialize)]
+struct Document<'a> {
+    #[serde(default)]
+    directed: bool,
+    #[serde(borrow)]
+    nodes: Vec<Node<'a>>,
+    #[serde(borrow, alias = "links")]
+    edges: Option<Vec<Edge<'a>>>,
+    #[serde(borrow)]
+    adjacency: Option<Vec<Vec<Node<'a>>>>,
+}
+
+#[derive(Deserialize)]
+struct Node<'a> {
+    #[serde(borrow)]
+    id: &'a RawValue,
+}
+
+#[derive(Deserialize)]
+struct Edge<'a> {
+    #[serde(borrow)]
+    source: &'a RawValue,
+    #[serde(borrow)]
+    target: &'a RawValue,
+}
+
+pub(super) fn read(text: Text) -> Result<BoardFile> {
+    let start = text.statements().next();
+    let document: Document = serde_json::from_str(text.whole).map_err(|error| {
+        let problem = format!("does not begin the JSON of networkx's node_link_data ({error})");
+        start.map_or_else(
+            || Error::Invalid("the file is empty".to_owned()),
+            |line| line.doubt(problem),
+        )
+    })?;
+    if document.directed {
+        invalid!("{DIRECTED}");
+    }
+    let mut graph = NamedGraph::default();
+    for node in &document.nodes {
+        graph.declare(&name(node.id)?)?;
+    }
+    match (document.edges, document.adjacency) {
+        (Some(edges), None) => {
+            for Edge { source, target } in edges {
+                graph
+                    .edges
+                    .push((graph.declared(&name(source)?)?, graph.declared(&name(target)?)?));
+            }
+        }
+        (None, Some(lists)) if lists.len() == document.nodes.len() => {
+            for (vertex, list) in (0..).zip(lists) {
+                for node in list {
+                    graph.edges.push((vertex, graph.declared(&name(node.id)?)?));
+                }
+            }
+        }
+        _ => invalid!("the JSON needs either 'edges', 'links', or an 'adjacency' for each node"),
+    }
+    graph.finish("networkx's JSON")
+}
+
+/// The name that Python would print. A tuple has become a list in JSON.
+fn name(id: &RawValue) -> Result<String> {
+    let value =
+        serde_json::from_str(id.get()).map_err(|error| Error::Invalid(error.to_string()))?;
+    Ok(match value {
+        Value::String(text) => text,
+        Value::Array(parts) => {
+            format!("({})", Vec::from_iter(parts.iter().map(Value::to_string)).join(", "))
+                .replace('"', "'")
+        }
+        _ => id.get().to_owned(),
+    })
+}

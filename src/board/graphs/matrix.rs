@@ -1,0 +1,190 @@
+//! Adjacency matrices, with or without the names of the vertices along two sides.
+
+use std::borrow::Cow;
+
+use super::lines::{Row, Text, real};
+use super::named::{NamedGraph, one_way};
+use super::{DIRECTED, declared};
+use crate::board::BoardFile;
+use crate::error::{Result, invalid, quoted};
+use crate::text::number;
+
+/// A title, and the names of the columns.
+const MOST_LINES_ABOVE: usize = 2;
+/// A smaller table of numbers could as well be an edge list with weights.
+const LEAST_PLAINLY_SQUARE: usize = 6;
+
+fn entry(cell: &str) -> Option<f64> {
+    let word = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word));
+    word.map(|bit| bit as f64).or_else(|| real(cell))
+}
+
+/// The entries of a row without a name. They may be digits with nothing between them.
+fn entries(row: &Row) -> Option<Vec<f64>> {
+    match &row.cells[..] {
+        [digits] => digits.chars().map(|digit| digit.to_digit(2).map(f64::from)).collect(),
+        cells => cells.iter().map(|cell| entry(cell)).collect(),
+    }
+}
+
+fn is_bit(entry: &f64) -> bool {
+    *entry == 0.0 || *entry == 1.0
+}
+
+/// Where a matrix is among the rows of a file.
+struct Shape {
+    above: usize,
+    size: usize,
+    has_names: bool,
+}
+
+impl Shape {
+    fn of<'a>(rows: &(impl Iterator<Item = Row<'a>> + Clone), is_sure: bool) -> Option<Self> {
+        (0..=MOST_LINES_ABOVE)
+            .find_map(|above| Self::named(rows, above))
+            .or_else(|| {
+                let of_bits = |row: &Row| entries(row).is_some_and(|row| row.iter().all(is_bit));
+                let above =
+                    rows.clone().take(MOST_LINES_ABOVE).take_while(|row| !of_bits(row)).count();
+                let below = rows.clone().skip(above);
+                if !below.clone().all(|row| of_bits(&row)) {
+                    return None;
+                }
+                let size = below.clone().count();
+                let widths = || below.clone().map(|row| entries(&row).map_or(0, |row| row.len()));
+                let is_table = widths().any(|width| width > 2)
+                    && (widths().all(|width| width == size)
+                        || below.clone().any(|row| row.cells.len() > 1));
+                let is_matrix = if is_sure {
+                    widths().all(|width| width == size) && size > 0
+                } else {
+                    size > 2 && is_table
+                };
+                is_matrix.then_some(Self { above, size, has_names: false })
+            })
+            .or_else(|| {
+                (0..=MOST_LINES_ABOVE).find_map(|above| Self::weighted(rows, above, is_sure))
+            })
+    }
+
+    /// The last line above has the names that begin the rows, after an optional corner.
+    fn named<'a>(rows: &(impl Iterator<Item = Row<'a>> + Clone), above: usize) -> Option<Self> {
+        let header = rows.clone().nth(above.checked_sub(1)?)?;
+        let below = rows.clone().skip(above);
+        let size = below.clone().take(header.cells.len() + 1).count();
+        let names =
+            &header.cells[header.cells.len().checked_sub(size).filter(|&corner| corner < 2)?..];
+        let fits = |row: Row| {
+            row.cells.len() <= size + 1
+                && names.contains(&row.cells[0])
+                && row.cells[1..].iter().all(|cell| cell.is_empty() || entry(cell).is_some())
+        };
+        let is_full = |row: Row| row.cells.len() == size + 1;
+        let is_square = below.clone().all(is_full) || header.cells[0].is_empty();
+        let starts =
+            Vec::from_iter(below.clone().take(size).map(|mut row| row.cells.swap_remove(0)));
+        let has_each = names.iter().all(|name| starts.contains(name));
+        (size > 2 && has_each && is_square && below.clone().all(fits)).then_some(Self {
+            above,
+            size,
+            has_names: true,
+        })
+    }
+
+    /// A square table of any numbers.
+    fn weighted<'a>(
+        rows: &(impl Iterator<Item = Row<'a>> + Clone),
+        above: usize,
+        is_sure: bool,
+    ) -> Option<Self> {
+        let below = rows.clone().skip(above);
+        let size = entries(&below.clone().next()?)?.len();
+        let is_square = below.clone().take(size + 1).count() == size
+            && below.clone().all(|row| entries(&row).is_some_and(|row| row.len() == size));
+        let is_like_edges = || {
+            let table = Vec::from_iter(below.clone().filter_map(|row| entries(&row)));
+            let is_symmetric = (0..size).all(|a| (0..a).all(|b| table[a][b] == table[b][a]));
+            let is_heading = |row: Row| row.cells.len() == 1 || entries(&row).is_none();
+            size < 3
+                || !rows.clone().take(above).all(is_heading)
+                || !(is_symmetric || (0..size).all(|a| table[a][a] == 0.0))
+        };
+        (is_square && (is_sure || size >= LEAST_PLAINLY_SQUARE || !is_like_edges()))
+            .then_some(Self { above, size, has_names: false })
+    }
+}
+
+pub(super) fn fits(text: Text) -> bool {
+    text.rows().is_ok_and(|rows| Shape::of(&rows, false).is_some())
+}
+
+pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
+    let rows = text.rows()?;
+    let Some(Shape { above, size, has_names }) = Shape::of(&rows, is_sure) else {
+        invalid!("it is no adjacency matrix, which has as many rows as there are numbers in each");
+    };
+    let heading = Vec::from_iter(rows.clone().take(above));
+    let mut graph = NamedGraph::default();
+    let names: Vec<Cow<str>> = match heading.last().filter(|_| has_names) {
+        Some(header) => header.cells[header.cells.len() - size..].to_vec(),
+        None => (0..size).map(|vertex| vertex.to_string().into()).collect(),
+    };
+    names.iter().try_for_each(|name| graph.declare(name).map(drop))?;
+    let mut line_of = vec![0; size];
+    for (index, row) in (0..).zip(rows.skip(above)) {
+        let (vertex, entries) = match has_names {
+            true => {
+                let entries = row.cells[1..].iter().map(|cell| entry(cell).unwrap_or(0.0));
+                (graph.declared(&row.cells[0])?, entries.collect())
+            }
+            false => (index, entries(&row).unwrap_or_default()),
+        };
+        if entries.len() != size && !has_names {
+            return Err(row.line.error(format_args!(
+                "an adjacency matrix of {size} rows needs {size} cells in each, and this has {}",
+                entries.len()
+            )));
+        } else if entries.iter().any(|&entry| entry < 0.0) {
+            return Err(row.line.quote("has a negative weight, which may or may not mean an edge"));
+        } else if !is_sure && !entries.iter().all(is_bit) {
+            return Err(row.line.doubt(
+                "looks like a row of a weighted matrix. With `graph_format=matrix`, each entry but 0 is an edge",
+            ));
+        }
+        line_of[vertex as usize] = row.line.number;
+        graph.edges.extend(
+            (0..).zip(entries).filter(|entry| entry.1 > 0.0).map(|(other, _)| (vertex, other)),
+        );
+    }
+    if let Some((a, b)) = one_way(&mut graph.edges) {
+        let (row, column) = (a.max(b) as usize, a.min(b) as usize);
+        invalid!(
+            "line {}: the matrix is not symmetric in row {} and column {}, so {DIRECTED}",
+            line_of[row],
+            quoted(&names[row]),
+            quoted(&names[column])
+        );
+    }
+    if let Some(row) = heading.iter().find(
+        |row| matches!(&row.cells[..], [only] if number(only).is_some_and(|stated| stated != size)),
+    ) {
+        return Err(row
+            .line
+            .quote(format_args!("is not the size of the matrix below, which has {size} rows")));
+    }
+    let listed = graph.edges.len();
+    let file = graph.finish(match (has_names, above) {
+        (true, _) => "a labelled adjacency matrix",
+        (false, 0) => "an adjacency matrix",
+        (false, _) => "an adjacency matrix under a title",
+    })?;
+    if !is_sure {
+        declared::check_heading(
+            text,
+            heading.first().map_or(0, |row| row.line.number + 1),
+            listed,
+            &file.board,
+        )?;
+    }
+    Ok(file)
+}

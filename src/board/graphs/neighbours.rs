@@ -1,0 +1,100 @@
+//! Lists of neighbours: `1: 2 3`, or without the colon if that is asked for.
+
+use super::lines::{Line, Text, is_integer};
+use super::named::{NamedGraph, one_way};
+use super::{DIRECTED, declared};
+use crate::board::BoardFile;
+use crate::board::network::cells;
+use crate::error::{Result, invalid, quoted};
+use crate::split::{Separator, Split, unquoted};
+
+/// What stands before and after a colon that is no part of a name such as `GO:7` or `12:30`.
+fn at_colon(line: Line<'_>) -> Option<(&str, &str)> {
+    let text = &line.text[Split::outside_brackets(line.text, Separator::Comment).next()?];
+    let mut parts = Split::outside_brackets(text, Separator::Signs(":"));
+    let head = parts.next()?;
+    let list = text.get(head.end + 1..)?;
+    let head = text[head].trim();
+    let is_apart = list.is_empty() || list.starts_with(char::is_whitespace);
+    (is_apart || (is_integer(head) && !list.contains(':'))).then_some((head, list))
+}
+
+/// Any line but a title must have its colon.
+pub(super) fn fits(text: Text) -> bool {
+    let mut lines = text.statements().skip(1).peekable();
+    lines.peek().is_some() && lines.all(|line| at_colon(line).is_some())
+}
+
+pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
+    let has_colons = fits(text) || text.statements().all(|line| at_colon(line).is_some());
+    let lines = text.statements().skip_while(|&line| has_colons && is_title(line));
+    let mut graph = NamedGraph::default();
+    for line in lines.clone() {
+        let (head, list) = at_colon(line).filter(|_| has_colons).unwrap_or(("", line.text));
+        let list = list.trim().trim_end_matches([';', ',']);
+        // Brackets round the whole list, unless they are part of each name.
+        let inside =
+            list.strip_prefix(['[', '{', '(']).and_then(|rest| rest.strip_suffix([']', '}', ')']));
+        let inside =
+            inside.filter(|_| has_colons && !(head.starts_with('(') && list.starts_with('(')));
+        let list = inside.map_or_else(|| list.to_owned(), |inside| inside.replace('\'', "\""));
+        let names = line.blame(cells(&list))?;
+        let head = unquoted(head);
+        let names = has_colons
+            .then_some(&head)
+            .into_iter()
+            .chain(names.iter().filter(|name| !name.is_empty()));
+        let vertices: Vec<u32> = line.blame(names.map(|name| graph.vertex(name)).collect())?;
+        graph.edges.extend(vertices.iter().skip(1).map(|&other| (vertices[0], other)));
+    }
+    if is_sure {
+        return graph.finish("lists of neighbours");
+    }
+    check_is_undirected(&mut graph, lines.clone())?;
+    let listed = graph.edges.len();
+    let file = graph.finish("lists of neighbours")?;
+    declared::check_heading(
+        text,
+        lines.map(|line| line.number).next().unwrap_or(0),
+        listed,
+        &file.board,
+    )?;
+    Ok(file)
+}
+
+/// A line without a colon, or one such as `Adjacency list:`.
+fn is_title(line: Line) -> bool {
+    line.text.len() < 200
+        && at_colon(line).is_none_or(|(head, list)| {
+            list.trim().is_empty()
+                && head.contains(' ')
+                && head.split(' ').all(|word| word.len() > 3)
+                && head.split(' ').skip(1).all(|word| word.starts_with(char::is_lowercase))
+        })
+}
+
+/// Each edge must be listed at both its ends, or each at the end whose line comes first, or last.
+fn check_is_undirected<'a>(
+    graph: &mut NamedGraph,
+    lines: impl Iterator<Item = Line<'a>>,
+) -> Result<()> {
+    let Some((from, to)) = one_way(&mut graph.edges) else { return Ok(()) };
+    let mut line_of = vec![usize::MAX; graph.names.len()];
+    for line in lines {
+        if let Some(head) = at_colon(line).and_then(|(head, _)| graph.find(&unquoted(head))) {
+            line_of[head as usize] = line.number;
+        }
+    }
+    let goes_down = |&(a, b): &(u32, u32)| line_of[a as usize] <= line_of[b as usize];
+    let goes_up = |&(a, b): &(u32, u32)| line_of[a as usize] >= line_of[b as usize];
+    if graph.edges.iter().all(goes_down) || graph.edges.iter().all(goes_up) {
+        return Ok(());
+    }
+    invalid!(
+        "line {}: {} lists {}, which does not list it. So the file is cut off, or {DIRECTED}. \
+         `graph_format=neighbours` takes each entry for an edge",
+        line_of[from as usize],
+        quoted(&graph.names[from as usize]),
+        quoted(&graph.names[to as usize])
+    )
+}

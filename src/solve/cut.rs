@@ -1,0 +1,126 @@
+//! Looks for a few vertices without which the graph falls into too many parts.
+//!
+//! A tour gets from one part to another only through such a vertex. So k of them leave room for k
+//! parts on a cycle, and for k + 1 on a path.
+
+use std::cmp::Reverse;
+
+use super::finds::{Finds, Status};
+use crate::error::Result;
+use crate::problem::{Graph, Problem};
+use crate::query::Closure;
+use crate::run::Job;
+
+const MOST_NAMED: usize = 8;
+
+/// Looks at about `budget` moves.
+pub(super) fn search(
+    job: &Job,
+    problem: &Problem,
+    budget: usize,
+    finds: &mut Finds,
+) -> Result<Status> {
+    let graph = &problem.graph;
+    let size = graph.vertices().map(|vertex| 1 + graph.degree(vertex)).sum::<usize>();
+    if size > budget {
+        return Ok(Status::Open);
+    }
+    job.begin("looking for a cut");
+    let mut by_degree = Vec::from_iter(graph.vertices());
+    by_degree.sort_by_key(|&vertex| Reverse(graph.degree(vertex)));
+    let hubs = |len: usize| by_degree[..len].to_vec();
+    let pairs = (1..graph.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+    // Each of these is completed by the best one more vertex. A large cut is likely to be of hubs.
+    let beginnings = (0..graph.len().div_ceil(2).min(budget / size / 8 + 1))
+        .map(hubs)
+        .chain(by_degree.iter().map(|&vertex| vec![vertex]))
+        .chain(pairs.map(|(a, b)| vec![by_degree[a], by_degree[b]]));
+    for mut cut in beginnings.take(budget / size) {
+        job.check()?;
+        let Some((last, parts)) = best_to_remove(graph, &cut) else { continue };
+        cut.push(last);
+        if parts > room_for_parts(problem, &cut) {
+            finds.reason = Some(in_words(problem, cut, parts));
+            return Ok(Status::Settled);
+        }
+    }
+    Ok(Status::Open)
+}
+
+fn room_for_parts(problem: &Problem, cut: &[u32]) -> usize {
+    let ends = [problem.start(), problem.end()].into_iter().flatten();
+    match problem.closure {
+        Closure::Closed => cut.len(),
+        _ => cut.len() + 1 - ends.filter(|end| cut.contains(end)).count(),
+    }
+}
+
+fn in_words(problem: &Problem, mut cut: Vec<u32>, parts: usize) -> String {
+    let room = room_for_parts(problem, &cut);
+    cut.sort_unstable();
+    let mut names = Vec::from_iter(cut.iter().take(MOST_NAMED).map(|&vertex| problem.name(vertex)));
+    names.extend((cut.len() > MOST_NAMED).then(|| format!("{} more", cut.len() - MOST_NAMED)));
+    let last = names.pop().unwrap_or_default();
+    let names = if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) };
+    format!(
+        "without {names}, the rest falls into {parts} parts, and a tour could visit only {room}"
+    )
+}
+
+/// The vertex whose removal, after those `removed`, leaves the most parts, and how many. This is
+/// Hopcroft and Tarjan's search: a subtree is a part if no move leads from it to above its parent.
+fn best_to_remove(graph: &Graph, removed: &[u32]) -> Option<(u32, usize)> {
+    const UNSEEN: u32 = 0;
+    const REMOVED: u32 = u32::MAX;
+    let mut depth = vec![UNSEEN; graph.len()];
+    removed.iter().for_each(|&vertex| depth[vertex as usize] = REMOVED);
+    let mut components = 0;
+    let mut best = None;
+    let mut stack = Vec::new();
+    for root in graph.vertices() {
+        if depth[root as usize] != UNSEEN {
+            continue;
+        }
+        components += 1;
+        depth[root as usize] = 1;
+        stack.push(Visit {
+            vertex: root,
+            untried: graph.neighbours(root),
+            highest_reach: 1,
+            parts: 0,
+        });
+        while let Some(visit) = stack.last_mut() {
+            if let Some(&next) = visit.untried.split_off_first() {
+                if depth[next as usize] == UNSEEN {
+                    let own = depth[visit.vertex as usize] + 1;
+                    depth[next as usize] = own;
+                    stack.push(Visit {
+                        vertex: next,
+                        untried: graph.neighbours(next),
+                        highest_reach: own,
+                        parts: 1,
+                    });
+                } else {
+                    visit.highest_reach = visit.highest_reach.min(depth[next as usize]);
+                }
+                continue;
+            }
+            let Visit { vertex, highest_reach, parts, .. } = stack.pop()?;
+            best = best.max(Some((parts, vertex)));
+            if let Some(parent) = stack.last_mut() {
+                parent.parts += usize::from(highest_reach >= depth[parent.vertex as usize]);
+                parent.highest_reach = parent.highest_reach.min(highest_reach);
+            }
+        }
+    }
+    best.map(|(parts, vertex)| (vertex, components - 1 + parts))
+}
+
+struct Visit<'a> {
+    vertex: u32,
+    untried: &'a [u32],
+    /// The least depth that a move from its subtree leads to.
+    highest_reach: u32,
+    /// Into how many parts its component would fall without it.
+    parts: usize,
+}
