@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::lines::{Line, Row, is_integer, real};
+use super::lines::{Line, Row, Rows, is_integer, real};
 use super::named::NamedGraph;
 use crate::error::{Result, quoted};
 use crate::text::number;
@@ -18,8 +18,8 @@ const LAST_WORDS: [&str; 3] = ["-1", "end", "eof"];
 const LEAST_WIDE: usize = 6;
 
 /// The rows of a file, and the graph that they make if they are edges.
-pub(super) struct Table<'a, Rows> {
-    pub rows: Rows,
+pub(super) struct Table<'a, R> {
+    pub rows: R,
     graph: &'a NamedGraph,
     /// For each vertex, in how many rows it is one of the first two cells.
     mentions: Vec<u32>,
@@ -30,13 +30,11 @@ pub(super) struct Table<'a, Rows> {
 
 type Doubt<'a> = Option<(Line<'a>, String)>;
 
-pub(super) fn check<'a>(
-    table: &Table<impl Iterator<Item = Row<'a>> + Clone>,
-    has_heading: bool,
-) -> Result<()> {
+pub(super) fn check<'a>(table: &Table<impl Rows<'a>>, has_heading: bool) -> Result<()> {
     let doubt = (table.has_no_edge())
         .or_else(|| table.has_unequal_rows())
         .or_else(|| table.has_vertices_in_third_column())
+        .or_else(|| table.has_wide_rows())
         .or_else(|| table.has_rows_of_neighbours())
         .or_else(|| table.has_index())
         .or_else(|| table.has_names_that_are_syntax())
@@ -44,8 +42,8 @@ pub(super) fn check<'a>(
     doubt.map_or(Ok(()), |(line, problem)| Err(line.doubt(problem)))
 }
 
-impl<'a, 'g, Rows: Iterator<Item = Row<'a>> + Clone> Table<'g, Rows> {
-    pub fn new(rows: Rows, graph: &'g NamedGraph) -> Self {
+impl<'a, 'g, R: Rows<'a>> Table<'g, R> {
+    pub fn new(rows: R, graph: &'g NamedGraph) -> Self {
         let mut mentions = vec![0; graph.names.len()];
         let mut widths = (usize::MAX, 0);
         let mut len = 0;
@@ -78,7 +76,7 @@ impl<'a, 'g, Rows: Iterator<Item = Row<'a>> + Clone> Table<'g, Rows> {
     }
 
     /// The rows, if any has a cell past its two ends.
-    fn long_rows(&self) -> Option<Rows> {
+    fn long_rows(&self) -> Option<R> {
         (self.widths.1 > 2).then(|| self.rows.clone())
     }
 
@@ -145,19 +143,26 @@ impl<'a, 'g, Rows: Iterator<Item = Row<'a>> + Clone> Table<'g, Rows> {
         Some((row.line, "seems to have a vertex in its third column".to_owned()))
     }
 
+    /// As a matrix has, with or without names, or a few sentences.
+    fn has_wide_rows(&self) -> Doubt<'a> {
+        let rows = self.long_rows()?;
+        let width = self.widths.1;
+        let all_after_first = |holds: fn(&str) -> bool| {
+            rows.clone().all(|row| row.cells[1..].iter().all(|cell| holds(cell)))
+        };
+        let is_bit = |cell: &str| real(cell).is_some_and(|entry| entry == 0.0 || entry == 1.0);
+        let is_wide = (width >= LEAST_WIDE && all_after_first(is_integer))
+            || (width > self.len && self.len > 2 && all_after_first(is_bit))
+            || width > self.len.max(2) + 2;
+        let first = rows.clone().find(|row| is_wide && row.cells.len() == width)?;
+        Some((first.line, "has many cells, and may be more than an edge".to_owned()))
+    }
+
     /// Rows of one length that list neighbours have a row for each vertex.
     fn has_rows_of_neighbours(&self) -> Doubt<'a> {
         let rows = self.long_rows()?;
         let width = self.widths.1;
         let first = rows.clone().find(|row| row.cells.len() == width)?;
-        if width >= LEAST_WIDE.min(self.len + 3)
-            && rows.clone().all(|row| row.cells.iter().all(|cell| is_integer(cell)))
-        {
-            return Some((
-                first.line,
-                "is a row of many numbers, and may be more than an edge".to_owned(),
-            ));
-        }
         let mut times = HashMap::<_, usize>::new();
         let mut heads = HashSet::new();
         for row in rows.clone() {

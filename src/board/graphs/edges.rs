@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::doubts::{self, Table};
-use super::lines::{Row, Text, is_integer};
+use super::lines::{Row, Rows, Text, is_integer};
 use super::named::NamedGraph;
+use super::size_line::SizeLine;
 use super::{DIRECTED, declared};
 use crate::board::BoardFile;
 use crate::error::{Result, quoted};
@@ -57,11 +58,9 @@ pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
 
     let first = rows.clone().next();
     let checks_rows = !is_sure && heading.columns.is_none();
-    let sized = first
-        .as_ref()
-        .filter(|_| checks_rows)
-        .map(|first| under_size_line(first, rows.clone().skip(1)));
-    let sized = sized.transpose()?.flatten();
+    let sized = first.as_ref().filter(|_| checks_rows).and_then(SizeLine::of);
+    let sized =
+        sized.map(|size| size.check(graph_of(rows.clone().skip(1))?)).transpose()?.flatten();
     let form = if sized.is_some() { " under a size line" } else { heading.form };
     let rows = rows.skip(usize::from(sized.is_some()));
     let graph = sized.map_or_else(|| graph_of(rows.clone()), Ok)?;
@@ -113,69 +112,8 @@ fn graph_of<'a>(rows: impl Iterator<Item = Row<'a>>) -> Result<NamedGraph> {
     Ok(graph)
 }
 
-/// The graph below the first row, if that gives its numbers of vertices and edges.
-fn under_size_line<'a>(
-    first: &Row,
-    below: impl Iterator<Item = Row<'a>>,
-) -> Result<Option<NamedGraph>> {
-    let stated: Option<Vec<usize>> = first.cells.iter().map(|cell| number(cell)).collect();
-    let Some(stated) = stated.filter(|stated| stated.len() <= 2) else { return Ok(None) };
-    let mut graph = graph_of(below)?;
-    let vertices = graph.names.len();
-    let edges = graph.edges.len();
-    let is_vertex = |name: usize| graph.find(&name.to_string()).is_some();
-    let (n, m) = match stated[..] {
-        _ if edges == 0 => return Ok(None),
-        [n, m] => (n, m),
-        _ if stated[0] == edges
-            || stated[0] == vertices
-            || (stated[0] == vertices + 1 && !is_vertex(stated[0])) =>
-        {
-            return Err(first
-                .line
-                .doubt("could be a vertex, or the number of vertices or edges: remove the line"));
-        }
-        _ => return Ok(None),
-    };
-    let numbers: Option<Vec<usize>> = graph.names.iter().map(|name| number(name)).collect();
-    let base = usize::from(!is_vertex(0));
-    // The least number of vertices that names counted from 0 or 1 allow.
-    let span = numbers
-        .and_then(|numbers| numbers.into_iter().max())
-        .map(|highest| highest.saturating_add(1) - base);
-    let span = span.filter(|&span| span <= 2 * vertices);
-    let n_fits = n == vertices || span.is_some_and(|span| (span..=2 * vertices).contains(&n));
-    let is_known_edge = || {
-        let ends = graph.find(&n.to_string()).zip(graph.find(&m.to_string()));
-        ends.is_some_and(|(a, b)| {
-            a == b || graph.edges.contains(&(a, b)) || graph.edges.contains(&(b, a))
-        })
-    };
-    // The next number after the vertices may well be one more vertex.
-    let is_stray = |name: usize| {
-        span.is_some_and(|span| name > span + base)
-            || (span.is_none() && !is_vertex(name) && n == vertices)
-    };
-    if m == edges && n_fits && !is_vertex(m) {
-        for name in (base..base + n).filter(|_| n != vertices) {
-            graph.vertex(&name.to_string())?;
-        }
-        Ok(Some(graph))
-    } else if (n, m) == (vertices, edges) && !is_known_edge() {
-        Err(first.line.doubt("could be an edge, or the numbers of vertices and edges: remove the line, or move it down"))
-    } else if (is_stray(m) && ((n_fits && m <= n * n) || m == edges))
-        || (is_stray(n) && (n == edges || m == edges))
-    {
-        Err(first.line.doubt(format_args!(
-            "looks like the numbers of vertices and edges, but the lines below have {vertices} and {edges}"
-        )))
-    } else {
-        Ok(None)
-    }
-}
-
 impl Heading {
-    fn of<'a>(rows: impl Iterator<Item = Row<'a>> + Clone, is_sure: bool) -> Result<Self> {
+    fn of<'a>(rows: impl Rows<'a>, is_sure: bool) -> Result<Self> {
         for (above, row) in rows.clone().take(MOST_ROWS_TO_HEADER).enumerate() {
             let column = |name| row.cells.iter().position(|cell| cell.eq_ignore_ascii_case(name));
             let columns = HEADERS.iter().find_map(|[a, b]| Some([column(a)?, column(b)?]));
@@ -243,7 +181,7 @@ impl Heading {
 }
 
 /// Words over numbers, or a sentence over pairs, that name no vertex.
-fn is_title<'a>(first: &Row, below: impl Iterator<Item = Row<'a>> + Clone) -> bool {
+fn is_title<'a>(first: &Row, below: impl Rows<'a>) -> bool {
     let is_words_over_numbers = || {
         !first.cells.iter().all(|cell| is_integer(cell))
             && below.clone().all(|row| row.ends().iter().all(|name| whole_number(name).is_some()))

@@ -24,6 +24,11 @@ pub(super) struct Row<'a> {
     pub cells: Vec<Cow<'a, str>>,
 }
 
+/// Rows that can be gone through again.
+pub(super) trait Rows<'a>: Iterator<Item = Row<'a>> + Clone {}
+
+impl<'a, T: Iterator<Item = Row<'a>> + Clone> Rows<'a> for T {}
+
 impl<'a> Text<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         let text = Self { whole: text.trim_start_matches('\u{feff}') };
@@ -46,7 +51,7 @@ impl<'a> Text<'a> {
     }
 
     /// Fails at a quote or bracket that is never closed.
-    pub fn rows(self) -> Result<impl Iterator<Item = Row<'a>> + Clone> {
+    pub fn rows(self) -> Result<impl Rows<'a>> {
         let may_be_unclosed = |line: &Line| line.text.contains(['"', '(', '[', '{']);
         for line in self.lines().filter(may_be_unclosed) {
             line.blame(cells(line.text))?;

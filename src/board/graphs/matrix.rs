@@ -1,8 +1,9 @@
 //! Adjacency matrices, with or without the names of the vertices along two sides.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
-use super::lines::{Row, Text, real};
+use super::lines::{Row, Rows, Text, real};
 use super::named::{NamedGraph, one_way};
 use super::{DIRECTED, declared};
 use crate::board::BoardFile;
@@ -39,78 +40,69 @@ struct Shape {
 }
 
 impl Shape {
-    fn of<'a>(rows: &(impl Iterator<Item = Row<'a>> + Clone), is_sure: bool) -> Option<Self> {
-        (0..=MOST_LINES_ABOVE)
-            .find_map(|above| Self::named(rows, above))
-            .or_else(|| {
-                let of_bits = |row: &Row| entries(row).is_some_and(|row| row.iter().all(is_bit));
-                let above =
-                    rows.clone().take(MOST_LINES_ABOVE).take_while(|row| !of_bits(row)).count();
-                let below = rows.clone().skip(above);
-                if !below.clone().all(|row| of_bits(&row)) {
-                    return None;
-                }
-                let size = below.clone().count();
-                let widths = || below.clone().map(|row| entries(&row).map_or(0, |row| row.len()));
-                let is_table = widths().any(|width| width > 2)
-                    && (widths().all(|width| width == size)
-                        || below.clone().any(|row| row.cells.len() > 1));
-                let is_matrix = if is_sure {
-                    widths().all(|width| width == size) && size > 0
-                } else {
-                    size > 2 && is_table
-                };
-                is_matrix.then_some(Self { above, size, has_names: false })
-            })
-            .or_else(|| {
-                (0..=MOST_LINES_ABOVE).find_map(|above| Self::weighted(rows, above, is_sure))
-            })
+    fn of<'a>(rows: &impl Rows<'a>, is_sure: bool) -> Option<Self> {
+        let aboves = || 0..=MOST_LINES_ABOVE;
+        (aboves().find_map(|above| Self::named(rows, above)))
+            .or_else(|| Self::of_bits(rows, is_sure))
+            .or_else(|| aboves().find_map(|above| Self::weighted(rows, above, is_sure)))
     }
 
     /// The last line above has the names that begin the rows, after an optional corner.
-    fn named<'a>(rows: &(impl Iterator<Item = Row<'a>> + Clone), above: usize) -> Option<Self> {
+    fn named<'a>(rows: &impl Rows<'a>, above: usize) -> Option<Self> {
         let header = rows.clone().nth(above.checked_sub(1)?)?;
         let below = rows.clone().skip(above);
         let size = below.clone().take(header.cells.len() + 1).count();
-        let names =
-            &header.cells[header.cells.len().checked_sub(size).filter(|&corner| corner < 2)?..];
-        let fits = |row: Row| {
-            row.cells.len() <= size + 1
-                && names.contains(&row.cells[0])
+        let (corner, names) = header.cells.split_at(header.cells.len().checked_sub(size)?);
+        // The first row of a symmetric matrix without names is its first column too.
+        if size < 3 || corner.len() > 1 || corner.iter().any(|cell| real(cell).is_some()) {
+            return None;
+        }
+        let mut unseen = HashSet::<_>::from_iter(names);
+        // A spreadsheet may leave the cells of 0 empty, and its corner too.
+        let may_be_short = header.cells[0].is_empty();
+        let fits = |row: Row<'a>| {
+            unseen.remove(&row.cells[0])
+                && (row.cells.len() == size + 1 || (may_be_short && row.cells.len() <= size))
                 && row.cells[1..].iter().all(|cell| cell.is_empty() || entry(cell).is_some())
         };
-        let is_full = |row: Row| row.cells.len() == size + 1;
-        let is_square = below.clone().all(is_full) || header.cells[0].is_empty();
-        let starts =
-            Vec::from_iter(below.clone().take(size).map(|mut row| row.cells.swap_remove(0)));
-        let has_each = names.iter().all(|name| starts.contains(name));
-        (size > 2 && has_each && is_square && below.clone().all(fits)).then_some(Self {
+        below.clone().all(fits).then_some(Self { above, size, has_names: true })
+    }
+
+    /// Rows of 0 and 1. Unless the user `is_sure`, they may be ragged, for the error that this gives.
+    fn of_bits<'a>(rows: &impl Rows<'a>, is_sure: bool) -> Option<Self> {
+        let width =
+            |row: &Row| entries(row).filter(|row| row.iter().all(is_bit)).map(|row| row.len());
+        let above =
+            rows.clone().take(MOST_LINES_ABOVE).take_while(|row| width(row).is_none()).count();
+        let below = rows.clone().skip(above);
+        let widths: Vec<usize> = below.clone().map(|row| width(&row)).collect::<Option<_>>()?;
+        let size = widths.len();
+        let is_square = size > 0 && widths.iter().all(|&width| width == size);
+        let is_table = size > 2
+            && widths.iter().any(|&width| width > 2)
+            && (is_square || below.clone().any(|row| row.cells.len() > 1));
+        (if is_sure { is_square } else { is_table }).then_some(Self {
             above,
             size,
-            has_names: true,
+            has_names: false,
         })
     }
 
     /// A square table of any numbers.
-    fn weighted<'a>(
-        rows: &(impl Iterator<Item = Row<'a>> + Clone),
-        above: usize,
-        is_sure: bool,
-    ) -> Option<Self> {
+    fn weighted<'a>(rows: &impl Rows<'a>, above: usize, is_sure: bool) -> Option<Self> {
         let below = rows.clone().skip(above);
         let size = entries(&below.clone().next()?)?.len();
         let is_square = below.clone().take(size + 1).count() == size
             && below.clone().all(|row| entries(&row).is_some_and(|row| row.len() == size));
-        let is_like_edges = || {
+        let is_like_matrix = || {
             let table = Vec::from_iter(below.clone().filter_map(|row| entries(&row)));
             let is_symmetric = (0..size).all(|a| (0..a).all(|b| table[a][b] == table[b][a]));
+            let has_no_loops = (0..size).all(|a| table[a][a] == 0.0);
             let is_heading = |row: Row| row.cells.len() == 1 || entries(&row).is_none();
-            size < 3
-                || !rows.clone().take(above).all(is_heading)
-                || !(is_symmetric || (0..size).all(|a| table[a][a] == 0.0))
+            size > 2 && rows.clone().take(above).all(is_heading) && (is_symmetric || has_no_loops)
         };
-        (is_square && (is_sure || size >= LEAST_PLAINLY_SQUARE || !is_like_edges()))
-            .then_some(Self { above, size, has_names: false })
+        let is_matrix = is_square && (is_sure || size >= LEAST_PLAINLY_SQUARE || is_like_matrix());
+        is_matrix.then_some(Self { above, size, has_names: false })
     }
 }
 

@@ -16,6 +16,7 @@ mod matrix;
 mod mtx;
 mod named;
 mod neighbours;
+mod size_line;
 mod tsplib;
 
 use self::lines::Text;

@@ -2,10 +2,12 @@
 
 use std::fs::File;
 
+use num_bigint::BigInt;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{ByteArray, DataType};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::schema::types::ColumnDescriptor;
 use rayon::prelude::*;
 
 use super::Layout;
@@ -109,7 +111,7 @@ impl ParquetRecords {
         );
         let first = &columns[steps[0]];
         let layout = match first.physical_type() {
-            parquet::basic::Type::BYTE_ARRAY => Layout::Names,
+            parquet::basic::Type::BYTE_ARRAY if scale_of(first).is_none() => Layout::Names,
             _ if first.max_rep_level() > 1 => Layout::Pairs,
             _ => Layout::Indices,
         };
@@ -170,6 +172,7 @@ impl ParquetRecords {
                     rows,
                     defined: levels.max_def_level(),
                     is_list: levels.max_rep_level() > 0,
+                    scale: scale_of(levels),
                 }
             };
             self.batch.clear();
@@ -223,11 +226,32 @@ struct Wanted {
     /// The definition level of a value that is not null.
     defined: i16,
     is_list: bool,
+    scale: Option<u32>,
 }
 
 impl Wanted {
     fn read_any(&self, reader: &mut ColumnReader) -> Result<ColumnValues, Damage> {
+        let scaled = |digits: i128| {
+            let unit =
+                10_i128.checked_pow(self.scale.unwrap_or(0)).filter(|unit| digits % unit == 0);
+            unit.and_then(|unit| (digits / unit).try_into().ok()).map_or(Value::Word, Value::Number)
+        };
+        let decimal = |bytes: &[u8]| {
+            BigInt::from_signed_bytes_be(bytes).try_into().map_or(Value::Word, scaled)
+        };
         match reader {
+            ColumnReader::Int32ColumnReader(reader) if self.scale.is_some() => {
+                self.read(reader, |digits| scaled(digits.into()))
+            }
+            ColumnReader::Int64ColumnReader(reader) if self.scale.is_some() => {
+                self.read(reader, |digits| scaled(digits.into()))
+            }
+            ColumnReader::ByteArrayColumnReader(reader) if self.scale.is_some() => {
+                self.read(reader, |bytes| decimal(bytes.data()))
+            }
+            ColumnReader::FixedLenByteArrayColumnReader(reader) if self.scale.is_some() => {
+                self.read(reader, |bytes| decimal(bytes.data()))
+            }
             ColumnReader::Int32ColumnReader(reader) => {
                 self.read(reader, |number| Value::Number(number.into()))
             }
@@ -267,6 +291,12 @@ impl Wanted {
             (0..repetitions.len()).filter(|&index| self.is_list && repetitions[index] == 0);
         Ok(ColumnValues { values, starts: starts.collect(), rows })
     }
+}
+
+/// For a column of decimals, how many of their digits come after the point.
+fn scale_of(column: &ColumnDescriptor) -> Option<u32> {
+    let is_decimal = column.converted_type() == parquet::basic::ConvertedType::DECIMAL;
+    is_decimal.then(|| column.type_scale().unsigned_abs())
 }
 
 fn value_of_text(text: ByteArray) -> Value {
