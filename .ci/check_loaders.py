@@ -94,6 +94,9 @@ def check_foreign_files() -> None:
         same_tours("f.csv", expected)
         other.to_json("f.json", orient="records")
         same_tours("f.json", expected)
+    for decimal in ("decimal(4, 1)", "decimal(12, 3)", "decimal(30, 2)"):
+        duckdb.execute(f"copy (select columns(*)::{decimal} from 't.csv') to 'f.parquet'")
+        same_tours("f.parquet", expected)
     grids = tours.argsort(axis=1).reshape(-1, 5, 6)
     pairs = np.stack(divmod(tours, 6), axis=2)
     for array in (tours, tours.astype(">i2"), tours + 1.0, grids, np.asfortranarray(grids), pairs):

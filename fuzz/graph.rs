@@ -3,11 +3,16 @@
 
 use std::io::Cursor;
 
-use ktour::{Board, Input};
+use ktour::GraphFormat::*;
+use ktour::{BoardReader, Input};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let input = Input::from_reader("", Cursor::new(bytes.to_vec()));
-    if let Ok((board, _)) = Board::read_graph_from(input) {
-        assert!(board.squares().all(|vertex| board.square(&board.algebraic(vertex)) == Ok(vertex)));
+    let formats = [Edges, Neighbours, Matrix, Dimacs, Tsplib, Graph6, Mtx, Graphml, Json];
+    let readers = formats.map(|format| BoardReader::new().graph_format(format));
+    for reader in readers.into_iter().chain([BoardReader::new().graph()]) {
+        let input = Input::from_reader("", Cursor::new(bytes.to_vec()));
+        if let Ok((board, _)) = reader.read_from(input) {
+            assert!(board.squares().all(|vertex| board.square(&board.algebraic(vertex)) == Ok(vertex)));
+        }
     }
 });

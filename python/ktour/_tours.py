@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -51,14 +51,23 @@ def to_grids(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> Tour
     return grids.reshape(-1, *shape)
 
 
-def read(board: Board, path: str | os.PathLike[str], **options: Unpack[Options]) -> Tours:
+def read(
+    board: Board,
+    path: str | os.PathLike[str],
+    *,
+    layout: Literal["names", "indices", "pairs", "grid"] | None = None,
+    base: Literal[0, 1] | None = None,
+    **options: Unpack[Options],
+) -> Tours:
     """The tours of any file that the command reads. A faulty tour raises `ValueError`.
+
+    `layout` and `base` say what the numbers are and what they count from, where the file does not.
 
     >>> read("5x5", "tours.parquet")  # doctest: +SKIP
     """
     query = query_of(board, options)
     with resources_of(options).in_use() as resources:
-        return viewed(_core.read(query, path, resources), query)
+        return viewed(_core.read(query, path, layout, base, resources), query)
 
 
 def write(

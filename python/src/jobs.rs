@@ -3,7 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use ktour::{BigUint, Checker, Counter, Error, Picture, Solver, TourReader, TourWriter, Tours};
+use ktour::{
+    BigUint, Checker, Counter, Error, Input, Picture, ReadOptions, Solver, TourReader, TourWriter,
+    Tours,
+};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -115,10 +118,18 @@ pub fn read<'py>(
     py: Python<'py>,
     query: &Query,
     path: PathBuf,
+    layout: Option<&str>,
+    base: Option<u8>,
     resources: Resources,
 ) -> Result<Bytes<'py>> {
+    let options = base.into_iter().fold(ReadOptions::new(), ReadOptions::base);
+    let options = match layout {
+        Some(layout) => options.layout(named("layout", layout)?),
+        None => options,
+    };
     let bytes = resources.run(py, |run| {
-        let mut reader = TourReader::open(&path, &query.0)?;
+        let options = options.memory(run.usable_memory());
+        let mut reader = TourReader::with_options(Input::open(&path)?, &query.0, options)?;
         let mut bytes = Vec::new();
         let width = query.0.board().index_bytes();
         let room = run.usable_memory();

@@ -116,3 +116,19 @@ def test_a_sampler_works_in_another_process(method):
     assert queue.get(timeout=60) == sampler[5:9].tolist()
     worker.join()
     assert np.array_equal(pickle.loads(pickle.dumps(sampler))[:9], sampler[:9])
+
+
+def test_a_message_names_keywords_and_not_flags(tmp_path):
+    with pytest.raises(ktour.OutOfReach, match="memory=") as refusal:
+        ktour.count("8x8", closed=True, engine="frontier", memory="1MiB")
+    assert "--" not in str(refusal.value)
+    path = tmp_path / "graph.txt"
+    path.write_text("1 2 3 4\n2 3\n3 4\n")
+    with pytest.raises(ValueError, match="graph_format="):
+        ktour.count(path, graph=True)
+    assert ktour.count(path, graph_format="neighbours", closed=True) == 2
+    path.write_text("2 3 4\n")
+    with pytest.raises(ValueError, match="base"):
+        ktour.read("1x3", path, piece="wazir", layout="names", base=1)
+    path.write_text("1 2 3\n")
+    assert ktour.read("1x3", path, piece="wazir", layout="indices", base=1).tolist() == [[0, 1, 2]]

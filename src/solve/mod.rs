@@ -248,3 +248,6 @@ fn do_without(job: &Job, method: &str, bytes: f64) -> Result<Status> {
     job.warn(&format!("{shortage}. Other methods are slower, and may find another tour"));
     Ok(Status::Open)
 }
+
+#[cfg(test)]
+mod tests;

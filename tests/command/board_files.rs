@@ -89,3 +89,13 @@ fn a_refusal_names_the_cell_or_the_mark_to_mend() {
     shell.fails("printf '0 \\xb7 0\\n' | ktour count -", 2, "not UTF-8");
     shell.fails("printf '0 0\\n' | iconv -t UTF-16LE | ktour count -", 2, "byte-order mark");
 }
+
+#[test]
+fn a_note_below_a_board_and_commas_at_the_ends_of_its_rows_make_no_difference() {
+    let shell = Shell::new();
+    for file in ["1 0 0\n0 0 0\n0 0 9\n\nFrom the Sunday paper\n", "3 3\n1,0,0,\n0,0,0,\n0,0,9,\n"]
+    {
+        shell.write("b", file);
+        assert_eq!(shell.ok("ktour count b --piece wazir"), "2\n", "{file}");
+    }
+}

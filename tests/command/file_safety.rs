@@ -112,3 +112,31 @@ fn junk_is_refused_without_being_read() {
     shell.fails("yes 0 | tr '\\n' ' ' | ktour count -", 2, "over the limit");
     shell.fails("tr '\\0' '\\377' < /dev/zero | ktour count -", 2, "not UTF-8");
 }
+
+#[test]
+fn a_changed_byte_anywhere_in_the_rows_of_a_stopped_job_is_noticed() {
+    let shell = Shell::new();
+    let job = "ktour list 5x7 -o o.csv --checkpoint c --checkpoint-interval 0s --memory 8MiB";
+    shell.fails(&format!("ulimit -f 9000; {job}"), 2, "cannot write");
+    let mut rows = shell.bytes("o.csv.partial");
+    rows[1000] ^= 1;
+    shell.write("o.csv.partial", rows);
+    shell.fails(job, 2, "o.csv.partial");
+    assert!(!shell.path("o.csv").exists());
+}
+
+#[test]
+fn its_own_files_are_known_however_long_or_laid_out() {
+    let shell = Shell::new();
+    let forbidden = (0..18).flat_map(|row| (2..19).map(move |column| (row, column)));
+    let forbidden =
+        forbidden.map(|(row, column)| format!(" --forbid {row},{column}-{row},{}", column + 1));
+    let job =
+        format!("ktour list 20 --piece wazir --limit 0 -o f.csv{}", String::from_iter(forbidden));
+    shell.ok(&format!("{job}; {job}"));
+
+    shell.write("g", "a,\"b\"\" c\"\n\"b\"\" c\",d\nd,a\n");
+    shell.ok("ktour count g --graph --shard 0/1 -o s.json");
+    shell.write("s.json", shell.text("s.json").replace(",\"", ",\n  \"").replace("\":", "\": "));
+    assert_eq!(shell.ok("ktour merge s.json"), "6\n");
+}

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use ktour::{
-    Board, BoardReader, Bookmark, Checker, Counter, Input, Partial, Piece, Query, Run, Shard,
-    TourReader, Tours,
+    Board, BoardReader, Bookmark, Checker, Counter, GraphFormat, Input, Partial, Piece, Query,
+    ReadOptions, Run, Shard, TourReader, Tours,
 };
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -62,10 +62,22 @@ fn graph_files() {
         "from,to\n\"a b\",c,1\nc;=d\n(0, 1) c {}\n# e\nf",
         "p edge 3 2\ne 1 2\ne 2 3",
         "0 1 1\n1 0 0\n1 0 0",
-        "DIMENSION : 3\nEDGE_DATA_SECTION\n1 2\n-1",
+        "DIMENSION : 3\nEDGE_DATA_SECTION\n1 2\n-1\nFIXED_EDGES\n1 2\n-1",
+        "3 4\n0 1\n1 2\n2 0\n0 1",
+        ",a,b,c\na,0,1,2\nb,1,0,0\nc,2,0,0",
+        "Title\n1: [2, 3]\n2: 1\n3: 1",
+        "D~{",
+        ":CcKV",
+        "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 1\n3 1 0.5",
+        "%%MatrixMarket matrix array real general\n2 2\n0\n1\n1\n0",
+        r#"<graphml><graph><node id="a"/><node id="b"/><edge source="a" target="b"/></graph></graphml>"#,
+        r#"{"nodes":[{"id":1},{"id":[0,"a"]}],"edges":[{"source":1,"target":[0,"a"]}]}"#,
     ];
     fuzz(&samples.map(Vec::from), |bytes| {
-        if let Ok((board, _)) = Board::read_graph_from(input(bytes)) {
+        let formats = [GraphFormat::Edges, GraphFormat::Neighbours, GraphFormat::Matrix];
+        let readers = formats.map(|format| BoardReader::new().graph_format(format));
+        for reader in readers.into_iter().chain([BoardReader::new().graph()]) {
+            let Ok((board, _)) = reader.read_from(input(bytes)) else { continue };
             assert!(
                 board
                     .squares()
@@ -76,8 +88,13 @@ fn graph_files() {
     });
     let query = Query::new(Board::read_graph("a b\nb 1\n1 =c").unwrap().0);
     fuzz(
-        &["step_1,step_2,step_3,step_4\na,b,1,'=c\n", "['a', 'b', '1', '=c']\n0 1 2 3"]
-            .map(Vec::from),
+        &[
+            "step_1,step_2,step_3,step_4\na,b,1,'=c\n",
+            "['a', 'b', '1', '=c']\n0 1 2 3",
+            "Path:\na -> b ->\n1 -> =c",
+            "TOUR_SECTION\n1\n2\n3\n4\n-1",
+        ]
+        .map(Vec::from),
         |bytes| {
             for tour in TourReader::new(input(bytes), &query).into_iter().flatten().flatten() {
                 assert!(Checker::new(&query).check(&tour).is_ok());
@@ -109,6 +126,7 @@ fn arguments() {
 fn board_files() {
     let mut samples = files("boards", "");
     samples.push(b" .#..\n#1.#\n".to_vec());
+    samples.push(b"2 2\n1,0,\n0,0,\n\nA note\n".to_vec());
     fuzz(&samples, |bytes| {
         for reader in [BoardReader::new(), BoardReader::new().hole("#")] {
             if let Ok((board, _)) = reader.read_from(input(bytes)) {
@@ -138,10 +156,14 @@ fn tour_files() {
         b"id;s1\n\"a b\";a1;b3;c1;d3;e1;f3;g1;e2;g3;f1;d2;b1;a3;c2;e3;g2;f2;d1;b2;c3;a2\n".to_vec(),
     );
     fuzz(&samples, |bytes| {
-        let Ok(mut reader) = TourReader::new(input(bytes), &query) else { return };
-        let (mut tour, mut checker) = (Vec::new(), Checker::new(&query));
-        while let Ok(Some(verdict)) = reader.read(&mut tour) {
-            assert_eq!(verdict.is_ok(), checker.check(&tour).is_ok());
+        for options in [ReadOptions::new(), ReadOptions::new().one_per_line()] {
+            let Ok(mut reader) = TourReader::with_options(input(bytes), &query, options) else {
+                continue;
+            };
+            let (mut tour, mut checker) = (Vec::new(), Checker::new(&query));
+            while let Ok(Some(verdict)) = reader.read(&mut tour) {
+                assert_eq!(verdict.is_ok(), checker.check(&tour).is_ok());
+            }
         }
     });
 }

@@ -134,3 +134,28 @@ fn the_largest_pictures_stay_within_what_viewers_take() {
         picture.contains("width=\"16000\"") && picture.lines().all(|line| line.len() < 200_000)
     );
 }
+
+#[test]
+fn the_estimate_is_of_the_job_that_runs() {
+    let shell = Shell::new();
+    for flags in ["--memory 4MiB", "--memory 8MiB --scratch s", "--memory 24MiB --scratch s", ""] {
+        let estimate = shell.ok(&format!("ktour count 7 {flags} --estimate --format json"));
+        let estimate: serde_json::Value = serde_json::from_str(&estimate).unwrap();
+        if estimate["engine"] == "frontier" {
+            let result = shell.ok(&format!("ktour count 7 {flags} --format json"));
+            assert!(result.contains(r#""engine":"frontier""#), "{flags}: {result}");
+        } else {
+            assert!(flags.contains("4MiB") || flags.contains("8MiB"), "{flags}: {estimate}");
+            shell.log_until(&format!("count 7 {flags}"), "Search takes");
+        }
+    }
+}
+
+#[test]
+fn ranges_and_tables_take_scratch_files_and_checkpoints() {
+    let shell = Shell::new();
+    for job in ["6x1..12 --closed", "7x8 --closed --by move", "8 --closed --symmetry half-turn"] {
+        let flags = "--memory 32MiB --scratch s --checkpoint c --checkpoint-interval 0s";
+        shell.ok(&format!("rm -f c; cmp <(ktour count {job} {flags}) <(ktour count {job})"));
+    }
+}

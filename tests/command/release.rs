@@ -20,6 +20,7 @@ fn replay(file: &str, fewest: usize) {
 #[test]
 fn commands_print_what_the_release_did() {
     replay("tests/data/format-1/commands.tsv", 40);
+    replay("tests/data/format-2/commands.tsv", 27);
 }
 
 /// If this fails, something that sampling method 1 depends on has changed, and must be put back.

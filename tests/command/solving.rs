@@ -64,3 +64,25 @@ fn pictures_show_each_tour() {
     );
     shell.fails("ktour list 5 | ktour draw 5 - --piece king", 2, "row 1");
 }
+
+#[test]
+fn a_symmetric_tour_of_a_large_board_is_found() {
+    for job in ["400 --closed --symmetry half-turn", "101 --symmetry half-turn"] {
+        Shell::new().ok(&format!("ktour solve {job} --time-limit 60s | ktour verify {job} -"));
+    }
+}
+
+#[test]
+fn a_small_cut_refutes_a_graph() {
+    let shell = Shell::new();
+    // Three complete graphs of 30 vertices, each joined wholly to the same two more.
+    let pairs =
+        (0..90).flat_map(|a| (a / 30 * 30..a).chain([90, 91]).map(move |b| format!("{a} {b}\n")));
+    shell.write("g", String::from_iter(pairs));
+    shell.fails(
+        "ktour solve g --graph --closed",
+        1,
+        "without 90 and 91, the rest falls into 3 parts",
+    );
+    shell.ok("ktour solve g --graph | ktour verify g --graph -");
+}

@@ -86,3 +86,18 @@ fn saved_layers_carry_on() {
         assert!(!shell.path(&layer).exists());
     }
 }
+
+#[test]
+fn version_3_files_carry_on_and_merge() {
+    let shell = Shell::with_files("tests/data/format-3");
+    assert_eq!(
+        shell.ok("ktour merge moves-*.json"),
+        shell.ok("ktour count 6x7 --closed --by move")
+    );
+    let job = "ktour count 6x8 --closed --by move";
+    let cut_short = "cp table.ckpt.layer sound; truncate -s -1 table.ckpt.layer";
+    shell.fails(&format!("{cut_short}; {job} --checkpoint table.ckpt"), 2, "damaged");
+    shell.ok(&format!("mv sound table.ckpt.layer; cmp <({job} --checkpoint table.ckpt) <({job})"));
+    shell.ok("ktour list 5x6 -o list.csv.zst --checkpoint list.ckpt");
+    shell.ok("cmp <(ktour merge list.csv.zst) <(ktour list 5x6)");
+}

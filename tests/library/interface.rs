@@ -45,3 +45,15 @@ fn a_listener_hears_of_progress() {
     Counter::new(&Spec::knight(6, 6).query()).count(&run).unwrap();
     assert!(!phases.lock().unwrap().is_empty());
 }
+
+#[test]
+#[cfg(feature = "files")]
+fn a_verdict_has_its_fault_as_values() {
+    use ktour::{Category, Input, TourReader, Verifier};
+    let rows = "0,6,8,1,7,9,2,4,10,3,5,11\n0,6,8,7,1,9,2,4,10,3,5,11\n";
+    let query = Spec::knight(3, 4).query();
+    let mut reader = TourReader::new(Input::from_reader("", rows.as_bytes()), &query).unwrap();
+    let verdict = Verifier::new().verify(&mut reader, &Run::new()).unwrap();
+    assert_eq!((verdict.row(), verdict.step()), (Some(2), Some(4)));
+    assert_eq!(verdict.fault().unwrap().category(), Category::IllegalMove);
+}

@@ -154,6 +154,7 @@ fn every_job_agrees_with_the_reference() {
                 "{engine} {query:?}"
             );
         }
+        assert_eq!(Counter::new(&query).count(&run).unwrap(), tours.len(), "{query:?}");
         assert!(Tours::all(&query).to_vec(&run).unwrap() == tours, "{query:?}");
         let mut checker = Checker::new(&query);
         assert!(tours.iter().all(|tour| checker.check(tour).is_ok()), "{query:?}");

@@ -12,7 +12,8 @@ use crate::query::Query;
 const NOWHERE: u32 = u32::MAX;
 
 /// What the numbers or names in a file of tours are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Layout {
     /// The squares in the order visited, as in `a1 b3 c5`.

@@ -1,0 +1,51 @@
+//! Many graphs in graph6, from a file or a pipe.
+
+use crate::shell::Shell;
+
+const CYCLES: &str = "ktour count - --graph --closed --undirected";
+/// The complete graphs of 4 and 5 vertices have 3 and 12 cycles.
+const K4: &str = "C~";
+const K5: &str = "D~{";
+
+/// The numbers of connected and of Hamiltonian graphs are OEIS A001349 and A003216.
+#[test]
+#[ignore = "needs nauty"]
+fn nauty_gives_the_published_numbers_of_hamiltonian_graphs() {
+    let shell = Shell::new();
+    for (flags, graphs, hamiltonian) in [("-s 7", 853, 383), ("9", 261_080, 177_083)] {
+        let counts = shell.ok(&format!("nauty-geng -cq {flags} | {CYCLES}"));
+        assert_eq!(counts.lines().count(), graphs);
+        assert_eq!(counts.lines().filter(|&count| count != "0").count(), hamiltonian);
+    }
+    let with = |flags| shell.ok(&format!("nauty-geng -q 6 | ktour count - --graph --open {flags}"));
+    assert_eq!([with("--engine search"), with("--engine frontier")], [with(""), with("")]);
+}
+
+#[test]
+fn counts_come_in_the_order_of_the_graphs() {
+    let shell = Shell::new();
+    // The complete graph of 13 vertices is no tiny job.
+    let k13 = format!("L{}", "~".repeat(13));
+    shell.write("g", format!("{K4}\n{k13}\n\n:CcKV\n{K5}\n").repeat(20));
+    let counts = "3\n239500800\n1\n12\n".repeat(20);
+    assert_eq!(shell.ok(&format!("{CYCLES} < g")), counts);
+    shell.ok("ktour count g --graph --closed --undirected -o counts.csv");
+    assert_eq!(shell.ok("cut -d, -f4 counts.csv"), format!("count\n{counts}"));
+    shell.fails("ktour solve g --graph", 2, "graph");
+}
+
+#[test]
+fn a_bad_line_is_an_error_after_the_counts_before_it() {
+    let shell = Shell::new();
+    for bad in ["D~", "C~~", "1 2", "&BP_"] {
+        shell.write("g", format!("{K4}\n{K5}\n{bad}\n{K4}\n"));
+        assert_eq!(shell.fails(&format!("{CYCLES} < g"), 2, "line 3").stdout, "3\n12\n");
+    }
+}
+
+#[test]
+fn a_count_does_not_wait_for_the_next_graph() {
+    let graphs = format!("echo '{K4}'; until [ -s counts ]; do sleep 0.01; done; echo '{K5}'");
+    let script = format!("({graphs}) | {CYCLES} --time-limit 60s > counts; cat counts");
+    assert_eq!(Shell::new().ok(&script), "3\n12\n");
+}
