@@ -45,6 +45,7 @@ const QUICK: &[(&str, Answer)] = &[
     ("list 6 -j 1 -o /dev/null", Rows(6_637_920)),
     ("list 6 -j 2 -o /dev/null", Rows(6_637_920)),
     ("list 6x7 --closed -j 2 -o /dev/null", Rows(2_135_276)),
+    ("list 8 --limit 20000000 -j 2 -o /dev/null", Rows(20_000_000)),
     ("list 3x50 --limit 1000 -j 2 -o /dev/null", Rows(1000)),
     ("list 6 -j 2 -o t.csv.zst", Rows(6_637_920)),
     ("list 6 -j 2 -o t.parquet", Rows(6_637_920)),
@@ -65,6 +66,8 @@ const SLOW: &[(&str, Answer)] = &[
     ("sample 8 --closed --distinct --unique -n 200000 -j 2 -o /dev/null", Rows(200_000)),
     ("list 6x8 --closed -j 1 -o /dev/null", Rows(110_976_284)),
     ("list 6x8 --closed -j 2 -o /dev/null", Rows(110_976_284)),
+    ("count 8 --closed --undirected --whole-sweep -j 2", Begins("13267364410532\n")),
+    ("count 8x10 --closed --undirected -j 2", Begins("4235482818156697040\n")),
     ("count 8 --memory 6GiB -j 2", Begins("19591828170979904\n")),
     (
         "count 8x11 --closed --undirected --memory 500MiB --scratch layers -j 2",

@@ -13,7 +13,7 @@ macro_rules! tuned {
         unsafe fn $name<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        let work = std::convert::identity(
+        let work = $crate::cpu::called_once(
             #[inline(always)]
             || $work,
         );
@@ -27,6 +27,12 @@ macro_rules! tuned {
     }};
 }
 pub(crate) use tuned;
+
+/// A closure that could be called again would be called through a shim, which is not always inlined.
+#[inline(always)]
+pub(crate) fn called_once<T, F: FnOnce() -> T>(work: F) -> F {
+    work
+}
 
 #[inline(always)]
 pub(crate) fn plain<T>(work: impl FnOnce() -> T) -> T {

@@ -41,7 +41,8 @@ def count(board: Board, *, engine: Engine = "auto", **options: Unpack[Options]) 
 
 
 def count_by(
-    board: Board, by: Literal["start", "ends", "move", "next"],
+    board: Board,
+    by: Literal["start", "ends", "move", "next"],
     *,
     engine: Engine = "auto",
     **options: Unpack[Options],

@@ -5,9 +5,10 @@ use num_bigint::BigInt;
 use super::partial::{Partial, Remainder};
 use super::recorder::Recorder;
 use super::shared::{SharedSweep, TrunkKey};
+use super::sweeps::Sweeps;
 use super::terms::{self, Counted, Term};
 use crate::error::{Result, invalid};
-use crate::frontier::{FrontierCount, FrontierPlan, Offshoot, OrderTuning};
+use crate::frontier::{FrontierCount, FrontierPlan, Offshoot};
 use crate::group::Permutation;
 use crate::problem::Problem;
 use crate::run::{Estimate, Job};
@@ -40,7 +41,9 @@ impl<'a> FrontierTerms<'a> {
         state: &Partial,
         mut first_order: Option<FrontierPlan>,
         sweep: Option<&'a SharedSweep>,
+        sweeps: Sweeps,
     ) -> Result<(Self, Estimate)> {
+        let mut sweeps = sweeps.after(state);
         let mut pending = match &state.remainder {
             Some(Remainder::Frontier(pending)) => Some(pending),
             Some(Remainder::Search(_)) => invalid!("the saved work is not the frontier engine's"),
@@ -64,7 +67,7 @@ impl<'a> FrontierTerms<'a> {
                     continue;
                 }
             };
-            let subject = model.subject().to_owned();
+            let mut subject = model.subject();
             let offshoot =
                 sweep.map(|sweep| sweep.offshoot(job, &state.query, &model)).transpose()?;
             let (method, estimate) = if let Some((key, offshoot, estimate)) = offshoot.flatten() {
@@ -73,16 +76,23 @@ impl<'a> FrontierTerms<'a> {
                 let mut count = match (pending, order) {
                     (Some(pending), _) => FrontierCount::rest_of(model, state.shard, pending)?,
                     (None, Some(order)) => FrontierCount::refined(order, state.shard)?,
-                    (None, None) => FrontierCount::refined(
-                        FrontierPlan::new(job, model, &OrderTuning::COUNTING)?,
-                        state.shard,
-                    )?,
+                    (None, None) => {
+                        let plan = sweeps.plan(job, problem, model, f64::INFINITY)?;
+                        FrontierCount::refined(
+                            plan.expect("no search for an order takes for ever"),
+                            state.shard,
+                        )?
+                    }
                 };
+                subject = count.subject();
+                if !state.is_begun() && terms.is_empty() {
+                    sweeps = sweeps.after_first(count.is_halved());
+                }
                 let estimate = count.estimate(job, terms.is_empty())?;
                 (Method::Alone(Box::new(count)), estimate)
             };
             terms.push(PlannedTerm { index, factor, method, seconds: estimate.seconds });
-            estimates.push(Estimate { subject, ..estimate });
+            estimates.push(Estimate { subject: subject.to_owned(), ..estimate });
         }
         Ok((Self { sweep, terms }, Estimate::of_terms(estimates)))
     }

@@ -1,6 +1,7 @@
 //! Chooses the engine for a count.
 
 use super::Engine;
+use super::sweeps::Sweeps;
 use super::terms::{self, Counted};
 use crate::board::Board;
 use crate::error::{Error, Result, invalid};
@@ -39,7 +40,7 @@ pub(super) enum ChosenEngine {
 }
 
 /// The faster engine. The choice depends on the problem alone.
-pub(super) fn faster(job: &Job, problem: &Problem) -> Result<ChosenEngine> {
+pub(super) fn faster(job: &Job, problem: &Problem, sweeps: Sweeps) -> Result<ChosenEngine> {
     let search_seconds = search_seconds(problem);
     let is_searchable = search_seconds < REACH_IN_SECONDS;
     if problem.has_scattered_pins() {
@@ -56,7 +57,7 @@ pub(super) fn faster(job: &Job, problem: &Problem) -> Result<ChosenEngine> {
         return Ok(ChosenEngine::Frontier(None));
     };
     let tuning = &OrderTuning::COUNTING;
-    match FrontierPlan::unless_slower_than(job, model, tuning, search_seconds) {
+    match sweeps.plan(job, problem, model, search_seconds) {
         Ok(Some(plan)) if !is_searchable || plan.guess(tuning).seconds < search_seconds => {
             Ok(ChosenEngine::Frontier(Some(Box::new(plan))))
         }

@@ -8,6 +8,7 @@ mod plan;
 mod recorder;
 mod result;
 mod shared;
+mod sweeps;
 mod table;
 mod table_sweep;
 mod terms;
@@ -38,6 +39,7 @@ type Saver<'a> = dyn FnMut(&Partial) + Send + 'a;
 pub struct Counter<'a> {
     query: &'a Query,
     engine: Option<Engine>,
+    is_whole_sweep: bool,
     by: Option<By>,
     sweep: Option<&'a SharedSweep>,
     resumed: Option<Partial>,
@@ -47,12 +49,26 @@ pub struct Counter<'a> {
 impl<'a> Counter<'a> {
     /// A count on the faster engine. One that is out of reach of both is refused.
     pub fn new(query: &'a Query) -> Self {
-        Self { query, engine: None, by: None, sweep: None, resumed: None, savers: Vec::new() }
+        Self {
+            query,
+            engine: None,
+            is_whole_sweep: false,
+            by: None,
+            sweep: None,
+            resumed: None,
+            savers: Vec::new(),
+        }
     }
 
     /// Uses this engine, however long it may take.
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine: Some(engine), ..self }
+    }
+
+    /// Makes the frontier engine sweep the whole board, where it would sweep half and join that with its
+    /// image. That is slower, and an independent check. It also cuts shards as earlier releases did.
+    pub fn whole_sweep(self) -> Self {
+        Self { is_whole_sweep: true, ..self }
     }
 
     /// Counts the tours from each square, for [`Count::starting_at`]. The count is then their sum.
@@ -95,7 +111,7 @@ impl<'a> Counter<'a> {
 
     /// A caller who says how to count, or wants to see the state, gets the engines however small the job.
     fn count_if_tiny(&self, run: &Run) -> Result<Option<Count>> {
-        let Self { query, engine: None, by: None, sweep: None, resumed: None, savers } = self
+        let Self { query, engine: None, by: None, sweep: None, resumed: None, savers, .. } = self
         else {
             return Ok(None);
         };

@@ -69,6 +69,9 @@ pub struct Partial {
     pub(super) sums: Vec<Sum>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) together: Option<Together>,
+    /// Whether a term so far was counted by half a sweep.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_halved: bool,
     /// The class, and the term of it, that comes next. `None` at the end. Where entries are counted
     /// together, it has the place of an entry in their order instead of the class.
     pub(super) next: Option<(usize, usize)>,
@@ -99,6 +102,7 @@ impl Partial {
             tiles: Vec::new(),
             sums: Vec::new(),
             together: None,
+            is_halved: false,
             next: Some((0, 0)),
             remainder: None,
         }

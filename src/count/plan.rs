@@ -4,6 +4,7 @@ use super::by_frontier::FrontierTerms;
 use super::by_search::SearchCount;
 use super::choose::{self, ChosenEngine};
 use super::recorder::Recorder;
+use super::sweeps::Sweeps;
 use super::table::Table;
 use super::table_sweep::TableSweep;
 use super::{Counter, Engine, Partial, Saver, SharedSweep};
@@ -30,6 +31,7 @@ pub(super) struct Planner<'a> {
     counter: &'a Counter<'a>,
     shard: Shard,
     is_saved: bool,
+    sweeps: Sweeps,
 }
 
 pub(super) struct Plan<'a> {
@@ -43,7 +45,7 @@ pub(super) struct Plan<'a> {
 enum Work<'a> {
     Together(Box<TableSweep<'a>>),
     /// One class after another. The first that needs an engine is planned, and stands for the others.
-    ByClass(Option<(usize, ClassPlan<'a>)>),
+    ByClass(Option<(usize, ClassPlan<'a>)>, Sweeps),
 }
 
 enum ClassPlan<'a> {
@@ -53,7 +55,8 @@ enum ClassPlan<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(counter: &'a Counter, shard: Shard, is_saved: bool) -> Self {
-        Self { counter, shard, is_saved }
+        let sweeps = Sweeps::new(shard, !counter.is_whole_sweep);
+        Self { counter, shard, is_saved, sweeps }
     }
 
     /// Gives `attempt` the plan of the quickest way that is in reach, and that of the next if it runs
@@ -81,7 +84,7 @@ impl<'a> Planner<'a> {
                     estimate: Estimate::refused(reason),
                     table: &table,
                     start: self.start(&table, way),
-                    work: Work::ByClass(None),
+                    work: Work::ByClass(None, self.sweeps),
                 },
             };
             let mut estimate = if engine.is_some() {
@@ -154,7 +157,7 @@ impl<'a> Planner<'a> {
             table.first_to_count(0)?.map(|(_, first)| first).filter(|first| first.len() > 1);
         let order = match (engine, &first) {
             (Some(Engine::Search), _) | (None, None) => return Ok((vec![Way::Search], None)),
-            (None, Some(first)) if !is_in_range => match choose::faster(job, first)? {
+            (None, Some(first)) if !is_in_range => match choose::faster(job, first, self.sweeps)? {
                 ChosenEngine::Search => return Ok((vec![Way::Search], None)),
                 ChosenEngine::Frontier(order) => order.map(|order| *order),
             },
@@ -208,15 +211,21 @@ impl<'a> Planner<'a> {
                 estimate: Estimate::of_nothing(),
                 table,
                 start,
-                work: Work::ByClass(None),
+                work: Work::ByClass(None, self.sweeps),
             }));
         };
         if way == Way::StandIn && choose::search_seconds(&problem) > MOST_SECONDS_OF_STAND_IN {
             return Ok(None);
         }
-        let (plan, estimate) = ClassPlan::new(job, &problem, &start, first_order.take(), sweep)?;
+        let (plan, estimate) =
+            ClassPlan::new(job, &problem, &start, first_order.take(), sweep, self.sweeps)?;
         let estimate = estimate.repeated(table.classes_to_count(class) as f64);
-        Ok(Some(Plan { estimate, table, start, work: Work::ByClass(Some((class, plan))) }))
+        Ok(Some(Plan {
+            estimate,
+            table,
+            start,
+            work: Work::ByClass(Some((class, plan)), self.sweeps),
+        }))
     }
 }
 
@@ -231,7 +240,7 @@ fn unless_refused<T>(outcome: Result<T>) -> Result<Result<T, String>> {
 impl Plan<'_> {
     /// Whether it may run out of memory, and can be tried without harm to the counts after it.
     pub fn is_in_doubt(&self) -> bool {
-        let is_in_range = matches!(&self.work, Work::ByClass(Some((_, ClassPlan::Frontier(terms)))) if terms.sweep.is_some());
+        let is_in_range = matches!(&self.work, Work::ByClass(Some((_, ClassPlan::Frontier(terms))), _) if terms.sweep.is_some());
         self.estimate.terms.iter().any(|term| term.caution.is_some()) && !is_in_range
     }
 
@@ -240,7 +249,9 @@ impl Plan<'_> {
         let mut recorder = Recorder::new(self.start, savers);
         let outcome = match self.work {
             Work::Together(sweep) => sweep.run(job, &mut recorder),
-            Work::ByClass(first) => count_classes(job, self.table, first, &mut recorder),
+            Work::ByClass(first, sweeps) => {
+                count_classes(job, self.table, first, sweeps, &mut recorder)
+            }
         };
         // A job that was refused, or has not begun, has nothing worth carrying on from.
         if matches!(outcome, Ok(()) | Err(Error::Cancelled | Error::TimeLimit))
@@ -256,6 +267,7 @@ fn count_classes(
     job: &Job,
     table: &Table,
     mut first: Option<(usize, ClassPlan)>,
+    sweeps: Sweeps,
     recorder: &mut Recorder,
 ) -> Result<()> {
     let classes = table.classes.len();
@@ -270,7 +282,7 @@ fn count_classes(
         if problem.obstacle().is_none() {
             let plan = match first.take_if(|(planned, _)| *planned == class) {
                 Some((_, plan)) => plan,
-                None => ClassPlan::new(job, &problem, &recorder.partial, None, None)?.0,
+                None => ClassPlan::new(job, &problem, &recorder.partial, None, None, sweeps)?.0,
             };
             let share = class as f64 / classes as f64..(class + 1) as f64 / classes as f64;
             job.within(share, || match plan {
@@ -291,12 +303,13 @@ impl<'a> ClassPlan<'a> {
         state: &Partial,
         first_order: Option<FrontierPlan>,
         sweep: Option<&'a SharedSweep>,
+        sweeps: Sweeps,
     ) -> Result<(Self, Estimate)> {
         if state.engine == Engine::Search || problem.len() == 1 {
             SearchCount::new(job, problem, state)
                 .map(|(plan, estimate)| (Self::Search(Box::new(plan)), estimate))
         } else {
-            FrontierTerms::new(job, problem, state, first_order, sweep)
+            FrontierTerms::new(job, problem, state, first_order, sweep, sweeps)
                 .map(|(plan, estimate)| (Self::Frontier(plan), estimate))
         }
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigInt;
 
 use super::Saver;
-use super::partial::{Partial, Remainder};
+use super::partial::{Partial, Remainder, VERSION};
 use crate::error::Result;
 use crate::frontier::{CountOptions, Event, FrontierCount};
 use crate::run::{Job, Shard, Tile};
@@ -64,6 +64,10 @@ impl<'a, 's> Recorder<'a, 's> {
         term_of: impl Fn(usize) -> (usize, &'f BigInt) + Sync,
     ) -> Result<()> {
         let options = CountOptions { is_saved: !self.savers.is_empty(), packing: None };
+        if count.is_halved() {
+            self.partial.is_halved = true;
+            (self.version, self.partial.version) = (VERSION, VERSION);
+        }
         // The cut is saved along with the first remainder, so a restart cannot add it twice.
         let mut cut = None;
         count.run(job, options, |event| {

@@ -12,6 +12,7 @@
 //! | `store` | keeps a layer in memory, in scratch files or beside a checkpoint |
 //! | `step` | makes one layer from the one before |
 //! | `sweep` | takes one step after another, and saves layers on the way |
+//! | `join` | ends half a sweep, by joining its last layer with itself |
 //! | `count` | says what a count needs, and sweeps it, in slices where it must be cut up |
 //! | `paths` | recovers single tours from the layers, for sampling and solving |
 
@@ -19,6 +20,7 @@ mod budget;
 mod count;
 mod failure;
 mod intern;
+mod join;
 mod paths;
 mod plan;
 mod step;

@@ -47,7 +47,7 @@ const FEW_SIGNATURES: f64 = 1e7;
 const MOST_SIGNATURES: f64 = 1e10;
 const MOST_STATES: f64 = 1e10;
 /// From this many squares on, a narrow board has few covers without extra cycles.
-const LONG_BOARD: usize = 100;
+pub(super) const LONG_BOARD: usize = 100;
 const NARROW_STATES_PER_SIGNATURE: f64 = 8.0;
 
 pub(super) const BEYOND_BOTH: &str = "neither engine can draw these tours uniformly";
@@ -102,7 +102,7 @@ pub(super) fn out_of_reach(reason: &str) -> Error {
 
 pub(super) fn is_narrow(graph: &SignatureGraph) -> Result<bool> {
     let is_long = graph.plan.order().len() >= LONG_BOARD;
-    Ok(is_long && graph.states()? <= NARROW_STATES_PER_SIGNATURE * graph.signatures())
+    Ok(is_long && graph.states()? <= NARROW_STATES_PER_SIGNATURE * graph.signatures()?)
 }
 
 /// The frontier engine's plan, unless search is better or the board is too wide.

@@ -13,9 +13,9 @@ use crate::search::{Purpose, SearchPlan, SymmetricTours};
 /// One core's time and the memory for each guessed signature, which are fitted to `sample 8` and
 /// `sample 8 --closed` on an AMD EPYC, and its time for each step of a candidate.
 const SECONDS_PER_SIGNATURE: f64 = 1e-7;
-const BYTES_PER_SIGNATURE: f64 = 10.0;
+const BYTES_PER_SIGNATURE: f64 = 7.0;
 const SECONDS_PER_STATE: f64 = 1e-8;
-const SECONDS_PER_STEP: f64 = 5e-8;
+const SECONDS_PER_STEP: f64 = 2.5e-8;
 /// The share of covers that are tours halves with about so many squares, on boards of 5 to 8 rows.
 const SQUARES_PER_HALVING: f64 = 24.0;
 /// A narrow board is sampled from tables instead, which rejects nothing and takes about this much longer.
@@ -149,10 +149,12 @@ impl<'a> SamplePlan<'a> {
         job.forecast(self.set_up.seconds, None);
         let graphs =
             self.orders.into_iter().map(|order| SignatureGraph::new(job, order, self.ample));
-        let graphs: Vec<_> = graphs.collect::<Result<_, _>>()?;
+        let graphs = Vec::from_iter(graphs);
+        // Covers find out for themselves whether there are any.
+        let begins_with_covers = self.method == 1 && problem.len() < method_1::LONG_BOARD;
         match (&self.symmetric, graphs.first()) {
             (Some(tours), _) => symmetric::with_sampler(job, query, problem, tours, &graphs, work),
-            (None, Some(graph)) if graph.is_empty() => Err(counted_none()),
+            (None, Some(graph)) if !begins_with_covers && graph.is_empty()? => Err(counted_none()),
             (None, Some(graph))
                 if self.method == 2
                     || (self.method == UNCHOSEN && method_2::is_default(problem, graph)?) =>

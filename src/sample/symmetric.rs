@@ -27,7 +27,10 @@ pub(super) fn with_sampler<T>(
     for group in tours.groups.iter().filter(|group| Fold::all(problem, group).is_none()) {
         listed.0.extend(SymmetricWalk::tours(job, problem, group)?);
     }
-    let graphs = Vec::from_iter(graphs.iter().filter(|graph| !graph.is_empty()));
+    let with_covers = graphs.iter().filter_map(|graph| {
+        graph.is_empty().map(|is_empty| (!is_empty).then_some(graph)).transpose()
+    });
+    let graphs: Vec<_> = with_covers.collect::<Result<_, _>>()?;
     if graphs.is_empty() && listed.0.is_empty() {
         return Err(counted_none());
     }

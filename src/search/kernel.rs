@@ -80,16 +80,17 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
     /// Shows `visitor` the tours, up to the end or to a position at which it yields.
     #[inline(always)]
     pub fn advance(&mut self, visitor: &mut impl Visitor<W, Mark = M>) -> Result<Poll<()>> {
-        // The loop is compiled apart for a problem without clues and required moves, as most are.
-        if self.rules.is_plain {
-            self.advance_as::<true>(visitor)
-        } else {
-            self.advance_as::<false>(visitor)
+        // The loop is compiled apart for a problem without clues and required moves, as most are, and
+        // again for one whose end is known, as that of a cycle from a corner is.
+        match (self.rules.is_plain, self.root.ends.allowed.has_several()) {
+            (true, false) => self.advance_as::<true, true>(visitor),
+            (true, true) => self.advance_as::<true, false>(visitor),
+            (false, _) => self.advance_as::<false, false>(visitor),
         }
     }
 
     #[inline(always)]
-    fn advance_as<const PLAIN: bool>(
+    fn advance_as<const PLAIN: bool, const ONE_END: bool>(
         &mut self,
         visitor: &mut impl Visitor<W, Mark = M>,
     ) -> Result<Poll<()>> {
@@ -100,7 +101,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
             self.stack.pop();
         }
         while let Some(position) = self.backtrack(visitor).or_else(|| self.start.take()) {
-            let (nodes, yields) = self.follow_forced_moves::<PLAIN>(position, visitor)?;
+            let (nodes, yields) = self.follow_forced_moves::<PLAIN, ONE_END>(position, visitor)?;
             self.nodes += nodes;
             if self.nodes % NODES_PER_PAUSE < nodes {
                 visitor.pause()?;
@@ -129,7 +130,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
 
     /// Goes on to a tour, a dead end or a branch. Returns the nodes entered, and whether to yield.
     #[inline(always)]
-    fn follow_forced_moves<const PLAIN: bool>(
+    fn follow_forced_moves<const PLAIN: bool, const ONE_END: bool>(
         &mut self,
         mut position: Position<W>,
         visitor: &mut impl Visitor<W, Mark = M>,
@@ -142,7 +143,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
             if position.free.is_empty() {
                 return visitor.tour(&self.path).map(|()| (nodes, false));
             }
-            let mut moves = self.rules.moves_as::<PLAIN>(&position, ends);
+            let mut moves = self.rules.moves_as::<PLAIN, ONE_END>(&position, ends);
             if moves.has_several() {
                 visitor.prefetch(self.key(&position), self.left(&position));
                 moves = self.rules.narrow(&position, ends, moves, self.pruning);

@@ -61,7 +61,8 @@ pub(super) struct Rules<const W: usize> {
     neighbours: Vec<Set<W>>,
     shifts: Option<Shifts<W>>,
     windows: Vec<Window<W>>,
-    counted: Set<W>,
+    /// Those whose exits are counted.
+    counted_neighbours: Vec<Set<W>>,
     /// For each square, those to which it has a required move. Empty if no move is required.
     required: Vec<Set<W>>,
     /// Whether the start may leave a required move for the end of the tour.
@@ -90,17 +91,20 @@ impl<const W: usize> Rules<W> {
         for (a, b) in problem.required.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
             required[a as usize] = required[a as usize] | Set::only(b);
         }
+        let neighbours_where = |holds: &dyn Fn(u32) -> bool| {
+            let of_vertex = |vertex| {
+                graph.neighbours(vertex).iter().copied().filter(|&other| holds(other)).collect()
+            };
+            graph.vertices().map(of_vertex).collect()
+        };
         Self {
-            neighbours: graph
-                .vertices()
-                .map(|v| graph.neighbours(v).iter().copied().collect())
-                .collect(),
+            neighbours: neighbours_where(&|_| true),
             shifts: Shifts::of(graph),
             is_plain: required.is_empty() && problem.pins.is_empty(),
             windows,
             required,
             is_closed: problem.closure == Closure::Closed,
-            counted: graph.vertices().filter(|&v| graph.degree(v) <= MAX_EXITS).collect(),
+            counted_neighbours: neighbours_where(&|other| graph.degree(other) <= MAX_EXITS),
             empty_board: Position { free: graph.vertices().collect(), exits, here: 0, depth: 0 },
         }
     }
@@ -128,14 +132,14 @@ impl<const W: usize> Rules<W> {
 
     #[inline(always)]
     pub fn enter(&self, from: &Position<W>, vertex: u32) -> Position<W> {
-        // Subtracts 1 from the exits of all the neighbours at once, digit by digit. A neighbour with
-        // 4 exits, binary 100, has its two low digits flipped to 1, each passing the borrow on, and
-        // then its third flipped to 0, which leaves 011.
-        let mut borrow = self.neighbours[vertex as usize] & self.counted;
+        // Subtracts 1 from the exits of all the neighbours at once. A digit flips where all those below
+        // it are 0. So a neighbour with 4 exits, binary 100, has all three flipped, which leaves 011.
+        let lowered = self.counted_neighbours[vertex as usize];
+        let mut below = Set::EMPTY;
         let exits = from.exits.map(|digit| {
-            let lowered = digit ^ borrow;
-            borrow = borrow & lowered;
-            lowered
+            let flips = lowered & !below;
+            below = below | digit;
+            digit ^ flips
         });
         Position { free: from.free ^ Set::only(vertex), exits, here: vertex, depth: from.depth + 1 }
     }
@@ -143,11 +147,16 @@ impl<const W: usize> Rules<W> {
     /// The moves that strand no square, for a tour that must finish among `ends`.
     #[inline(always)]
     pub fn moves(&self, position: &Position<W>, ends: Set<W>) -> Set<W> {
-        self.moves_as::<false>(position, ends)
+        self.moves_as::<false, false>(position, ends)
     }
 
+    /// The same, where the caller knows that the rules are plain, or that `ends` is one square.
     #[inline(always)]
-    pub fn moves_as<const PLAIN: bool>(&self, position: &Position<W>, ends: Set<W>) -> Set<W> {
+    pub fn moves_as<const PLAIN: bool, const ONE_END: bool>(
+        &self,
+        position: &Position<W>,
+        ends: Set<W>,
+    ) -> Set<W> {
         let &Position { free, exits: [ones, twos, fours, eights], here, depth } = position;
         let window = if PLAIN {
             Window { now: free, now_or_later: free }
@@ -172,6 +181,11 @@ impl<const W: usize> Rules<W> {
         let tight = free & !(twos | fours | eights);
         let is_stranded =
             ends.is_empty() | !((tight & !ones) | (free & !window.now_or_later)).is_empty();
+        if ONE_END {
+            let urgent = tight & !ends;
+            let is_lost = is_stranded | urgent.has_several();
+            return if is_lost { Set::EMPTY } else { moves & urgent.or_else(!ends) };
+        }
         let reserved = ends.only_if(!ends.has_several());
         let tight = tight | reserved;
         let urgent = tight & !ends;

@@ -226,7 +226,7 @@ fn descend(
             return Ok(Status::Open);
         }
         let ample = plan.ample_memory();
-        SignatureGraph::new(job, plan, ample)?
+        SignatureGraph::new(job, plan, ample)
             .descend(|path| finds.offer_both_ways(problem, path, is_cycle))?;
         Ok(Status::Settled)
     });

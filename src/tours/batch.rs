@@ -23,7 +23,7 @@ pub(super) struct Batch {
 #[derive(Clone, Copy)]
 pub(super) struct Packer<'a> {
     problem: &'a Problem,
-    keeps_tours: bool,
+    pub keeps_tours: bool,
     new_encoder: &'a (dyn Fn() -> Encoder<'a> + Sync),
 }
 
@@ -74,6 +74,11 @@ impl<'a> Delivery<'a> {
 
     pub fn is_at_limit(&self) -> bool {
         self.bookmark.rows >= self.limit
+    }
+
+    /// Whether a batch goes past the limit, and cannot be cut short for want of its tours.
+    pub fn must_refuse(&self, batch: &Batch) -> bool {
+        !self.packer.keeps_tours && batch.rows > self.limit - self.bookmark.rows
     }
 
     /// Hands over a batch, whose tours may have been thinned out since it was encoded.

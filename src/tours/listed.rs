@@ -1,5 +1,6 @@
 //! Runs the search engine for a list.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::Bookmark;
@@ -72,6 +73,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     let numbering = numbering.as_ref();
     let mut gauge = plan.estimate.gauge(whole);
     let dead_ends = DeadEnds::new(problem);
+    let mut is_refused = false;
     job.in_order(
         plan.watched_units(job, range.clone(), &dead_ends),
         || {
@@ -94,6 +96,10 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
             }
         },
         |mut batch| {
+            is_refused = delivery.must_refuse(&batch);
+            if is_refused {
+                return ControlFlow::Break(());
+            }
             let to_limit = delivery
                 .bookmark
                 .limit
@@ -103,7 +109,14 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
             delivery.bookmark.remainder = Some(TourRange { from, to: range.to.clone() });
             delivery.hand_over(batch)
         },
-    )
+    )?;
+    if is_refused {
+        drop(gauge);
+        drop(planned);
+        delivery.packer.keeps_tours = true;
+        return deliver(job, problem, delivery);
+    }
+    Ok(())
 }
 
 /// Gathers the tours of a unit into batches.

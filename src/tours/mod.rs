@@ -23,6 +23,9 @@ use crate::query::Query;
 use crate::run::{Job, Run, Shard};
 use crate::sample;
 
+/// Up to a higher limit, it is quicker to find the last batch twice than to keep the tours of every batch.
+const FEWEST_UNKEPT_ROWS: u64 = 1 << 18;
+
 /// A sequence of tours, found in parallel and handed out in order, in bounded memory.
 ///
 /// ```
@@ -208,7 +211,9 @@ impl Tours {
         let job = Job::new(run)?;
         let problem = Problem::new(&self.start.query)?;
         let new_encoder = || Box::new(new_encoder()) as Box<dyn FnMut(&[u32]) -> Vec<u8>>;
-        let keeps_tours = wants_tours || sample.is_some() || limit.is_some();
+        let keeps_tours = wants_tours
+            || sample.is_some()
+            || limit.is_some_and(|limit| limit < FEWEST_UNKEPT_ROWS);
         let mut delivery =
             Delivery::new(&job, &problem, self.start, keeps_tours, &new_encoder, &mut take);
         match sample {

@@ -62,3 +62,33 @@ fn ratios_are_taken_at_one_thread_and_at_the_best_and_never_across_versions() {
     shell.fails("echo 1728 > x; ktour bench --compare a.csv x", 2, "not a saved result");
     shell.fails("ktour bench --compare a.csv b.csv -o a.csv", 2, "a.csv");
 }
+
+#[test]
+fn what_was_not_measured_is_not_shown() {
+    let shell = Shell::new();
+    shell.fails("ktour bench --workload frontier -j 1000 --repeat 1 -o r.json", 0, "too few cores");
+    let row = shell.json("r.json");
+    assert!(["spread", "speedup", "efficiency"].iter().all(|field| row[field].is_null()), "{row}");
+    assert!(row["warning"].as_str().unwrap().contains("the threads share"), "{row}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_disturbed_run_keeps_its_warning() {
+    let shell = Shell::new();
+    let on_one_core = "taskset -c $(taskset -cp $$ | sed 's/.*[ ,-]//')";
+    let rival =
+        format!("{on_one_core} timeout 60 sh -c 'while :; do :; done' & trap 'kill $!' EXIT");
+    let bench = format!("{on_one_core} ktour bench --workload frontier --repeat 1 -o busy.csv");
+    shell.fails(&format!("{rival}; {bench}"), 0, "other work disturbed 1 of 1 run");
+    assert!(shell.ok("ktour bench --compare busy.csv busy.csv").contains("other work disturbed"));
+}
+
+#[test]
+fn scores_are_compared_only_if_they_are_of_the_same_workloads() {
+    let shell = Shell::with_files("tests/data/format-1");
+    let has_score = |table: &str| table.lines().any(|line| line.starts_with("score"));
+    assert!(has_score(&shell.ok("ktour bench --compare bench.json bench.json")));
+    let table = shell.ok("ktour bench --compare bench.json bench.csv");
+    assert!(!has_score(&table) && table.contains("different workloads"), "{table}");
+}

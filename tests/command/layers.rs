@@ -43,7 +43,7 @@ fn too_little_disk_is_refused_before_any_work() {
     assert!(shell.files().is_empty());
     // No disk holds this, and the cap is enough for its signatures.
     shell.fails(
-        "ktour count 9x2000 --closed --scratch s --memory 4GiB --engine frontier",
+        "ktour count 9x2000 --closed --scratch s --memory 4GiB --engine frontier --whole-sweep",
         3,
         "in the scratch folder",
     );

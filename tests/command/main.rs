@@ -10,6 +10,7 @@ mod fuzz;
 mod graph_files;
 mod graph_streams;
 mod graphs;
+mod halves;
 mod layers;
 mod limits;
 mod long_boards;

@@ -100,3 +100,13 @@ fn progress_goes_to_a_log_only_on_request() {
     let unasked = shell.fails(&format!("ktour {job} --time-limit 1500ms"), 3, "time limit");
     assert!(!unasked.stderr.contains('%'));
 }
+
+/// Up to a high limit, only the last batch is found with its tours.
+#[test]
+fn a_high_limit_cuts_a_list_at_its_row() {
+    let shell = Shell::new();
+    shell.ok("ktour list 5x7 > all.csv");
+    for (limit, flags) in [(300_001, ""), (1_245_736, "--checkpoint c"), (2_000_000, "")] {
+        shell.ok(&format!("ktour list 5x7 --limit {limit} {flags} -o part.csv; head -n {} all.csv | cmp - part.csv", limit + 1));
+    }
+}

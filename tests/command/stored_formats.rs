@@ -98,6 +98,13 @@ fn version_3_files_carry_on_and_merge() {
     let cut_short = "cp table.ckpt.layer sound; truncate -s -1 table.ckpt.layer";
     shell.fails(&format!("{cut_short}; {job} --checkpoint table.ckpt"), 2, "damaged");
     shell.ok(&format!("mv sound table.ckpt.layer; cmp <({job} --checkpoint table.ckpt) <({job})"));
+    let job = "ktour count 6x8 --closed --checkpoint half.ckpt";
+    shell.fails(
+        &format!("cp half.ckpt.layer sound; truncate -s -1 half.ckpt.layer; {job}"),
+        2,
+        "damaged",
+    );
+    assert_eq!(shell.ok(&format!("mv sound half.ckpt.layer; {job}")), "110976284\n");
     shell.ok("ktour list 5x6 -o list.csv.zst --checkpoint list.ckpt");
     shell.ok("cmp <(ktour merge list.csv.zst) <(ktour list 5x6)");
 }

@@ -275,7 +275,7 @@ fn search_works_up_to_512_squares() {
 fn tiny_memory_caps_give_the_same_count() {
     let (query, mut sliced) =
         (Spec { closure: Closure::Closed, ..Spec::knight(6, 8) }.query(), false);
-    for kibibytes in [1000, 4500, 5000, 6000, 8000] {
+    for kibibytes in [1000, 2000, 2500, 3000, 4500, 8000] {
         let mut saves = 0;
         let counter = Counter::new(&query).engine(Engine::Frontier).on_save(|_| saves += 1);
         match counter.count(&Run::new().memory(kibibytes << 10)) {
@@ -299,7 +299,7 @@ fn tiny_memory_caps_give_the_same_count() {
 fn a_count_carries_on_from_every_state_that_it_saved() {
     let jobs = [
         (Engine::Search, 7, Closure::Closed, "0/1"),
-        (Engine::Frontier, 8, Closure::Closed, "0/1"),
+        (Engine::Frontier, 9, Closure::Closed, "0/1"),
         (Engine::Frontier, 6, Closure::Open, "1/2"),
     ];
     for (engine, columns, closure, shard) in jobs {
@@ -339,7 +339,7 @@ fn shards_that_overlap_are_refused_though_their_fingerprints_agree() {
 fn the_bar_only_moves_forward_through_slices() {
     let (query, run) = (
         Spec { closure: Closure::Closed, ..Spec::knight(7, 8) }.query(),
-        Run::new().memory(32 << 20),
+        Run::new().memory(20 << 20),
     );
     let mut shares = Vec::new();
     Counter::new(&query).on_save(|_| shares.extend(run.progress().fraction())).count(&run).unwrap();

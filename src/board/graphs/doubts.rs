@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::lines::{Line, Row, Rows, is_integer, real};
+use super::lines::{Line, Row, Rows, Text, is_integer, real};
 use super::named::NamedGraph;
 use crate::error::{Result, quoted};
 use crate::text::number;
@@ -14,6 +14,9 @@ use crate::text::number;
 const COLUMN_WORDS: &str = "source target from to src dst dest destination origin start end head \
     tail node nodes vertex vertices edge edges id name parent child u v i j";
 const LAST_WORDS: [&str; 3] = ["-1", "end", "eof"];
+const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!"];
+const MAY_BE_NO_EDGE: &str =
+    "may be a title, a header or a last line, and no edge: if so, put # before it";
 /// So many numbers in each row are seldom an edge and its weights.
 const LEAST_WIDE: usize = 6;
 
@@ -40,6 +43,24 @@ pub(super) fn check<'a>(table: &Table<impl Rows<'a>>, has_heading: bool) -> Resu
         .or_else(|| table.has_names_that_are_syntax())
         .or_else(|| table.has_stray_row(has_heading));
     doubt.map_or(Ok(()), |(line, problem)| Err(line.doubt(problem)))
+}
+
+/// A header says that the rows are edges, but a row of units or totals may stand among them.
+pub(super) fn check_under_header<'a>(table: &Table<impl Rows<'a>>) -> Result<()> {
+    let is_all_words =
+        |row: &Row| row.ends().len() > 1 && !row.ends().iter().any(|name| is_integer(name));
+    let stray = table.has_numbers_for_names().then(|| table.rows.clone().find(is_all_words));
+    stray.flatten().map_or(Ok(()), |row| Err(row.line.doubt(MAY_BE_NO_EDGE)))
+}
+
+/// Such a line would pass for a comment, and its edge be lost.
+pub(super) fn check_has_no_error_cell(text: Text) -> Result<()> {
+    let is_error = |line: &Line| {
+        SPREADSHEET_ERRORS.iter().any(|error| line.text.trim_start().starts_with(error))
+    };
+    text.lines()
+        .find(is_error)
+        .map_or(Ok(()), |line| Err(line.doubt("begins with an error of a spreadsheet")))
 }
 
 impl<'a, 'g, R: Rows<'a>> Table<'g, R> {
@@ -151,7 +172,7 @@ impl<'a, 'g, R: Rows<'a>> Table<'g, R> {
             rows.clone().all(|row| row.cells[1..].iter().all(|cell| holds(cell)))
         };
         let is_bit = |cell: &str| real(cell).is_some_and(|entry| entry == 0.0 || entry == 1.0);
-        let is_wide = (width >= LEAST_WIDE && all_after_first(is_integer))
+        let is_wide = (width >= LEAST_WIDE && (width >= self.len || all_after_first(is_integer)))
             || (width > self.len && self.len > 2 && all_after_first(is_bit))
             || width > self.len.max(2) + 2;
         let first = rows.clone().find(|row| is_wide && row.cells.len() == width)?;
@@ -235,14 +256,19 @@ impl<'a, 'g, R: Rows<'a>> Table<'g, R> {
         ))
     }
 
+    /// Most are integers, and no other is on two rows.
+    fn has_numbers_for_names(&self) -> bool {
+        let names = || self.graph.names.iter();
+        names().filter(|name| !is_integer(name)).all(|name| self.mentions(name) == 1)
+            && 2 * names().filter(|name| is_integer(name)).count() > names().len()
+    }
+
     /// A title, header or last line would add vertices of its own, which are unlike the others.
     fn has_stray_row(&self, has_heading: bool) -> Doubt<'a> {
         let names = || self.graph.names.iter();
         let is_word =
             |name: &str| !is_integer(name) && (name.len() > 1 || ["n", "m", "p"].contains(&name));
-        let are_numbers =
-            names().filter(|name| !is_integer(name)).all(|name| self.mentions(name) == 1)
-                && 2 * names().filter(|name| is_integer(name)).count() > names().len();
+        let are_numbers = self.has_numbers_for_names();
         let shapes: HashSet<_> =
             names().filter(|name| self.mentions(name) > 1).map(|name| shape(name)).collect();
         let is_unlike = |name: &str| !shapes.is_empty() && !shapes.contains(&shape(name));
@@ -266,11 +292,7 @@ impl<'a, 'g, R: Rows<'a>> Table<'g, R> {
                 && ends.iter().any(|name| is_word(name)))
                 || (((is_first && is_header()) || (is_last && is_end())) && self.is_apart(row))
         })?;
-        Some((
-            row.line,
-            "may be a title, a header or a last line, and no edge: if so, put # before it"
-                .to_owned(),
-        ))
+        Some((row.line, MAY_BE_NO_EDGE.to_owned()))
     }
 }
 

@@ -67,6 +67,8 @@ pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
     let table = Table::new(rows.clone(), &graph);
     if checks_rows {
         doubts::check(&table, heading.rows > 0)?;
+    } else if !is_sure {
+        doubts::check_under_header(&table)?;
     }
     let is_apart = heading.rows == 0
         && table.rows.clone().nth(1).is_some()
@@ -76,6 +78,7 @@ pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
     let mut file = graph.finish(&format!("an edge list{form}"))?;
     let first_line = first.map_or(0, |row| row.line.number);
     if !is_sure {
+        doubts::check_has_no_error_cell(text)?;
         declared::check_heading(text, first_line, listed, &file.board)?;
     }
     if let Some(line) = heading.title {
@@ -130,7 +133,14 @@ impl Heading {
                     number(&row.cells[0]).is_some_and(|index| index == place || index + 1 == place)
                 })
             };
+            let lacks_tab = |other: Row| !other.line.text.starts_with('\t');
+            let is_over_index = || row.line.text.starts_with('\t') && below.clone().any(lacks_tab);
             let has_index = match columns {
+                Some(_) if !is_sure && !has_corner && is_over_index() && !is_wider() => {
+                    return Err(row
+                        .line
+                        .doubt("leaves room for an index, but not every row has one cell more"));
+                }
                 Some(_) if has_corner || !is_wider() => false,
                 Some(_) if !is_indented && !is_sure && is_counted() => {
                     return Err(row

@@ -45,6 +45,9 @@ pub struct Args {
     /// How to count: search visits tours, frontier does not, and auto takes the faster
     #[arg(long, value_parser = choice(ENGINES), default_value = "auto", hide_short_help = true)]
     engine: std::option::Option<Engine>,
+    /// Sweep the whole board, even where half would do: slower, and a check on the half sweep
+    #[arg(long, hide_short_help = true)]
+    whole_sweep: bool,
     /// A table: the tours from each square, between each two, with each move, or with each next square
     #[arg(long, value_parser = choice(TABLES))]
     by: Option<By>,
@@ -74,6 +77,10 @@ enum Job<'a> {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
+        ensure!(
+            !(self.whole_sweep && self.engine == Some(Engine::Search)),
+            "--whole-sweep is for the frontier engine, and search makes no sweep"
+        );
         let path = self.output.as_deref();
         let writes =
             [Written::File(path), Written::Checkpoint(self.long_run.checkpoint.as_deref())];
@@ -305,6 +312,7 @@ impl Args {
 
     fn with_flags<'a>(&self, counter: Counter<'a>) -> Counter<'a> {
         let counter = if let Some(by) = self.by { counter.by(by) } else { counter };
+        let counter = if self.whole_sweep { counter.whole_sweep() } else { counter };
         if let Some(engine) = self.engine { counter.engine(engine) } else { counter }
     }
 

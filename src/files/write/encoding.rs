@@ -3,28 +3,17 @@
 use std::io::Write;
 
 use super::compress::{Compressor, compressor};
+use super::csv_rows::CsvRows;
 use crate::board::Board;
 use crate::error::Result;
 use crate::files::context::ensure;
 use crate::files::format::{Format, Notation};
 
-/// A square's name and a comma, then padding, then their length. It is copied whole.
-type PaddedName = [u8; 16];
-
-/// The names of two squares, each with its comma, and in the last byte their length.
-type PaddedPair = [u8; 8];
-/// A board of up to so many cells has a table of those, which halves the work of a row.
-const MOST_PAIRED_CELLS: usize = 128;
-
 pub(super) struct Encoding {
     pub format: Format,
     pub notation: Notation,
     pub steps: usize,
-    cells: Vec<PaddedName>,
-    pairs: Vec<PaddedPair>,
-    longest_cell: usize,
-    /// A graph's names, which may be of any length, in place of `cells`.
-    names: Option<Vec<String>>,
+    rows: Option<CsvRows>,
     board: Board,
 }
 
@@ -40,40 +29,8 @@ impl Encoding {
         );
         ensure!(format != Format::Grid || !board.is_graph(), "a graph has no grid: write CSV");
         drop(compressor(format)?);
-        let network = board.network.as_ref().filter(|_| notation != Notation::Index);
-        let names = network.map(|network| {
-            Vec::from_iter((0..network.names.len() as u32).map(|vertex| network.written(vertex)))
-        });
-        let cell = |index: u32| {
-            let name = if notation == Notation::Index {
-                index.to_string()
-            } else {
-                board.algebraic(index)
-            } + ",";
-            let mut cell = [name.len() as u8; 16];
-            cell[..name.len()].copy_from_slice(name.as_bytes());
-            cell
-        };
-        let cells: Vec<PaddedName> = (0..(board.rows() * board.columns()) as u32)
-            .filter(|_| format.has_notations() && names.is_none())
-            .map(cell)
-            .collect();
-        let longest_cell = cells.iter().map(|cell| usize::from(cell[15])).max().unwrap_or(0);
-        Ok(Self {
-            format,
-            notation,
-            steps: board.square_count(),
-            pairs: if cells.len() <= MOST_PAIRED_CELLS && 2 * longest_cell < size_of::<PaddedPair>()
-            {
-                pairs_of(&cells)
-            } else {
-                Vec::new()
-            },
-            cells,
-            longest_cell,
-            names,
-            board: board.clone(),
-        })
+        let rows = format.has_notations().then(|| CsvRows::new(board, notation));
+        Ok(Self { format, notation, steps: board.square_count(), rows, board: board.clone() })
     }
 
     /// The bytes of the narrowest unsigned type that holds every index.
@@ -116,55 +73,13 @@ impl Encoding {
                     .map(|tour| "\n".to_owned() + &self.board.numbered(tour));
                 grids.collect::<String>().into_bytes()
             }
-            _ => compress(self.rows(tours)),
+            _ => compress(self.rows.as_ref().expect("the other formats are CSV").text(tours)),
         }
-    }
-
-    fn rows(&self, tours: &[u32]) -> Vec<u8> {
-        if let Some(names) = &self.names {
-            let row = |tour: &[u32]| {
-                Vec::from_iter(tour.iter().map(|&vertex| &*names[vertex as usize])).join(",") + "\n"
-            };
-            return tours.chunks_exact(self.steps).map(row).collect::<String>().into_bytes();
-        }
-        let mut bytes = vec![0; tours.len() * self.longest_cell + size_of::<PaddedName>()];
-        let cells = &self.cells[..];
-        let pairs = &self.pairs[..];
-        let text = &mut bytes[..];
-        let mut end = 0;
-        for tour in tours.chunks_exact(self.steps) {
-            let (paired, single) =
-                if pairs.is_empty() { (&[][..], tour) } else { tour.as_chunks() };
-            for &[first, second] in paired {
-                let pair =
-                    u64::from_le_bytes(pairs[first as usize * cells.len() + second as usize]);
-                text[end..end + 8].copy_from_slice(&pair.to_le_bytes());
-                end += (pair >> 56) as usize;
-            }
-            for &square in single {
-                let cell = &cells[square as usize];
-                text[end..end + cell.len()].copy_from_slice(cell);
-                end += usize::from(cell[15]);
-            }
-            text[end - 1] = b'\n';
-        }
-        bytes.truncate(end);
-        bytes
     }
 
     fn compressor(&self) -> Compressor {
         compressor(self.format).expect("one was made for this format before")
     }
-}
-
-fn pairs_of(cells: &[PaddedName]) -> Vec<PaddedPair> {
-    let pair = |cells: [&PaddedName; 2]| {
-        let mut pair = [cells[0][15] + cells[1][15]; 8];
-        let letters = cells.into_iter().flat_map(|cell| &cell[..cell[15].into()]);
-        pair.iter_mut().zip(letters).for_each(|(byte, &letter)| *byte = letter);
-        pair
-    };
-    cells.iter().flat_map(|first| cells.iter().map(move |second| pair([first, second]))).collect()
 }
 
 /// The columns of some tours, one after another, for a board whose indices fit a byte.

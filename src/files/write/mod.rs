@@ -1,6 +1,7 @@
 //! Writes tours to a file or a stream, from start to end.
 
 mod compress;
+mod csv_rows;
 mod encoding;
 mod npy;
 #[cfg(feature = "parquet")]

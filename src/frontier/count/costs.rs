@@ -1,5 +1,6 @@
 //! Predicts the time and the memory of a count from the bounds on its layers, before any state is made.
 
+use crate::frontier::plan::model::Model;
 use crate::frontier::step::bounds::StateBounds;
 use crate::frontier::store::packed::MOST_PLANES;
 use crate::frontier::store::states::Packing;
@@ -26,7 +27,8 @@ const FEWEST_STATES_PER_PLANE: f64 = 10.0;
 #[derive(Clone)]
 pub(super) struct Costs {
     pub packing: Packing,
-    /// For each layer: its states, one core's time to make it, and its size.
+    /// For each layer: its states, one core's time to make it, and its size. The time of a join comes
+    /// after those of the layers.
     states: Vec<f64>,
     pub seconds: Vec<f64>,
     pub bytes: Vec<f64>,
@@ -41,8 +43,8 @@ fn bits_per_step(graph: &Graph) -> f64 {
 
 impl Costs {
     /// Chooses the packing too, unless it is given.
-    pub fn new(bounds: &StateBounds, graph: &Graph, packing: Option<Packing>) -> Self {
-        let bits_per_step = bits_per_step(graph);
+    pub fn new(bounds: &StateBounds, model: &Model, packing: Option<Packing>) -> Self {
+        let bits_per_step = bits_per_step(&model.graph);
         // Counts stay short while the layers still grow. Then a bucket's largest has about 16 bits.
         let half_peak = bounds.peak() / 2.0;
         let grown = bounds.per_layer.iter().position(|&bound| bound >= half_peak).unwrap_or(0);
@@ -60,6 +62,11 @@ impl Costs {
             states * (SECONDS_PER_STATE + (limbs(layer) - 1.0) * SECONDS_PER_LIMB)
                 + signatures * SECONDS_PER_SIGNATURE
         });
+        let last = bounds.per_layer.len() - 1;
+        let join = model
+            .half
+            .as_ref()
+            .map(|_| bounds.per_layer[last] * SECONDS_PER_STATE * limbs(last).powi(2));
         let per_state = |layer: usize| match packing {
             Packing::Words => limbs(layer) * BYTES_PER_LIMB,
             Packing::Bits => (BITS_WHEN_GROWN + gained(layer)) / 8.0,
@@ -70,7 +77,7 @@ impl Costs {
         Self {
             packing,
             states: bounds.per_layer.clone(),
-            seconds: seconds.collect(),
+            seconds: seconds.chain(join).collect(),
             bytes: bytes.collect(),
         }
     }

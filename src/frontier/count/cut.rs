@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::fingerprint;
 use crate::frontier::failure::Result;
 use crate::frontier::step::layers::Pass;
+use crate::frontier::step::partners::Partnering;
 use crate::run::{Shard, Tile};
 
 /// The two-bit digits of a signature.
@@ -25,6 +26,9 @@ pub(crate) struct Cut {
     digits: Vec<u8>,
     from: u64,
     to: u64,
+    /// After half a sweep, two partners must be in one slice. So both have the lower of their keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    partnering: Option<Partnering>,
 }
 
 /// A layer to cut, and numbers in proportion to the states of every layer.
@@ -43,8 +47,11 @@ impl<'a> CutPlace<'a> {
     }
 
     /// The middle of the wide stretch. A cut thins only the layers near it, so this leaves the least
-    /// on either side.
-    pub fn central(sizes: &'a [f64]) -> Self {
+    /// on either side. Half a sweep is cut at its end, where partners are known.
+    pub fn central(sizes: &'a [f64], is_half: bool) -> Self {
+        if is_half {
+            return Self { layer: sizes.len() - 1, sizes };
+        }
         let half = sizes[1..].iter().sum::<f64>() / 2.0;
         let mut sum = 0.0;
         let is_past_half = |&layer: &usize| {
@@ -68,15 +75,19 @@ impl Cut {
     ) -> Result<Vec<(Self, f64)>> {
         let in_use = signatures.iter().fold(0, |any, signature| any | signature);
         let digits = (0..DIGITS as u8).filter(|digit| in_use >> (2 * digit) & 3 != 0);
-        let mut digits: Vec<_> =
-            digits.map(|digit| (persistence(pass, place, digit), digit)).collect();
-        digits.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let whole = Self {
-            layer: place.layer,
-            digits: digits.iter().map(|digit| digit.1).collect(),
-            from: 0,
-            to: 0,
+        let partnering = pass.partnering();
+        let with_opposite =
+            |digit: u8| [digit, partnering.map_or(digit, |rule| rule.opposite(digit))];
+        let worth = |digit| {
+            with_opposite(digit).map(|digit| persistence(pass, place, digit)).iter().sum::<f64>()
         };
+        let mut by_worth = Vec::from_iter(digits.map(|digit| (worth(digit), digit)));
+        by_worth.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut digits = Vec::new();
+        for digit in by_worth.into_iter().flat_map(|(_, digit)| with_opposite(digit)) {
+            digits.extend((!digits.contains(&digit)).then_some(digit));
+        }
+        let whole = Self { layer: place.layer, digits, from: 0, to: 0, partnering };
 
         let _claim = pass.budget.claim(16 * signatures.len())?;
         let mut ranked: Vec<_> = signatures
@@ -142,14 +153,18 @@ impl Cut {
         (self.from..self.to).contains(&self.key(signature))
     }
 
-    pub fn fits(&self, layers: usize) -> bool {
-        self.layer < layers
+    pub fn fits(&self, pass: Pass) -> bool {
+        let last = pass.steps.len();
+        self.partnering == pass.partnering()
+            && (self.layer == last || (self.layer < last && self.partnering.is_none()))
             && self.digits.len() <= DIGITS
             && self.digits.iter().all(|&digit| usize::from(digit) < DIGITS)
     }
 
     fn key(&self, signature: u64) -> u64 {
-        self.digits.iter().fold(0, |key, digit| key << 2 | signature >> (2 * digit) & 3)
+        let key =
+            |of: u64| self.digits.iter().fold(0, |key, digit| key << 2 | of >> (2 * digit) & 3);
+        self.partnering.map_or(u64::MAX, |rule| key(rule.partner(signature))).min(key(signature))
     }
 }
 

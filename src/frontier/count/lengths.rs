@@ -45,7 +45,7 @@ fn covers(trunk: &Step, branch: &Step) -> bool {
     let within = |inner: u64, outer: u64| inner & !outer == 0;
     (&trunk.choices, trunk.own_digit, &trunk.insertions)
         == (&branch.choices, branch.own_digit, &branch.insertions)
-        && branch.finished.is_none()
+        && branch.without_ends.is_none()
         && within(trunk.no_move_left, branch.no_move_left)
         && within(trunk.one_move_left, branch.one_move_left | branch.no_move_left)
         && within(trunk.ends_due, branch.ends_due)

@@ -26,6 +26,7 @@ use self::slicer::{Ledger, Slicer};
 use self::slices::Slice;
 use super::budget::Budget;
 use super::failure::{Failure, Result};
+use super::plan::half::Halving;
 use super::plan::model::Model;
 use super::plan::{FrontierPlan, order};
 use super::step::advance::Stepper;
@@ -52,6 +53,9 @@ pub(crate) struct PendingSlices {
     /// Whether the slices are of [`Model::with_centre_last`].
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub centre_is_last: bool,
+    /// Set if the slices are of half a sweep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    halving: Option<Halving>,
 }
 
 /// How a count is to be made. None of it changes the result.
@@ -110,7 +114,11 @@ impl FrontierCount {
 
     /// What an earlier run left of a model.
     pub fn rest_of(model: Model, shard: Shard, pending: &PendingSlices) -> Result<Self> {
-        let model = if pending.centre_is_last { model.with_centre_last() } else { Some(model) };
+        let model = match pending.halving.clone() {
+            Some(halving) => model.halved(halving),
+            None if pending.centre_is_last => model.with_centre_last(),
+            None => Some(model),
+        };
         let Some(model) = model else { invalid!("the saved work does not fit the board") };
         Ok(Self::of(FrontierPlan::with_order(model, pending.order.clone())?, shard)
             .resumed(pending))
@@ -118,6 +126,14 @@ impl FrontierCount {
 
     pub fn resumed(self, pending: &PendingSlices) -> Self {
         Self { resumed: Some(pending.slices.clone()), ..self }
+    }
+
+    pub fn subject(&self) -> &'static str {
+        self.plan.model.subject()
+    }
+
+    pub fn is_halved(&self) -> bool {
+        self.plan.model.half.is_some()
     }
 
     /// The guessed work of all the models together, as a share of that of each by itself.
@@ -158,6 +174,7 @@ impl FrontierCount {
             slices: start.slices,
             layer: None,
             centre_is_last: self.plan.model.has_centre_last(),
+            halving: self.plan.model.half.as_ref().map(|half| half.halving.clone()),
         };
         let pass = Pass { job, budget: &start.budget, steps: &self.plan.schedule.steps };
         let stepper = &Stepper::new(pass, BucketTuning::COUNTING)?;
@@ -174,7 +191,7 @@ impl FrontierCount {
         let budget = self.plan.budget(account, 0.0);
         let pass = Pass { job, budget: &budget, steps: &self.plan.schedule.steps };
         let mut slices = self.resumed.clone().unwrap_or_else(|| vec![Slice::of(None)]);
-        let mut cut = Slice::common_cut(&slices).filter(|cut| cut.fits(pass.steps.len() + 1));
+        let mut cut = Slice::common_cut(&slices).filter(|cut| cut.fits(pass));
         let place =
             (self.resumed.is_none() && self.shard != Shard::WHOLE).then(|| self.place_of_cut());
         let mut tile = None;
@@ -183,17 +200,20 @@ impl FrontierCount {
             if let Some((_, sizes)) = place.as_ref().filter(|place| place.0 == layer) {
                 let weight =
                     |&signature: &u64| pairings(loose_ends(signature).min(MAX_ENDS)) as u32;
-                let weights = Vec::from_iter(signatures.iter().map(weight));
+                let sample = pass.partnering().map(|rule| rule.sample_of_partnered(&signatures));
+                let sample = sample.as_deref().unwrap_or(&signatures);
+                let weights = Vec::from_iter(sample.iter().map(weight));
                 let place = CutPlace { layer, sizes };
                 let wanted = [self.shard.index()].into_iter();
                 let (own, share) =
-                    Cut::pieces(pass, place, &signatures, &weights, self.shard.count(), wanted)?
+                    Cut::pieces(pass, place, sample, &weights, self.shard.count(), wanted)?
                         .remove(0);
                 let order = self.plan.order().iter().map(|&vertex| vertex.into());
                 let fingerprint =
                     fingerprint::of_numbers(order.chain([layer as u64, signatures.len() as u64]));
                 tile = Some((fingerprint, own.tile(fingerprint, self.shard.index() == 0)));
-                slices = Vec::from_iter((share > 0.0).then(|| Slice::of(Some(own.clone()))));
+                let may_have_tours = share > 0.0 || pass.partnering().is_some();
+                slices = Vec::from_iter(may_have_tours.then(|| Slice::of(Some(own.clone()))));
                 cut = Some(own);
             }
             match cut.as_ref().filter(|cut| cut.layer == layer) {
@@ -214,6 +234,6 @@ impl FrontierCount {
         // Later layers have longer counts, and it is their bytes that must fit.
         let layers = Vec::from_iter(states.iter().map(|&states| (0.0, states)));
         let bytes = self.plan.costs_of(&StateBounds::of_sizes(&layers)).bytes;
-        (CutPlace::central(&bytes).layer, bytes)
+        (CutPlace::central(&bytes, self.plan.model.half.is_some()).layer, bytes)
     }
 }

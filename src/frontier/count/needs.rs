@@ -42,6 +42,7 @@ pub(super) struct Sizes {
     keeping: f64,
     /// How many steps away a cut still thins the layers, which is about the width of the frontier. With 0, there are no slices.
     reach: f64,
+    is_half: bool,
     is_measured: bool,
     /// Set where it has turned out that even the signatures do not fit.
     has_failed: bool,
@@ -144,6 +145,7 @@ impl Sizes {
             finding: BYTES_TO_FIND * signatures,
             keeping: BYTES_TO_KEEP * signatures,
             reach: order::width(&plan.model.graph, plan.order()) as f64,
+            is_half: plan.model.half.is_some(),
             is_measured: false,
             has_failed: false,
         }
@@ -265,7 +267,7 @@ impl Sizes {
 
     /// One of so many pieces. It has its share of the layer that is cut, and more of those further off.
     fn thinned(&self, costs: Costs, pieces: usize) -> Costs {
-        let cut = CutPlace::central(&costs.bytes).layer;
+        let cut = CutPlace::central(&costs.bytes, self.is_half).layer;
         let nearness =
             |layer: usize| (1.0 - layer.abs_diff(cut) as f64 / self.reach.max(1.0)).max(0.0);
         costs.scaled(|layer| (pieces as f64).powf(-nearness(layer)))

@@ -49,7 +49,8 @@ impl FrontierCount {
 
 impl FrontierPlan {
     pub(super) fn is_cut_as_released(&self) -> bool {
-        self.guess(&OrderTuning::COUNTING).signatures <= MOST_RELEASED_SIGNATURES
+        self.model.half.is_none()
+            && self.guess(&OrderTuning::COUNTING).signatures <= MOST_RELEASED_SIGNATURES
     }
 
     /// Anneals for so long, and ranks the `most_measured` cheapest orders by the bounds on their layers.
@@ -84,7 +85,7 @@ impl FrontierPlan {
     }
 
     pub(super) fn costs_of(&self, bounds: &StateBounds) -> Costs {
-        Costs::new(bounds, &self.model.graph, None)
+        Costs::new(bounds, &self.model, None)
     }
 }
 

@@ -94,7 +94,7 @@ impl Slicer<'_> {
     fn count_or_cut(&mut self, slice: &Slice, bounds: &StateBounds, layers: Layers) -> Result<u64> {
         let pass = self.stepper.pass;
         let packing = Packing::forced_by(pass.budget).or(self.options.packing);
-        let costs = Costs::new(bounds, &self.count.plan.model.graph, packing);
+        let costs = Costs::new(bounds, &self.count.plan.model, packing);
         let seconds = costs.total_seconds() / slice.share;
         if seconds > (MOST_REPETITION * *self.uncut_seconds.get_or_insert(seconds)).max(10.0) {
             return Err(pass.budget.exceeded());
@@ -182,7 +182,7 @@ struct Walk<'a, 'l> {
     ledger: &'a RefCell<Ledger<'l>>,
     /// The members that an earlier run has counted.
     counted: &'a [usize],
-    /// The predicted time to make each layer once.
+    /// The predicted time to make each layer once, and then that of any join.
     seconds: &'a [f64],
 }
 
@@ -219,9 +219,10 @@ impl Walk<'_, '_> {
                 seconds: self.seconds[step + 1],
             }))
         })?;
-        sweep.skip(self.seconds_of(&course, last.steps_taken));
+        let left = self.seconds_of(&course, last.steps_taken);
         let count =
-            if last.steps_taken == steps.len() { last.total(pass.budget)? } else { BigUint::ZERO };
+            if last.steps_taken == steps.len() { sweep.total(last, left)? } else { BigUint::ZERO };
+        sweep.skip(left);
         self.ledger.borrow_mut().add(&course.remaining(), &count);
         Ok(())
     }

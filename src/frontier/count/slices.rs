@@ -44,7 +44,7 @@ impl Slice {
         sizes: &[f64],
         count: usize,
     ) -> Result<Vec<Self>> {
-        let place = CutPlace::central(sizes);
+        let place = CutPlace::central(sizes, pass.partnering().is_some());
         let weights = StateBounds::with_last_buckets(pass, &layers[..=place.layer])?.1;
         let signatures = layers[place.layer].open(pass.budget)?;
         let cuts = Cut::pieces(pass, place, &signatures, &weights, count, (0..count).rev())?;
@@ -73,7 +73,7 @@ impl Slice {
     }
 
     pub(super) fn layers(&self, pass: Pass, all: &Layers) -> Result<Layers> {
-        if !self.cuts.iter().all(|cut| cut.fits(all.len())) {
+        if !self.cuts.iter().all(|cut| cut.fits(pass)) {
             invalid!("a saved slice does not fit the board");
         }
         let restrict =

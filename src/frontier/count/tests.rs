@@ -1,13 +1,17 @@
 //! Forces each way of holding the layers, which the public interface chooses by itself.
 
+use std::collections::BTreeSet;
+
 use num_bigint::BigUint;
 
 use super::{CountOptions, Event, FrontierCount, PendingSlices};
+use crate::frontier::plan::half::Halving;
 use crate::frontier::store::states::Packing::{self, Bits, Words};
 use crate::frontier::{FrontierPlan, Model, OrderTuning};
 use crate::problem::Problem;
+use crate::random::Random;
 use crate::run::{Job, Shard};
-use crate::{Closure, Query, Run};
+use crate::{Board, Closure, Query, Run};
 
 fn plan_for(board: &str, piece: &str, closure: Closure) -> FrontierPlan {
     let query = Query::new(board.parse().unwrap()).with_piece(piece.parse().unwrap());
@@ -89,4 +93,68 @@ fn a_centre_that_is_never_first_loses_no_path() {
         assert_eq!(total(&changed), total(&plain), "{board} {piece}");
     }
     assert!(plan_for("4x5", "king", Closure::Any).model.with_centre_last().is_none());
+}
+
+/// Every way to halve a model, each swept in the order of its vertices.
+fn halves_of(problem: &Problem, model: &Model, random: &mut Random) -> Vec<FrontierPlan> {
+    let by_rows = Vec::from_iter(model.graph.vertices());
+    let mut by_colour = by_rows.clone();
+    by_colour.sort_by_key(|&vertex| model.graph.distances(0)[vertex as usize] % 2);
+    let mut shuffled = by_rows.clone();
+    (1..shuffled.len()).for_each(|last| shuffled.swap(last, random.below(last + 1)));
+    let mut plans = Vec::new();
+    for precedence in [by_rows, by_colour, shuffled] {
+        for symmetry in problem.symmetries() {
+            let Some(half) = model.halved(Halving { symmetry, precedence: precedence.clone() })
+            else {
+                continue;
+            };
+            let mut order = Vec::from_iter(
+                half.graph.vertices().filter(|vertex| !half.untaken().contains(vertex)),
+            );
+            let first = random.below(order.len());
+            order.rotate_left(first);
+            plans.extend(FrontierPlan::with_order(half, order).ok());
+        }
+    }
+    plans
+}
+
+#[test]
+fn half_a_sweep_counts_what_a_whole_one_does() {
+    let mut random = Random::new(22, 0);
+    let mut with_tours = [0, 0];
+    for _ in 0..400 {
+        let (piece, most_squares) =
+            [("knight", 30), ("king", 16), ("wazir", 30), ("0,1+1,2", 16)][random.below(4)];
+        let rows = 2 + random.below(4);
+        let columns = (most_squares / rows - random.below(2)).min(8);
+        let [square, other] = [0; 2].map(|_| random.below(rows * columns) as u32);
+        let turned = |square: u32| (rows * columns) as u32 - 1 - square;
+        let holes =
+            [square, turned(square)].into_iter().take(2 * usize::from(random.below(3) == 0));
+        let board =
+            Board::new(rows, columns).unwrap().with_holes(BTreeSet::from_iter(holes)).unwrap();
+        let is_closed = random.below(2) == 0;
+        let query = Query::new(board).with_piece(piece.parse().unwrap());
+        let query = if is_closed { query.with_closure(Closure::Closed) } else { query };
+        let required = query.clone().with_required(square, other);
+        let query = required
+            .and_then(|query| query.with_required(turned(square), turned(other)))
+            .unwrap_or(query);
+        let problem = Problem::new(&query).unwrap();
+        let model = Model::exact(&problem);
+        let run = Run::new().threads(1);
+        let whole = FrontierPlan::with_order(model.clone(), model.graph.vertices().collect());
+        let expected = count(&whole.unwrap(), &run, Words, None).unwrap().0;
+        for half in halves_of(&problem, &model, &mut random)
+            .into_iter()
+            .filter(|half| half.all_signatures() < 1e6)
+        {
+            let packing = [Bits, Words][random.below(2)];
+            assert_eq!(count(&half, &run, packing, None).unwrap().0, expected, "{query}");
+            with_tours[usize::from(is_closed)] += usize::from(expected != BigUint::ZERO);
+        }
+    }
+    assert!(with_tours.iter().all(|&halves| halves > 100), "{with_tours:?}");
 }

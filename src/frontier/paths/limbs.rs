@@ -1,4 +1,4 @@
-//! The little arithmetic that unranking needs, on little-endian 32-bit limbs.
+//! The little arithmetic that unranking needs, on numbers whose lowest limb is first.
 
 /// Subtracts `amount` from `value` and returns `true`, unless it is the larger.
 fn try_subtract(value: &mut [u32], amount: &[u32]) -> bool {
@@ -22,15 +22,9 @@ pub(crate) fn falls_within(rank: &mut [u32], count: &[u32], weight: u32) -> bool
     (0..weight).any(|_| !try_subtract(rank, count))
 }
 
-/// The value of one or two limbs.
-#[inline(always)]
-pub(crate) fn word(limbs: &[u32]) -> u64 {
-    u64::from(limbs.get(1).copied().unwrap_or(0)) << 32 | u64::from(limbs[0])
-}
-
 /// Adds `amount * weight` to a `sum` that has room for it.
 #[inline(always)]
-pub(crate) fn add_multiple(sum: &mut [u32], amount: &[u32], weight: u32) {
+pub(crate) fn add_multiple(sum: &mut [u64], amount: &[u64], weight: u64) {
     let mut carry = 0;
     for (index, sum) in sum.iter_mut().enumerate() {
         (*sum, carry) = amount.get(index).unwrap_or(&0).carrying_mul_add(weight, *sum, carry);

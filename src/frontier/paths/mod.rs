@@ -1,6 +1,7 @@
 //! Recovers single paths and cycles from the layers: by rank for sampling, and one after another
 //! for solving.
 
+mod cover_layer;
 mod covers;
 mod descent;
 mod limbs;

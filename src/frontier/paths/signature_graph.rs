@@ -15,7 +15,7 @@ use crate::run::Job;
 
 pub(crate) struct SignatureGraph<'a> {
     pub plan: FrontierPlan,
-    pub(crate) layers: Layers,
+    layers: OnceLock<Layers>,
     job: &'a Job<'a>,
     budget: Arc<Budget>,
     states: OnceLock<f64>,
@@ -23,21 +23,33 @@ pub(crate) struct SignatureGraph<'a> {
 
 impl<'a> SignatureGraph<'a> {
     /// `advised` is the memory to ask for, should it run out.
-    pub fn new(job: &'a Job, plan: FrontierPlan, advised: f64) -> Result<Self> {
+    pub fn new(job: &'a Job, plan: FrontierPlan, advised: f64) -> Self {
         let budget = plan.budget(&job.memory, advised);
-        let pass = Pass { job, budget: &budget, steps: &plan.schedule.steps };
-        let layers = job.pool.install(|| pass.live_layers())?;
-        budget.settle();
-        Ok(Self { plan, layers, job, budget, states: OnceLock::new() })
+        Self { plan, layers: OnceLock::new(), job, budget, states: OnceLock::new() }
+    }
+
+    /// They are found when they are first needed.
+    fn layers(&self) -> Result<&Layers> {
+        if let Some(layers) = self.layers.get() {
+            return Ok(layers);
+        }
+        let layers = self.job.pool.install(|| self.pass().live_layers())?;
+        self.budget.settle();
+        Ok(self.layers.get_or_init(|| layers))
+    }
+
+    /// For a caller that goes back through the layers, and can drop the dead signatures on its way.
+    pub(super) fn layers_or_more(&self) -> Result<Layers> {
+        self.layers.get().cloned().map_or_else(|| self.pass().reached_layers(), Ok)
     }
 
     /// Whether there is not even a way to give every square its moves, with extra cycles allowed.
-    pub fn is_empty(&self) -> bool {
-        self.layers[0].len() == 0
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.layers()?[0].len() == 0)
     }
 
-    pub fn signatures(&self) -> f64 {
-        self.layers.iter().map(|layer| layer.len() as f64).sum()
+    pub fn signatures(&self) -> Result<f64> {
+        Ok(self.layers()?.iter().map(|layer| layer.len() as f64).sum())
     }
 
     /// A bound on the states of all layers, or infinity if their pairings cannot be stored.
@@ -45,7 +57,8 @@ impl<'a> SignatureGraph<'a> {
         if let Some(&states) = self.states.get() {
             return Ok(states);
         }
-        let states = match self.job.pool.install(|| StateBounds::new(self.pass(), &self.layers)) {
+        let layers = self.layers()?;
+        let states = match self.job.pool.install(|| StateBounds::new(self.pass(), layers)) {
             Err(Failure::TooWide { .. }) => f64::INFINITY,
             bounds => bounds?.total(),
         };
@@ -61,9 +74,10 @@ impl<'a> SignatureGraph<'a> {
                 Entry::Vacant(place) => place.insert(layer.open(&self.budget)?),
             }))
         };
+        let layers = self.layers()?;
         self.job.pool.install(|| {
-            check_ends(self.pass(), &self.layers)?;
-            self.layers.iter().map(open).collect()
+            check_ends(self.pass(), layers)?;
+            layers.iter().map(open).collect()
         })
     }
 

@@ -99,11 +99,12 @@ impl<'a> TableUnranker<'a> {
         };
         pass.job.begin("preparing to sample");
         let first = Front::initial(pass.budget, Packing::Words)?;
+        let signatures = graph.signatures()?;
         // The other half of the bar is for the rows.
         let last = pass
             .job
             .pool
-            .install(|| Sweep::new(&stepper, 2.0 * graph.signatures()).run(first, None, keep))?;
+            .install(|| Sweep::new(&stepper, 2.0 * signatures).run(first, None, keep))?;
         Ok(Self {
             total: last.total(pass.budget)?,
             graph,

@@ -20,7 +20,7 @@ impl SignatureGraph<'_> {
     pub fn has_tours_among(&self, tours: usize, covers: usize) -> Result<bool> {
         let pass = self.pass();
         let layers = self.open_layers()?;
-        let _claim = pass.budget.claim(4 * self.signatures() as usize)?;
+        let _claim = pass.budget.claim(4 * self.signatures()? as usize)?;
         let inflows = |step: usize, signature: u64| {
             let weighted = move |link @ (choice, _): (usize, u64)| {
                 (link, pass.steps[step].choices[choice].weight as f32)

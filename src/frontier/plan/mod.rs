@@ -1,5 +1,6 @@
 //! Planning: chooses the order in which the squares are taken, and turns it into steps.
 
+pub(super) mod half;
 pub(super) mod model;
 pub(super) mod order;
 pub(super) mod schedule;
@@ -11,6 +12,7 @@ use self::order::{Guess, OrderTuning};
 use self::schedule::Schedule;
 use super::budget::Budget;
 use super::failure::Result;
+use crate::group::Permutation;
 use crate::memory::Account;
 use crate::run::Job;
 
@@ -38,6 +40,15 @@ impl FrontierPlan {
     ) -> Result<Option<Self>> {
         let order = job.pool.install(|| order::find(job, &model, tuning, rival_seconds))?;
         order.map(|order| Self::with_order(model, order)).transpose()
+    }
+
+    /// The plan for half a sweep, if one of the symmetries halves the board and that is cheaper.
+    pub fn halved(&self, job: &Job, symmetries: &[Permutation]) -> Result<Option<Self>> {
+        let tuning = OrderTuning::HALF;
+        let found = job
+            .pool
+            .install(|| order::halves::find(job, &self.model, self.order(), symmetries, &tuning))?;
+        found.map(|(model, order)| Self::with_order(model, order)).transpose()
     }
 
     pub fn with_order(model: Model, order: Vec<u32>) -> Result<Self> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::half::Half;
 use crate::problem::{Fold, Graph, Problem};
 use crate::query::{Closure, Move};
 
@@ -30,6 +31,8 @@ pub(crate) struct Model {
     pub required: Vec<Move>,
     /// What the graph is a fold of, if it is one.
     pub fold: Option<Arc<Fold>>,
+    /// Set if only half of the graph is swept.
+    pub half: Option<Arc<Half>>,
 }
 
 impl Model {
@@ -75,6 +78,7 @@ impl Model {
             is_reversible: true,
             required: Vec::new(),
             fold: Some(Arc::new(fold)),
+            half: None,
         }
     }
 
@@ -92,6 +96,7 @@ impl Model {
             is_reversible: false,
             required: Vec::new(),
             fold: None,
+            half: None,
         }
     }
 
@@ -122,10 +127,22 @@ impl Model {
         self
     }
 
+    /// The vertices that get no step.
+    pub fn untaken(&self) -> &[u32] {
+        self.half.as_ref().map_or(&[], |half| &half.untaken)
+    }
+
+    /// Whether a tour may leave the vertex out.
+    pub fn is_optional(&self, vertex: u32) -> bool {
+        self.half.as_ref().is_some_and(|half| vertex >= half.first_optional)
+    }
+
     /// What it counts, in words.
     pub fn subject(&self) -> &'static str {
         match (&self.fold, &self.ends) {
             (Some(_), _) => "symmetric tours",
+            (None, Some(_)) if self.half.is_some() => "paths, by half a sweep",
+            (None, None) if self.half.is_some() => "cycles, by half a sweep",
             (None, Some(_)) => "paths",
             (None, None) => "cycles",
         }
@@ -133,7 +150,9 @@ impl Model {
 
     /// Whether it is the result of [`with_centre_last`](Self::with_centre_last).
     pub fn has_centre_last(&self) -> bool {
-        self.fold.is_none() && self.ends.as_ref().is_some_and(|ends| ends.last.contains(&2))
+        self.fold.is_none()
+            && self.half.is_none()
+            && self.ends.as_ref().is_some_and(|ends| ends.last.contains(&2))
     }
 
     pub fn cycles(problem: &Problem) -> Self {
@@ -145,6 +164,7 @@ impl Model {
             is_reversible: true,
             required: problem.required.clone(),
             fold: None,
+            half: None,
         }
     }
 

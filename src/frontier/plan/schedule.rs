@@ -23,12 +23,12 @@ impl Schedule {
     pub fn new(model: &Model, order: Vec<u32>) -> Result<Self> {
         let graph = &model.graph;
         let mut step_of = vec![usize::MAX; graph.len()];
-        for (position, &vertex) in order.iter().enumerate() {
+        for (position, &vertex) in order.iter().chain(model.untaken()).enumerate() {
             if let Some(step) = step_of.get_mut(vertex as usize) {
                 *step = position;
             }
         }
-        if order.len() != graph.len() || step_of.contains(&usize::MAX) {
+        if order.len() + model.untaken().len() != graph.len() || step_of.contains(&usize::MAX) {
             invalid!("the saved order of the squares does not fit the board");
         }
         let is_turned =
@@ -74,13 +74,15 @@ impl Schedule {
                 })
                 .collect();
             offers.extend(ends.offers(vertex as usize));
+            let choices = choices(&offers, was_waiting, model.is_optional(vertex));
             let (choices, choices_from) =
-                allowed(choices(&offers, was_waiting), model, vertex, |other| {
-                    step_of[other as usize] > now
-                });
+                allowed(choices, model, vertex, |other| step_of[other as usize] > now);
             let fresh = units_where(&|other| newcomers.contains(&(other as u32)));
             let all_ends = if model.ends.is_some() { FIRST_END | LAST_END } else { 0 };
-            let all_are_waiting = now + 1 + frontier.len() == order.len();
+            let all_are_waiting = now + 1 + frontier.len() == graph.len();
+            let finished = all_are_waiting.then(|| (2 * mask_where(&|_| true)) | all_ends | parity);
+            let may_be_empty = order[..=now].iter().all(|&vertex| model.is_optional(vertex));
+            let half = model.half.as_ref().filter(|_| now + 1 == order.len());
             steps.push(
                 known.share(
                     Step {
@@ -94,9 +96,10 @@ impl Schedule {
                         may_be_first: mask_where(&|other| ends.first_weight[other] > 0),
                         may_be_last: mask_where(&|other| ends.last_weight[other] > 0),
                         ends_due: all_ends & ends.due(now),
-                        finished: all_are_waiting
-                            .then(|| (2 * mask_where(&|_| true)) | all_ends | parity),
+                        without_ends: finished.or(may_be_empty.then_some(0)),
+                        partnering: half.map(|half| half.partnering),
                         undoings: Vec::new(),
+                        hindrances: Vec::new(),
                     }
                     .with_undoings(),
                 ),
@@ -109,7 +112,7 @@ impl Schedule {
 /// A link, with its increment and its weight.
 type Offer = (Link, u64, u32);
 
-fn choices(offers: &[Offer], may_have_moves: bool) -> Vec<Choice> {
+fn choices(offers: &[Offer], may_have_moves: bool, is_optional: bool) -> Vec<Choice> {
     let choice = |taken: &[Offer]| Choice {
         degree: 2 - taken.len() as u64,
         links: [0, 1].map(|index| taken.get(index).map(|offer| offer.0)),
@@ -117,7 +120,7 @@ fn choices(offers: &[Offer], may_have_moves: bool) -> Vec<Choice> {
         decrement: 0,
         weight: taken.iter().map(|offer| offer.2).product(),
     };
-    let mut choices = Vec::new();
+    let mut choices = Vec::from_iter(is_optional.then(|| Choice { degree: 0, ..choice(&[]) }));
     for (index, &a) in
         offers.iter().enumerate().filter(|(_, offer)| matches!(offer.0, Link::Neighbour(_)))
     {

@@ -109,6 +109,10 @@ impl<'a> Stepper<'a> {
         to: &[u64],
         mut old: States,
     ) -> Result<States> {
+        // Gathering words may lay a bucket out anew, which the samplers' rows and the benchmark's work rely on.
+        if step.is_idle() && from.len() == to.len() && old.packing == Packing::Bits {
+            return Ok(old);
+        }
         let (mut new, tasks) = self.empty_layer(step, from, to, &old);
         if let Some(scratch) = &self.scratch {
             scratch.begin_layer(old.bytes());

@@ -10,6 +10,7 @@
 use std::ops::Range;
 
 use super::pairing::Change;
+use super::partners::Partnering;
 
 pub(crate) const MAX_WIDTH: usize = 30;
 pub(crate) const FIRST_END: u64 = 1 << 60;
@@ -19,7 +20,7 @@ pub(crate) const LAST_END: u64 = 1 << 62;
 pub(crate) const ODD: u64 = FIRST_END | LAST_END;
 const SQUARES: u64 = FIRST_END - 1;
 /// The low bit of every digit.
-const UNITS: u64 = 0x5555_5555_5555_5555;
+pub(super) const UNITS: u64 = 0x5555_5555_5555_5555;
 
 /// What a square can be joined to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,20 +70,32 @@ pub(crate) struct Step {
     pub may_be_last: u64,
     /// The tour ends for which no square is left.
     pub ends_due: u64,
-    /// The signature after this step of a finished tour, if there can be one.
-    pub finished: Option<u64>,
+    /// The one signature after this step that may have no loose ends: that of a finished tour, or the
+    /// empty one while only optional vertices are taken.
+    pub without_ends: Option<u64>,
+    /// Set in the last step of half a sweep.
+    pub partnering: Option<Partnering>,
     /// For each choice, its increment, and what undoing it adds to a signature that is carried back.
     pub undoings: Vec<(u64, u64)>,
+    /// For each choice, the bits of a signature that must be just its degree: the taken square's digit,
+    /// and the bit of each raised digit that says that it is full.
+    pub hindrances: Vec<u64>,
 }
 
 impl Step {
-    /// Works out the `undoings` from the other fields.
+    /// Works out the `undoings` and the `hindrances` from the other fields.
     pub fn with_undoings(self) -> Self {
+        let raised = |choice: &Choice| self.carry_back(choice.increment & !self.newcomers);
         let undoing = |choice: &Choice| {
-            let raised = self.carry_back(choice.increment & !self.newcomers);
-            (choice.increment, (choice.degree + choice.decrement).wrapping_sub(raised))
+            (choice.increment, (choice.degree + choice.decrement).wrapping_sub(raised(choice)))
         };
-        Self { undoings: self.choices.iter().map(undoing).collect(), ..self }
+        let hindrance =
+            |raised: u64| self.own_digit | (raised & SQUARES) << 1 | (raised & !SQUARES);
+        Self {
+            undoings: self.choices.iter().map(undoing).collect(),
+            hindrances: self.choices.iter().map(raised).map(hindrance).collect(),
+            ..self
+        }
     }
 
     /// A step that makes every signature that this one or the `other` does, on the same frontier.
@@ -99,9 +112,15 @@ impl Step {
             may_be_last: self.may_be_last | other.may_be_last,
             ends_due: self.ends_due & other.ends_due,
             undoings: Vec::new(),
+            hindrances: Vec::new(),
             ..*self
         }
         .with_undoings()
+    }
+
+    /// Whether it only drops the digit of a square that has both its moves, and so changes no state.
+    pub fn is_idle(&self) -> bool {
+        matches!(self.choices[..], [Choice { increment: 0, decrement: 0, weight: 1, .. }])
     }
 
     /// The memory that it takes up.
@@ -165,9 +184,14 @@ impl Step {
     pub fn successors(&self, signature: u64) -> impl Iterator<Item = (usize, u64)> {
         let degree = self.own_degree(signature) as usize;
         let carried = self.carry_over(signature);
-        (self.choices_from[degree]..self.choices_from[degree + 1])
-            .map(move |choice| (choice, self.choices[choice].applied_to(carried)))
-            .filter(|&(_, next)| self.is_viable(next))
+        let first = self.choices_from[degree];
+        let hindrances = &self.hindrances[first..self.choices_from[degree + 1]];
+        places_where(hindrances, move |hindrance| signature & hindrance == degree as u64)
+            .map(move |place| (first + place, self.choices[first + place].applied_to(carried)))
+            .filter(
+                #[inline(always)]
+                |&(_, next)| self.is_viable(next),
+            )
     }
 
     /// The indices of the choices that can make a signature, each with the signature before.
@@ -180,27 +204,11 @@ impl Step {
         let touched = (signature | signature >> 1) & UNITS;
         let arrived = signature & self.newcomers;
         let carried = self.carry_back(signature ^ arrived);
-        // Which choices fit is hard to predict, so they are first marked, 64 at a time, without a branch.
-        let mut groups = self.undoings.chunks(64).enumerate();
-        let mut first = 0;
-        let mut fitting = 0_u64;
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                while fitting == 0 {
-                    let (group, undoings) = groups.next()?;
-                    first = 64 * group;
-                    for &(increment, _) in undoings.iter().rev() {
-                        let fits =
-                            (increment & !touched) | ((increment & self.newcomers) ^ arrived) == 0;
-                        fitting = 2 * fitting + u64::from(fits);
-                    }
-                }
-                let choice = first + fitting.trailing_zeros() as usize;
-                fitting &= fitting - 1;
-                Some((choice, carried.wrapping_add(self.undoings[choice].1)))
-            },
-        )
+        let fits = move |(increment, _): (u64, u64)| {
+            (increment & !touched) | ((increment & self.newcomers) ^ arrived) == 0
+        };
+        places_where(&self.undoings, fits)
+            .map(move |choice| (choice, carried.wrapping_add(self.undoings[choice].1)))
     }
 
     /// The places in a layer of all the signatures that a choice could take into a range.
@@ -228,11 +236,14 @@ impl Step {
         let short = (self.one_move_left & !touched) | (self.no_move_left & !full);
         let may_be_first = if signature & FIRST_END == 0 { self.may_be_first } else { 0 };
         let may_be_last = if signature & LAST_END == 0 { self.may_be_last } else { 0 };
-        let spare_ends = u32::from(may_be_first != 0) + u32::from(may_be_last != 0);
-        let can_go_on =
-            (short & !(may_be_first | may_be_last) == 0) & (short.count_ones() <= spare_ends);
+        let without_one =
+            |squares: u64, has_end: bool| squares & squares.wrapping_sub(has_end.into());
+        let beyond_help = without_one(without_one(short, may_be_first != 0), may_be_last != 0);
+        let can_go_on = (short & !(may_be_first | may_be_last)) | beyond_help == 0;
+        let has_ends = path_ends(signature) != 0;
         is_sound
-            & if path_ends(signature) == 0 { self.finished == Some(signature) } else { can_go_on }
+            & ((has_ends & can_go_on)
+                | (!has_ends & (signature == self.without_ends.unwrap_or(u64::MAX))))
     }
 
     /// What a choice that makes `signature` does to the pairing.
@@ -281,6 +292,30 @@ impl Step {
     }
 }
 
+/// The places of the items that fit, in ascending order. Which those are is hard to predict, so they are
+/// first marked, 64 at a time, without a branch.
+#[inline(always)]
+fn places_where<T: Copy>(items: &[T], fits: impl Fn(T) -> bool) -> impl Iterator<Item = usize> {
+    let mut groups = items.chunks(64).enumerate();
+    let mut first = 0;
+    let mut marks = 0_u64;
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while marks == 0 {
+                let (group, items) = groups.next()?;
+                first = 64 * group;
+                for &item in items.iter().rev() {
+                    marks = 2 * marks + u64::from(fits(item));
+                }
+            }
+            let place = first + marks.trailing_zeros() as usize;
+            marks &= marks - 1;
+            Some(place)
+        },
+    )
+}
+
 /// The loose ends of a signature's paths. A tour's two ends are thought of as joined through one
 /// more vertex, which is a loose end while just one of them is placed. So paths are cycles too.
 ///
@@ -293,4 +328,9 @@ fn path_ends(signature: u64) -> u64 {
 #[inline(always)]
 pub(crate) fn loose_ends(signature: u64) -> usize {
     path_ends(signature).count_ones() as usize
+}
+
+/// Whether the imaginary square is a loose end.
+pub(crate) fn has_one_end(signature: u64) -> bool {
+    path_ends(signature) & FIRST_END != 0
 }

@@ -302,8 +302,9 @@ fn scatter<S: Sum>(
     let (keys, last_keys) = keys[..numbers.len()].as_chunks::<8>();
     let (numbers, last_numbers) = numbers.as_chunks::<8>();
     for (keys, numbers) in keys.iter().zip(numbers) {
+        let places: [u32; 8] = std::array::from_fn(|lane| place(keys[lane]));
         for lane in 0..8 {
-            sums[place(keys[lane]) as usize] += weighted(numbers[lane]);
+            sums[places[lane] as usize] += weighted(numbers[lane]);
         }
     }
     for (&key, &number) in last_keys.iter().zip(last_numbers) {

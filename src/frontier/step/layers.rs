@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::choices::{Choice, Step};
 use super::finder::Finder;
+use super::partners::Partnering;
 use crate::cpu;
 use crate::frontier::budget::Budget;
 use crate::frontier::failure::Result;
@@ -39,23 +40,61 @@ impl Pass<'_> {
         thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
     ) -> Result<Layers> {
         self.job.begin("preparing");
-        self.live_layers_from(Arc::new(Signatures::concat(self.budget, &[[0]])?), thin)
+        self.live_layers_from(self.empty_board()?, thin)
+    }
+
+    /// All the signatures that can be reached, whether they lead on or not.
+    pub fn reached_layers(self) -> Result<Layers> {
+        self.job.begin("preparing");
+        Ok(self.expand_all(self.empty_board()?, |_, layer| Ok(layer))?.0)
+    }
+
+    fn empty_board(self) -> Result<Arc<Signatures>> {
+        Signatures::concat(self.budget, &[[0]]).map(Arc::new)
     }
 
     pub fn live_layers_from(
         self,
         first: Arc<Signatures>,
-        mut thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
+        thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
     ) -> Result<Layers> {
+        let (mut layers, last) = self.expand_all(first, thin)?;
+        self.prune_before(&mut layers, self.steps.len(), last).map(|()| layers)
+    }
+
+    /// Also gives the last layer, opened.
+    fn expand_all(
+        self,
+        first: Arc<Signatures>,
+        mut thin: impl FnMut(usize, Signatures) -> Result<Signatures>,
+    ) -> Result<(Layers, Arc<Signatures>)> {
         let mut known = Interner::default();
         let mut latest = first;
         let mut layers = vec![known.share(Layer::new(self.budget, &latest)?)];
         for (layer, step) in self.steps.iter().enumerate() {
-            latest = Arc::new(thin(layer + 1, self.expand(step, &latest)?)?);
+            let made = thin(layer + 1, self.expand(step, &latest)?)?;
+            latest = Arc::new(match step.partnering {
+                Some(partnering) => self.with_partners(partnering, &made)?,
+                None => made,
+            });
             layers.push(known.share(Layer::new(self.budget, &latest)?));
         }
-        drop(known);
-        self.prune_before(&mut layers, self.steps.len(), latest).map(|()| layers)
+        Ok((layers, latest))
+    }
+
+    /// Set if the steps are half a sweep.
+    pub fn partnering(self) -> Option<Partnering> {
+        self.steps.last()?.partnering
+    }
+
+    fn with_partners(self, partnering: Partnering, layer: &[u64]) -> Result<Signatures> {
+        let (couples, _claim) = partnering.couples(self.budget, layer)?;
+        let _kept = self.budget.claim(8 * couples.len())?;
+        let own = |couples: &[[u32; 2]]| {
+            Vec::from_iter(couples.iter().map(|couple| layer[couple[0] as usize]))
+        };
+        let runs: Vec<_> = couples.par_chunks(chunk_len(couples.len())).map(own).collect();
+        Signatures::concat(self.budget, &runs)
     }
 
     /// What is left of `layers` when only some signatures are kept in one of them.
@@ -66,6 +105,9 @@ impl Pass<'_> {
         keeps: impl Fn(u64) -> bool + Sync,
     ) -> Result<Layers> {
         let kept = Arc::new(self.filter(&layers[cut_layer].open(self.budget)?, keeps)?);
+        if kept.len() == layers[cut_layer].len() {
+            return Ok(layers);
+        }
         layers[cut_layer] = Arc::new(Layer::new(self.budget, &kept)?);
         self.prune_after(&mut layers, cut_layer, Arc::clone(&kept))?;
         self.prune_before(&mut layers, cut_layer, kept).map(|()| layers)
@@ -208,21 +250,25 @@ impl Pass<'_> {
     /// All the successors of a layer. Each task merges, for one range of the result, the sorted
     /// runs that the choices make.
     pub fn expand(self, step: &Step, layer: &[u64]) -> Result<Signatures> {
-        // The successors of a sample show where the result is dense.
+        // The successors of a sample show where the result is dense. One more choice for each, viable or
+        // not, shows where there is much to sift.
         let sample = layer.iter().step_by(chunk_len(layer.len())).skip(1);
-        let starts = sample.flat_map(|&signature| step.successors(signature)).map(|link| link.1);
+        let starts = sample.zip(step.choices.iter().cycle()).flat_map(|(&signature, choice)| {
+            let sifted = choice.applied_to(step.carry_over(signature));
+            step.successors(signature).map(|link| link.1).chain([sifted])
+        });
         let mut bounds: Vec<u64> = starts.chain([0, u64::MAX]).collect();
         bounds.sort_unstable();
         bounds.dedup();
         let range_of_successors = |bounds: &[u64]| {
             self.job.check()?;
             let mut runs = Vec::new();
-            for choice in &step.choices {
+            for (choice, &hindrance) in step.choices.iter().zip(&step.hindrances) {
                 // On a fold, a choice may have a whole layer to sift.
                 let sources =
                     layer[step.sources(choice, layer, bounds[0]..bounds[1])].chunks(1 << 15);
                 let made = sources.map(|sources| {
-                    cpu::tuned!(make_successors, successors_by(step, choice, sources))
+                    cpu::tuned!(make_successors, successors_by(step, choice, hindrance, sources))
                 });
                 runs.extend(made.reduce(|mut run, more| {
                     run.extend(more);
@@ -247,26 +293,39 @@ impl Pass<'_> {
     }
 }
 
-/// The viable signatures that one choice makes. Each is written, and kept only if it passes, since
-/// a branch on that would often be mispredicted.
+/// The viable signatures that one choice makes.
 #[inline(always)]
-fn successors_by(step: &Step, choice: &Choice, sources: &[u64]) -> Vec<u64> {
-    let mut made = vec![0; sources.len()];
-    let mut len = 0;
-    for &source in sources {
-        made[len] = source;
-        len += usize::from(step.own_degree(source) == choice.degree);
-    }
-    made.truncate(len);
+fn successors_by(step: &Step, choice: &Choice, hindrance: u64, sources: &[u64]) -> Vec<u64> {
+    let mut made = those_where(
+        sources,
+        #[inline(always)]
+        |source| source & hindrance == choice.degree,
+    );
     step.carry_all_over(&mut made);
-    len = 0;
-    for index in 0..made.len() {
-        let signature = choice.applied_to(made[index]);
-        made[len] = signature;
-        len += usize::from(step.is_viable(signature));
+    made.iter_mut().for_each(|signature| *signature = choice.applied_to(*signature));
+    those_where(
+        &made,
+        #[inline(always)]
+        |signature| step.is_viable(signature),
+    )
+}
+
+/// A branch for each signature would often be mispredicted. So they are first marked, 64 at a time, in a
+/// loop that vectorises.
+#[inline(always)]
+fn those_where(signatures: &[u64], holds: impl Fn(u64) -> bool) -> Vec<u64> {
+    let mut kept = Vec::with_capacity(signatures.len());
+    for group in signatures.chunks(64) {
+        let mut marks = 0;
+        for (place, &signature) in group.iter().enumerate() {
+            marks |= u64::from(holds(signature)) << place;
+        }
+        while marks != 0 {
+            kept.push(group[marks.trailing_zeros() as usize]);
+            marks &= marks - 1;
+        }
     }
-    made.truncate(len);
-    made
+    kept
 }
 
 fn union(a: &[u64], b: &[u64]) -> Vec<u64> {

@@ -12,6 +12,7 @@ mod gather_packed;
 pub(super) mod gather_words;
 pub(super) mod layers;
 pub(super) mod pairing;
+pub(super) mod partners;
 pub(super) mod renumber;
 mod tasks;
 mod waves;

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::pairing::{Change, pairings};
+use crate::frontier::store::states::State;
 
 /// Whole tables are for up to so many ends. With more, one would be larger than a core's cache.
 pub(crate) const MAX_TABLED_ENDS: usize = 14;
@@ -107,6 +108,40 @@ impl Renumbering {
         };
         let width = pairings(change.ends_after(ends)) as u32;
         Stretch { from, to: from + pairings(ends) as u32, offset, width, map }
+    }
+
+    /// Shows `visit` the new rank and the count of each state, unless a cycle closes. It is quickest if the ranks ascend.
+    #[inline(always)]
+    pub fn for_each_changed<C: Copy>(
+        &self,
+        states: &[State<C>],
+        ends: usize,
+        change: Change,
+        mut visit: impl FnMut(u32, C),
+    ) {
+        if change == Change::Keep {
+            return states.iter().for_each(|state| visit(state.rank, state.count));
+        }
+        let mut rest = states;
+        while let Some(first) = rest.first() {
+            let stretch @ Stretch { from, to, offset, width, .. } =
+                self.stretch(change, ends, first.rank, states.len());
+            let within;
+            (within, rest) = rest
+                .split_at(rest.iter().take_while(|state| (from..to).contains(&state.rank)).count());
+            if let Map::Table(table) = stretch.map {
+                let places =
+                    within.iter().map(|state| (table[(state.rank - from) as usize], state.count));
+                places
+                    .filter(|&(place, _)| place < width)
+                    .for_each(|(place, count)| visit(offset + place, count));
+            } else {
+                let ranks = within
+                    .iter()
+                    .filter_map(|state| Some((stretch.renumber(state.rank)?, state.count)));
+                ranks.for_each(|(rank, count)| visit(rank, count));
+            }
+        }
     }
 
     #[inline(always)]

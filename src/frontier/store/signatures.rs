@@ -22,18 +22,8 @@ pub(crate) struct Signatures {
 
 impl Signatures {
     pub fn concat(budget: &Arc<Budget>, runs: &[impl AsRef<[u64]>]) -> Result<Self> {
-        let len = runs.iter().map(|run| run.as_ref().len()).sum();
-        let claim = budget.claim(8 * len)?;
-        let mut values = huge_pages::zeroed(len);
-        // Most of the time goes on touching fresh memory, which threads can share.
-        let mut rest = &mut values[..];
-        let copies: Vec<_> = runs
-            .iter()
-            .map(AsRef::as_ref)
-            .filter_map(|run| Some((rest.split_off_mut(..run.len())?, run)))
-            .collect();
-        copies.into_par_iter().with_min_len(8).for_each(|(place, run)| place.copy_from_slice(run));
-        Ok(Self { values, _claim: claim })
+        let claim = budget.claim(runs.iter().map(|run| size_of_val(run.as_ref())).sum())?;
+        Ok(Self { values: huge_pages::concat(runs), _claim: claim })
     }
 }
 
@@ -120,7 +110,7 @@ impl Layer {
             Form::Plain(signatures) => Ok(Arc::clone(signatures)),
             Form::Packed(runs, _claim) => {
                 let claim = budget.claim(8 * self.len)?;
-                let mut values = huge_pages::zeroed(self.len);
+                let mut values = huge_pages::touched(self.len);
                 values.par_chunks_mut(RUN).zip(runs).for_each(|(values, run)| run.unpack(values));
                 Ok(Arc::new(Signatures { values, _claim: claim }))
             }

@@ -34,6 +34,10 @@ impl Spans {
         (block, bucket - self.starts[block])
     }
 
+    pub fn buckets_of(&self, blocks: &Range<usize>) -> Range<usize> {
+        self.starts[blocks.start]..self.starts[blocks.end]
+    }
+
     /// The blocks that have some of these buckets, each with the share of its own that are among them.
     pub fn overlaps(&self, buckets: Range<usize>) -> impl Iterator<Item = (usize, f64)> {
         let blocks = match buckets.is_empty() {

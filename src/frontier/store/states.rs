@@ -105,21 +105,14 @@ impl States {
 
     /// The count of a layer that has one state at most, as the last one does.
     pub fn total(&self) -> BigUint {
-        let mut total = BigUint::ZERO;
-        match (self.shelves.first().map(|_| self.bucket(0)), self.packing) {
-            (None, _) => {}
-            (Some(bucket), Packing::Words) => {
-                bucket.for_each_state::<0>(|_, count| total += BigUint::from_slice(count));
-            }
-            (Some(mut bucket), Packing::Bits) => {
-                for plane in 0..bucket.bits().div_ceil(32) as usize {
-                    if let Some(chunk) = bucket.next_chunk(plane) {
-                        total += BigUint::from(Unpacker::new().unpack(chunk).1[0]) << (32 * plane);
-                    }
-                }
-            }
-        }
-        total
+        let mut reader = BucketReader::new();
+        let planes = self
+            .shelves
+            .first()
+            .map_or(&mut [][..], |_| reader.planes(self.bucket(0), self.packing));
+        BigUint::new(
+            planes.iter().map(|plane| plane.first().map_or(0, |state| state.count)).collect(),
+        )
     }
 
     pub fn len(&self) -> u64 {
@@ -128,5 +121,67 @@ impl States {
 
     pub fn bytes(&self) -> usize {
         self.shelves.iter().map(|shelf| shelf.bytes).sum()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct State<C> {
+    pub rank: u32,
+    pub count: C,
+}
+
+/// Reads a bucket of either packing as plain lists.
+pub(crate) struct BucketReader {
+    unpacker: Unpacker,
+    planes: Vec<Vec<State<u32>>>,
+}
+
+impl BucketReader {
+    pub fn new() -> Self {
+        Self { unpacker: Unpacker::new(), planes: Vec::new() }
+    }
+
+    /// For each limb of the counts, the states in no sure order. Some may have the count 0.
+    pub fn planes(&mut self, mut bucket: Bucket, packing: Packing) -> &mut [Vec<State<u32>>] {
+        let limbs = match packing {
+            Packing::Words => bucket.shape().limbs,
+            Packing::Bits => bucket.bits().div_ceil(32) as usize,
+        };
+        self.planes.resize(self.planes.len().max(limbs), Vec::new());
+        for (limb, plane) in self.planes[..limbs].iter_mut().enumerate() {
+            plane.clear();
+            plane.reserve_exact(bucket.len);
+            if packing == Packing::Words {
+                bucket.for_each_state::<0>(|rank, count| {
+                    plane.push(State { rank, count: count[limb] })
+                });
+
+                continue;
+            }
+            while let Some(chunk) = bucket.next_chunk(limb) {
+                let state = |(rank, &count)| State { rank, count };
+                match self.unpacker.unpack(chunk) {
+                    (Ranks::From(first), counts) => {
+                        plane.extend((first..first + counts.len() as u32).zip(counts).map(state))
+                    }
+                    (Ranks::Listed(ranks), counts) => {
+                        plane.extend(ranks.iter().copied().zip(counts).map(state))
+                    }
+                }
+            }
+        }
+        &mut self.planes[..limbs]
+    }
+
+    /// Gives back the memory of a large bucket.
+    pub fn shrink(&mut self) {
+        self.planes.clear();
+    }
+}
+
+impl Bucket<'_> {
+    /// The limbs of all its counts.
+    pub fn words(self, packing: Packing) -> usize {
+        self.len * if packing == Packing::Words { self.shape().limbs } else { 1 }
     }
 }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 pub(super) use self::saving::LayerSaver;
 use super::budget::Budget;
 use super::failure::{Failure, Result};
+use super::join;
 use super::step::advance::Stepper;
 use super::step::choices::Step;
 use super::store::signatures::Signatures;
@@ -34,7 +35,7 @@ impl Front {
         Ok(Self { steps_taken: 0, signatures, states: States::initial(budget, packing)? })
     }
 
-    /// The count, after the last step.
+    /// The count, after the last step of a whole sweep.
     pub fn total(mut self, budget: &Arc<Budget>) -> Result<BigUint> {
         self.states.load(budget).map(|()| self.states.total())
     }
@@ -106,6 +107,14 @@ impl<'a> Sweep<'a> {
         self.taken += leg.seconds;
         self.skip(0.0);
         Ok(Front { steps_taken: front.steps_taken + 1, signatures: leg.to, states })
+    }
+
+    /// The count, after the last step. A join is predicted to take so many `seconds`.
+    pub fn total(&self, front: Front, seconds: f64) -> Result<BigUint> {
+        let pass = self.stepper.pass;
+        let Some(partnering) = pass.partnering() else { return front.total(pass.budget) };
+        let share = |seconds: f64| (self.taken + self.skipped + seconds) / self.in_all;
+        pass.job.within(share(0.0)..share(seconds), || join::total(self.stepper, partnering, front))
     }
 
     /// Counts legs of so many seconds as done.

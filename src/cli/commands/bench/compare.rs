@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::saved::{SavedResult, SavedRow};
+use super::series::warning_of;
 use crate::cli::console::{counted, rounded};
 use crate::cli::table::{TableFormat, as_text_cell, csv_line};
 
@@ -13,8 +14,8 @@ pub struct Comparison {
     pub machines: Vec<SavedResult>,
     /// The series that two or more of them ran, such as `search-small-v1`.
     pub shared: Vec<String>,
-    /// Why each of the others is left out.
-    pub left_out: Vec<String>,
+    /// Why each of the others is left out, and what was wrong with any run.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -70,7 +71,34 @@ impl Comparison {
             "these results have no workload in common:\n{}",
             left_out.join("\n")
         );
-        Ok(Self { machines, shared, left_out })
+        let mut comparison = Self { machines, shared, remarks: left_out };
+        if comparison.scores().is_none()
+            && comparison.machines.iter().all(|machine| machine.rows[0].score.is_some())
+        {
+            comparison.remarks.push(
+                "the scores are not compared, since they are of different workloads".to_owned(),
+            );
+        }
+        for SavedResult { name, rows } in &comparison.machines {
+            let warning = |row: &SavedRow| {
+                Some(warning_of(&row.series(), row.threads, row.warning.as_ref()?))
+            };
+            comparison.remarks.extend(
+                rows.iter()
+                    .filter_map(warning)
+                    .map(|warning| format!("warning: {name}, {warning}")),
+            );
+        }
+        Ok(comparison)
+    }
+
+    /// One for each machine, if all are of the same workloads.
+    fn scores(&self) -> Option<Vec<f64>> {
+        let workloads = self.machines[0].score_of();
+        let score = |machine: &SavedResult| {
+            machine.rows[0].score.filter(|_| machine.score_of() == workloads)
+        };
+        self.machines.iter().map(score).collect()
     }
 
     /// For each machine, its row of a series at one of the `MEASURES`, and its rate over that of the
@@ -140,6 +168,10 @@ impl Comparison {
                 self.rows(series, at).into_iter().map(|found| found.map_or("-".to_owned(), cell));
             lines.push([series.clone(), at.to_owned()].into_iter().chain(cells).collect());
         }
+        if let Some(scores) = self.scores() {
+            let cells = scores.iter().map(|score| format!("{:.2}x  {score:.1}", score / scores[0]));
+            lines.push(["score", "best"].map(str::to_owned).into_iter().chain(cells).collect());
+        }
         let width = |column: usize| {
             lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0)
         };
@@ -150,8 +182,8 @@ impl Comparison {
                 .map(|(column, cell)| format!("{cell:0$}   ", width(column).min(200)));
             text = text + "\n" + cells.collect::<String>().trim_end();
         }
-        self.left_out.iter().fold(text + "\n", |text, reason| text + "\n" + reason)
-            + if self.left_out.is_empty() { "" } else { "\n" }
+        self.remarks.iter().fold(text + "\n", |text, reason| text + "\n" + reason)
+            + if self.remarks.is_empty() { "" } else { "\n" }
     }
 }
 

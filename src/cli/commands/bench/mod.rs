@@ -1,6 +1,7 @@
 //! `ktour bench`
 
 mod compare;
+mod disturbance;
 mod machine;
 mod plot;
 mod report;
@@ -88,6 +89,9 @@ impl Args {
         let (result, table, picture) = if self.compare.is_empty() {
             let machine = Machine::this_one(self.label.as_deref().map(saved::printable));
             let all = self.measure(console)?;
+            for warning in all.iter().flat_map(Series::warnings) {
+                console.note(format_args!("warning: {warning}"));
+            }
             let written = |format| report::written(&machine, &all, format);
             (written(format)?, written(TableFormat::Text)?, plot::speed_ups(&machine, &all)?)
         } else {
@@ -95,7 +99,7 @@ impl Args {
                 self.compare.iter().map(|path| SavedResult::read(path)).collect::<Result<_>>()?,
             )?;
             comparison
-                .left_out
+                .remarks
                 .iter()
                 .filter(|_| format != TableFormat::Text)
                 .for_each(|reason| console.note(reason));
@@ -128,6 +132,12 @@ impl Args {
             tasks.push((kind, Benchmark::new(task.workload, &task.query, &run)?, expected, task));
         }
         let threads = self.thread_counts(run.thread_count());
+        let most = threads[threads.len() - 1];
+        if self.threads.iter().any(|asked| asked.0 > most) {
+            console.note(format_args!(
+                "warning: this machine has too few cores to start more than {most} threads"
+            ));
+        }
         let mut trials = Vec::new();
         for (kind, benchmark, expected, task) in &tasks {
             let mut depths = Vec::from_iter(self.split_depth.iter().copied().map(Some));

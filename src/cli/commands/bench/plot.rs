@@ -31,8 +31,10 @@ pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
     let mut svg = String::new();
     let ideal = ("ideal".to_owned(), GREY, vec![(0.0, 0.0), (end, end)]);
     let measured = all.iter().zip(COLOURS.into_iter().cycle()).map(|(series, colour)| {
-        let points =
-            series.points.iter().map(|point| (point.threads as f64, series.speed_up(point)));
+        let points = series
+            .points
+            .iter()
+            .filter_map(|point| Some((point.threads as f64, series.speed_up(point)?)));
         (series.label(), colour, points.collect())
     });
     let area = SVGBackend::with_string(&mut svg, PANEL).into_drawing_area();

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
+use super::report::score_of;
 use super::series::label_of;
 use crate::cli::paths;
 
@@ -24,6 +25,12 @@ pub struct SavedRow {
     pub version: String,
     #[serde(default)]
     label: Option<String>,
+    #[serde(default)]
+    pub score: Option<f64>,
+    #[serde(default)]
+    score_of: Option<String>,
+    #[serde(default)]
+    pub warning: Option<String>,
     /// Left out while it is 1.
     #[serde(default)]
     format_version: Option<u32>,
@@ -43,6 +50,14 @@ impl SavedRow {
 }
 
 impl SavedResult {
+    /// What its score is of. Earlier releases did not say, but saved every series.
+    pub fn score_of(&self) -> String {
+        self.rows[0]
+            .score_of
+            .clone()
+            .unwrap_or_else(|| score_of(self.rows.iter().map(SavedRow::series)))
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
             let stream: Box<dyn Read> = match paths::is_standard(path) {
@@ -63,7 +78,7 @@ impl SavedResult {
         for row in &mut rows {
             for text in [&mut row.workload, &mut row.unit, &mut row.cpu, &mut row.version]
                 .into_iter()
-                .chain(&mut row.label)
+                .chain([&mut row.label, &mut row.score_of, &mut row.warning].into_iter().flatten())
             {
                 *text = printable(text);
             }

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use cpu_time::ProcessTime;
-use ktour::{Benchmark, Measurement, Run};
+use ktour::{Benchmark, Measurement, Run, Workload};
 
+use super::disturbance::Times;
 use super::suite::Task;
+use crate::cli::console::counted;
 
 /// One task at one split depth.
 pub struct Series {
@@ -23,13 +24,21 @@ pub struct Series {
 
 pub struct Point {
     pub threads: usize,
+    /// Those that the threads can use.
+    cores: usize,
     wall: Vec<f64>,
     cpu: Vec<f64>,
+    /// For each run that was disturbed, the share of their time that its cores gave it.
+    disturbed: Vec<f64>,
 }
 
 pub fn label_of(workload: &str, split_depth: Option<usize>) -> String {
     split_depth
         .map_or_else(|| workload.to_owned(), |depth| format!("{workload}, split depth {depth}"))
+}
+
+pub fn warning_of(series: &str, threads: usize, warning: &str) -> String {
+    format!("{series} on {}: {warning}", counted(threads, "thread"))
 }
 
 fn median(values: &[f64]) -> f64 {
@@ -47,11 +56,26 @@ impl Point {
         median(&self.cpu)
     }
 
-    /// The slowest run less the fastest, over the median.
-    pub fn spread(&self) -> f64 {
-        let extreme =
-            |pick: fn(f64, f64) -> f64| self.wall.iter().copied().reduce(pick).unwrap_or(0.0);
-        (extreme(f64::max) - extreme(f64::min)) / self.seconds()
+    /// The slowest run less the fastest, over the median. One run has none.
+    pub fn spread(&self) -> Option<f64> {
+        let extreme = |pick: fn(f64, f64) -> f64| self.wall.iter().copied().reduce(pick);
+        (self.wall.len() > 1).then_some((extreme(f64::max)? - extreme(f64::min)?) / self.seconds())
+    }
+
+    /// Why its figures may not be the machine's best.
+    pub fn warning(&self) -> Option<String> {
+        let least_share = self.disturbed.iter().copied().reduce(f64::min);
+        let disturbance = least_share.map(|share| {
+            format!(
+                "other work disturbed {} of {}, and left as little as {:.0}% of the CPU time",
+                self.disturbed.len(),
+                counted(self.wall.len(), "run"),
+                100.0 * share
+            )
+        });
+        let crowding = (self.threads > self.cores)
+            .then(|| format!("the threads share {}", counted(self.cores, "core")));
+        disturbance.into_iter().chain(crowding).reduce(|a, b| format!("{a}; {b}"))
     }
 }
 
@@ -60,6 +84,8 @@ pub struct Trial<'a> {
     pub series: Series,
     benchmark: &'a Benchmark,
     expected: u128,
+    /// Whether its threads always have work.
+    is_even: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -70,10 +96,11 @@ impl<'a> Trial<'a> {
         split_depth: Option<usize>,
         threads: &[usize],
     ) -> Self {
-        let points = threads
-            .iter()
-            .map(|&threads| Point { threads, wall: Vec::new(), cpu: Vec::new() })
-            .collect();
+        let point = |&threads: &usize| {
+            let [wall, cpu, disturbed] = Default::default();
+            Point { threads, cores: threads.min(Run::new().thread_count()), wall, cpu, disturbed }
+        };
+        let points = threads.iter().map(point).collect();
         let name = task.name.clone();
         let description = task.query.to_string();
         let first = Measurement::default();
@@ -81,6 +108,7 @@ impl<'a> Trial<'a> {
             series: Series { name, description, unit: task.unit(), split_depth, first, points },
             benchmark,
             expected,
+            is_even: task.workload == Workload::Search && split_depth.is_none(),
         }
     }
 
@@ -93,11 +121,12 @@ impl<'a> Trial<'a> {
             if let Some(depth) = *split_depth {
                 run = run.split_depth(depth);
             }
-            let began = Instant::now();
-            let cpu_began = ProcessTime::try_now()?;
-            let measurement = self.benchmark.measure(&run)?;
-            point.wall.push(began.elapsed().as_secs_f64());
-            point.cpu.push(cpu_began.try_elapsed()?.as_secs_f64());
+            let (times, measurement) = Times::of(|| self.benchmark.measure(&run))?;
+            let measurement = measurement?;
+            point.wall.push(times.wall);
+            point.cpu.push(times.cpu);
+            let may_wait = point.threads > 1 && !self.is_even;
+            point.disturbed.extend(times.share_if_disturbed(point.cores, may_wait)?);
             let (tours, work) = (measurement.tours(), measurement.work());
             ensure!(
                 tours == expected,
@@ -130,9 +159,22 @@ impl Series {
         self.first.work() as f64 / point.seconds()
     }
 
-    /// Against the fewest threads measured, which are taken to scale perfectly.
-    pub fn speed_up(&self, point: &Point) -> f64 {
-        self.points[0].seconds() / point.seconds() * self.points[0].threads as f64
+    /// Against the fewest threads measured. If those are several, they are taken to make full use of their
+    /// cores, so their own speed-up is not known.
+    pub fn speed_up(&self, point: &Point) -> Option<f64> {
+        let base = &self.points[0];
+        let is_known = base.threads == 1 || point.threads > base.threads;
+        is_known.then(|| base.seconds() / point.seconds() * base.cores as f64)
+    }
+
+    pub fn efficiency(&self, point: &Point) -> Option<f64> {
+        Some(self.speed_up(point)? / point.threads as f64)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.points
+            .iter()
+            .filter_map(|point| Some(warning_of(&self.label(), point.threads, &point.warning()?)))
     }
 
     /// The efficiency that `workers` would reach, each taking the next unit as it comes free,

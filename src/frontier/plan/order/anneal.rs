@@ -20,9 +20,15 @@ struct Chain<'a> {
 
 impl Chain<'_> {
     /// The cost of the layers after the steps `first..last`, for the order as it now stands.
-    /// With `record`, they are stored as well.
+    /// With `record`, they are stored as well. It stops early at a cost that `is_too_high`.
     #[inline(always)]
-    fn replay(&mut self, first: usize, last: usize, record: bool) -> f64 {
+    fn replay(
+        &mut self,
+        first: usize,
+        last: usize,
+        record: bool,
+        is_too_high: impl Fn(f64) -> bool,
+    ) -> f64 {
         let decided = &mut self.scratch;
         let mut logarithm = self.logarithms[first];
         let mut cost = 0.0;
@@ -39,6 +45,9 @@ impl Chain<'_> {
             raise(vertex, TAKEN);
             self.graph.neighbours(vertex).iter().for_each(|&other| raise(other, 1));
             cost += power(logarithm);
+            if is_too_high(cost) {
+                break;
+            }
             if record {
                 self.decided[layer + 1].copy_from_slice(decided);
                 self.logarithms[layer + 1] = logarithm;
@@ -75,11 +84,11 @@ pub(super) fn anneal(
         graph,
         factors: graph.vertices().map(factors).collect(),
         order,
-        decided: vec![vec![0; len]; len + 1],
+        decided: vec![vec![0; graph.len()]; len + 1],
         logarithms: vec![0; len + 1],
-        scratch: vec![0; len],
+        scratch: vec![0; graph.len()],
     };
-    let mut cost = chain.replay(0, len, true);
+    let mut cost = chain.replay(0, len, true, |_| false);
     for trial in 0..trials {
         let heat = 1.0 - trial as f64 / trials as f64;
         let temperature = tuning.cold + tuning.hot * heat * heat * heat;
@@ -90,11 +99,13 @@ pub(super) fn anneal(
         let kind = (random.fraction() * 3.0) as usize;
         rearrange(&mut chain.order[first..=last], kind);
 
-        let rise = chain.replay(first, last, false) - chain.recorded_cost(first, last);
+        let recorded = chain.recorded_cost(first, last);
         // This ratio has about the spread of an exponential variate, and needs no logarithm.
         let luck = random.fraction();
-        if rise <= cost * temperature * luck / (1.15 - luck) {
-            chain.replay(first, last, true);
+        let most_rise = cost * temperature * luck / (1.15 - luck);
+        let is_too_high = |cost: f64| cost - recorded > most_rise;
+        if !is_too_high(chain.replay(first, last, false, is_too_high)) {
+            chain.replay(first, last, true, |_| false);
             cost = chain.recorded_cost(0, len);
         } else {
             rearrange(&mut chain.order[first..=last], 2 - kind);

@@ -4,6 +4,7 @@
 mod anneal;
 mod beam;
 mod cost;
+pub(super) mod halves;
 mod sweep;
 mod tuning;
 

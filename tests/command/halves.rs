@@ -1,0 +1,53 @@
+//! Half a sweep, against the whole one.
+
+use crate::shell::Shell;
+
+const HALF: &str = "by half a sweep";
+
+#[test]
+fn half_a_sweep_agrees_with_the_whole() {
+    let shell = Shell::new();
+    shell.write(
+        "ring",
+        "0 0 0 0 0 0 0 0\n".repeat(2)
+            + &"0 0 0 . . 0 0 0\n".repeat(2)
+            + &"0 0 0 0 0 0 0 0\n".repeat(2),
+    );
+    for job in [
+        "6x8 --closed",
+        "7x8 --closed --distinct",
+        "6x8 --closed --require b2-d3 --require g5-e4",
+        "5x12 --open",
+        "5x60 --closed",
+        "ring --closed --engine frontier",
+        "12 --piece wazir --closed",
+        "8x12 --piece king --closed",
+    ] {
+        assert!(shell.ok(&format!("ktour count {job} --estimate")).contains(HALF), "{job}");
+        assert!(!shell.ok(&format!("ktour count {job} --estimate --whole-sweep")).contains(HALF));
+        shell.ok(&format!("cmp <(ktour count {job}) <(ktour count {job} --whole-sweep)"));
+    }
+}
+
+#[test]
+fn slices_scratch_files_and_shards_hold_their_partners() {
+    let shell = Shell::new();
+    let job = "ktour count 7x8 --closed --undirected";
+    for flags in ["--memory 20MiB", "--memory 20MiB --scratch s"] {
+        assert_eq!(shell.ok(&format!("{job} {flags} --engine frontier")), "34524432316\n");
+    }
+    let job = "ktour count 8 --closed --undirected";
+    shell.ok(&format!("for i in 0 1 2; do {job} --shard $i/3 -o $i.json; done"));
+    assert_eq!(shell.json("0.json")["state"]["is_halved"], true);
+    assert_eq!(shell.ok("ktour merge ?.json"), "13267364410532\n");
+}
+
+/// The whole sweep is the check of the half, and cuts shards as earlier releases did.
+#[test]
+#[ignore = "slow"]
+fn the_whole_sweep_counts_the_chessboard_too() {
+    let shell = Shell::new();
+    let job = "ktour count 8 --closed --undirected";
+    assert_eq!(shell.ok(&format!("{job} --whole-sweep")), "13267364410532\n");
+    assert_eq!(shell.ok(&format!("{job} --memory 128MiB --scratch s")), "13267364410532\n");
+}
