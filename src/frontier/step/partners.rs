@@ -35,7 +35,7 @@ impl Partnering {
             Some(false) => unplaced,
             Some(true) => (unplaced & FIRST_END) << 2 | (unplaced & LAST_END) >> 2,
         };
-        ((2 * UNITS >> unused_bits) - reversed) | ends
+        (((2 * UNITS) >> unused_bits) - reversed) | ends
     }
 
     /// The digit of a partner that follows from this one.
