@@ -21,7 +21,7 @@ fn half_a_sweep_agrees_with_the_whole() {
         "5x60 --closed",
         "ring --closed --engine frontier",
         "12 --piece wazir --closed",
-        "8x12 --piece king --closed",
+        "9x11 --piece king --closed",
     ] {
         assert!(shell.ok(&format!("ktour count {job} --estimate")).contains(HALF), "{job}");
         assert!(!shell.ok(&format!("ktour count {job} --estimate --whole-sweep")).contains(HALF));

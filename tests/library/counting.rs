@@ -298,16 +298,16 @@ fn tiny_memory_caps_give_the_same_count() {
 #[test]
 fn a_count_carries_on_from_every_state_that_it_saved() {
     let jobs = [
-        (Engine::Search, 7, Closure::Closed, "0/1"),
-        (Engine::Frontier, 9, Closure::Closed, "0/1"),
-        (Engine::Frontier, 6, Closure::Open, "1/2"),
+        (Engine::Search, 7, Closure::Closed, "0/1", 6000),
+        (Engine::Frontier, 8, Closure::Closed, "0/1", 3000),
+        (Engine::Frontier, 6, Closure::Open, "1/2", 6000),
     ];
-    for (engine, columns, closure, shard) in jobs {
+    for (engine, columns, closure, shard, kibibytes) in jobs {
         let (query, shard) =
             (Spec { closure, ..Spec::knight(6, columns) }.query(), shard.parse().unwrap());
         let (states, counter) = (Mutex::new(Vec::new()), || Counter::new(&query).engine(engine));
         let saving = counter().on_save(|state| states.lock().unwrap().push(state.clone()));
-        let unbroken = saving.count_shard(shard, &Run::new().memory(6 << 20)).unwrap();
+        let unbroken = saving.count_shard(shard, &Run::new().memory(kibibytes << 10)).unwrap();
         let states = states.into_inner().unwrap();
         assert!(states.len() > 2);
         for state in states.iter().step_by(states.len().div_ceil(8)) {

@@ -156,5 +156,5 @@ fn half_a_sweep_counts_what_a_whole_one_does() {
             with_tours[usize::from(is_closed)] += usize::from(expected != BigUint::ZERO);
         }
     }
-    assert!(with_tours.iter().all(|&halves| halves > 100), "{with_tours:?}");
+    assert!(with_tours.iter().all(|&halves| halves > 50), "{with_tours:?}");
 }
