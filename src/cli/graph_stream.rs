@@ -128,6 +128,7 @@ impl GraphStream {
         let path = self.path.clone();
         while self.fill()? {
             run.check()?;
+            run.begin_afresh("counting graphs");
             let first_line =
                 self.waiting.front().filter(|_| report.written == 0).map(|first| first.line);
             let style = report.style;

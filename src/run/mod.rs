@@ -226,6 +226,15 @@ impl Run {
         child
     }
 
+    /// Forgets the progress of earlier jobs.
+    #[cfg(feature = "cli")]
+    pub(crate) fn begin_afresh(&self, phase: &'static str) {
+        self.update_progress(|progress| {
+            *progress = Progress::default();
+            progress.phase = phase;
+        });
+    }
+
     pub(crate) fn update_progress(&self, update: impl FnOnce(&mut Progress)) {
         let mut progress = locked(&self.progress);
         update(&mut progress);

@@ -110,7 +110,7 @@ impl<'a> Stepper<'a> {
         mut old: States,
     ) -> Result<States> {
         // Gathering words may lay a bucket out anew, which the samplers' rows and the benchmark's work rely on.
-        if step.is_idle() && from.len() == to.len() && old.packing == Packing::Bits {
+        if old.packing == Packing::Bits && step.is_idle(from, to) {
             return Ok(old);
         }
         let (mut new, tasks) = self.empty_layer(step, from, to, &old);

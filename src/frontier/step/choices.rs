@@ -9,6 +9,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::pairing::Change;
 use super::partners::Partnering;
 
@@ -118,9 +120,17 @@ impl Step {
         .with_undoings()
     }
 
-    /// Whether it only drops the digit of a square that has both its moves, and so changes no state.
-    pub fn is_idle(&self) -> bool {
-        matches!(self.choices[..], [Choice { increment: 0, decrement: 0, weight: 1, .. }])
+    /// Whether it changes no state between two layers, and only drops the digit of a square that has both
+    /// its moves. The layers of a table may hold signatures that only other steps make, so each is checked.
+    pub fn is_idle(&self, from: &[u64], to: &[u64]) -> bool {
+        let [Choice { degree, increment: 0, decrement: 0, weight: 1, .. }] = self.choices[..]
+        else {
+            return false;
+        };
+        let is_carried = |(&old, &new): (&u64, &u64)| {
+            self.own_degree(old) == degree && self.carry_over(old) == new
+        };
+        from.len() == to.len() && from.par_iter().zip(to).with_min_len(1 << 14).all(is_carried)
     }
 
     /// The memory that it takes up.
@@ -333,4 +343,18 @@ pub(crate) fn loose_ends(signature: u64) -> usize {
 /// Whether the imaginary square is a loose end.
 pub(crate) fn has_one_end(signature: u64) -> bool {
     path_ends(signature) & FIRST_END != 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_is_idle_only_if_it_carries_each_signature_to_its_place() {
+        let stay = Choice { degree: 2, links: [None; 2], increment: 0, decrement: 0, weight: 1 };
+        let step = Step { choices: vec![stay], own_digit: 3, ..Step::default() };
+        assert!(step.is_idle(&[0b01_10, 0b10_10], &[0b01, 0b10]));
+        assert!(!step.is_idle(&[0b01_01, 0b10_10], &[0b01, 0b10]));
+        assert!(!step.is_idle(&[0b00_10, 0b01_10], &[0b01, 0b10]));
+    }
 }
