@@ -93,7 +93,7 @@ impl Benchmark {
         let is_plain = query.equivalence == Equivalence::Directed && query.closure != Closure::Open;
         if !is_plain
             || query.is_pinned()
-            || query.needs_format_2()
+            || query.format() > 1
             || problem.len() < 3
             || problem.obstacle().is_some()
         {

@@ -9,6 +9,7 @@
 //! | [`Sampler`] | any rows of a sample, after one set-up |
 //! | [`Solver`] | one tour, or the reason there is none |
 //! | [`Checker`] | whether a tour fits the query |
+//! | [`Measurer`] | its turns, crossings and other [`Measure`]s |
 //! | [`Picture`] | what tours look like, as SVG |
 //! | [`Benchmark`] | how fast the machine is |
 //!
@@ -62,6 +63,7 @@ mod fingerprint;
 mod frontier;
 mod group;
 mod huge_pages;
+mod measure;
 mod memory;
 mod picture;
 mod problem;
@@ -90,8 +92,9 @@ pub use files::{
     Checkpoint, Footprint, Format, Input, Layout, Notation, Output, ReadOptions, TourReader,
     TourShards, TourWriter, Verdict, Verifier,
 };
+pub use measure::{Bound, Goal, Measure, Measurements, Measurer};
 pub use num_bigint::BigUint;
-pub use picture::{HeatMap, Picture};
+pub use picture::{BarChart, HeatMap, Picture};
 pub use query::{Closure, Equivalence, Query};
 pub use run::{Estimate, Forecast, Progress, Run, Shard};
 pub use setting::Setting;

@@ -1,8 +1,8 @@
 //! How messages name the settings of a job, so that each front end can spell them in its own way.
 
-const NAMES: &str = "allow_repeats any_start base by checkpoint closed distinct empty engine forbid \
-    graph_format hole layout limit memory method notation one_per_line opening order output require \
-    scratch shard start symmetry threads undirected unique wrap";
+const NAMES: &str = "allow_repeats any_start base by checkpoint closed distinct empty engine fewest \
+    forbid graph_format hole layout limit memory method most notation one_per_line opening order \
+    output require scratch shard start symmetry threads undirected unique wrap";
 
 /// A setting that an error, a warning or an objection speaks of.
 ///

@@ -13,9 +13,9 @@ index of each step. Every function takes the keywords of `Options`.
 from ._arguments import Options
 from ._boards import Graph
 from ._core import NoTour, OutOfReach
-from ._jobs import batches, count, count_by, sample, solve, tours
+from ._jobs import batches, count, count_by, optimum, sample, solve, tours
 from ._sampler import Sampler
-from ._tours import Picture, draw, read, to_grids, verify, write
+from ._tours import Picture, draw, measure, read, to_grids, verify, write
 
 __all__ = [
     "Graph",
@@ -28,6 +28,8 @@ __all__ = [
     "count",
     "count_by",
     "draw",
+    "measure",
+    "optimum",
     "read",
     "sample",
     "solve",

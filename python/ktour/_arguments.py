@@ -37,6 +37,8 @@ class Options(TypedDict, total=False):
     forbid: str | Iterable[str | Sequence[Square]] | None
     symmetry: str | None
     any_start: bool
+    fewest: str | None
+    most: str | None
     threads: int | None
     memory: int | str | None
     scratch: str | os.PathLike[str] | None
@@ -57,6 +59,8 @@ class Selection:
     forbid: list[tuple[int, int]]
     symmetry: str | None
     any_start: bool
+    fewest: str | None
+    most: str | None
 
 
 class Bar:
@@ -119,12 +123,18 @@ def _text(value: object) -> str | None:
     return None if value is None else str(value)
 
 
+def _goals(options: Options) -> int:
+    return (options.get("fewest") is not None) + (options.get("most") is not None)
+
+
 def query_of(board: Board, options: Options) -> _core.Query:
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         raise TypeError(f"unexpected keyword {unknown[0]!r}: see help(ktour.Options)")
     get = options.get
     if get("open") and get("closed"):
         raise ValueError("a tour cannot be both open and closed")
+    if _goals(options) == 2:
+        raise ValueError("give fewest or most, and not both")
     empty, hole = _listed(get("empty")), _listed(get("hole"))
     cells = board_of(board, bool(get("graph")), _text(get("graph_format")), empty, hole)
     if cells.is_graph() and "piece" in options:
@@ -148,8 +158,17 @@ def query_of(board: Board, options: Options) -> _core.Query:
         forbid=[_move(cells, move) for move in _listed(get("forbid"))],
         symmetry=_text(get("symmetry")),
         any_start=bool(get("any_start")),
+        fewest=_text(get("fewest")),
+        most=_text(get("most")),
     )
     return _core.Query.of(cells, selection)
+
+
+def query_without_goal(board: Board, options: Options) -> _core.Query:
+    """For a function that takes tours one by one, and so cannot tell which are best."""
+    if _goals(options):
+        raise ValueError("fewest and most are for counting, listing, sampling and solving")
+    return query_of(board, options)
 
 
 def resources_of(options: Options) -> Resources:

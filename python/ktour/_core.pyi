@@ -16,6 +16,8 @@ __all__ = [
     "count",
     "count_by",
     "draw",
+    "measure",
+    "optimum",
     "read",
     "run_command",
     "sample",
@@ -75,6 +77,7 @@ def count(query: Query, engine: str, resources: Resources) -> bytes: ...
 def count_by(
     query: Query, by: str, engine: str, resources: Resources
 ) -> list[tuple[list[int], bytes]]: ...
+def optimum(query: Query, resources: Resources) -> int | None: ...
 def tours(query: Query, limit: int | None, resources: Resources) -> NDArray[np.uint8]: ...
 def sample(
     query: Query, size: int, seed: int, unique: bool, method: int | None, resources: Resources
@@ -83,6 +86,9 @@ def solve(query: Query, resources: Resources) -> NDArray[np.uint8]: ...
 def verify(
     query: Query, cells: NDArray[np.uint8 | np.uint16 | np.int64], resources: Resources
 ) -> NDArray[np.bool_]: ...
+def measure(
+    query: Query, cells: NDArray[np.uint32], resources: Resources
+) -> tuple[list[str], NDArray[np.int64]]: ...
 def read(
     query: Query,
     path: str | PathLike[str],

@@ -40,17 +40,31 @@ def count(board: Board, *, engine: Engine = "auto", **options: Unpack[Options]) 
     return int.from_bytes(count, "little")
 
 
+def optimum(board: Board, **options: Unpack[Options]) -> int | None:
+    """The value of the best tours by `fewest` or `most`, or None if there is no tour.
+
+    >>> optimum("3x3", piece="wazir", fewest="turns")
+    4
+    """
+    with resources_of(options).in_use() as resources:
+        return _core.optimum(query_of(board, options), resources)
+
+
 def count_by(
     board: Board,
-    by: Literal["start", "ends", "move", "next"],
+    by: str,
     *,
     engine: Engine = "auto",
     **options: Unpack[Options],
 ) -> dict[Any, int]:
-    """A table of counts. Its keys are indices, or pairs of them for "ends" and "move".
+    """A table of counts by "start", "ends", "move" or "next", or a histogram by a measure.
+
+    Its keys are indices, pairs of them for "ends" and "move", or the values of the measure.
 
     >>> count_by("5x5", "next", start=0)
     {7: 152, 11: 152}
+    >>> count_by("2x3", "turns", piece="wazir", undirected=True)
+    {2: 2, 3: 4, 4: 2}
     """
     with resources_of(options).in_use() as resources:
         entries = _core.count_by(query_of(board, options), str(by), str(engine), resources)

@@ -1,17 +1,17 @@
-"""Checking, reshaping, storing and drawing tours that you already have."""
+"""Checking, measuring, reshaping, storing and drawing tours that you already have."""
 
 from __future__ import annotations
 
 import math
 import os
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import Options, query_of, resources_of
+from ._arguments import Options, query_without_goal, resources_of
 from ._arrays import Tours, cells_of, rows_of, viewed
 from ._boards import Board
 
@@ -25,11 +25,24 @@ def verify(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> NDArra
     >>> verify("1x3", [[0, 1, 2], [0, 2, 1], [0, 1, 99], [0]], piece="wazir").tolist()
     [True, False, False, False]
     """
-    query = query_of(board, options)
+    query = query_without_goal(board, options)
     rows = rows_of(tours, query.steps())
     kind = rows.dtype if rows.dtype in (np.uint8, np.uint16) else np.int64
     with resources_of(options).in_use() as resources:
         return _core.verify(query, np.require(rows, kind, ["C", "A"]).ravel(), resources)
+
+
+def measure(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> dict[str, NDArray[Any]]:
+    """A column for "closed", "magic" and each measure. A faulty tour raises `ValueError`.
+
+    >>> measure("2x2", [[0, 1, 3, 2]], piece="wazir")["turns"].tolist()
+    [2]
+    """
+    query = query_without_goal(board, options)
+    with resources_of(options).in_use() as resources:
+        names, values = _core.measure(query, cells_of(tours, query.steps()), resources)
+    closed, magic, *columns = values.reshape(-1, 2 + len(names)).T
+    return {"closed": closed == 1, "magic": magic == 1, **dict(zip(names, columns, strict=True))}
 
 
 def to_grids(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> Tours:
@@ -38,7 +51,7 @@ def to_grids(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> Tour
     >>> to_grids([[0, 0], [-1, 0]], [[3, 1, 0]]).tolist()
     [[[3, 2], [0, 1]]]
     """
-    query = query_of(board, options)
+    query = query_without_goal(board, options)
     steps, shape = query.steps(), query.shape()
     rows = rows_of(tours, steps)
     is_wrong = (np.sort(rows, axis=1) != query.squares()).any(axis=1)
@@ -65,7 +78,7 @@ def read(
 
     >>> read("5x5", "tours.parquet")  # doctest: +SKIP
     """
-    query = query_of(board, options)
+    query = query_without_goal(board, options)
     with resources_of(options).in_use() as resources:
         return viewed(_core.read(query, path, layout, base, resources), query)
 
@@ -77,7 +90,7 @@ def write(
 
     >>> write("5x5", tours, "tours.parquet")  # doctest: +SKIP
     """
-    query = query_of(board, options)
+    query = query_without_goal(board, options)
     with resources_of(options).in_use() as resources:
         _core.write(query, cells_of(tours, query.steps()), path, resources)
 
@@ -101,5 +114,5 @@ def draw(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> Picture:
     >>> str(draw("1x3", [0, 1, 2], piece="wazir"))[:4]
     '<svg'
     """
-    query = query_of(board, options)
+    query = query_without_goal(board, options)
     return Picture(_core.draw(query, cells_of(tours, query.steps())))

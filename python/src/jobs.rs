@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use ktour::{
-    BigUint, Checker, Counter, Error, Input, Picture, ReadOptions, Solver, TourReader, TourWriter,
-    Tours,
+    BigUint, Checker, Counter, Error, Input, Measure, Picture, ReadOptions, Solver, TourReader,
+    TourWriter, Tours,
 };
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -43,12 +43,19 @@ pub fn count_by(
     engine: &str,
     resources: Resources,
 ) -> Result<Vec<(Vec<u32>, Vec<u8>)>> {
-    let counter = counter(query, engine)?.by(named("the table", by)?);
+    let counter = counter(query, engine)?;
+    let counter = match (named("the table", by), Measure::named(by, &query.0)) {
+        (Ok(table), _) => counter.by(table),
+        (_, Ok(measure)) => counter.by_measure(measure),
+        (_, Err(error)) => {
+            let reason = format!("the table is by start, ends, move, next or a measure: {error}");
+            return Err(Error::Invalid(reason).into());
+        }
+    };
     let table = resources.run(py, |run| counter.count(run))?;
-    Ok(table
-        .entries()
-        .map(|(squares, count)| (squares.to_vec(), BigUint::from(count).to_bytes_le()))
-        .collect())
+    let entries = table.entries().map(|(squares, count)| (squares.to_vec(), count));
+    let bars = table.histogram().map(|(value, count)| (vec![value as u32], count));
+    Ok(entries.chain(bars).map(|(key, count)| (key, BigUint::from(count).to_bytes_le())).collect())
 }
 
 #[pyfunction]

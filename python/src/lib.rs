@@ -3,6 +3,7 @@
 mod arrays;
 mod error;
 mod jobs;
+mod measures;
 mod query;
 mod streams;
 mod watch;
@@ -15,6 +16,8 @@ mod _core {
     use super::jobs::{
         count, count_by, draw, read, run_command, sample, solve, tours, verify, write,
     };
+    #[pymodule_export]
+    use super::measures::{measure, optimum};
     #[pymodule_export]
     use super::query::{Board, Query};
     #[pymodule_export]

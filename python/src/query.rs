@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ktour::{BoardReader, Closure, Equivalence, Error, Input};
+use ktour::{BoardReader, Closure, Equivalence, Error, Input, Measure};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -90,6 +90,8 @@ struct Selection {
     forbid: Vec<(u32, u32)>,
     symmetry: Option<String>,
     any_start: bool,
+    fewest: Option<String>,
+    most: Option<String>,
 }
 
 #[pyclass(frozen, module = "ktour._core")]
@@ -126,6 +128,12 @@ impl Query {
         }
         if selection.any_start {
             query = query.with_any_start()?;
+        }
+        if let Some(name) = selection.fewest {
+            query = Measure::named(&name, &query).and_then(|measure| query.with_fewest(measure))?;
+        }
+        if let Some(name) = selection.most {
+            query = Measure::named(&name, &query).and_then(|measure| query.with_most(measure))?;
         }
         Ok(Self(
             query.with_equivalence(named::<Equivalence>("equivalence", &selection.equivalence)?)?,

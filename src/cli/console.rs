@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use ktour::{Output, Progress, Run, Setting, TourReader};
+use ktour::{Output, Progress, Query, Run, Setting, TourReader};
 
 pub(super) use crate::text::counted;
 
@@ -33,6 +33,13 @@ impl Console {
         if !self.is_quiet {
             let line = with_flags(&message.to_string()).replace(char::is_control, "?") + "\n";
             let _ = self.bar.suspend(|| std::io::stderr().write_all(line.as_bytes()));
+        }
+    }
+
+    /// Names the value of the best tours, if the query asks for those.
+    pub fn note_optimum(&self, query: &Query, optimum: Option<u64>) {
+        if let Some((goal, optimum)) = query.goal().zip(optimum) {
+            self.note(format_args!("{goal}: {optimum}"));
         }
     }
 
@@ -119,6 +126,7 @@ fn status(progress: &Progress, elapsed: Duration) -> String {
     if let Some(tours) = progress.tours() {
         parts.push(format!("{} tours, {}/s", rounded(tours), rounded(progress.tours_per_second())));
     }
+    parts.extend(progress.bound().map(|bound| bound.to_string()));
     parts.extend(progress.remaining().map(|remaining| format!("ETA {}", HumanDuration(remaining))));
     parts.join(", ")
 }

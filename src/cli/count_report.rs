@@ -1,13 +1,14 @@
-//! Writes finished counts as text, CSV, JSON, a b-file or a heat map.
+//! Writes finished counts as text, CSV, JSON, a b-file or a picture.
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ktour::{Board, By, Count, HeatMap, Output, Query};
+use ktour::{BarChart, Board, By, Count, HeatMap, Output, Query};
 use serde::Serialize;
 
+use super::count_text;
 use super::options::ranges::Named;
 use super::paths::{choose_format, is_standard};
 use super::table::csv_line;
@@ -22,7 +23,12 @@ pub enum CountFormat {
 }
 
 impl CountFormat {
-    pub fn choose(asked: Option<Self>, path: Option<&Path>, by: Option<By>) -> Result<Self> {
+    pub fn choose(
+        asked: Option<Self>,
+        path: Option<&Path>,
+        by: Option<By>,
+        is_histogram: bool,
+    ) -> Result<Self> {
         let known = [
             ("txt", Self::Text),
             ("csv", Self::Csv),
@@ -33,11 +39,11 @@ impl CountFormat {
         let format = choose_format(asked, path, &known)?;
         let has_map = matches!(by, Some(By::Start | By::Next | By::Move));
         ensure!(
-            format != Self::Svg || has_map,
-            "a heat map needs --by start, --by next or --by move"
+            format != Self::Svg || has_map || is_histogram,
+            "a heat map needs --by start, --by next or --by move, and a bar chart needs --by with a measure"
         );
         ensure!(
-            format != Self::Bfile || by.is_none(),
+            format != Self::Bfile || (by.is_none() && !is_histogram),
             "a b-file has one count for each board, so it does not go with --by"
         );
         Ok(format)
@@ -63,6 +69,9 @@ struct Subject<'a> {
 #[derive(Serialize)]
 struct Outcome {
     count: String,
+    /// It is there if the query has a goal, and empty if there is no tour.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    optimum: Option<Option<u64>>,
     engine: String,
     threads: usize,
     seconds: f64,
@@ -146,75 +155,82 @@ impl CountStyle {
         };
         let outcome = |count: &Count| Outcome {
             count: count.to_string(),
+            optimum: query.goal().map(|_| count.optimum()),
             engine: count.engine().to_string(),
             threads,
             seconds: time.as_micros() as f64 / 1e6,
         };
         let gap = if is_first { "" } else { "\n" };
-        Ok(match (self.format, count.by()) {
+        let table = Table::of(board, count);
+        let json = |key: EntryKey, count: &Count| {
+            Ok(serde_json::to_string(&JsonLine {
+                subject: &subject,
+                key,
+                outcome: outcome(count),
+            })? + "\n")
+        };
+        Ok(match (self.format, table) {
+            (CountFormat::Svg, _) if count.measure().is_some() => {
+                BarChart::new(query, count)?.to_string()
+            }
             (CountFormat::Svg, _) => HeatMap::new(query, count)?.to_string(),
             (CountFormat::Bfile, _) => format!("{} {count}\n", named.number.unwrap_or_default()),
             (CountFormat::Text, None) => format!("{count}\n"),
-            (CountFormat::Text, Some(By::Start)) if !board.is_graph() => {
-                gap.to_owned() + &grid_of_starts(board, count)
-            }
-            (CountFormat::Text, Some(by)) => gap.to_owned() + &table_with_shares(board, by, count),
+            (CountFormat::Text, Some(_)) => gap.to_owned() + &count_text::table(board, count),
             (CountFormat::Csv, None) => {
                 String::from_utf8(csv_line(&(&subject, outcome(count)), is_first)?)?
             }
-            (CountFormat::Csv, Some(by)) => {
+            (CountFormat::Csv, Some(table)) => {
                 let name = self.has_several_boards.then_some(subject.board);
-                let header = (name
-                    .map(|_| "board")
-                    .into_iter()
-                    .chain(columns(board, by).iter().copied())
-                    .chain(["count"]))
-                .map(str::to_owned);
-                let row = |(squares, count): (&[u32], Count)| {
-                    let key = key(board, by, squares).into_iter().map(|number| number.to_string());
-                    Vec::from_iter(
-                        name.map(str::to_owned).into_iter().chain(key).chain([count.to_string()]),
-                    )
-                };
-                let mut table = csv::Writer::from_writer(Vec::new());
-                is_first
-                    .then(|| header.collect())
-                    .into_iter()
-                    .chain(count.entries().map(row))
-                    .try_for_each(|row| table.write_record(row))?;
-                String::from_utf8(table.into_inner()?)?
+                table.csv(name, outcome(count).optimum, is_first)?
             }
-            (CountFormat::Json, None) => {
-                serde_json::to_string(&JsonLine {
-                    subject: &subject,
-                    key: EntryKey(Vec::new()),
-                    outcome: outcome(count),
-                })? + "\n"
-            }
-            (CountFormat::Json, Some(by)) => {
-                let line = |(squares, count): (&[u32], Count)| {
-                    let key = EntryKey(
-                        columns(board, by).iter().copied().zip(key(board, by, squares)).collect(),
-                    );
-                    Ok(serde_json::to_string(&JsonLine {
-                        subject: &subject,
-                        key,
-                        outcome: outcome(&count),
-                    })? + "\n")
+            (CountFormat::Json, None) => json(EntryKey(Vec::new()), count)?,
+            (CountFormat::Json, Some(Table { columns, rows })) => {
+                let line = |(key, count)| {
+                    json(EntryKey(columns.iter().copied().zip(key).collect()), &count)
                 };
-                count.entries().map(line).collect::<Result<_>>()?
+                rows.into_iter().map(line).collect::<Result<_>>()?
             }
         })
     }
 }
 
-/// The columns that say which entry of a table a count is.
-fn columns(board: &Board, by: By) -> &'static [&'static str] {
-    match by {
-        By::Start if board.is_drawable() => &["row", "col"],
-        By::Ends => &["start", "end"],
-        By::Move => &["from", "to"],
-        _ => &["square"],
+/// The entries of a table or a histogram, and the columns that say which each is.
+struct Table {
+    columns: &'static [&'static str],
+    rows: Vec<(Vec<u32>, Count)>,
+}
+
+impl Table {
+    fn of(board: &Board, count: &Count) -> Option<Self> {
+        let Some(by) = count.by() else {
+            let rows = count.histogram().map(|(value, count)| (vec![value as u32], count));
+            return count.measure().map(|_| Self { columns: &["value"], rows: rows.collect() });
+        };
+        let rows = count.entries().map(|(squares, count)| (key(board, by, squares), count));
+        Some(Self { columns: count_text::columns(board, by), rows: rows.collect() })
+    }
+
+    fn csv(
+        &self,
+        board: Option<&str>,
+        optimum: Option<Option<u64>>,
+        has_header: bool,
+    ) -> Result<String> {
+        let mut table = csv::Writer::from_writer(Vec::new());
+        if has_header {
+            let own = self.columns.iter().copied().chain(["count"]);
+            table.write_record(
+                board.map(|_| "board").into_iter().chain(own).chain(optimum.map(|_| "optimum")),
+            )?;
+        }
+        for (key, count) in &self.rows {
+            let own = key.iter().map(u32::to_string).chain([count.to_string()]);
+            let optimum =
+                optimum.map(|optimum| optimum.map_or(String::new(), |value| value.to_string()));
+            table.write_record(board.map(str::to_owned).into_iter().chain(own).chain(optimum))?;
+        }
+        Ok(String::from_utf8(table.into_inner()?)?)
     }
 }
 
@@ -225,37 +241,6 @@ fn key(board: &Board, by: By, squares: &[u32]) -> Vec<u32> {
     } else {
         squares.to_vec()
     }
-}
-
-fn grid_of_starts(board: &Board, count: &Count) -> String {
-    let width = count.entries().map(|(_, count)| count.to_string().len()).max().unwrap_or(1);
-    board.grid(width, |square| {
-        count.starting_at(square).map_or(String::new(), |count| count.to_string())
-    })
-}
-
-fn table_with_shares(board: &Board, by: By, count: &Count) -> String {
-    let row = |(squares, entry): (&[u32], Count)| {
-        let names = squares.iter().map(|&square| board.algebraic(square));
-        Vec::from_iter(
-            names.chain([entry.to_string(), format!("{:.2}%", 100.0 * entry.share_of(count))]),
-        )
-    };
-    let header = Vec::from_iter(
-        columns(board, by).iter().chain(&["count", "share"]).map(|&name| name.to_owned()),
-    );
-    let rows = Vec::from_iter([header].into_iter().chain(count.entries().map(row)));
-    let widths = Vec::from_iter(
-        (0..rows[0].len())
-            .map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0)),
-    );
-    let cell = |(column, text): (usize, &String)| match column < columns(board, by).len() {
-        true => format!("{text:<0$}", widths[column]),
-        false => format!("{text:>0$}", widths[column]),
-    };
-    rows.iter()
-        .map(|row| Vec::from_iter(row.iter().enumerate().map(cell)).join("  ") + "\n")
-        .collect()
 }
 
 /// A graph has no piece.

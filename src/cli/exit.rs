@@ -66,13 +66,15 @@ fn how_far(progress: &Progress) -> String {
     let to_go = progress
         .remaining()
         .map_or(String::new(), |time| format!(" and about {} to go", HumanDuration(time)));
-    match (progress.fraction(), progress.tours()) {
+    let bound = progress.bound().map_or(String::new(), |bound| format!(": {bound}"));
+    let so_far = match (progress.fraction(), progress.tours()) {
         (Some(fraction), _) => {
             format!(", with {:.0} percent done{to_go}", (100.0 * fraction).floor())
         }
         (None, Some(rows)) => format!(", after {} rows", rounded(rows)),
         (None, None) => format!(", while still {}", progress.phase()),
-    }
+    };
+    so_far + &bound
 }
 
 /// A shell leaves a loop only if its child died of the Ctrl-C, so one that was typed is raised again.

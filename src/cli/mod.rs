@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod count_report;
+mod count_text;
 mod estimate_report;
 mod exit;
 mod graph_stream;
@@ -13,7 +14,7 @@ mod table;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{bench, completions, convert, count, draw, list, merge, solve, verify};
+use commands::{bench, completions, convert, count, draw, list, measure, merge, solve, verify};
 use console::Console;
 
 const EXAMPLES: &str = "\
@@ -60,6 +61,8 @@ enum Command {
     Verify(verify::Args),
     /// Check tours, and write them in another format
     Convert(convert::Args),
+    /// The turns, crossings and angles of each tour in a file
+    Measure(measure::Args),
     /// Tours as an SVG picture
     Draw(draw::Args),
     /// Join the results of shards
@@ -85,6 +88,7 @@ impl Cli {
             Command::Solve(args) => args.run(console),
             Command::Verify(args) => args.run(console),
             Command::Convert(args) => args.run(console),
+            Command::Measure(args) => args.run(console),
             Command::Draw(args) => args.run(console),
             Command::Merge(args) => args.run(console),
             Command::Bench(args) => args.run(console),

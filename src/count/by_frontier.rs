@@ -46,7 +46,7 @@ impl<'a> FrontierTerms<'a> {
         let mut sweeps = sweeps.after(state);
         let mut pending = match &state.remainder {
             Some(Remainder::Frontier(pending)) => Some(pending),
-            Some(Remainder::Search(_)) => invalid!("the saved work is not the frontier engine's"),
+            Some(_) => invalid!("the saved work is not the frontier engine's"),
             None => None,
         };
         let first_term = state.next.map_or(0, |(_, term)| term);

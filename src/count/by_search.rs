@@ -29,7 +29,7 @@ impl SearchCount {
         let whole = plan.refine(state.shard);
         let range = match &state.remainder {
             Some(Remainder::Search(range)) => range.clone(),
-            Some(Remainder::Frontier(_)) => invalid!("the saved work is not the search engine's"),
+            Some(_) => invalid!("the saved work is not the search engine's"),
             None => whole.clone(),
         };
         // Shards share no memo. Sixteen take over twice the whole count together.

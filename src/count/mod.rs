@@ -1,6 +1,7 @@
 //! Counting tours.
 
 mod by_frontier;
+mod by_measure;
 mod by_search;
 mod choose;
 mod partial;
@@ -20,6 +21,7 @@ pub use self::result::{Count, Engine};
 pub use self::shared::SharedSweep;
 pub use self::table::By;
 use crate::error::{Result, invalid};
+use crate::measure::Measure;
 use crate::query::Query;
 use crate::run::{Estimate, Job, Run, Shard, ShardResult};
 
@@ -41,6 +43,7 @@ pub struct Counter<'a> {
     engine: Option<Engine>,
     is_whole_sweep: bool,
     by: Option<By>,
+    measure: Option<Measure>,
     sweep: Option<&'a SharedSweep>,
     resumed: Option<Partial>,
     savers: Vec<Box<Saver<'a>>>,
@@ -54,6 +57,7 @@ impl<'a> Counter<'a> {
             engine: None,
             is_whole_sweep: false,
             by: None,
+            measure: None,
             sweep: None,
             resumed: None,
             savers: Vec::new(),
@@ -78,7 +82,12 @@ impl<'a> Counter<'a> {
 
     /// Makes a table of counts, for [`Count::entries`].
     pub fn by(self, table: By) -> Self {
-        Self { by: Some(table), ..self }
+        Self { by: Some(table), measure: None, ..self }
+    }
+
+    /// Counts the tours with each value of a measure instead, for [`Count::histogram`].
+    pub fn by_measure(self, measure: Measure) -> Self {
+        Self { by: None, measure: Some(measure), ..self }
     }
 
     /// Shares work with the counts of other boards of the same width.
@@ -116,7 +125,8 @@ impl<'a> Counter<'a> {
             return Ok(None);
         };
         run.check_threads().and(run.check())?;
-        if savers.is_empty() && !run.has_split_depth() { tiny::count(query) } else { Ok(None) }
+        let is_plain = savers.is_empty() && !run.has_split_depth() && !self.is_measured();
+        if is_plain { tiny::count(query) } else { Ok(None) }
     }
 
     /// Runs one shard of the count, for [`Partial::merge`].
@@ -124,6 +134,9 @@ impl<'a> Counter<'a> {
         let run = self.run_for(shard, run)?;
         let mut savers = std::mem::take(&mut self.savers);
         let job = &Job::new(&run)?;
+        if self.is_measured() {
+            return self.count_measured(job, shard, &mut savers);
+        }
         let planner = Planner::new(&self, shard, !savers.is_empty());
         let outcome = planner.try_plans(job, |plan| plan.run(job, &mut savers))?;
         outcome.map_err(|refused| planner.refusal(&refused))
@@ -144,6 +157,9 @@ impl<'a> Counter<'a> {
         }
         let run = self.run_for(shard, run)?;
         let job = &Job::rehearsal(&run)?;
+        if self.is_measured() {
+            return self.estimate_measured(job, shard).map(Estimate::judged);
+        }
         let rehearse = |plan: Plan| {
             let estimate = plan.estimate.clone();
             if plan.is_in_doubt() && estimate.seconds < MOST_SECONDS_TRIED {
@@ -158,7 +174,8 @@ impl<'a> Counter<'a> {
     /// The sweep that this count can share, if any.
     fn shared_sweep(&self, shard: Shard) -> Option<&'a SharedSweep> {
         self.sweep
-            .filter(|sweep| self.by.is_none() && shard == Shard::WHOLE && sweep.serves(self.query))
+            .filter(|_| self.by.is_none() && !self.is_measured())
+            .filter(|sweep| shard == Shard::WHOLE && sweep.serves(self.query))
     }
 
     /// A shared sweep keeps its layers between counts, and so has the account of them all.
@@ -171,12 +188,12 @@ impl<'a> Counter<'a> {
 
     fn check_is_same_count(&self, state: &Partial, shard: Shard) -> Result<()> {
         state.check_version()?;
-        let is_same = (&state.query, state.by(), state.shard) == (self.query, self.by, shard);
+        let is_same = (&state.query, state.by(), state.measure, state.shard)
+            == (self.query, self.by, self.measure, shard);
         if !is_same || self.engine.is_some_and(|engine| engine != state.engine) {
-            let by = state.by().map_or(String::new(), |by| format!(" by {by}"));
             invalid!(
-                "the checkpoint belongs to another job: a count{by} of {}, shard {}, on the {} engine",
-                state.query,
+                "the checkpoint belongs to another job: {}, shard {}, on the {} engine",
+                state.in_words(),
                 state.shard,
                 state.engine
             );

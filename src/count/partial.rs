@@ -6,9 +6,10 @@ use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
 
 use super::table::Table;
-use super::{By, Count, Engine, terms};
+use super::{By, Count, Engine, by_measure, terms};
 use crate::error::{Error, Result};
 use crate::frontier;
+use crate::measure::{Measure, Tally, Unfinished};
 use crate::problem::Problem;
 use crate::query::{Closure, Equivalence, Query};
 use crate::run::{Shard, ShardResult, Tile};
@@ -23,6 +24,7 @@ pub(super) const VERSION: u32 = 3;
 pub(super) enum Remainder {
     Search(TourRange),
     Frontier(frontier::PendingSlices),
+    Measured(Unfinished),
 }
 
 /// How the entries of a table share their steps.
@@ -57,6 +59,9 @@ pub struct Partial {
     /// Any other table.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     by: Option<By>,
+    /// That of a histogram.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) measure: Option<Measure>,
     pub(super) shard: Shard,
     pub(super) engine: Engine,
     /// The same in all the shards of one cut.
@@ -67,6 +72,9 @@ pub struct Partial {
     /// For each class of a table's entries that is begun, the sum of its terms so far. Open tours are found by
     /// subtraction, so a shard's sum may be negative.
     pub(super) sums: Vec<Sum>,
+    /// A count that needs a measure has this instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) tally: Option<Tally>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) together: Option<Together>,
     /// Whether a term so far was counted by half a sweep.
@@ -92,7 +100,7 @@ impl Partial {
             && (query.equivalence == Equivalence::Distinct || problem.has_inner_pins());
 
         Self {
-            version: if query.needs_format_2() || by.is_some() || has_new_terms { 2 } else { 1 },
+            version: query.format().max(if by.is_some() || has_new_terms { 2 } else { 1 }),
             query: query.clone(),
             by_start,
             by,
@@ -101,6 +109,8 @@ impl Partial {
             cut: 0,
             tiles: Vec::new(),
             sums: Vec::new(),
+            measure: None,
+            tally: None,
             together: None,
             is_halved: false,
             next: Some((0, 0)),
@@ -125,14 +135,34 @@ impl Partial {
     pub fn merge(parts: &[Self]) -> Result<Count> {
         Self::check_whole(parts)?;
         let first = &parts[0];
-        let damaged = || Error::Invalid("the shards' sums are damaged".to_owned());
-        let query = &first.query;
-        let by = first.by();
-        let Table { whole, classes, .. } = Table::new(query, by)?;
-        let has_terms = first.engine == Engine::Frontier && whole.len() > 1;
+        let (query, by, measure) = (&first.query, first.by(), first.measure);
+        let table = Table::new(query, by)?;
+        let (mut total, entries, optimum) = if measure.is_some() || query.goal.is_some() {
+            let mut tally = Tally::default();
+            for part in parts {
+                tally.absorb(part.tally.clone().ok_or_else(damaged)?, query.goal);
+            }
+            (tally.total(), by_measure::entries_of(&tally, &table), tally.optimum)
+        } else {
+            let (total, entries) = Self::add_sums(parts, &table)?;
+            (total, entries, None)
+        };
+        if by == Some(By::Move) {
+            // Each tour is in the entries of all its moves. That of a single square has none.
+            let moves = table.whole.len() - usize::from(query.closure != Closure::Closed);
+            total = if moves == 0 { BigUint::from(1_u8) } else { total / moves };
+        }
+        let obstacle = table.whole.obstacle();
+        Ok(Count { total, by, measure, optimum, entries, engine: first.engine, obstacle })
+    }
+
+    fn add_sums(parts: &[Self], table: &Table) -> Result<(BigUint, BTreeMap<Vec<u32>, BigUint>)> {
+        let (Self { query, engine, .. }, &Table { by, ref whole, ref classes, .. }) =
+            (&parts[0], table);
+        let has_terms = *engine == Engine::Frontier && whole.len() > 1;
         let directions =
             if query.equivalence == Equivalence::Undirected && whole.len() > 1 { 2 } else { 1 };
-        let divisor = directions * if has_terms { terms::divisor(&whole) } else { 1 };
+        let divisor = directions * if has_terms { terms::divisor(whole) } else { 1 };
         let numberings =
             if query.any_start && whole.is_cyclic() && matches!(by, None | Some(By::Move)) {
                 whole.len()
@@ -152,13 +182,18 @@ impl Partial {
                 entries.extend(class.iter().map(|key| (key.clone(), count.clone())));
             }
         }
-        if by == Some(By::Move) {
-            // Each tour is in the entries of all its moves. That of a single square has none.
-            let moves = whole.len() - usize::from(query.closure != Closure::Closed);
-            total = if moves == 0 { BigUint::from(1_u8) } else { total / moves };
-        }
-        Ok(Count { total, by, entries, engine: first.engine, obstacle: whole.obstacle() })
+        Ok((total, entries))
     }
+
+    pub(super) fn in_words(&self) -> String {
+        let by =
+            self.by().map(|by| by.to_string()).or(self.measure.map(|measure| measure.to_string()));
+        format!("a count{} of {}", by.map_or(String::new(), |by| format!(" by {by}")), self.query)
+    }
+}
+
+fn damaged() -> Error {
+    Error::Invalid("the shards' sums are damaged".to_owned())
 }
 
 impl ShardResult for Partial {
@@ -167,8 +202,11 @@ impl ShardResult for Partial {
     }
 
     fn difference(&self, other: &Self) -> Option<String> {
-        let is_same = (&self.query, self.by()) == (&other.query, other.by());
-        (!is_same).then(|| format!("are of different jobs: {}, and {}", self.query, other.query))
+        let is_same =
+            (&self.query, self.by(), self.measure) == (&other.query, other.by(), other.measure);
+        (!is_same).then(|| {
+            format!("are of different jobs: {}, and {}", self.in_words(), other.in_words())
+        })
     }
 
     fn cut(&self) -> impl PartialEq {

@@ -7,6 +7,7 @@ use std::fmt;
 use num_bigint::{BigInt, BigUint};
 
 use super::By;
+use crate::measure::Measure;
 
 /// How tours are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -44,6 +45,9 @@ impl fmt::Display for Engine {
 pub struct Count {
     pub(super) total: BigUint,
     pub(super) by: Option<By>,
+    pub(super) measure: Option<Measure>,
+    pub(super) optimum: Option<u64>,
+    /// By their squares, or by their values in a histogram.
     pub(super) entries: BTreeMap<Vec<u32>, BigUint>,
     pub(super) engine: Engine,
     pub(super) obstacle: Option<String>,
@@ -90,7 +94,33 @@ impl Count {
     /// # Ok::<(), ktour::Error>(())
     /// ```
     pub fn entries(&self) -> impl Iterator<Item = (&[u32], Self)> {
-        self.entries.iter().map(|(squares, count)| (&squares[..], self.part(count)))
+        let entries = self.entries.iter().filter(|_| self.by.is_some());
+        entries.map(|(squares, count)| (&squares[..], self.part(count)))
+    }
+
+    /// The value of the best tours, if the query has a [goal](crate::Query::goal) and some tour.
+    pub fn optimum(&self) -> Option<u64> {
+        self.optimum
+    }
+
+    /// Which measure the tours were counted [by](crate::Counter::by_measure), if any.
+    pub fn measure(&self) -> Option<Measure> {
+        self.measure
+    }
+
+    /// Each value of that measure that some tour has, in ascending order, with its count.
+    ///
+    /// ```
+    /// use ktour::{Counter, Measure, Query, Run};
+    /// let query = Query::new("3x4".parse()?);
+    /// let count = Counter::new(&query).by_measure(Measure::Turns).count(&Run::new())?;
+    /// let bars = Vec::from_iter(count.histogram().map(|(turns, count)| (turns, count.to_string())));
+    /// assert_eq!(bars, [(10, "16".into())]);
+    /// # Ok::<(), ktour::Error>(())
+    /// ```
+    pub fn histogram(&self) -> impl Iterator<Item = (u64, Self)> {
+        let entries = self.entries.iter().filter(|_| self.measure.is_some());
+        entries.map(|(value, count)| (value[0].into(), self.part(count)))
     }
 
     /// This count over another, such as an entry over its table's. It is 0 if the other is.
@@ -106,6 +136,8 @@ impl Count {
         Self {
             total: total.clone(),
             by: None,
+            measure: None,
+            optimum: self.optimum,
             entries: BTreeMap::new(),
             engine: self.engine,
             obstacle: None,

@@ -74,7 +74,7 @@ impl Table {
             (Some(By::Ends), &[start, end]) => query.with_start(start)?.with_end(end)?,
             (Some(By::Move), &[a, b]) => query.with_required(a, b)?,
             (Some(By::Next), _) => Query {
-                board: query.board.with_clues([(opening_len(&self.whole) + 1, key[0])])?,
+                board: query.board.with_clues([(self.whole.opening_len() + 1, key[0])])?,
                 ..query
             },
             _ => query.with_start(key[0])?,
@@ -100,11 +100,6 @@ impl Table {
     }
 }
 
-/// The number of steps in the opening.
-fn opening_len(problem: &Problem) -> usize {
-    problem.pins.iter().enumerate().take_while(|(index, pin)| pin.depth == *index).count()
-}
-
 fn check(by: By, query: &Query, problem: &Problem) -> Result<()> {
     match by {
         _ if query.symmetry.is_some() => invalid!("`symmetry` does not go with `by={by}`"),
@@ -117,7 +112,7 @@ fn check(by: By, query: &Query, problem: &Problem) -> Result<()> {
         By::Start if query.start.is_some() => {
             invalid!("`start` does not go with `by=start`, which tries every start")
         }
-        By::Next if opening_len(problem) == 0 => invalid!("`by=next` needs `opening` or `start`"),
+        By::Next if problem.opening_len() == 0 => invalid!("`by=next` needs `opening` or `start`"),
         By::Ends
             if problem.len().pow(2) > MOST_ENTRIES
                 && problem.start().or(problem.end()).is_none() =>
@@ -146,7 +141,7 @@ fn entries(by: By, problem: &Problem) -> Vec<Vec<u32>> {
             .filter(|ends| ends[0] < ends[1])
             .collect(),
         By::Next => {
-            let last = problem.pins[opening_len(problem) - 1].vertex;
+            let last = problem.pins[problem.opening_len() - 1].vertex;
             let is_free = |next: &&u32| problem.pins.iter().all(|pin| pin.vertex != **next);
             graph.neighbours(last).iter().filter(is_free).map(|&next| vec![next]).collect()
         }

@@ -33,7 +33,15 @@ pub(super) fn count(query: &Query) -> Result<Option<Count>> {
     };
     let total = directed / if query.equivalence == Equivalence::Undirected { 2 } else { 1 };
     let entries = BTreeMap::new();
-    Ok(Some(Count { total: total.into(), by: None, entries, engine: Engine::Search, obstacle }))
+    Ok(Some(Count {
+        total: total.into(),
+        by: None,
+        measure: None,
+        optimum: None,
+        entries,
+        engine: Engine::Search,
+        obstacle,
+    }))
 }
 
 fn directed_tours(problem: &Problem) -> Option<u64> {

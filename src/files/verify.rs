@@ -8,6 +8,7 @@ use super::repeats::Repeats;
 use crate::count::Counter;
 use crate::error::Result;
 use crate::fault::Fault;
+use crate::measure::Standard;
 use crate::run::Run;
 use crate::text::counted;
 
@@ -158,6 +159,7 @@ impl Verifier {
         mut take: impl FnMut(u64, Option<Fault>) -> Result<ControlFlow<()>>,
     ) -> Result<Verdict> {
         let mut repeats = (!self.allows_repeats).then(|| Repeats::new(reader, run)).transpose()?;
+        let mut standard = Standard::of(reader.query, run)?;
         reader.use_threads(run)?;
         let mut tour = Vec::new();
         let mut verdict = Verdict {
@@ -169,6 +171,8 @@ impl Verifier {
             text: String::new(),
         };
         while let Some(checked) = reader.read(&mut tour)? {
+            let checked =
+                checked.and_then(|()| standard.as_mut().map_or(Ok(()), |it| it.check(&tour)));
             let fault = match (checked, &mut repeats) {
                 (Ok(()), Some(repeats)) => {
                     repeats.add(reader, &mut tour, run)?.map(Fault::repeat_of)

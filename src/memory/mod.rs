@@ -16,6 +16,7 @@ pub(crate) struct Account {
     /// Asking the system takes time, which a job that claims nothing is spared.
     total: OnceLock<usize>,
     claimed: AtomicUsize,
+    peak: AtomicUsize,
 }
 
 /// Bytes that count against an account until this is dropped.
@@ -46,6 +47,11 @@ impl Account {
 
     pub fn claimed(&self) -> usize {
         self.claimed.load(Relaxed)
+    }
+
+    /// The most that was ever claimed at once.
+    pub fn peak(&self) -> usize {
+        self.peak.load(Relaxed)
     }
 
     pub fn free(&self) -> usize {
@@ -80,6 +86,7 @@ impl Claim {
             (claimed - self.bytes).checked_add(bytes).filter(|&sum| sum <= self.account.total())
         };
         let fits = self.account.claimed.try_update(Relaxed, Relaxed, resized).is_ok();
+        self.account.peak.fetch_max(self.account.claimed(), Relaxed);
         self.bytes = if fits { bytes } else { self.bytes };
         fits
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{FRAME, INK, MOST_PIXELS, write_board};
+use super::{FONT, FRAME, INK, MOST_PIXELS, write_board};
 use crate::count::{By, Count};
 use crate::error::{Result, invalid};
 use crate::query::Query;
@@ -10,7 +10,6 @@ use crate::query::Query;
 /// From the fewest tours to the most. It darkens steadily, so it reads in grey and to any eye.
 const RAMP: [[f64; 3]; 4] =
     [[253.0, 224.0, 139.0], [244.0, 140.0, 70.0], [186.0, 45.0, 80.0], [60.0, 15.0, 90.0]];
-const FONT: &str = r#"font-family="Helvetica, Arial, sans-serif""#;
 
 /// The squares or moves of a board, coloured by their share of the tours. It displays as SVG.
 ///

@@ -1,9 +1,11 @@
 //! Draws tours as SVG. One unit is one square. No text of the user's goes into a picture.
 
+mod bar_chart;
 mod heat_map;
 
 use std::fmt::{self, Write};
 
+pub use self::bar_chart::BarChart;
 pub use self::heat_map::HeatMap;
 
 use crate::board::Board;
@@ -20,6 +22,7 @@ const START: &str = "#00795c";
 const END: &str = "#c8481b";
 const FAULT: &str = "#e0115f";
 const CLUE: &str = "#ffe08a";
+const FONT: &str = r#"font-family="Helvetica, Arial, sans-serif""#;
 
 /// A sheet is about this many pixels wide, unless that makes squares too large or too small.
 const SHEET_PIXELS: f64 = 1100.0;

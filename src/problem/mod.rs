@@ -125,6 +125,15 @@ impl Problem {
         self.closure == Closure::Closed && self.pins.is_empty() && self.any_start
     }
 
+    /// Whether the search also meets tours that are not the first of their class.
+    pub fn has_other_forms(&self) -> bool {
+        match self.equivalence {
+            Equivalence::Directed => false,
+            Equivalence::Undirected => self.wanted_symmetries.is_some(),
+            Equivalence::Distinct => true,
+        }
+    }
+
     /// A drawing of the graph in the plane, as a hint for heuristics. Any drawing would do.
     pub fn drawing(&self) -> Vec<(usize, usize)> {
         self.graph.vertices().map(|vertex| self.embedding.position(vertex)).collect()

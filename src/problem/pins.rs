@@ -28,6 +28,16 @@ impl Problem {
         self.pins.iter().enumerate().any(is_scattered)
     }
 
+    /// Whether tours must be looked at one by one, since their moves alone do not tell which are selected.
+    pub fn is_sieved(&self) -> bool {
+        self.has_scattered_pins() || self.wanted_symmetries.is_some()
+    }
+
+    /// The number of steps in the opening.
+    pub fn opening_len(&self) -> usize {
+        self.pins.iter().enumerate().take_while(|(index, pin)| pin.depth == *index).count()
+    }
+
     /// The graph less the moves that pins on consecutive steps rule out. It forces an opening.
     pub fn usable_moves(&self) -> Cow<'_, Graph> {
         if !self.has_inner_pins() {

@@ -12,6 +12,7 @@ use stored::StoredQuery;
 use crate::board::{Board, Piece, Symmetry};
 use crate::error::{Result, invalid};
 use crate::group::{Group, Permutation};
+use crate::measure::{Goal, Measure};
 
 /// Two squares or vertices, the lower first.
 pub(crate) type Move = (u32, u32);
@@ -76,6 +77,7 @@ pub struct Query {
     pub(crate) forbidden: BTreeSet<Move>,
     pub(crate) symmetry: Option<Symmetry>,
     pub(crate) any_start: bool,
+    pub(crate) goal: Option<Goal>,
 }
 
 impl Query {
@@ -92,6 +94,7 @@ impl Query {
             forbidden: BTreeSet::new(),
             symmetry: None,
             any_start: false,
+            goal: None,
         }
     }
 
@@ -173,6 +176,28 @@ impl Query {
         Self { any_start: true, ..self }.checked()
     }
 
+    /// Of the tours that are otherwise selected, only those with the lowest value. Choose the piece first.
+    ///
+    /// A [`Checker`](crate::Checker) sees one tour at a time, and so does not check this.
+    pub fn with_fewest(self, measure: Measure) -> Result<Self> {
+        self.with_goal(Goal::Fewest(measure))
+    }
+
+    /// As [`with_fewest`](Self::with_fewest), for the highest value.
+    pub fn with_most(self, measure: Measure) -> Result<Self> {
+        self.with_goal(Goal::Most(measure))
+    }
+
+    fn with_goal(self, goal: Goal) -> Result<Self> {
+        goal.measure().check(&self)?;
+        Ok(Self { goal: Some(goal), ..self })
+    }
+
+    /// Which tours are best, if only those are selected.
+    pub fn goal(&self) -> Option<Goal> {
+        self.goal
+    }
+
     /// The board.
     pub fn board(&self) -> &Board {
         &self.board
@@ -233,9 +258,13 @@ impl Query {
         (subset & 1 == 0).then(|| group.permutations(subset))
     }
 
-    /// Whether it has a selection or a board that the first release lacks, and so must not read.
-    pub(crate) fn needs_format_2(&self) -> bool {
-        self.has_move_rules() || self.symmetry.is_some() || self.any_start || !self.board.is_flat()
+    /// The first stored format that has its selection and its board. Earlier releases must not read it.
+    pub(crate) fn format(&self) -> u32 {
+        let needs_2 = self.has_move_rules()
+            || self.symmetry.is_some()
+            || self.any_start
+            || !self.board.is_flat();
+        if self.goal.is_some() { 3 } else { 1 + u32::from(needs_2) }
     }
 
     pub(crate) fn has_move_rules(&self) -> bool {

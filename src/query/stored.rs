@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Closure, Equivalence, Move, Query};
 use crate::board::{Board, Symmetry, Wrap};
 use crate::error::{Error, Result};
+use crate::measure::Goal;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredQuery {
@@ -31,6 +32,8 @@ pub(super) struct StoredQuery {
     wrap: Option<Wrap>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     graph: Option<StoredGraph>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    goal: Option<Goal>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,6 +58,7 @@ impl From<Query> for StoredQuery {
             forbidden: query.forbidden.into_iter().collect(),
             symmetry: query.symmetry,
             any_start: query.any_start,
+            goal: query.goal,
             layers: query.board.layers(),
             wrap: query.board.wrap,
             graph: query.board.network.map(|network| StoredGraph {
@@ -96,6 +100,7 @@ impl TryFrom<StoredQuery> for Query {
         if let Some(symmetry) = stored.symmetry {
             query = query.with_symmetry(symmetry)?;
         }
+        query = stored.goal.into_iter().try_fold(query, Query::with_goal)?;
         // The closure may have been changed since, which leaves this without effect.
         Query { any_start: stored.any_start, ..query }.checked()
     }

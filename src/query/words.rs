@@ -48,6 +48,7 @@ impl Query {
             .chain(ends)
             .chain(self.any_start.then(|| " from any start".to_owned()))
             .chain(moves)
+            .chain(self.goal.map(|goal| format!(" with {goal}")))
             .collect()
     }
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::{Forecast, LayerFile, Progress, Run, cores, locked};
 use crate::error::{Error, Result};
+use crate::measure::Bound;
 use crate::memory::Account;
 
 /// Forecasts below this many seconds are not worth telling.
@@ -124,6 +125,10 @@ impl<'a> Job<'a> {
         {
             self.tell_forecast((self.began.elapsed() + remaining).as_secs_f64(), 3.0);
         }
+    }
+
+    pub fn report_bound(&self, bound: Option<Bound>) {
+        self.run.update_progress(|progress| progress.bound = bound);
     }
 
     pub fn report_tours(&self, tours: f64) {

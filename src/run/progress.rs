@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use crate::measure::Bound;
+
 /// Ten years of one core. A job that would take longer is out of reach.
 pub(crate) const REACH_IN_SECONDS: f64 = 3e8;
 
@@ -11,6 +13,7 @@ pub(crate) const REACH_IN_SECONDS: f64 = 3e8;
 pub struct Progress {
     pub(super) phase: &'static str,
     pub(super) is_saving: bool,
+    pub(super) bound: Option<Bound>,
     tours: Option<f64>,
     /// When the first number of tours came in, and what it was.
     first_tours: Option<(Instant, f64)>,
@@ -26,6 +29,7 @@ impl Default for Progress {
         Self {
             phase: "planning",
             is_saving: false,
+            bound: None,
             tours: None,
             first_tours: None,
             fraction: None,
@@ -54,6 +58,11 @@ impl Progress {
     /// Roughly how many tours were found so far, for jobs that find them along the way.
     pub fn tours(&self) -> Option<f64> {
         self.tours
+    }
+
+    /// What is known so far of the optimum, while that is looked for.
+    pub fn bound(&self) -> Option<Bound> {
+        self.bound
     }
 
     /// How fast tours have been found since the job began or was resumed.

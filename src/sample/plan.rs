@@ -3,8 +3,9 @@
 use super::method_1::{self, ORDER};
 use super::sampler::{RejectionSampler, counted_none};
 use super::{UNCHOSEN, check_method, known_method, method_2, symmetric};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
 use crate::frontier::{Failure, FrontierPlan, Model, SignatureGraph};
+use crate::measure::BestTours;
 use crate::problem::{Fold, Problem};
 use crate::query::Query;
 use crate::run::{Estimate, Job};
@@ -47,6 +48,16 @@ impl<'a> SamplePlan<'a> {
         if let Some(reason) = problem.obstacle() {
             return Err(Error::NoTour(reason));
         }
+        let seconds_per_row = problem.len() as f64 * 1e-6;
+        let set_up = Estimate::of_nothing();
+        let (symmetric, orders) = (None, Vec::new());
+        let bare =
+            Self { query, problem, method, symmetric, orders, set_up, seconds_per_row, ample: 0.0 };
+        match (query.goal, method) {
+            (Some(_), 2..) => invalid!("the best tours are sampled by `method=1` only"),
+            (Some(_), _) => return Ok(bare),
+            (None, _) => {}
+        }
         let method = known_method(problem, method);
         let symmetric = SymmetricTours::of(problem);
         let orders = match &symmetric {
@@ -62,10 +73,7 @@ impl<'a> SamplePlan<'a> {
             }
             None => Vec::from_iter(method_1::frontier_plan(job, problem)?),
         };
-        let seconds_per_row = problem.len() as f64 * 1e-6;
-        let set_up = Estimate::of_nothing();
-        let mut plan =
-            Self { query, problem, method, symmetric, orders, set_up, seconds_per_row, ample: 0.0 };
+        let mut plan = Self { method, symmetric, orders, ..bare };
         if !plan.orders.is_empty() || plan.symmetric.is_some() {
             plan.guess_frontier(job);
         } else if method_1::search_is_in_reach(problem) {
@@ -143,6 +151,11 @@ impl<'a> SamplePlan<'a> {
         work: impl FnOnce(&RejectionSampler) -> Result<T>,
     ) -> Result<T> {
         let Self { query, problem, .. } = self;
+        if query.goal.is_some() {
+            let best =
+                BestTours::find(job, query, problem)?.ok_or_else(counted_none)?.stored(job)?;
+            return work(&RejectionSampler::of_best(query, problem, &best)?);
+        }
         if let Some(reason) = &self.set_up.objection {
             return Err(method_1::out_of_reach(reason));
         }

@@ -8,6 +8,7 @@ use crate::count::Counter;
 use crate::error::{Error, Result};
 use crate::frontier::Model;
 use crate::group::Permutation;
+use crate::measure::BestTours;
 use crate::problem::Problem;
 use crate::query::{Closure, Equivalence, Numbering, Query, is_symmetric};
 use crate::random::Random;
@@ -58,6 +59,8 @@ pub(crate) struct RejectionSampler<'a> {
     /// The time that the pilot took for a row, on one core. It plays no part in what the rows are.
     pub seconds_per_row: f64,
     pub method: u32,
+    /// The value of the rows, if they are the best tours.
+    pub optimum: Option<u64>,
     rebuilds: bool,
 }
 
@@ -90,8 +93,20 @@ impl<'a> RejectionSampler<'a> {
             kept: 1.0,
             seconds_per_row: 0.0,
             method: 1,
+            optimum: None,
             rebuilds: false,
         })
+    }
+
+    /// It needs no pilot, since every tour that is stored has some form that is a row.
+    pub(super) fn of_best(
+        query: &'a Query,
+        problem: &'a Problem,
+        best: &'a BestTours,
+    ) -> Result<Self> {
+        let sampler = Self::untried(query, problem, best, Candidates::Numbered)?;
+        let seconds_per_row = problem.len() as f64 * 1e-7;
+        Ok(Self { optimum: Some(best.optimum), seconds_per_row, ..sampler })
     }
 
     /// A sampler of method 2. Its unranker uses all the threads, and so must be given one batch at a time.

@@ -58,6 +58,15 @@ impl TourRange {
         Self { from: Vec::new(), to: vec![MAX_SQUARES as u32] }
     }
 
+    pub fn holds(&self, tour: &[u32]) -> bool {
+        (&self.from[..]..&self.to[..]).contains(&tour)
+    }
+
+    /// Whether it may hold a tour that begins with `prefix`.
+    pub fn meets(&self, prefix: &[u32]) -> bool {
+        self.from < Self::after(prefix) && prefix < &self.to[..]
+    }
+
     pub fn tile(&self) -> Tile {
         let whole = Self::whole();
         let numbers = |prefix: &[u32]| prefix.iter().map(|&vertex| vertex.into()).collect();

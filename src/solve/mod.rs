@@ -19,10 +19,12 @@ use finds::{Finds, Status};
 
 use crate::error::{Error, Result, invalid};
 use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning, SignatureGraph};
+use crate::measure::BestTours;
 use crate::memory;
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::{Job, Run};
+use crate::tours::Tours;
 
 /// Budgets of patching, in steps over the board, and of backtracking, in nodes.
 const BRIEF_PATCHING: usize = 30_000;
@@ -76,7 +78,8 @@ impl<'a> Solver<'a> {
         Self { order: Some(order), ..self }
     }
 
-    /// A tour. Unless a step is fixed, it starts on the board's first square if any tour does.
+    /// A tour. Unless a step is fixed or only the best will do, it starts on the board's first square if
+    /// any tour does.
     pub fn solve(self, run: &Run) -> Result<Vec<u32>> {
         Ok(self.find(run, 1)?.swap_remove(0))
     }
@@ -90,6 +93,9 @@ impl<'a> Solver<'a> {
     fn find(self, run: &Run, wanted: usize) -> Result<Vec<Vec<u32>>> {
         if self.order == Some(Order::Wirth) && !self.query.board.is_flat() {
             invalid!("`order=wirth` goes round the compass, which only a flat board has");
+        }
+        if self.query.goal.is_some() {
+            return self.find_best(run, wanted);
         }
         let job = Job::new(run)?;
         let mut finds = Finds::new(self.query, wanted);
@@ -131,6 +137,24 @@ impl<'a> Solver<'a> {
                 if tours.is_empty() { "" } else { "second " }
             ))),
         }
+    }
+
+    fn find_best(self, run: &Run, wanted: usize) -> Result<Vec<Vec<u32>>> {
+        let problem = Problem::new(self.query)?;
+        let tours = match (self.order, wanted) {
+            (Some(Order::Wirth), _) => {
+                invalid!("`order=wirth` does not go with `fewest` or `most`")
+            }
+            (None, 1) => {
+                let mut tour = BestTours::one(&Job::new(run)?, self.query, &problem)?;
+                tour.iter_mut().for_each(|tour| problem.embedding.to_squares(tour));
+                Vec::from_iter(tour)
+            }
+            _ => Tours::all(self.query).limit(wanted as u64).to_vec(run)?,
+        };
+        let reason =
+            || problem.obstacle().unwrap_or_else(|| "a complete count found none".to_owned());
+        if tours.is_empty() { Err(Error::NoTour(reason())) } else { Ok(tours) }
     }
 }
 

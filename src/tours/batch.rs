@@ -105,6 +105,14 @@ impl<'a> Delivery<'a> {
         }
     }
 
+    /// Encodes tours on this thread, and hands them over.
+    pub fn hand_over_vertices(&mut self, vertices: &[u32]) -> ControlFlow<()> {
+        let (problem, mut tours) = (self.packer.problem, vertices.to_vec());
+        problem.embedding.to_squares(&mut tours);
+        let (rows, bytes) = ((tours.len() / problem.len()) as u64, (self.encode)(&tours));
+        self.hand_over(Batch { rows, tours, bytes, next: Vec::new() })
+    }
+
     pub fn finish(self) -> Bookmark {
         if self.is_refused {
             self.bookmark

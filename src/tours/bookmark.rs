@@ -39,6 +39,8 @@ pub struct Bookmark {
     /// Ties the rows of a sample to their metadata.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) rows_hash: Option<RowsHash>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) optimum: Option<u64>,
     pub(super) rows: u64,
     pub(super) complete: bool,
     /// What is left of a list that is begun.
@@ -49,7 +51,7 @@ pub struct Bookmark {
 impl Bookmark {
     pub(super) fn new(query: &Query, sample: Option<Sampling>) -> Self {
         Self {
-            version: if query.needs_format_2() { 2 } else { 1 },
+            version: query.format(),
             query: query.clone(),
             sample,
             limit: None,
@@ -57,6 +59,7 @@ impl Bookmark {
             cut: 0,
             range: None,
             rows_hash: sample.map(|_| RowsHash::default()),
+            optimum: None,
             rows: 0,
             complete: false,
             remainder: None,
@@ -76,6 +79,11 @@ impl Bookmark {
     /// The sampling method, if the rows are a sample and it is chosen.
     pub fn method(&self) -> Option<u32> {
         self.sample.map(|sample| sample.method).filter(|&method| method != sample::UNCHOSEN)
+    }
+
+    /// The value of the best tours, if the query has a [goal](Query::goal) and some tour.
+    pub fn optimum(&self) -> Option<u64> {
+        self.optimum
     }
 
     /// Which part of the job this is. A whole job is `0/1`.
@@ -103,6 +111,7 @@ impl Bookmark {
             cut: 0,
             range: None,
             rows_hash: None,
+            optimum: parts.iter().find_map(Self::optimum),
             rows,
             ..parts[0].clone()
         })
@@ -113,9 +122,16 @@ impl Bookmark {
     pub(crate) fn may_hold(&self, tour: &[u32]) -> bool {
         self.range.as_ref().is_none_or(|range| {
             let vertices = self.query.board.vertices();
-            (&range.from..&range.to)
-                .contains(&&Vec::from_iter(tour.iter().map(|&square| vertices[square as usize])))
+            range.holds(&Vec::from_iter(tour.iter().map(|&square| vertices[square as usize])))
         })
+    }
+
+    /// Notes the shard's `whole` range unless the list is begun, and returns what is left of it.
+    pub(super) fn begin_list(&mut self, cut: u32, whole: &TourRange) -> TourRange {
+        if self.remainder.is_none() {
+            (self.cut, self.range) = (cut, (self.shard != Shard::WHOLE).then(|| whole.clone()));
+        }
+        self.remainder.get_or_insert_with(|| whole.clone()).clone()
     }
 
     pub(super) fn check_is_same_job(&self, saved: &Self) -> Result<()> {
@@ -158,8 +174,8 @@ impl ShardResult for Bookmark {
         self.complete
     }
 
-    /// Tours that the first release could also select are still stored as version 1.
-    const LATEST: u32 = 2;
+    /// Tours that an earlier release could also select are still stored in its version.
+    const LATEST: u32 = 3;
 
     fn version(&self) -> u32 {
         self.version

@@ -25,7 +25,9 @@ impl Tours {
         if problem.obstacle().is_some() {
             return Ok(Estimate { rows: Some(0.0), ..Estimate::of_nothing() });
         }
-        let mut estimate = if let Some(sampling) = self.start.sample {
+        let mut estimate = if self.query().goal.is_some() {
+            self.estimate_of_best(job)?
+        } else if let Some(sampling) = self.start.sample {
             let share = self.start.shard.share(sampling.size);
             let rows = (share.end - share.start).min(self.start.limit.unwrap_or(u64::MAX)) as f64;
             let estimate = match SamplePlan::new(job, self.query(), &problem, sampling.method) {
@@ -44,6 +46,22 @@ impl Tours {
         estimate.bytes +=
             (job.threads() as f64 * BYTES_PER_THREAD).min(job.memory.total() as f64 / 2.0);
         Ok(estimate.judged())
+    }
+
+    /// Nearly all the work is to find the best tours, as a count does.
+    fn estimate_of_best(&self, job: &Job) -> Result<Estimate> {
+        let run = &job.inner_run();
+        let estimate = Counter::new(self.query()).estimate(run)?;
+        let is_quick = estimate.seconds < QUICK_COUNT_SECONDS && estimate.objection.is_none();
+        let tours = match self.start.sample {
+            Some(sampling) => Some(sampling.size as f64),
+            None if is_quick => Counter::new(self.query()).count(run)?.to_string().parse().ok(),
+            None => None,
+        };
+        let limit = self.start.limit.unwrap_or(u64::MAX) as f64;
+        let rows =
+            tours.map(|tours: f64| (tours / self.start.shard.count() as f64).round().min(limit));
+        Ok(Estimate { rows, ..estimate })
     }
 
     fn number_of_tours(&self, problem: &Problem, plan: &SearchPlan, job: &Job) -> Result<f64> {

@@ -1,4 +1,4 @@
-//! Runs the search engine for a list.
+//! Finds the rows of a list: by search, or among the best tours.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -7,9 +7,10 @@ use super::Bookmark;
 use super::batch::Delivery;
 use super::dead_ends::DeadEnds;
 use crate::error::Result;
+use crate::measure::{BestTours, Measure, Ruler, Store};
 use crate::problem::Problem;
-use crate::query::{Equivalence, Numbering};
-use crate::run::{Estimate, Job, Shard};
+use crate::query::Numbering;
+use crate::run::{Estimate, Job};
 use crate::search::{Purpose, SearchPlan, Sink, TourRange};
 
 /// Large enough to compress well, and small enough to stay in a core's cache.
@@ -40,6 +41,11 @@ impl ListPlan {
         })
     }
 
+    /// Returns what is left to list.
+    fn begin(&self, bookmark: &mut Bookmark) -> TourRange {
+        bookmark.begin_list(self.search.estimate.fingerprint(bookmark.shard) as u32, &self.whole)
+    }
+
     /// For a tree with so many `tours` in all.
     pub fn estimate(&self, job: &Job, tours: f64) -> Estimate {
         let share = self.search.estimate.share_of(&self.range).min(self.limit / tours.max(1.0));
@@ -53,13 +59,44 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     if problem.obstacle().is_some() || delivery.is_at_limit() {
         return Ok(());
     }
-    let planned = ListPlan::new(job, problem, &delivery.bookmark)?;
-    let ListPlan { search: plan, whole, range, .. } = &planned;
-    if delivery.bookmark.remainder.is_none() {
-        delivery.bookmark.cut = plan.estimate.fingerprint(delivery.bookmark.shard) as u32;
-        delivery.bookmark.range = (delivery.bookmark.shard != Shard::WHOLE).then(|| whole.clone());
-        delivery.bookmark.remainder = Some(range.clone());
+    let query = &delivery.bookmark.query.clone();
+    if query.goal.is_none() {
+        return search(job, problem, delivery);
     }
+    let Some(best) = BestTours::find(job, query, problem)? else { return Ok(()) };
+    delivery.bookmark.optimum = Some(best.optimum);
+    delivery.packer.keeps_tours = true;
+    job.in_rest(|| match best.store {
+        Store::Nowhere => search(job, problem, delivery),
+        _ => hand_out(job, problem, &best, delivery),
+    })
+}
+
+/// Lists the best tours from where they are stored.
+fn hand_out(job: &Job, problem: &Problem, best: &BestTours, delivery: &mut Delivery) -> Result<()> {
+    let range = match best.range_of(delivery.bookmark.shard) {
+        Some(whole) => delivery.bookmark.begin_list(0, &whole),
+        None => ListPlan::new(job, problem, &delivery.bookmark)?.begin(&mut delivery.bookmark),
+    };
+    job.begin("listing");
+    let rows =
+        u64::try_from(&best.count).unwrap_or(u64::MAX) / delivery.bookmark.shard.count() as u64;
+    let rows = rows.min(delivery.limit).max(1) as f64;
+    best.list(job, &range, &mut |tours| {
+        job.report(delivery.bookmark.rows as f64 / rows);
+        let mut batches = tours.chunks(STEPS_PER_BATCH.next_multiple_of(problem.len()));
+        Ok(batches.try_for_each(|tours| {
+            let from = TourRange::after(&tours[tours.len() - problem.len()..]);
+            delivery.bookmark.remainder = Some(TourRange { from, to: range.to.clone() });
+            delivery.hand_over_vertices(tours)
+        }))
+    })
+}
+
+fn search(job: &Job, problem: &Problem, delivery: &mut Delivery) -> Result<()> {
+    let planned = ListPlan::new(job, problem, &delivery.bookmark)?;
+    let ListPlan { search: plan, whole, .. } = &planned;
+    let range = &planned.begin(&mut delivery.bookmark);
     let tours = plan.tours().max(1.0);
     // If no probe met a tour, nothing says how soon the first few will come.
     if delivery.bookmark.limit.is_none() || plan.tours() > 0.0 {
@@ -68,7 +105,10 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     }
     job.begin("listing");
 
-    let numbering = has_other_forms(problem).then(|| Numbering::new(delivery.bookmark.query()));
+    let Bookmark { query, optimum, .. } = &delivery.bookmark;
+    let numbering = problem.has_other_forms().then(|| Numbering::new(query));
+    let wanted = query.goal.zip(*optimum).map(|(goal, optimum)| (goal.measure(), optimum));
+    let ruler = wanted.map(|_| Ruler::of_vertices(query)).transpose()?;
     let packer = delivery.packer;
     let numbering = numbering.as_ref();
     let mut gauge = plan.estimate.gauge(whole);
@@ -80,10 +120,12 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
             let mut lister = plan.lister(job, None);
             let mut send = packer.sender();
             let mut tours = Vec::new();
+            let mut ruler = ruler.clone();
             move |prefixes: Vec<Vec<u32>>, outbox| {
                 let mut collector = Collector {
                     job,
                     numbering,
+                    wanted: ruler.as_mut().zip(wanted),
                     steps: problem.len(),
                     tours: &mut tours,
                     send: |tours: &mut Vec<u32>, next| send(tours, next, outbox),
@@ -114,7 +156,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
         drop(gauge);
         drop(planned);
         delivery.packer.keeps_tours = true;
-        return deliver(job, problem, delivery);
+        return search(job, problem, delivery);
     }
     Ok(())
 }
@@ -123,6 +165,8 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
 struct Collector<'a, S> {
     job: &'a Job<'a>,
     numbering: Option<&'a Numbering>,
+    /// The value that a tour must have.
+    wanted: Option<(&'a mut Ruler, (Measure, u64))>,
     steps: usize,
     tours: &'a mut Vec<u32>,
     send: S,
@@ -140,7 +184,12 @@ impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Collector<'_, S> {
 
 impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Sink for Collector<'_, S> {
     fn tour(&mut self, vertices: &[u32]) -> Result<()> {
-        if self.numbering.is_none_or(|numbering| numbering.is_canonical(vertices)) {
+        if self.numbering.is_none_or(|numbering| numbering.is_canonical(vertices))
+            && self
+                .wanted
+                .as_mut()
+                .is_none_or(|(ruler, (measure, value))| ruler.value(*measure, vertices) == *value)
+        {
             self.tours.extend_from_slice(vertices);
         }
         if self.tours.len() >= STEPS_PER_BATCH { self.flush() } else { Ok(()) }
@@ -149,14 +198,5 @@ impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Sink for Collector<'_, S> 
     fn pause(&mut self) -> Result<()> {
         let is_overdue = !self.tours.is_empty() && self.last_sent.elapsed() >= LONGEST_WAIT;
         if is_overdue { self.flush() } else { self.job.check() }
-    }
-}
-
-/// Whether the search also meets tours that are not the first of their class.
-fn has_other_forms(problem: &Problem) -> bool {
-    match problem.equivalence {
-        Equivalence::Directed => false,
-        Equivalence::Undirected => problem.wanted_symmetries.is_some(),
-        Equivalence::Distinct => true,
     }
 }

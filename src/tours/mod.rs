@@ -63,7 +63,8 @@ impl Tours {
     /// # Ok::<(), ktour::Error>(())
     /// ```
     pub fn sample(query: &Query, size: u64, seed: u64) -> Self {
-        let sampling = Sampling { size, seed, unique: false, method: sample::UNCHOSEN };
+        let method = if query.goal.is_some() { 1 } else { sample::UNCHOSEN };
+        let sampling = Sampling { size, seed, unique: false, method };
         Self { start: Bookmark::new(query, Some(sampling)) }
     }
 

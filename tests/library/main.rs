@@ -3,6 +3,7 @@
 mod counting;
 mod interface;
 mod listing;
+mod measures;
 mod other_boards;
 mod reference;
 mod sampling;

@@ -54,7 +54,7 @@ impl Args {
         let run = self.resources.start(console);
         paths::check([&*self.board, &*self.file], &[Written::File(path)])?;
         let format = TourFormat::choose(self.format, path)?;
-        let query = self.selection.query(&self.board, console)?;
+        let query = self.selection.query_without_goal(&self.board, console)?;
         let output = paths::output(path)?;
         let watcher = console.beside(&output);
         let writer = TourWriter::new(

@@ -4,9 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ktour::{
-    Board, By, Checkpoint, Counter, Engine, Error, Output, Partial, Query, Run, Shard, SharedSweep,
+    Board, By, Checkpoint, Counter, Engine, Error, Measure, Output, Partial, Query, Run, Shard,
+    SharedSweep,
 };
 
 use crate::cli::console::{Console, counted, seconds};
@@ -25,6 +26,8 @@ Examples:
   ktour count 8 --closed --distinct       1658420855433
   ktour count 5 --by start                a grid of the tours from each square
   ktour count 6 --by move -o moves.svg    a heat map of the moves
+  ktour count 6 --closed --by turns       a histogram
+  ktour count 8 --closed --fewest turns   how many tours have the fewest turns
   ktour count 5x1..200 --closed --format bfile
   ktour count 8x10 --estimate             what would it take?
   ktour count puzzle.txt --piece king     the solutions of a Hidato
@@ -48,10 +51,10 @@ pub struct Args {
     /// Sweep the whole board, even where half would do: slower, and a check on the half sweep
     #[arg(long, hide_short_help = true)]
     whole_sweep: bool,
-    /// A table: the tours from each square, between each two, with each move, or with each next square
-    #[arg(long, value_parser = choice(TABLES))]
-    by: Option<By>,
-    /// csv and json add the board, piece, selection, engine, threads and seconds. bfile is for ranges, and svg for tables
+    /// A table by start, ends, move or next square. Or a histogram by turns, crossings, acute, obtuse or angle-D
+    #[arg(long, value_name = "WHAT")]
+    by: Option<String>,
+    /// csv and json add the board, piece, selection, engine, threads and seconds. bfile is for ranges, and svg for --by
     #[arg(long, value_enum)]
     format: Option<CountFormat>,
     /// Say on standard output what the count would take, without making it
@@ -88,7 +91,8 @@ impl Args {
         let ranges: Vec<Boards> =
             self.boards.iter().map(|argument| Boards::of(argument)).collect::<Result<_>>()?;
         let total = ranges.iter().map(Boards::len).sum();
-        let format = CountFormat::choose(self.format, path, self.by)?;
+        let format =
+            CountFormat::choose(self.format, path, self.table(), self.measure_name().is_some())?;
         self.check_format(format, &ranges, total)?;
         let run = self.start(console);
 
@@ -151,6 +155,7 @@ impl Args {
                 _ if boards.len() > 1 => query(0).and_then(|_| query(boards.len() - 1))?,
                 _ => query(0)?,
             };
+            self.measure(&last)?;
             Ok(Job::Boards(boards, Box::new(last)))
         };
         ranges.iter().map(job).collect()
@@ -197,6 +202,7 @@ impl Args {
             let time = began.elapsed();
             let threads = run.usable_threads();
             report.add(&named, Counted { query: &query, count: &count, threads, time })?;
+            console.note_optimum(&query, count.optimum());
             // A line for each board of a long range would bury the counts.
             let is_quiet = named.longest.is_some() && time.as_secs() == 0;
             match count.obstacle().map(|reason| format!("no {query}: {reason}")) {
@@ -228,7 +234,7 @@ impl Args {
         let earlier = report.written;
         let count = |board, run: &Run| {
             let query = self.selection.query_of(board, &[])?;
-            let count = self.with_flags(Counter::new(&query)).count(run)?;
+            let count = self.counter_of(&query)?.count(run)?;
             Ok((query, count))
         };
         console.beside(report.output()).watch(run, || stream.count_all(&count, run, report))?;
@@ -247,7 +253,7 @@ impl Args {
         console: &Console,
     ) -> Result<()> {
         let began = Instant::now();
-        let counter = self.with_flags(Counter::new(query));
+        let counter = self.counter_of(query)?;
         let partial = console.watch(run, || match checkpoint {
             Some(checkpoint) => count_saving(counter, shard, run, checkpoint, console),
             None => counter.count_shard(shard, run),
@@ -278,7 +284,7 @@ impl Args {
 
     fn check_format(&self, format: CountFormat, ranges: &[Boards], total: usize) -> Result<()> {
         ensure!(total == 1 || self.long_run.shard.is_none(), "--shard takes one board at a time");
-        ensure!(total == 1 || format != CountFormat::Svg, "a heat map shows one board at a time");
+        ensure!(total == 1 || format != CountFormat::Svg, "a picture shows one board at a time");
         ensure!(
             self.long_run.shard.is_none()
                 || self.estimate
@@ -301,19 +307,36 @@ impl Args {
         sweep: &'a mut Option<((usize, usize), SharedSweep)>,
     ) -> Result<Counter<'a>> {
         sweep.take_if(|(size, _)| Some(*size) != named.longest);
-        let mut counter = Counter::new(query);
+        let mut counter = self.counter_of(query)?;
         if let Some(size @ (rows, columns)) = named.longest {
             let longest = Board::new(rows, columns)?;
             counter = counter
                 .sharing(&mut sweep.get_or_insert_with(|| (size, SharedSweep::up_to(&longest))).1);
         }
-        Ok(self.with_flags(counter))
+        Ok(counter)
     }
 
-    fn with_flags<'a>(&self, counter: Counter<'a>) -> Counter<'a> {
-        let counter = if let Some(by) = self.by { counter.by(by) } else { counter };
+    fn table(&self) -> Option<By> {
+        let name = self.by.as_ref()?;
+        TABLES.iter().find(|table| table.0.eq_ignore_ascii_case(name)).map(|table| table.1)
+    }
+
+    fn measure_name(&self) -> Option<&str> {
+        self.by.as_deref().filter(|_| self.table().is_none())
+    }
+
+    fn measure(&self, query: &Query) -> Result<Option<Measure>> {
+        let measure = self.measure_name().map(|name| Measure::named(name, query)).transpose();
+        measure.context("--by takes start, ends, move, next or a measure")
+    }
+
+    fn counter_of<'a>(&self, query: &'a Query) -> Result<Counter<'a>> {
+        let counter = Counter::new(query);
+        let counter = if let Some(by) = self.table() { counter.by(by) } else { counter };
+        let counter =
+            if let Some(it) = self.measure(query)? { counter.by_measure(it) } else { counter };
         let counter = if self.whole_sweep { counter.whole_sweep() } else { counter };
-        if let Some(engine) = self.engine { counter.engine(engine) } else { counter }
+        Ok(if let Some(engine) = self.engine { counter.engine(engine) } else { counter })
     }
 
     fn write_estimates(

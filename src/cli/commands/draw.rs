@@ -60,7 +60,7 @@ impl Args {
         let run = self.resources.start(console);
         paths::check(inputs, &[Written::File(path)])?;
         paths::check_extension(path.filter(|_| self.format.is_none()), &["svg"])?;
-        let query = self.selection.query(&self.board, console)?;
+        let query = self.selection.query_without_goal(&self.board, console)?;
         ensure!(
             query.board().is_drawable(),
             "only flat and wrapped boards can be drawn, and not boxes or graphs"

@@ -20,6 +20,7 @@ Examples:
   ktour list 8 --limit 10 --notation algebraic
   ktour list 6 --closed --distinct -o cycles.csv
   ktour list 6 -o tours.parquet
+  ktour list 8 --closed --distinct --fewest crossings
   ktour list 6x7 --shard 0/8 --checkpoint 0.ckpt -o 0.csv.zst";
 
 const SAMPLE_EXAMPLES: &str = "\
@@ -213,6 +214,7 @@ impl Common {
         {
             console.note(format_args!("no {query}: {reason}"));
         }
+        console.note_optimum(&query, bookmark.optimum());
         console.note(format_args!(
             "wrote {} in {}: {bookmark}",
             counted(bookmark.rows(), "row"),

@@ -74,7 +74,12 @@ impl Args {
         let parts: Vec<Partial> = parts.collect::<Result<_>>()?;
         let count = Partial::merge(&parts)?;
         let query = parts[0].query();
-        let format = CountFormat::choose(self.format("a count")?, path, count.by())?;
+        let format = CountFormat::choose(
+            self.format("a count")?,
+            path,
+            count.by(),
+            count.measure().is_some(),
+        )?;
         let mut report = CountReport::new(paths::output(path)?, format, false);
         let threads = run.usable_threads();
         report.add(
@@ -82,6 +87,7 @@ impl Args {
             Counted { query, count: &count, threads, time: began.elapsed() },
         )?;
         report.commit()?;
+        console.note_optimum(query, count.optimum());
         console.note(format_args!("added up {} of the {query}", counted(parts.len(), "shard")));
         Ok(())
     }
@@ -97,6 +103,7 @@ impl Args {
         let watcher = console.beside(&output);
         let writer = TourWriter::new(output, whole.query(), format, notation, run)?;
         watcher.watch(run, || shards.merge(writer, run))?;
+        console.note_optimum(whole.query(), whole.optimum());
         console.note(format_args!(
             "joined {} into {}: {whole}",
             counted(files.len(), "shard"),

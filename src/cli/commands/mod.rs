@@ -6,6 +6,7 @@ pub mod convert;
 pub mod count;
 pub mod draw;
 pub mod list;
+pub mod measure;
 pub mod merge;
 pub mod solve;
 pub mod verify;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use ktour::{Closure, Format, Order, Output, Picture, Query, Run, Solver, TourWriter};
+use ktour::{Closure, Format, Measurer, Order, Output, Picture, Query, Run, Solver, TourWriter};
 
 use crate::cli::console::{Console, seconds};
 use crate::cli::exit::Refuted;
@@ -15,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   ktour solve 8                           the board with each square's step
   ktour solve 100 --closed --start b2 -o tour.svg
+  ktour solve 8 --closed --fewest turns -o straight.svg
   ktour solve 8 --order wirth             the tour that Wirth's program prints
   ktour solve hidato.txt --piece king --check-unique";
 
@@ -81,6 +82,12 @@ impl Args {
                 solver.solve(&run).map(|tour| (tour, None))
             }
         })?;
+        if let Some(goal) = query.goal() {
+            console.note_optimum(
+                &query,
+                Measurer::new(&query)?.measure(&first)?.value(goal.measure()),
+            );
+        }
         let tours: Vec<_> = [first].into_iter().chain(second).collect();
         let writing = self.write(output, &query, &tours, format, &run);
         // A reader that has gone must not turn "not unique" into success.

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use ktour::{
-    Board, BoardReader, Closure, Equivalence, GraphFormat, Input, Piece, Query, Symmetry, Wrap,
+    Board, BoardReader, Closure, Equivalence, GraphFormat, Input, Measure, Piece, Query, Symmetry,
+    Wrap,
 };
 
 use super::choice;
@@ -83,6 +84,12 @@ pub struct Selection {
     /// With --closed: number each cycle from each of its squares, and not only from the first
     #[arg(long, hide_short_help = true)]
     any_start: bool,
+    /// Only the tours with the fewest turns, crossings, acute, obtuse or angle-D, such as angle-90
+    #[arg(long, value_name = "M", conflicts_with = "most")]
+    fewest: Option<String>,
+    /// Only the tours with the most of a measure
+    #[arg(long, value_name = "M")]
+    most: Option<String>,
     /// In a board file, this mark is an empty square (repeatable)
     #[arg(long, value_name = "MARK", allow_hyphen_values = true, hide_short_help = true)]
     empty: Vec<String>,
@@ -117,6 +124,15 @@ impl Selection {
             );
         }
         self.query_from(paths::input(board)?, console)
+    }
+
+    /// For a command that takes the tours of a file one by one.
+    pub fn query_without_goal(&self, board: &Path, console: &Console) -> Result<Query> {
+        ensure!(
+            self.fewest.is_none() && self.most.is_none(),
+            "--fewest and --most are for count, list, sample, solve and verify"
+        );
+        self.query(board, console)
     }
 
     pub fn query_from(&self, input: Input, console: &Console) -> Result<Query> {
@@ -179,6 +195,16 @@ impl Selection {
         }
         if self.any_start {
             query = query.with_any_start()?;
+        }
+        if let Some(name) = &self.fewest {
+            query = Measure::named(name, &query)
+                .and_then(|it| query.with_fewest(it))
+                .context("--fewest")?;
+        }
+        if let Some(name) = &self.most {
+            query = Measure::named(name, &query)
+                .and_then(|it| query.with_most(it))
+                .context("--most")?;
         }
         Ok(query.with_equivalence(equivalence)?)
     }

@@ -1,0 +1,353 @@
+//! The bounded method: finds the tours whose cost is within a limit, without visiting them.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | `sweep`, `layout`, `factors`, `automata`, `step` | restate a question as costs along a sweep |
+//! | `ledger`, `outlook`, `prices`, `bounds`, `pool` | bound the cost to go from below |
+//! | `forward`, `backward`, `pairings` | the three passes, on the containers of `store` |
+//! | `routes`, `tours` | hand out the tours that are found |
+//! | `ladder`, `slice` | raise the limit, and cut the work up |
+
+mod automata;
+mod backward;
+mod bounds;
+mod factors;
+mod forward;
+mod ladder;
+mod layout;
+mod ledger;
+mod outlook;
+mod pairings;
+mod pool;
+mod prices;
+mod routes;
+mod slice;
+mod step;
+mod store;
+mod sweep;
+mod tours;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use num_bigint::BigUint;
+use rayon::prelude::*;
+
+use self::automata::Automata;
+use self::backward::Covers;
+pub(crate) use self::ladder::Ladder;
+use self::layout::Layout;
+use self::ledger::Ledger;
+use self::outlook::Outlook;
+use self::pool::Pool;
+pub(super) use self::routes::Routes;
+use self::slice::Slice;
+use self::step::Step;
+use self::store::{Pass, Stop};
+pub(super) use self::sweep::{Sweep, forms, turn_into_form};
+use self::tours::Selector;
+pub(super) use self::tours::Visit;
+use super::tally::{Grouping, Question, Tallier, Tally};
+use crate::error::{Error, Result};
+use crate::memory;
+use crate::query::Numbering;
+use crate::run::Job;
+
+fn tune(name: &str, default: f32) -> f32 {
+    static ALL: std::sync::LazyLock<BTreeMap<String, f32>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect()
+    });
+    ALL.get(name).copied().unwrap_or(default)
+}
+
+/// A half that has more routes than this is given up, since each of them must be looked at.
+const MOST_MIRRORED: u32 = 1 << 20;
+/// Looking at more would take days.
+const MOST_LOOKED_AT: u64 = 1 << 40;
+const ROUTES_IN_A_BATCH: u64 = 1 << 12;
+
+pub(crate) struct Bounded<'a> {
+    job: &'a Job<'a>,
+    question: &'a Question<'a>,
+    sweep: &'a Sweep,
+    /// Those that the best tours may have. A histogram has only the highest.
+    scores: RangeInclusive<i32>,
+    /// The plain ledger and perhaps that of the first half, with the prices to begin with.
+    ledgers: Vec<(Ledger, Pool)>,
+    /// What the mirror makes of each edge.
+    images: Vec<u32>,
+}
+
+/// One run of the passes.
+struct Attempt<'a> {
+    job: &'a Job<'a>,
+    layout: &'a Layout,
+    automata: &'a Automata,
+    ledgers: &'a [(Ledger, Pool)],
+    /// On the costs of arcs.
+    limit: i32,
+    slice: &'a Slice,
+    /// Each layer is cut down to so many signatures, which loses tours.
+    beam: Option<usize>,
+}
+
+enum Outcome {
+    Found(Tally),
+    /// Memory ran out, and the slice is best halved at this layer.
+    TooLarge {
+        layer: usize,
+    },
+    TooManyToMirror,
+}
+
+impl<'a> Bounded<'a> {
+    pub fn new(job: &'a Job, question: &'a Question, sweep: &'a Sweep) -> Self {
+        job.begin("bounding");
+        let scores = RangeInclusive::new(1, 0);
+        let mut bounded =
+            Self { job, question, sweep, scores, ledgers: Vec::new(), images: Vec::new() };
+        let (layout, Some(automata)) = (&sweep.layout, &sweep.automata) else { return bounded };
+        let highest = automata.ceiling.div_euclid(sweep.scale);
+        bounded.scores = highest..=highest;
+        if question.query.goal.is_none() {
+            return bounded;
+        }
+        let priced = |ledger: Ledger| {
+            let (pool, least) =
+                Pool::at_the_root(&Outlook::new(layout, automata, &ledger, 0), sweep.scale);
+            ((ledger, pool), least)
+        };
+        let (plain, least) = priced(Ledger::plain(layout, automata));
+        bounded.scores =
+            (automata.floor + least.max(0) + sweep.scale - 1).div_euclid(sweep.scale)..=highest;
+        let images = sweep.mirror.as_ref().and_then(|mirror| layout.images_of_edges(mirror));
+        let half = images.as_ref().map(|images| {
+            priced(Ledger::of_first_half(layout, automata, images, &plain.1.centre)).0
+        });
+        bounded.ledgers = [plain].into_iter().chain(half).collect();
+        bounded.images = images.unwrap_or_default();
+        bounded
+    }
+
+    /// All the tours with the best value.
+    pub fn routes_of(&self, optimum: u64) -> Result<Routes> {
+        let whole = Slice::default();
+        let attempt = self.attempt(self.sweep.goal.score(optimum) as i32, &whole, false);
+        let routes = self.job.pool.install(|| {
+            attempt.routes(&attempt.covers(&mut 0)?.expect("a tour with the optimum is a cover"))
+        });
+        routes.map_err(|stop| stop.into_error(self.job))
+    }
+
+    /// One of the tours with the best value, which are known to be many.
+    pub fn some_tour_of(&self, optimum: u64) -> Result<Option<Vec<u32>>> {
+        let score = self.sweep.goal.score(optimum) as i32;
+        let mut widths = (1..5).map(|power| ladder::NARROWEST_BEAM << (2 * power));
+        widths.find_map(|width| self.tour_in_beam(score, width).transpose()).transpose()
+    }
+
+    fn tour_in_beam(&self, score: i32, width: usize) -> Result<Option<Vec<u32>>> {
+        let whole = Slice::default();
+        let attempt = Attempt { beam: Some(width), ..self.attempt(score, &whole, false) };
+        let routes = self
+            .job
+            .pool
+            .install(|| attempt.covers(&mut 0)?.map(|covers| attempt.routes(&covers)).transpose());
+        let routes = match routes {
+            Ok(Some(routes)) => routes,
+            Ok(None) | Err(Stop::Full) => return Ok(None),
+            Err(Stop::Error(error)) => return Err(error),
+        };
+        let directed = Question { query: &self.question.query.directed(), ..*self.question };
+        let (mut selector, mut edges, mut found) =
+            (Selector::new(&directed, self.sweep), Vec::new(), None);
+        for rank in 0..routes.count().min(ROUTES_IN_A_BATCH.into()) {
+            routes.unrank(&self.sweep.layout, rank, &mut edges);
+            selector.each_tour(&edges, |tour| _ = found.get_or_insert_with(|| tour.to_vec()));
+        }
+        found.iter_mut().for_each(|tour| Numbering::new(self.question.query).canonicalise(tour));
+        Ok(found)
+    }
+
+    fn attempt<'b>(&'b self, score: i32, slice: &'b Slice, is_halved: bool) -> Attempt<'b> {
+        let automata =
+            self.sweep.automata.as_ref().expect("without automata there is no score to try");
+        let ledgers = &self.ledgers[..self.ledgers.len().min(1 + usize::from(is_halved))];
+        let limit = score * self.sweep.scale - automata.floor;
+        Attempt {
+            job: self.job,
+            layout: &self.sweep.layout,
+            automata,
+            ledgers,
+            limit,
+            slice,
+            beam: None,
+        }
+    }
+
+    /// The tours of a slice that have this score or, without a goal, all of them.
+    fn tally(
+        &self,
+        score: i32,
+        slice: &Slice,
+        is_halved: bool,
+        may_unhalve: bool,
+    ) -> Result<Outcome> {
+        let attempt = self.attempt(score, slice, is_halved);
+        let mut layer = 1;
+        let began = std::time::Instant::now();
+        let outcome = self.job.pool.install(|| {
+            let covers = attempt.covers(&mut layer)?;
+            if tune("V", 0.0) > 0.0 {
+                eprintln!(
+                    "score {score} halved {is_halved} covers {:?} {:?}",
+                    covers.is_some(),
+                    began.elapsed()
+                );
+            }
+            let Some(covers) = covers else { return Ok(Outcome::Found(Tally::default())) };
+            let mut counts = attempt.count(&covers)?;
+            counts.retain(|count| count.0 == attempt.limit || !attempt.is_bounded());
+            let routes: BigUint = counts.iter().map(|count| &count.1).sum();
+            if tune("V", 0.0) > 0.0 {
+                eprintln!("routes {routes} {:?}", began.elapsed());
+            }
+            match self.tally_of_counts(&attempt, &counts, &routes) {
+                Some(tally) if !is_halved || counts.is_empty() => Ok(Outcome::Found(tally)),
+                Some(_) if may_unhalve && routes > MOST_MIRRORED.into() => {
+                    Ok(Outcome::TooManyToMirror)
+                }
+                _ if routes > MOST_LOOKED_AT.into() => {
+                    Err(Stop::Error(Error::OutOfReach(format!(
+                        "this is out of reach: it would have to look at each of {routes} tours"
+                    ))))
+                }
+                _ => Ok(Outcome::Found(self.look_at_each(&attempt, &attempt.routes(&covers)?)?)),
+            }
+        });
+        match outcome {
+            Err(Stop::Full) => Ok(Outcome::TooLarge { layer }),
+            outcome => outcome.map_err(|stop| stop.into_error(self.job)),
+        }
+    }
+
+    /// `None` if the question needs more than how many routes there are of each cost.
+    fn tally_of_counts(
+        &self,
+        attempt: &Attempt,
+        counts: &[(i32, BigUint)],
+        routes: &BigUint,
+    ) -> Option<Tally> {
+        let value = |cost: i32| ((attempt.automata.floor + cost) / self.sweep.scale).unsigned_abs();
+        let Some((cost, _)) = counts.first() else { return Some(Tally::default()) };
+        let each = sweep::tours_per_route(self.question.problem)?;
+        let key = |cost: i32| match self.question.grouping {
+            Grouping::Value(measure) if measure == self.sweep.goal.measure() => {
+                Some(vec![value(cost)])
+            }
+            Grouping::None => Some(Vec::new()),
+            Grouping::Rows if routes * each > self.question.most_rows().into() => Some(Vec::new()),
+            _ => None,
+        };
+        let entries = counts.iter().map(|(cost, count)| Some((key(*cost)?, count * each)));
+        let optimum = attempt.is_bounded().then_some(value(*cost).into());
+        Some(Tally::new(optimum, entries.collect::<Option<BTreeMap<_, _>>>()?))
+    }
+
+    fn look_at_each(&self, attempt: &Attempt, routes: &Routes) -> Result<Tally> {
+        let (tallier, selector) =
+            (Tallier::new(self.question)?, Selector::new(self.question, self.sweep));
+        let count = routes.count() as u64;
+        let batch = |batch: u64| {
+            self.job.check()?;
+            let (mut tallier, mut selector, mut edges) =
+                (tallier.clone(), selector.clone(), Vec::new());
+            for rank in batch * ROUTES_IN_A_BATCH..count.min((batch + 1) * ROUTES_IN_A_BATCH) {
+                routes.unrank(attempt.layout, rank.into(), &mut edges);
+                for _ in 0..attempt.images_to_count(&edges) {
+                    selector.each_tour(&edges, |tour| tallier.add(tour));
+                    edges
+                        .iter_mut()
+                        .for_each(|edge| *edge = *self.images.get(*edge as usize).unwrap_or(edge));
+                }
+            }
+            Ok(tallier.take())
+        };
+        let batches = (0..count.div_ceil(ROUTES_IN_A_BATCH)).into_par_iter().map(batch);
+        batches.try_reduce(Tally::default, |mut tally, other| {
+            tally.absorb(other, self.question.query.goal);
+            Ok(tally)
+        })
+    }
+}
+
+impl Attempt<'_> {
+    /// A histogram has no ledger.
+    fn is_bounded(&self) -> bool {
+        !self.ledgers.is_empty()
+    }
+
+    /// Sets `cut` to the layer at which a slice that is too large is best halved.
+    fn covers(&self, cut: &mut usize) -> Pass<Option<Covers>> {
+        match self.automata.words {
+            1 => self.covers_with::<1>(cut),
+            2 => self.covers_with::<2>(cut),
+            _ => self.covers_with::<{ sweep::MOST_WORDS }>(cut),
+        }
+    }
+
+    fn covers_with<const WORDS: usize>(&self, cut: &mut usize) -> Pass<Option<Covers>> {
+        let plain = Ledger::plain(self.layout, self.automata);
+        let ledgers =
+            Vec::from_iter([&plain].into_iter().chain(self.ledgers.iter().skip(1).map(|it| &it.0)));
+        let step = |step| Step::<WORDS>::new(self.layout, self.automata, &ledgers, step);
+        let steps = Vec::from_iter((0..self.layout.steps()).map(step));
+        let mut layers = Vec::new();
+        let began = std::time::Instant::now();
+        let outcome = self.forward(&steps, &mut layers);
+        // A later cut leaves less for the halves to share, but each must hold all the layers before it.
+        let sizes = Vec::from_iter(layers.iter().map(|layer| layer.len()));
+        let mut room = sizes.iter().sum::<usize>() / 4;
+        if tune("V", 0.0) > 0.0 {
+            eprintln!(
+                "forward words {WORDS} sum {} peak {:?} {:?}",
+                room * 4,
+                sizes.iter().max(),
+                began.elapsed()
+            );
+        }
+        *cut = sizes
+            .iter()
+            .take_while(|&&size| room.checked_sub(size).map(|rest| room = rest).is_some())
+            .count()
+            .max(1);
+        outcome.and_then(|()| self.backward(&steps, layers))
+    }
+
+    /// A route stands for itself and its image if its first half is the cheaper, and for neither if that is
+    /// the dearer.
+    fn images_to_count(&self, edges: &[u32]) -> i32 {
+        let Some((half, _)) = self.ledgers.get(1) else { return 1 };
+        1 + (self.limit * half.grain - half.cost_of(self.automata, edges)).signum()
+    }
+
+    /// Only a histogram knows how far it is, since it has one rung.
+    fn report(&self, pass: usize, step: usize) {
+        if !self.is_bounded() {
+            self.job.report((pass as f64 + (step + 1) as f64 / self.layout.steps() as f64) / 3.0);
+        }
+    }
+}
+
+impl Stop {
+    fn into_error(self, job: &Job) -> Error {
+        match self {
+            Self::Error(error) => error,
+            Self::Full => Error::OutOfReach(format!(
+                "this does not fit in {}: try {}",
+                memory::in_mebibytes(job.memory.total() as f64),
+                memory::advice(4.0 * job.memory.total() as f64)
+            )),
+        }
+    }
+}

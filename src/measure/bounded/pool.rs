@@ -1,0 +1,153 @@
+//! Learns, from a sample of each layer, a pool of prices whose bounds drop as much of it as they can.
+
+use rayon::prelude::*;
+
+use super::bounds::{Bounds, PARTS, WIDTH};
+use super::outlook::Outlook;
+use super::prices::{self, LANES, Lanes, Prices};
+use super::tune;
+use crate::cpu;
+use crate::error::Result;
+use crate::random::Random;
+use crate::run::Job;
+
+const ROUNDS_AT_THE_ROOT: usize = 1500;
+
+/// A signature of the sample: its rows, and how much its cost to go may be, in parts.
+pub(super) struct Probe {
+    pub rows: Vec<u32>,
+    pub room: i32,
+}
+
+#[derive(Clone)]
+pub(super) struct Pool {
+    /// The prices that suit the layer as a whole.
+    pub centre: Prices,
+    /// Prices that each drop a part of it, the most useful first.
+    members: Vec<Prices>,
+    scale: f32,
+}
+
+impl Pool {
+    /// Returns it with a bound on the cost of any tour.
+    pub fn at_the_root(outlook: &Outlook, scale: i32) -> (Self, i32) {
+        let mut centre = vec![0.0; outlook.automata.links.len()];
+        for links in &outlook.edges {
+            centre[links.clone()].fill(
+                outlook.toll_of(links) as f32
+                    / (outlook.ledger.grain as usize * links.len()) as f32,
+            );
+        }
+        let (mix, scale) = (vec![[1.0; LANES]; outlook.rows], scale as f32);
+        let centre = prices::fit(outlook, &mix, &centre, ROUNDS_AT_THE_ROOT, scale).swap_remove(0);
+        let parts = Bounds::new(outlook, std::slice::from_ref(&centre)).highest_at(&[]);
+        (Self { centre, members: Vec::new(), scale }, (parts + PARTS - 1).div_euclid(PARTS))
+    }
+
+    /// The bounds for a layer of about `size` signatures. The effort is in proportion to that.
+    pub fn refit(
+        &mut self,
+        job: &Job,
+        outlook: &Outlook,
+        mut sample: Vec<Probe>,
+        size: usize,
+    ) -> Result<Vec<Bounds>> {
+        let mut kept = Vec::new();
+        let old = std::mem::take(&mut self.members);
+        for candidates in old.chunks(WIDTH) {
+            keep_useful(outlook, candidates, &mut sample, &mut kept);
+        }
+        let rounds = (size as f32 * tune("EFFORT", 10.0)) as usize / outlook.arcs_ahead().max(1);
+        let (for_centre, for_a_try) = (tune("CENTRE", 200.0) as usize, tune("TRY", 50.0) as usize);
+        let mut random = Random::new(0, size as u64);
+        if !sample.is_empty() && size > tune("SMALL", 2000.0) as usize {
+            let mix = mix(outlook, &sample, &mut random, 1);
+            let fitted = prices::fit(
+                outlook,
+                &mix,
+                &self.centre,
+                for_centre.min(40 + 8 * rounds),
+                self.scale,
+            );
+            self.centre = fitted[0].clone();
+            keep_useful(outlook, &fitted, &mut sample, &mut kept);
+        }
+        for _ in 0..(rounds / for_a_try / (WIDTH / LANES)).min(tune("MOST", 200.0) as usize) {
+            job.check()?;
+            if sample.is_empty() {
+                break;
+            }
+            let mixes =
+                Vec::from_iter((0..WIDTH / LANES).map(|_| mix(outlook, &sample, &mut random, 0)));
+            let fit =
+                |mix: &Vec<Lanes>| prices::fit(outlook, mix, &self.centre, for_a_try, self.scale);
+            let fitted: Vec<Prices> = mixes.par_iter().flat_map_iter(fit).collect();
+            keep_useful(outlook, &fitted, &mut sample, &mut kept);
+        }
+        kept.sort_by_key(|(dropped, _)| std::cmp::Reverse(*dropped));
+        self.members =
+            [self.centre.clone()].into_iter().chain(kept.into_iter().map(|kept| kept.1)).collect();
+        Ok(self.members.par_chunks(WIDTH).map(|prices| Bounds::new(outlook, prices)).collect())
+    }
+}
+
+/// The first `plain` lanes have the mean of the sample. Each other lane leans towards one of its members.
+fn mix(outlook: &Outlook, sample: &[Probe], random: &mut Random, plain: usize) -> Vec<Lanes> {
+    let some = sample.iter().step_by(1 + sample.len() / 1000);
+    let share = 1.0 / some.len() as f32;
+    let mut mean = vec![0.0; outlook.rows];
+    some.flat_map(|probe| &probe.rows).for_each(|&row| mean[row as usize] += share);
+    let leaning = tune("LEAN", 0.9);
+    let lean = |lane: usize| if lane < plain { 0.0 } else { leaning };
+    let mut mix = Vec::from_iter(
+        mean.iter().map(|mean| std::array::from_fn(|lane| mean * (1.0 - lean(lane)))),
+    );
+    for lane in 0..LANES {
+        for &row in &sample[random.below(sample.len())].rows {
+            let lanes: &mut Lanes = &mut mix[row as usize];
+            lanes[lane] += lean(lane);
+        }
+    }
+    for machine in outlook.machines.iter().filter(|machine| machine.now.len() == 1) {
+        mix[machine.first_row] = [1.0; LANES];
+    }
+    mix
+}
+
+/// Adds to `kept` the candidates that drop enough of the sample, with how much, and takes that out of it.
+fn keep_useful(
+    outlook: &Outlook,
+    candidates: &[Prices],
+    sample: &mut Vec<Probe>,
+    kept: &mut Vec<(usize, Prices)>,
+) {
+    let bounds = Bounds::new(outlook, candidates);
+    let mut droppers = Vec::with_capacity(sample.len());
+    cpu::tuned!(try_bounds, {
+        for probe in &*sample {
+            let (values, room) = (bounds.at(&probe.rows), probe.room - bounds.common);
+            let mut lanes = 0_u32;
+            for (lane, &value) in values.iter().enumerate() {
+                lanes |= u32::from(i32::from(value) > room) << lane;
+            }
+            droppers.push(lanes);
+        }
+    });
+    let mut left = Vec::from_iter(droppers.iter().copied().filter(|&lanes| lanes != 0));
+    let mut chosen = 0;
+    let least = tune("KILLS", 3.0) as usize;
+    loop {
+        let drops =
+            |lane: usize| (left.iter().filter(|&&lanes| lanes >> lane & 1 == 1).count(), lane);
+        let Some((dropped, lane)) =
+            (0..candidates.len()).map(drops).max().filter(|best| best.0 >= least)
+        else {
+            break;
+        };
+        kept.push((dropped, candidates[lane].clone()));
+        chosen |= 1 << lane;
+        left.retain(|lanes| lanes & chosen == 0);
+    }
+    let mut droppers = droppers.into_iter();
+    sample.retain(|_| droppers.next().is_some_and(|lanes| lanes & chosen == 0));
+}

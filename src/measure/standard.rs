@@ -1,0 +1,38 @@
+//! Checks that a tour is one of the best.
+
+use super::{Goal, Ruler};
+use crate::error::{Error, Result};
+use crate::fault::{Category, Fault};
+use crate::query::Query;
+use crate::run::Run;
+use crate::solve::Solver;
+
+pub(crate) struct Standard {
+    goal: Goal,
+    optimum: u64,
+    ruler: Ruler,
+}
+
+impl Standard {
+    /// Finds the optimum. There is no standard without a goal, or without a tour.
+    pub fn of(query: &Query, run: &Run) -> Result<Option<Self>> {
+        let Some(goal) = query.goal else { return Ok(None) };
+        let mut ruler = Ruler::of_squares(query)?;
+        match Solver::new(query).solve(run) {
+            Err(Error::NoTour(_)) => Ok(None),
+            best => Ok(Some(Self { goal, optimum: ruler.value(goal.measure(), &best?), ruler })),
+        }
+    }
+
+    /// For a sound tour of squares.
+    pub fn check(&mut self, tour: &[u32]) -> Result<(), Fault> {
+        let (measure, optimum) = (self.goal.measure(), self.optimum);
+        let value = self.ruler.value(measure, tour);
+        if value == optimum {
+            return Ok(());
+        }
+        let problem =
+            format!("the tour has {value} {}, and the best have {optimum}", measure.in_words());
+        Err(Fault::new(1, Category::NotSelected, problem))
+    }
+}
