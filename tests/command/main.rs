@@ -15,6 +15,7 @@ mod layers;
 mod limits;
 mod long_boards;
 mod manual;
+mod measures;
 mod messages;
 mod outputs;
 mod portable;

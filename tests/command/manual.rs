@@ -25,6 +25,7 @@ fn examples_print_what_they_say() {
         "docs/solving.md",
         "docs/frontier.md",
         "docs/checking.md",
+        "docs/measures.md",
     ] {
         assert!(check_examples(page) > 0, "{page}");
     }
@@ -49,6 +50,7 @@ fn every_command_has_examples_completions_and_a_manual_section() {
         "verify",
         "draw",
         "convert",
+        "measure",
         "merge",
         "bench",
         "completions",

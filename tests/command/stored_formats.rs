@@ -108,3 +108,21 @@ fn version_3_files_carry_on_and_merge() {
     shell.ok("ktour list 5x6 -o list.csv.zst --checkpoint list.ckpt");
     shell.ok("cmp <(ktour merge list.csv.zst) <(ktour list 5x6)");
 }
+
+#[test]
+fn version_3_files_of_measures_carry_on_and_merge() {
+    let shell = Shell::with_files("tests/data/format-3");
+    for (files, job) in [
+        ("fewest-?.json", "count 6x7 --closed --fewest crossings"),
+        ("histogram-?.json", "count 5x6 --by turns"),
+        ("best-?.csv", "list 6 --closed --fewest turns"),
+    ] {
+        assert_eq!(shell.ok(&format!("ktour merge {files}")), shell.ok(&format!("ktour {job}")));
+    }
+    let job = "ktour count 6x8 --closed --fewest angle-53";
+    assert_eq!(shell.ok(&format!("{job} --checkpoint ladder.ckpt")), shell.ok(job));
+    let job = "ktour sample 6 --closed --most acute -n 3 --seed 1";
+    assert_eq!(shell.ok(job), shell.text("best-sample.csv"));
+    let job = "ktour sample 6x8 --piece wazir --closed --most crossings --any-start -n 3 --seed 1";
+    assert_eq!(shell.ok(job), shell.text("many-best-sample.csv"));
+}

@@ -1,7 +1,7 @@
 //! The second pass: keeps the signatures from which the limit can be met, and merges those that have the
 //! same futures. A way through what is left is a *cover*: one or more cycles through all the squares.
 
-use super::Attempt;
+use super::attempt::Attempt;
 use super::forward::{Layer, Reached};
 use super::step::Step;
 use super::store::{self, Buckets, Claimed, Index, Pass};
@@ -59,7 +59,7 @@ impl Attempt<'_> {
             drop((layer, targets));
             merged.push(self.merge(&mut found)?);
             survivors = found.into_iter().map(|found| found.0).collect();
-            self.report(1, steps.len() - 1 - layers.len());
+            self.after_step(1, steps.len() - 1 - layers.len());
         }
         merged.reverse();
         let start = survivors.iter().flat_map(|part| &part.items).next();

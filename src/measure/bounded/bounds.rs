@@ -87,17 +87,19 @@ impl Bounds {
 /// Rounds the prices so that those of each edge add up to its toll exactly.
 fn in_parts(outlook: &Outlook, prices: &[Prices]) -> Vec<[i32; WIDTH]> {
     let mut rounded = vec![[0; WIDTH]; outlook.automata.links.len()];
-    for lane in 0..WIDTH {
-        let prices = prices.get(lane).unwrap_or(&prices[0]);
-        for links in &outlook.edges {
-            let mut rest = outlook.toll_of(links) * (PARTS / outlook.ledger.grain);
-            for link in links.start + 1..links.end {
-                let price = prices[link].clamp(-HIGHEST_PRICE, HIGHEST_PRICE) * PARTS as f32;
-                rounded[link][lane] = (price + 0.5_f32.copysign(price)) as i32;
-                rest -= rounded[link][lane];
-            }
-            rounded[links.start][lane] = rest;
+    let in_parts = |price: f32| {
+        let parts = price.clamp(-HIGHEST_PRICE, HIGHEST_PRICE) * PARTS as f32;
+        (parts + 0.5_f32.copysign(parts)) as i32
+    };
+    for links in &outlook.edges {
+        let mut rest = [outlook.toll_of(links) * (PARTS / outlook.ledger.grain); WIDTH];
+        for link in links.start + 1..links.end {
+            let own: [i32; WIDTH] =
+                std::array::from_fn(|lane| in_parts(prices.get(lane).unwrap_or(&prices[0])[link]));
+            rest = std::array::from_fn(|lane| rest[lane] - own[lane]);
+            rounded[link] = own;
         }
+        rounded[links.start] = rest;
     }
     rounded
 }

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::Layout;
+use super::layout::{Edge, Layout};
 use crate::measure::Measure;
-use crate::measure::geometry::{self, Corner, way};
+use crate::measure::geometry::{self, Corner, Vector, way};
 use crate::problem::Problem;
 
 /// A cell has an option for each subset of its edges.
 const MOST_EDGES_IN_A_CELL: usize = 12;
+
+/// Two edges, and how many cells share their crossing.
+type Crossing = ([u32; 2], i32);
 
 pub(super) struct Factor {
     /// Twice the row of its centre, or `None` for the phantom's.
@@ -77,11 +80,11 @@ fn two_edges_at(
 /// A factor for each *cell*, which has the centres of four squares as its corners. A crossing on the
 /// border of cells is shared between them, which keeps the factors as symmetric as the board.
 fn cells(layout: &Layout) -> Option<(Vec<Factor>, i32)> {
-    let segment = |(index, edge): (u32, &super::layout::Edge)| {
+    let segment = |(index, edge): (u32, &Edge)| {
         Some((index, [layout.places[edge.ends[0]], *layout.places.get(edge.ends[1])?]))
     };
     let segments = Vec::from_iter((0..).zip(&layout.edges).filter_map(segment));
-    let mut crossings = BTreeMap::<_, Vec<([u32; 2], i32)>>::new();
+    let mut crossings = BTreeMap::<_, Vec<Crossing>>::new();
     let mut scale = 1;
     for (index, &(first, a)) in segments.iter().enumerate() {
         for &(second, b) in segments[index + 1..].iter().take_while(|(_, b)| b[0].0 <= a[1].0) {
@@ -96,7 +99,7 @@ fn cells(layout: &Layout) -> Option<(Vec<Factor>, i32)> {
             }
         }
     }
-    let factor = |((row, _), crossings): ((isize, isize), Vec<([u32; 2], i32)>)| {
+    let factor = |((row, _), crossings): (Vector, Vec<Crossing>)| {
         let scope =
             Vec::from_iter(BTreeSet::from_iter(crossings.iter().flat_map(|crossing| crossing.0)));
         let option = |subset: usize| {

@@ -1,15 +1,19 @@
 //! The first pass: finds the signatures that can be reached, and that the bounds do not rule out.
 
+use super::attempt::Attempt;
 use super::bounds::{Bounds, PARTS};
 use super::outlook::Outlook;
 use super::pool::{Pool, Probe};
 use super::step::Step;
 use super::store::{self, Buckets, Claimed, Index, Pass};
-use super::{Attempt, tune};
 use crate::cpu;
 
 /// A bucket and its successors should fit in a core's cache.
 const BUCKET_SIZE: usize = 1024;
+const SMALLEST_SAMPLE: usize = 2000;
+const SAMPLED_ONE_IN: usize = 300;
+/// Bounds that drop less of a layer are not worth applying.
+const DROPPED_ONE_IN: usize = 50;
 
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
@@ -62,14 +66,7 @@ impl Attempt<'_> {
             if let Some((width, sieve)) = self.beam.zip(sieves.first()) {
                 parts = vec![Claimed::of(job, most_promising(&parts, sieve, width))?];
             }
-            if tune("V", 0.0) > 1.0 {
-                eprintln!(
-                    "{index}: {} pools {:?}",
-                    layer.len(),
-                    Vec::from_iter(sieves.iter().map(|s| s.bounds.len()))
-                );
-            }
-            self.report(0, index);
+            self.after_step(0, index);
         }
         Ok(())
     }
@@ -85,7 +82,7 @@ impl Attempt<'_> {
         if !self.is_bounded() {
             return Ok(Vec::new());
         }
-        let wanted = tune("SAMPLE", 2000.0) as usize + layer.len() / tune("PER", 300.0) as usize;
+        let wanted = SMALLEST_SAMPLE + layer.len() / SAMPLED_ONE_IN;
         let (mut made, mut expander, mut buckets) = (Vec::new(), Expander::default(), 0);
         while made.len() < 4 * wanted && buckets < 1 << layer.bits {
             made.extend_from_slice(expander.expand(self, next, layer, buckets, step));
@@ -105,8 +102,12 @@ impl Attempt<'_> {
             let sample = made.iter().step_by((made.len() / wanted).max(1)).map(probe).collect();
             let bounds =
                 pool.refit(self.job, &outlook, sample, (made.len() << layer.bits) / buckets)?;
-            sieves.push(Sieve { outlook, bounds });
-            self.sift(index, &sieves[index], &mut made, &mut Vec::new());
+            let (mut sieve, before) = (Sieve { outlook, bounds }, made.len());
+            self.sift(index, &sieve, &mut made, &mut Vec::new());
+            if before - made.len() < before / DROPPED_ONE_IN && self.beam.is_none() {
+                sieve.bounds.clear();
+            }
+            sieves.push(sieve);
         }
         Ok(sieves)
     }
@@ -129,6 +130,9 @@ impl Attempt<'_> {
         made: &mut Vec<Reached<WORDS>>,
         rows: &mut Vec<u32>,
     ) {
+        if sieve.bounds.is_empty() {
+            return;
+        }
         cpu::tuned!(sift_signatures, {
             let mut kept = 0;
             'signatures: for index in 0..made.len() {

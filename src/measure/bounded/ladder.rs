@@ -28,12 +28,8 @@ pub(crate) struct Ladder {
 
 impl Ladder {
     pub fn new(bounded: &Bounded, shard: Shard) -> Self {
-        // Halving is given up where the tours prove many, which shards could not agree on. Tours with the
-        // best number of crossings are few, and out of reach without it.
-        let is_halved = bounded.sweep.mirror.is_some()
-            && (shard == Shard::WHOLE || bounded.sweep.is_of_crossings());
         let mut ladder =
-            Self { score: *bounded.scores.start(), is_halved, shard, pending: Vec::new() };
+            Self { score: *bounded.scores.start(), is_halved: false, shard, pending: Vec::new() };
         ladder.begin_rung(bounded);
         ladder
     }
@@ -70,6 +66,10 @@ impl Ladder {
         }
         if self.pending.is_empty() && tally.entries().next().is_none() {
             self.score += 1;
+            // Halving halves the gap to the bound, so on the first rung it gains nothing. It is given up if the
+            // tours prove many, which shards could not agree on. But crossings are out of reach without it.
+            self.is_halved = bounded.sweep.mirror.is_some()
+                && (self.shard == Shard::WHOLE || bounded.sweep.is_of_crossings());
             self.begin_rung(bounded);
         }
         Ok(())

@@ -5,17 +5,22 @@
 //! | `sweep`, `layout`, `factors`, `automata`, `step` | restate a question as costs along a sweep |
 //! | `ledger`, `outlook`, `prices`, `bounds`, `pool` | bound the cost to go from below |
 //! | `forward`, `backward`, `pairings` | the three passes, on the containers of `store` |
+//! | `attempt` | one run of them, at one limit |
+//! | `joining`, `mates`, `ways` | one step of the third pass |
 //! | `routes`, `tours` | hand out the tours that are found |
 //! | `ladder`, `slice` | raise the limit, and cut the work up |
 
+mod attempt;
 mod automata;
 mod backward;
 mod bounds;
 mod factors;
 mod forward;
+mod joining;
 mod ladder;
 mod layout;
 mod ledger;
+mod mates;
 mod outlook;
 mod pairings;
 mod pool;
@@ -26,6 +31,7 @@ mod step;
 mod store;
 mod sweep;
 mod tours;
+mod ways;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -33,32 +39,24 @@ use std::ops::RangeInclusive;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use self::automata::Automata;
-use self::backward::Covers;
 pub(crate) use self::ladder::Ladder;
-use self::layout::Layout;
+
+use self::attempt::Attempt;
 use self::ledger::Ledger;
 use self::outlook::Outlook;
 use self::pool::Pool;
 pub(super) use self::routes::Routes;
 use self::slice::Slice;
-use self::step::Step;
-use self::store::{Pass, Stop};
+
+use self::store::Stop;
 pub(super) use self::sweep::{Sweep, forms, turn_into_form};
 use self::tours::Selector;
 pub(super) use self::tours::Visit;
 use super::tally::{Grouping, Question, Tallier, Tally};
 use crate::error::{Error, Result};
-use crate::memory;
+
 use crate::query::Numbering;
 use crate::run::Job;
-
-fn tune(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<BTreeMap<String, f32>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect()
-    });
-    ALL.get(name).copied().unwrap_or(default)
-}
 
 /// A half that has more routes than this is given up, since each of them must be looked at.
 const MOST_MIRRORED: u32 = 1 << 20;
@@ -76,19 +74,6 @@ pub(crate) struct Bounded<'a> {
     ledgers: Vec<(Ledger, Pool)>,
     /// What the mirror makes of each edge.
     images: Vec<u32>,
-}
-
-/// One run of the passes.
-struct Attempt<'a> {
-    job: &'a Job<'a>,
-    layout: &'a Layout,
-    automata: &'a Automata,
-    ledgers: &'a [(Ledger, Pool)],
-    /// On the costs of arcs.
-    limit: i32,
-    slice: &'a Slice,
-    /// Each layer is cut down to so many signatures, which loses tours.
-    beam: Option<usize>,
 }
 
 enum Outcome {
@@ -134,7 +119,7 @@ impl<'a> Bounded<'a> {
         let whole = Slice::default();
         let attempt = self.attempt(self.sweep.goal.score(optimum) as i32, &whole, false);
         let routes = self.job.pool.install(|| {
-            attempt.routes(&attempt.covers(&mut 0)?.expect("a tour with the optimum is a cover"))
+            attempt.routes(&attempt.covers()?.expect("a tour with the optimum is a cover"))
         });
         routes.map_err(|stop| stop.into_error(self.job))
     }
@@ -152,7 +137,7 @@ impl<'a> Bounded<'a> {
         let routes = self
             .job
             .pool
-            .install(|| attempt.covers(&mut 0)?.map(|covers| attempt.routes(&covers)).transpose());
+            .install(|| attempt.covers()?.map(|covers| attempt.routes(&covers)).transpose());
         let routes = match routes {
             Ok(Some(routes)) => routes,
             Ok(None) | Err(Stop::Full) => return Ok(None),
@@ -182,6 +167,7 @@ impl<'a> Bounded<'a> {
             limit,
             slice,
             beam: None,
+            cut: 1.into(),
         }
     }
 
@@ -194,24 +180,13 @@ impl<'a> Bounded<'a> {
         may_unhalve: bool,
     ) -> Result<Outcome> {
         let attempt = self.attempt(score, slice, is_halved);
-        let mut layer = 1;
-        let began = std::time::Instant::now();
+
         let outcome = self.job.pool.install(|| {
-            let covers = attempt.covers(&mut layer)?;
-            if tune("V", 0.0) > 0.0 {
-                eprintln!(
-                    "score {score} halved {is_halved} covers {:?} {:?}",
-                    covers.is_some(),
-                    began.elapsed()
-                );
-            }
+            let covers = attempt.covers()?;
             let Some(covers) = covers else { return Ok(Outcome::Found(Tally::default())) };
             let mut counts = attempt.count(&covers)?;
             counts.retain(|count| count.0 == attempt.limit || !attempt.is_bounded());
             let routes: BigUint = counts.iter().map(|count| &count.1).sum();
-            if tune("V", 0.0) > 0.0 {
-                eprintln!("routes {routes} {:?}", began.elapsed());
-            }
             match self.tally_of_counts(&attempt, &counts, &routes) {
                 Some(tally) if !is_halved || counts.is_empty() => Ok(Outcome::Found(tally)),
                 Some(_) if may_unhalve && routes > MOST_MIRRORED.into() => {
@@ -226,7 +201,7 @@ impl<'a> Bounded<'a> {
             }
         });
         match outcome {
-            Err(Stop::Full) => Ok(Outcome::TooLarge { layer }),
+            Err(Stop::Full) => Ok(Outcome::TooLarge { layer: attempt.cut.into_inner() }),
             outcome => outcome.map_err(|stop| stop.into_error(self.job)),
         }
     }
@@ -278,76 +253,5 @@ impl<'a> Bounded<'a> {
             tally.absorb(other, self.question.query.goal);
             Ok(tally)
         })
-    }
-}
-
-impl Attempt<'_> {
-    /// A histogram has no ledger.
-    fn is_bounded(&self) -> bool {
-        !self.ledgers.is_empty()
-    }
-
-    /// Sets `cut` to the layer at which a slice that is too large is best halved.
-    fn covers(&self, cut: &mut usize) -> Pass<Option<Covers>> {
-        match self.automata.words {
-            1 => self.covers_with::<1>(cut),
-            2 => self.covers_with::<2>(cut),
-            _ => self.covers_with::<{ sweep::MOST_WORDS }>(cut),
-        }
-    }
-
-    fn covers_with<const WORDS: usize>(&self, cut: &mut usize) -> Pass<Option<Covers>> {
-        let plain = Ledger::plain(self.layout, self.automata);
-        let ledgers =
-            Vec::from_iter([&plain].into_iter().chain(self.ledgers.iter().skip(1).map(|it| &it.0)));
-        let step = |step| Step::<WORDS>::new(self.layout, self.automata, &ledgers, step);
-        let steps = Vec::from_iter((0..self.layout.steps()).map(step));
-        let mut layers = Vec::new();
-        let began = std::time::Instant::now();
-        let outcome = self.forward(&steps, &mut layers);
-        // A later cut leaves less for the halves to share, but each must hold all the layers before it.
-        let sizes = Vec::from_iter(layers.iter().map(|layer| layer.len()));
-        let mut room = sizes.iter().sum::<usize>() / 4;
-        if tune("V", 0.0) > 0.0 {
-            eprintln!(
-                "forward words {WORDS} sum {} peak {:?} {:?}",
-                room * 4,
-                sizes.iter().max(),
-                began.elapsed()
-            );
-        }
-        *cut = sizes
-            .iter()
-            .take_while(|&&size| room.checked_sub(size).map(|rest| room = rest).is_some())
-            .count()
-            .max(1);
-        outcome.and_then(|()| self.backward(&steps, layers))
-    }
-
-    /// A route stands for itself and its image if its first half is the cheaper, and for neither if that is
-    /// the dearer.
-    fn images_to_count(&self, edges: &[u32]) -> i32 {
-        let Some((half, _)) = self.ledgers.get(1) else { return 1 };
-        1 + (self.limit * half.grain - half.cost_of(self.automata, edges)).signum()
-    }
-
-    /// Only a histogram knows how far it is, since it has one rung.
-    fn report(&self, pass: usize, step: usize) {
-        if !self.is_bounded() {
-            self.job.report((pass as f64 + (step + 1) as f64 / self.layout.steps() as f64) / 3.0);
-        }
-    }
-}
-
-impl Stop {
-    fn into_error(self, job: &Job) -> Error {
-        match self {
-            Self::Error(error) => error,
-            Self::Full => Error::OutOfReach(format!(
-                "this does not fit in {}: try {}",
-                memory::in_mebibytes(job.memory.total() as f64),
-                memory::advice(4.0 * job.memory.total() as f64)
-            )),
-        }
     }
 }

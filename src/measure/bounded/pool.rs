@@ -4,14 +4,28 @@ use rayon::prelude::*;
 
 use super::bounds::{Bounds, PARTS, WIDTH};
 use super::outlook::Outlook;
-use super::prices::{self, LANES, Lanes, Prices};
-use super::tune;
+use super::prices::{self, Cooling, LANES, Lanes, Prices};
+
 use crate::cpu;
 use crate::error::Result;
 use crate::random::Random;
 use crate::run::Job;
 
-const ROUNDS_AT_THE_ROOT: usize = 1500;
+/// For a measure whose unit costs 1. Later fits begin near their goal, and so can begin cold.
+const AT_THE_ROOT: Cooling = Cooling { rounds: 1500, softness: 0.16, halvings: 6.0 };
+const FOR_THE_CENTRE: Cooling = Cooling { rounds: 100, softness: 0.04, halvings: 4.0 };
+const FOR_A_TRY: Cooling = Cooling { rounds: 50, ..FOR_THE_CENTRE };
+const FEWEST_ROUNDS: usize = 30;
+/// How far the mix of a try is from the mean towards one signature.
+const LEANING: f32 = 0.7;
+/// Prices that drop fewer of the sample may only have been lucky.
+const FEWEST_DROPPED: usize = 2;
+
+/// *Work* is counted in the time that a round of fitting takes for one arc. These are what the centre may
+/// take for each signature, what dropping one saves, and what sifting one through more bounds takes.
+const WORK_FOR_THE_CENTRE: f32 = 15.0;
+const WORK_SAVED_BY_DROPPING: f32 = 70.0;
+const WORK_OF_SIFTING: f32 = 3.0;
 
 /// A signature of the sample: its rows, and how much its cost to go may be, in parts.
 pub(super) struct Probe {
@@ -39,7 +53,7 @@ impl Pool {
             );
         }
         let (mix, scale) = (vec![[1.0; LANES]; outlook.rows], scale as f32);
-        let centre = prices::fit(outlook, &mix, &centre, ROUNDS_AT_THE_ROOT, scale).swap_remove(0);
+        let centre = prices::fit(outlook, &mix, &centre, scaled(AT_THE_ROOT, scale)).swap_remove(0);
         let parts = Bounds::new(outlook, std::slice::from_ref(&centre)).highest_at(&[]);
         (Self { centre, members: Vec::new(), scale }, (parts + PARTS - 1).div_euclid(PARTS))
     }
@@ -52,37 +66,36 @@ impl Pool {
         mut sample: Vec<Probe>,
         size: usize,
     ) -> Result<Vec<Bounds>> {
-        let mut kept = Vec::new();
+        let (mut kept, each) = (Vec::new(), size as f32 / sample.len().max(1) as f32);
         let old = std::mem::take(&mut self.members);
         for candidates in old.chunks(WIDTH) {
             keep_useful(outlook, candidates, &mut sample, &mut kept);
         }
-        let rounds = (size as f32 * tune("EFFORT", 10.0)) as usize / outlook.arcs_ahead().max(1);
-        let (for_centre, for_a_try) = (tune("CENTRE", 200.0) as usize, tune("TRY", 50.0) as usize);
-        let mut random = Random::new(0, size as u64);
-        if !sample.is_empty() && size > tune("SMALL", 2000.0) as usize {
+        let (arcs, mut random) = (outlook.arcs_ahead().max(1) as f32, Random::new(0, size as u64));
+        let rounds = (each * sample.len() as f32 * WORK_FOR_THE_CENTRE / arcs) as usize;
+        if rounds >= FEWEST_ROUNDS {
+            let cooling = Cooling { rounds: rounds.min(FOR_THE_CENTRE.rounds), ..FOR_THE_CENTRE };
             let mix = mix(outlook, &sample, &mut random, 1);
-            let fitted = prices::fit(
-                outlook,
-                &mix,
-                &self.centre,
-                for_centre.min(40 + 8 * rounds),
-                self.scale,
-            );
+            let fitted = prices::fit(outlook, &mix, &self.centre, scaled(cooling, self.scale));
             self.centre = fitted[0].clone();
             keep_useful(outlook, &fitted, &mut sample, &mut kept);
         }
-        for _ in 0..(rounds / for_a_try / (WIDTH / LANES)).min(tune("MOST", 200.0) as usize) {
+        // Tries go on for as long as the last of them paid.
+        let pays = |dropped: usize, left: usize| {
+            let saved = dropped as f32 * WORK_SAVED_BY_DROPPING - left as f32 * WORK_OF_SIFTING;
+            left > 0 && saved * each > arcs * (FOR_A_TRY.rounds * WIDTH / LANES) as f32
+        };
+        let mut dropped = sample.len() / 4;
+        while pays(dropped, sample.len()) {
             job.check()?;
-            if sample.is_empty() {
-                break;
-            }
             let mixes =
                 Vec::from_iter((0..WIDTH / LANES).map(|_| mix(outlook, &sample, &mut random, 0)));
-            let fit =
-                |mix: &Vec<Lanes>| prices::fit(outlook, mix, &self.centre, for_a_try, self.scale);
+            let cooling = scaled(FOR_A_TRY, self.scale);
+            let fit = |mix: &Vec<Lanes>| prices::fit(outlook, mix, &self.centre, cooling);
             let fitted: Vec<Prices> = mixes.par_iter().flat_map_iter(fit).collect();
+            let before = sample.len();
             keep_useful(outlook, &fitted, &mut sample, &mut kept);
+            dropped = before - sample.len();
         }
         kept.sort_by_key(|(dropped, _)| std::cmp::Reverse(*dropped));
         self.members =
@@ -91,14 +104,18 @@ impl Pool {
     }
 }
 
+fn scaled(cooling: Cooling, scale: f32) -> Cooling {
+    Cooling { softness: cooling.softness * scale, ..cooling }
+}
+
 /// The first `plain` lanes have the mean of the sample. Each other lane leans towards one of its members.
 fn mix(outlook: &Outlook, sample: &[Probe], random: &mut Random, plain: usize) -> Vec<Lanes> {
     let some = sample.iter().step_by(1 + sample.len() / 1000);
     let share = 1.0 / some.len() as f32;
     let mut mean = vec![0.0; outlook.rows];
     some.flat_map(|probe| &probe.rows).for_each(|&row| mean[row as usize] += share);
-    let leaning = tune("LEAN", 0.9);
-    let lean = |lane: usize| if lane < plain { 0.0 } else { leaning };
+
+    let lean = |lane: usize| if lane < plain { 0.0 } else { LEANING };
     let mut mix = Vec::from_iter(
         mean.iter().map(|mean| std::array::from_fn(|lane| mean * (1.0 - lean(lane)))),
     );
@@ -135,12 +152,12 @@ fn keep_useful(
     });
     let mut left = Vec::from_iter(droppers.iter().copied().filter(|&lanes| lanes != 0));
     let mut chosen = 0;
-    let least = tune("KILLS", 3.0) as usize;
+
     loop {
         let drops =
             |lane: usize| (left.iter().filter(|&&lanes| lanes >> lane & 1 == 1).count(), lane);
         let Some((dropped, lane)) =
-            (0..candidates.len()).map(drops).max().filter(|best| best.0 >= least)
+            (0..candidates.len()).map(drops).max().filter(|best| best.0 >= FEWEST_DROPPED)
         else {
             break;
         };

@@ -6,7 +6,7 @@
 //! softness is cooled away. The arithmetic uses no library function, so it is alike on every machine.
 
 use super::outlook::{Outlook, Unfinished};
-use super::tune;
+
 use crate::cpu;
 
 /// So many sets of prices are fitted at once.
@@ -16,13 +16,25 @@ pub(super) type Lanes = [f32; LANES];
 /// By link, in costs.
 pub(super) type Prices = Vec<f32>;
 
-/// Improves `start` for each lane of `mix`, which says how likely each row is. `scale` is a typical cost.
+const MOMENTUM: f32 = 0.8;
+/// A price moves by this share of the softness for each bit by which the odds differ, up to so many bits.
+const STRIDE: f32 = 0.8;
+const MOST_BITS: f32 = 2.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cooling {
+    pub rounds: usize,
+    /// In the first round, in costs, and how often it is halved by the last.
+    pub softness: f32,
+    pub halvings: f32,
+}
+
+/// Improves `start` for each lane of `mix`, which says how likely each row is.
 pub(super) fn fit(
     outlook: &Outlook,
     mix: &[Lanes],
     start: &Prices,
-    rounds: usize,
-    scale: f32,
+    cooling: Cooling,
 ) -> Vec<Prices> {
     let automata = outlook.automata;
     let zeros = |count: usize| vec![[0.0; LANES]; count];
@@ -35,17 +47,16 @@ pub(super) fn fit(
         reached: zeros(automata.state_count()),
         chances: zeros(automata.arcs.len()),
     };
-    let (first, cooling) = (tune("T0", 0.11), tune("COOL", 2.9));
-    let (momentum, stride, widest) = (tune("MOM", 0.8), tune("STEP", 0.4), tune("CLAMP", 3.0));
     cpu::tuned!(fit_prices, {
-        for round in 0..rounds {
-            let softness = scale * first * exp2(-cooling * round as f32 / rounds as f32);
+        for round in 0..cooling.rounds {
+            let softness =
+                cooling.softness * exp2(-cooling.halvings * round as f32 / cooling.rounds as f32);
             fit.taken.fill([0.0; LANES]);
             for machine in &outlook.machines {
                 fit.look_back(machine, softness);
                 fit.spread(machine, mix);
             }
-            fit.move_prices(stride * softness, momentum, widest);
+            fit.move_prices(STRIDE * softness);
         }
     });
     (0..LANES).map(|lane| fit.prices.iter().map(|lanes| lanes[lane]).collect()).collect()
@@ -120,7 +131,7 @@ impl Fit<'_> {
 
     /// An edge gets dearer for the machines that give it higher odds than the others do.
     #[inline(always)]
-    fn move_prices(&mut self, stride: f32, momentum: f32, widest: f32) {
+    fn move_prices(&mut self, stride: f32) {
         for links in &self.outlook.edges {
             let (mut mean, share) = ([0.0; LANES], 1.0 / links.len() as f32);
             for taken in &mut self.taken[links.clone()] {
@@ -129,15 +140,15 @@ impl Fit<'_> {
                 add(&mut mean, each(|lane| odds[lane] * share));
                 *taken = odds;
             }
-            let mut spread = [widest; LANES];
+            let mut spread = [MOST_BITS; LANES];
             for odds in &self.taken[links.clone()] {
                 spread = each(|lane| -lower(-spread[lane], -(odds[lane] - mean[lane]).abs()));
             }
-            let stride = each(|lane| stride * widest / spread[lane]);
+            let stride = each(|lane| stride * MOST_BITS / spread[lane]);
             for link in links.clone() {
                 let (odds, speed) = (self.taken[link], self.speeds[link]);
                 let speed =
-                    each(|lane| momentum * speed[lane] + stride[lane] * (odds[lane] - mean[lane]));
+                    each(|lane| MOMENTUM * speed[lane] + stride[lane] * (odds[lane] - mean[lane]));
                 add(&mut self.prices[link], speed);
                 self.speeds[link] = speed;
             }

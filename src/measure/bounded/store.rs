@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::memory::Claim;
+use crate::memory::{self, Claim};
 use crate::run::Job;
 
 /// Why a pass ended early.
@@ -11,6 +11,19 @@ pub(super) enum Stop {
     /// Memory ran out.
     Full,
     Error(Error),
+}
+
+impl Stop {
+    pub fn into_error(self, job: &Job) -> Error {
+        match self {
+            Self::Error(error) => error,
+            Self::Full => Error::OutOfReach(format!(
+                "this does not fit in {}: try {}",
+                memory::in_mebibytes(job.memory.total() as f64),
+                memory::advice(4.0 * job.memory.total() as f64)
+            )),
+        }
+    }
 }
 
 impl From<Error> for Stop {

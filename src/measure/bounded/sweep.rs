@@ -3,7 +3,7 @@
 use super::automata::Automata;
 use super::factors;
 use super::layout::Layout;
-use super::pairings::MOST_SLOTS;
+use super::mates::MOST_SLOTS;
 use crate::fingerprint;
 use crate::group::Permutation;
 use crate::measure::tally::{Grouping, Question};

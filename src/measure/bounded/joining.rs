@@ -1,0 +1,193 @@
+//! Takes the pairings through one step, a batch of nodes at a time.
+
+use std::ops::Range;
+
+use prefetch_index::prefetch_index;
+
+use super::backward::CoverArc;
+use super::mates::Mates;
+use super::routes::Hop;
+use super::store::{self, Claimed, Index, Pass, Stop};
+use super::ways::Ways;
+use crate::cpu;
+use crate::memory::Claim;
+use crate::run::Job;
+
+pub(super) const NODES_IN_A_BATCH: usize = 256;
+/// Sources lie all over memory, so each is fetched this many ahead.
+const FETCHED_AHEAD: usize = 4;
+
+/// The pairings under a batch of nodes.
+pub(super) struct Batch<M, W> {
+    pairings: Claimed<M>,
+    pub ways: Claimed<W>,
+    groups: Claimed<Group>,
+    /// Where the groups of each node start.
+    starts: Vec<u32>,
+    /// How many pairings the batches before it have.
+    pub offset: u32,
+    pub hops: Claimed<Hop>,
+    heap: Claim,
+}
+
+/// The pairings of one node that cost the same.
+#[derive(Clone)]
+struct Group {
+    /// The cost so far and the least to go, less the cost of the cheapest cover.
+    excess: i32,
+    places: Range<u32>,
+}
+
+/// A group on its way along an arc.
+struct Source<'a, M, W> {
+    batch: &'a Batch<M, W>,
+    places: Range<usize>,
+    /// The node that it enters, and its excess there.
+    goal: (u32, i32),
+    choice: u8,
+}
+
+/// What the batches of one step share.
+pub(super) struct Joining<'a, M, W> {
+    pub before: &'a [Batch<M, W>],
+    /// The arcs with the nodes that they leave, by the nodes that they enter.
+    pub arcs: &'a [(u32, CoverArc)],
+    pub first_arcs: &'a [u32],
+    /// For each choice, the slots that it joins.
+    pub joins: Vec<Option<[u8; 2]>>,
+    /// For each node that is entered, whether no edge is left to choose.
+    pub is_complete: &'a [bool],
+    pub most_excess: i32,
+}
+
+impl<M, W: Ways> Batch<M, W> {
+    fn new(job: &Job) -> Self {
+        let (pairings, ways, groups) = (Claimed::new(job), Claimed::new(job), Claimed::new(job));
+        Self {
+            pairings,
+            ways,
+            groups,
+            starts: vec![0],
+            offset: 0,
+            hops: Claimed::new(job),
+            heap: job.memory.open(),
+        }
+    }
+
+    /// The one pairing before the first step.
+    pub fn first(job: &Job, mates: M, ways: W) -> Self {
+        let mut batch = Self { starts: vec![0, 1], ..Self::new(job) };
+        batch.pairings.items.push(mates);
+        batch.ways.items.push(ways);
+        batch.groups.items.push(Group { excess: 0, places: 0..1 });
+        batch
+    }
+
+    pub fn widened(self, job: &Job) -> Pass<Batch<M, W::Wider>> {
+        let Self { pairings, ways, groups, starts, offset, hops, heap } = self;
+        let ways = Claimed::of(job, ways.items.into_iter().map(Into::into).collect())?;
+        Ok(Batch { pairings, ways, groups, starts, offset, hops, heap })
+    }
+
+    /// The excess and the ways of each group, after the last step, when each has one pairing.
+    pub fn ends(&self) -> impl Iterator<Item = (i32, &W)> {
+        self.groups.items.iter().map(|group| group.excess).zip(&self.ways.items)
+    }
+}
+
+impl<M: Mates, W: Ways> Joining<'_, M, W> {
+    pub fn batch(&self, job: &Job, first: usize) -> Pass<Batch<M, W>> {
+        let (mut batch, mut index) = (Batch::new(job), Index::default());
+        job.check()?;
+        let nodes = first..self.is_complete.len().min(first + NODES_IN_A_BATCH);
+        let sources = self.sources(nodes.clone());
+        let mut ahead = sources.iter().skip(FETCHED_AHEAD);
+        let mut groups = sources.chunk_by(|a, b| a.goal == b.goal).peekable();
+        for node in nodes {
+            while let Some(alike) = groups.next_if(|alike| alike[0].goal.0 as usize == node) {
+                for Source { batch, places, .. } in ahead.by_ref().take(alike.len()) {
+                    prefetch_index(&batch.pairings.items, places.start);
+                    prefetch_index(&batch.ways.items, places.start);
+                }
+                let start = batch.pairings.items.len() as u32;
+                cpu::tuned!(
+                    join_pairings,
+                    self.gather(alike, self.is_complete[node], &mut batch, &mut index)
+                );
+                let places = start..batch.pairings.items.len() as u32;
+                batch.groups.items.extend(
+                    (!places.is_empty()).then_some(Group { excess: alike[0].goal.1, places }),
+                );
+            }
+            batch.starts.push(batch.groups.items.len() as u32);
+            batch.pairings.settle().and(batch.ways.settle()).and(batch.hops.settle())?;
+        }
+        if !batch.heap.resize(batch.ways.items.len() * W::HEAP_BYTES) {
+            return Err(Stop::Full);
+        }
+        let (pairings, ways) = (batch.pairings.finished()?, batch.ways.finished()?);
+        Ok(Batch { pairings, ways, groups: batch.groups.finished()?, ..batch })
+    }
+
+    /// Those that reach some nodes within the limit, in the order of their goals.
+    fn sources(&self, nodes: Range<usize>) -> Vec<Source<'_, M, W>> {
+        let arcs =
+            &self.arcs[self.first_arcs[nodes.start] as usize..self.first_arcs[nodes.end] as usize];
+        let mut sources = Vec::with_capacity(arcs.len());
+        for &(from, CoverArc { to, excess, choice }) in arcs {
+            let batch = &self.before[from as usize / NODES_IN_A_BATCH];
+            let groups =
+                &batch.groups.items[store::group(&batch.starts, from as usize % NODES_IN_A_BATCH)];
+            let source = |group: &Group| {
+                let places = group.places.start as usize..group.places.end as usize;
+                Source { batch, places, goal: (to, group.excess + i32::from(excess)), choice }
+            };
+            sources.extend(
+                groups.iter().map(source).filter(|source| source.goal.1 <= self.most_excess),
+            );
+        }
+        sources
+            .chunk_by_mut(|a, b| a.goal.0 == b.goal.0)
+            .for_each(|node| node.sort_by_key(|source| source.goal));
+        sources
+    }
+
+    /// Adds the pairings of one group to `batch`. Only the last edge of all may close a cycle.
+    #[inline(always)]
+    fn gather(
+        &self,
+        sources: &[Source<M, W>],
+        is_complete: bool,
+        batch: &mut Batch<M, W>,
+        index: &mut Index,
+    ) {
+        index.clear_for(sources.iter().map(|source| source.places.len()).sum());
+        let (pairings, ways) = (&mut batch.pairings.items, &mut batch.ways.items);
+        for &Source { batch: before, ref places, choice, .. } in sources {
+            let join = self.joins[usize::from(choice)];
+            for place in places.clone() {
+                let mates = match join {
+                    _ if is_complete => Some(M::default()),
+                    Some(slots) => before.pairings.items[place].joined(slots),
+                    None => Some(before.pairings.items[place]),
+                };
+                let Some(mates) = mates else { continue };
+                let cell = index.cell(mates.hash(), |known| pairings[known] == mates);
+                if *cell == Index::VACANT {
+                    *cell = pairings.len() as u32;
+                    pairings.push(mates);
+                    ways.push(before.ways.items[place].clone());
+                } else {
+                    ways[*cell as usize].add(&before.ways.items[place]);
+                }
+                if W::ARE_RECORDED {
+                    batch.hops.items.push(Hop {
+                        from: before.offset + place as u32,
+                        to: *cell,
+                        choice,
+                    });
+                }
+            }
+        }
+    }
+}

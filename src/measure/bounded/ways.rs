@@ -1,0 +1,65 @@
+//! How many ways lead to a pairing, in the narrowest type that holds the number.
+
+use num_bigint::BigUint;
+
+pub(super) trait Ways: Clone + Send + Sync {
+    /// What takes over once a number is [full](Self::is_full).
+    type Wider: Ways + From<Self>;
+    /// What one of them takes on the heap, at a guess.
+    const HEAP_BYTES: usize = 0;
+    const ARE_RECORDED: bool = false;
+
+    fn add(&mut self, other: &Self);
+    fn in_full(&self) -> BigUint;
+
+    fn is_full(&self) -> bool {
+        false
+    }
+}
+
+macro_rules! ways_in {
+    ($integer:ty, $wider:ty) => {
+        impl Ways for $integer {
+            type Wider = $wider;
+
+            fn add(&mut self, other: &Self) {
+                *self = self.saturating_add(*other);
+            }
+
+            fn in_full(&self) -> BigUint {
+                (*self).into()
+            }
+
+            fn is_full(&self) -> bool {
+                *self == Self::MAX
+            }
+        }
+    };
+}
+ways_in!(u32, u128);
+ways_in!(u128, BigUint);
+
+impl Ways for BigUint {
+    type Wider = Self;
+    const HEAP_BYTES: usize = 96;
+
+    fn add(&mut self, other: &Self) {
+        *self += other;
+    }
+
+    fn in_full(&self) -> BigUint {
+        self.clone()
+    }
+}
+
+/// The ways are not counted, but each hop is recorded.
+impl Ways for () {
+    type Wider = Self;
+    const ARE_RECORDED: bool = true;
+
+    fn add(&mut self, (): &Self) {}
+
+    fn in_full(&self) -> BigUint {
+        BigUint::ZERO
+    }
+}
