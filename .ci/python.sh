@@ -11,8 +11,8 @@ trap 'rm -rf "$scratch"' EXIT
 "$tools/ruff" format --no-cache --check .ci python
 "$tools/mypy" --strict --cache-dir "$scratch/mypy" .ci python/ktour
 
-# The profile of the tests reuses what they built.
-"$tools/maturin" build --profile dev --interpreter "$tools/python" --out "$scratch"
+# This profile reuses what .ci/run has built.
+"$tools/maturin" build --profile quick-release --interpreter "$tools/python" --out "$scratch"
 PYO3_PYTHON="$tools/python" cargo clippy --locked --package ktour-python --all-targets -- -D warnings
 cd "$scratch"
 python3 -m venv fresh

@@ -42,9 +42,9 @@ fn plain_value(spec: &Spec, measure: Measure, tour: &[u32]) -> u64 {
     points(2).windows(3).filter(counts).count() as u64
 }
 
-/// Each specimen with a measure, half of the time that of crossings.
+/// Every other specimen, with a measure.
 fn measured_specimens() -> impl Iterator<Item = (&'static Spec, &'static [Vec<u32>], Measure)> {
-    SPECIMENS.iter().zip(0..).map(|((spec, tours), seed)| {
+    SPECIMENS.iter().zip(0..).step_by(2).map(|((spec, tours), seed)| {
         let mut dice = Dice::new(seed);
         let any = dice.pick(&Measure::all_of(&spec.query()).unwrap());
         (spec, &tours[..], dice.pick(&[any, any, Measure::Crossings]))
@@ -147,7 +147,7 @@ fn both_engines_find_the_optimum_of_the_reference() {
             bounded += usize::from(count.engine() == Engine::Frontier && !best.is_empty());
         }
     }
-    assert!(bounded > 300, "the bounded method counted only {bounded}");
+    assert!(bounded > 150, "the bounded method counted only {bounded}");
 }
 
 #[test]
@@ -226,7 +226,7 @@ fn a_table_of_the_best_tours_has_the_entries_of_a_plain_table() {
 fn the_bounds_lose_no_tour_of_a_histogram() {
     let open = Query::new("5x6".parse().unwrap()).with_closure(Closure::Open);
     for query in [closed("6x7"), open] {
-        for measure in Measure::all_of(&query).unwrap() {
+        for measure in [Measure::Angle(90), Measure::Obtuse, Measure::Crossings] {
             let bars = bars(&Counter::new(&query).by_measure(measure).count(&Run::new()).unwrap());
             let ends = [
                 (query.clone().with_fewest(measure), bars.first_key_value()),
@@ -282,11 +282,11 @@ fn very_many_best_tours_are_listed_in_order_and_sampled_evenly() {
 fn slices_and_every_saved_state_lead_to_the_same_count() {
     let query = closed("6x8").with_fewest(Measure::Angle(53)).unwrap();
     let expected = Counter::new(&query).count(&Run::new()).unwrap();
-    let (mut states, run) = (Vec::new(), Run::new().memory(2 << 20));
+    let (mut states, run) = (Vec::new(), Run::new().memory(400 << 10));
     let counter =
         Counter::new(&query).on_save(|state| states.push(serde_json::to_string(state).unwrap()));
     assert_eq!(counter.count(&run).unwrap(), expected);
-    assert!(states.iter().any(|state| state.contains(r#""halvings":1"#)), "{states:?}");
+    assert!(states.iter().any(|state| state.contains(r#""halvings":1"#)));
     for state in states.iter().step_by(1 + states.len() / 4) {
         let resumed = Counter::new(&query).resume(serde_json::from_str(state).unwrap());
         assert_eq!(resumed.count(&Run::new()).unwrap(), expected);

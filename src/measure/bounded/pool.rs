@@ -15,6 +15,7 @@ use crate::run::Job;
 const AT_THE_ROOT: Cooling = Cooling { rounds: 1500, softness: 0.16, halvings: 6.0 };
 const FOR_THE_CENTRE: Cooling = Cooling { rounds: 100, softness: 0.04, halvings: 4.0 };
 const FOR_A_TRY: Cooling = Cooling { rounds: 50, ..FOR_THE_CENTRE };
+const ROUNDS_PER_EDGE: usize = 8;
 const FEWEST_ROUNDS: usize = 30;
 /// How far the mix of a try is from the mean towards one signature.
 const LEANING: f32 = 0.7;
@@ -53,7 +54,10 @@ impl Pool {
             );
         }
         let (mix, scale) = (vec![[1.0; LANES]; outlook.rows], scale as f32);
-        let centre = prices::fit(outlook, &mix, &centre, scaled(AT_THE_ROOT, scale)).swap_remove(0);
+        let rounds = AT_THE_ROOT.rounds.min(ROUNDS_PER_EDGE * outlook.edges.len());
+        let centre =
+            prices::fit(outlook, &mix, &centre, scaled(Cooling { rounds, ..AT_THE_ROOT }, scale))
+                .swap_remove(0);
         let parts = Bounds::new(outlook, std::slice::from_ref(&centre)).highest_at(&[]);
         (Self { centre, members: Vec::new(), scale }, (parts + PARTS - 1).div_euclid(PARTS))
     }
