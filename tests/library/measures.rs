@@ -225,7 +225,7 @@ fn a_table_of_the_best_tours_has_the_entries_of_a_plain_table() {
 #[test]
 fn the_bounds_lose_no_tour_of_a_histogram() {
     let open = Query::new("5x6".parse().unwrap()).with_closure(Closure::Open);
-    for query in [closed("6x7"), open] {
+    for query in [closed("6x7"), closed("3x30"), open] {
         for measure in [Measure::Angle(90), Measure::Obtuse, Measure::Crossings] {
             let bars = bars(&Counter::new(&query).by_measure(measure).count(&Run::new()).unwrap());
             let ends = [

@@ -93,11 +93,10 @@ fn in_parts(outlook: &Outlook, prices: &[Prices]) -> Vec<[i32; WIDTH]> {
     };
     for links in &outlook.edges {
         let mut rest = [outlook.toll_of(links) * (PARTS / outlook.ledger.grain); WIDTH];
-        for link in links.start + 1..links.end {
-            let own: [i32; WIDTH] =
+        for (link, own) in rounded.iter_mut().enumerate().take(links.end).skip(links.start + 1) {
+            *own =
                 std::array::from_fn(|lane| in_parts(prices.get(lane).unwrap_or(&prices[0])[link]));
             rest = std::array::from_fn(|lane| rest[lane] - own[lane]);
-            rounded[link] = own;
         }
         rounded[links.start] = rest;
     }

@@ -1,6 +1,8 @@
 //! Raises the limit, one *rung* at a time, until some tour meets it. A rung is cut into slices until each
 //! fits in memory.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use super::slice::Slice;
@@ -17,8 +19,8 @@ pub(super) const NARROWEST_BEAM: usize = 1 << 13;
 /// This is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Ladder {
-    /// The score that is looked for. No tour of the shard has a lower one.
-    score: i32,
+    /// Those of the rung. No tour of the shard has a lower one.
+    scores: RangeInclusive<i32>,
     /// Whether the mirror leaves out one of each tour and its image.
     is_halved: bool,
     shard: Shard,
@@ -28,8 +30,12 @@ pub(crate) struct Ladder {
 
 impl Ladder {
     pub fn new(bounded: &Bounded, shard: Shard) -> Self {
-        let mut ladder =
-            Self { score: *bounded.scores.start(), is_halved: false, shard, pending: Vec::new() };
+        let mut ladder = Self {
+            scores: *bounded.scores.start()..=*bounded.scores.start(),
+            is_halved: false,
+            shard,
+            pending: Vec::new(),
+        };
         ladder.begin_rung(bounded);
         ladder
     }
@@ -41,18 +47,18 @@ impl Ladder {
     /// A tour with the lowest score that is not ruled out, if one is quickly found.
     pub fn try_lowest(&self, bounded: &Bounded) -> Result<Option<Vec<u32>>> {
         let is_begun = self.pending != [Slice::default()];
-        if is_begun { Ok(None) } else { bounded.tour_in_beam(self.score, NARROWEST_BEAM) }
+        if is_begun { Ok(None) } else { bounded.tour_in_beam(*self.scores.start(), NARROWEST_BEAM) }
     }
 
     /// Works on one slice, and adds what it has to `tally`.
     pub fn advance(&mut self, bounded: &Bounded, tally: &mut Tally) -> Result<()> {
         let goal = bounded.question.query.goal;
-        let proved = Some(self.score.unsigned_abs().into());
+        let proved = Some(self.scores.start().unsigned_abs().into());
         bounded.job.report_bound(goal.map(|goal| Bound { goal, proved, reached: tally.optimum }));
         let left: f64 = self.pending.iter().map(Slice::share).sum();
         let Some(slice) = self.pending.pop() else { return Ok(()) };
         let may_unhalve = self.is_halved && self.shard == Shard::WHOLE;
-        let attempt = || bounded.tally(self.score, &slice, self.is_halved, may_unhalve);
+        let attempt = || bounded.tally(&self.scores, &slice, self.is_halved, may_unhalve);
         match bounded.job.within(1.0 - left..1.0 - left + slice.share(), attempt)? {
             Outcome::Found(found) => tally.absorb(found, goal),
             Outcome::TooLarge { layer } => {
@@ -65,7 +71,11 @@ impl Ladder {
             }
         }
         if self.pending.is_empty() && tally.entries().next().is_none() {
-            self.score += 1;
+            // On a long board the bound is far off, and one more in the limit makes little more work.
+            let lowest = self.scores.end() + 1;
+            let may_leap = bounded.sweep.is_long && !bounded.question.problem.is_sieved();
+            let leap = if may_leap { (lowest - bounded.scores.start()) / 4 } else { 0 };
+            self.scores = lowest..=(lowest + leap).min(*bounded.scores.end());
             // Halving halves the gap to the bound, so on the first rung it gains nothing. It is given up if the
             // tours prove many, which shards could not agree on. But crossings are out of reach without it.
             self.is_halved = bounded.sweep.mirror.is_some()
@@ -77,6 +87,7 @@ impl Ladder {
 
     fn begin_rung(&mut self, bounded: &Bounded) {
         let whole = Slice::of_shard(self.shard, bounded.sweep.layout.steps());
-        self.pending = Vec::from_iter(bounded.scores.contains(&self.score).then_some(whole));
+        self.pending =
+            Vec::from_iter(bounded.scores.contains(self.scores.start()).then_some(whole));
     }
 }

@@ -119,7 +119,10 @@ impl<'a> Bounded<'a> {
         let whole = Slice::default();
         let attempt = self.attempt(self.sweep.goal.score(optimum) as i32, &whole, false);
         let routes = self.job.pool.install(|| {
-            attempt.routes(&attempt.covers()?.expect("a tour with the optimum is a cover"))
+            attempt.routes(
+                &attempt.covers()?.expect("a tour with the optimum is a cover"),
+                Some(attempt.limit),
+            )
         });
         routes.map_err(|stop| stop.into_error(self.job))
     }
@@ -134,10 +137,9 @@ impl<'a> Bounded<'a> {
     fn tour_in_beam(&self, score: i32, width: usize) -> Result<Option<Vec<u32>>> {
         let whole = Slice::default();
         let attempt = Attempt { beam: Some(width), ..self.attempt(score, &whole, false) };
-        let routes = self
-            .job
-            .pool
-            .install(|| attempt.covers()?.map(|covers| attempt.routes(&covers)).transpose());
+        let routes = self.job.pool.install(|| {
+            attempt.covers()?.map(|covers| attempt.routes(&covers, Some(attempt.limit))).transpose()
+        });
         let routes = match routes {
             Ok(Some(routes)) => routes,
             Ok(None) | Err(Stop::Full) => return Ok(None),
@@ -171,21 +173,24 @@ impl<'a> Bounded<'a> {
         }
     }
 
-    /// The tours of a slice that have this score or, without a goal, all of them.
+    /// The best tours of a slice among those with these scores or, without a goal, all its tours.
     fn tally(
         &self,
-        score: i32,
+        scores: &RangeInclusive<i32>,
         slice: &Slice,
         is_halved: bool,
         may_unhalve: bool,
     ) -> Result<Outcome> {
-        let attempt = self.attempt(score, slice, is_halved);
+        let attempt = self.attempt(*scores.end(), slice, is_halved);
+        let lowest = attempt.limit - (scores.end() - scores.start()) * self.sweep.scale;
 
         let outcome = self.job.pool.install(|| {
             let covers = attempt.covers()?;
             let Some(covers) = covers else { return Ok(Outcome::Found(Tally::default())) };
             let mut counts = attempt.count(&covers)?;
-            counts.retain(|count| count.0 == attempt.limit || !attempt.is_bounded());
+            let costs = counts.iter().map(|count| count.0).filter(|&cost| cost >= lowest);
+            let best = costs.min().or(Some(lowest)).filter(|_| attempt.is_bounded());
+            counts.retain(|count| best.is_none_or(|best| count.0 == best));
             let routes: BigUint = counts.iter().map(|count| &count.1).sum();
             match self.tally_of_counts(&attempt, &counts, &routes) {
                 Some(tally) if !is_halved || counts.is_empty() => Ok(Outcome::Found(tally)),
@@ -197,7 +202,9 @@ impl<'a> Bounded<'a> {
                         "this is out of reach: it would have to look at each of {routes} tours"
                     ))))
                 }
-                _ => Ok(Outcome::Found(self.look_at_each(&attempt, &attempt.routes(&covers)?)?)),
+                _ => Ok(Outcome::Found(
+                    self.look_at_each(&attempt, &attempt.routes(&covers, best)?)?,
+                )),
             }
         });
         match outcome {

@@ -27,13 +27,13 @@ impl Attempt<'_> {
         Ok(self.pair(covers, 1_u32)?.0)
     }
 
-    /// The cycles that cost the limit, or all of them if there is no goal.
-    pub fn routes(&self, covers: &Covers) -> Pass<Routes> {
+    /// The cycles of one cost, or of any.
+    pub fn routes(&self, covers: &Covers, cost: Option<i32>) -> Pass<Routes> {
         let (ends, hops) = self.pair(covers, ())?;
         Routes::new(
             self.job,
             hops,
-            ends.iter().map(|end| end.0 == self.limit || !self.is_bounded()).collect(),
+            ends.iter().map(|end| cost.is_none_or(|cost| end.0 == cost)).collect(),
         )
     }
 

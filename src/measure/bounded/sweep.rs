@@ -24,6 +24,8 @@ pub(crate) struct Sweep {
     pub(super) goal: Goal,
     /// The cost of one unit of the measure.
     pub(super) scale: i32,
+    /// Whether the board is more than twice as long as it is wide, or else very large.
+    pub(super) is_long: bool,
     /// A symmetry that swaps the first half of the sweep with the second, on a board that is not long.
     pub(super) mirror: Option<Permutation>,
 }
@@ -58,8 +60,10 @@ impl Sweep {
         if automata.as_ref().is_some_and(is_too_large) {
             return Err(too_wide);
         }
-        let mirror = query.goal.and_then(|_| mirror(problem, &layout));
-        Ok(Self { layout, automata, goal, scale, mirror })
+        let (rows, columns) = problem.embedding.extent();
+        let is_long = rows.max(columns) > 2 * rows.min(columns) || layout.steps() > 256;
+        let mirror = query.goal.filter(|_| !is_long).and_then(|_| mirror(problem, &layout));
+        Ok(Self { layout, automata, goal, scale, is_long, mirror })
     }
 
     /// It tells apart sweeps whose signatures, and so whose slices, differ.
@@ -90,8 +94,8 @@ fn mirror(problem: &Problem, layout: &Layout) -> Option<Permutation> {
         };
         problem.graph.vertices().all(is_swapped) && layout.images_of_edges(image).is_some()
     };
-    let is_short = length <= 2 * rows.min(columns) && layout.steps() <= 256;
-    problem.symmetries().into_iter().find(swaps_halves).filter(|_| is_short)
+
+    problem.symmetries().into_iter().find(swaps_halves)
 }
 
 /// The ways to number a set of edges: in two directions, and under `any_start` from every square.
