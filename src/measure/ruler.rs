@@ -32,6 +32,8 @@ pub(crate) struct Ruler {
     moves: Vec<u8>,
     corner_counts: Vec<u64>,
     leaving: Vec<u32>,
+    /// Each of its moves as the lower place and the forward direction.
+    forward: Vec<(usize, usize)>,
 }
 
 impl Ruler {
@@ -92,6 +94,7 @@ impl Ruler {
             crossers: crossers.concat(),
             crossers_each,
             moves: Vec::new(),
+            forward: Vec::new(),
             leaving: vec![0; (board.rows() + reach as usize + 1) * stride as usize],
         })
     }
@@ -143,27 +146,33 @@ impl Ruler {
     }
 
     fn crossings(&mut self, tour: &[u32]) -> u64 {
-        let Self { places, moves, leaving, crossers, crossers_each, direction_count, .. } = self;
-        // A move as its lower place and its forward direction.
-        let forward = |step: usize| {
-            let next = if step + 1 == tour.len() { 0 } else { step + 1 };
-            let direction = usize::from(moves[step]);
-            let lower = places[tour[step] as usize].min(places[tour[next] as usize]);
-            (lower as usize, direction.max(*direction_count - 1 - direction) - *direction_count / 2)
+        let Self {
+            places, moves, forward, leaving, crossers, crossers_each, direction_count, ..
+        } = self;
+        let (places, leaving, each, count) =
+            (&places[..], &mut leaving[..], *crossers_each, *direction_count);
+        let made_forward = |((&from, &to), &direction): ((&u32, &u32), &u8)| {
+            let direction = usize::from(direction).max(count - 1 - usize::from(direction));
+            (places[from as usize].min(places[to as usize]) as usize, direction - count / 2)
         };
+        forward.clear();
+        forward.extend(tour.iter().zip(&tour[1..]).zip(&*moves).map(made_forward));
+        forward.extend(
+            moves
+                .get(tour.len() - 1)
+                .map(|closing| made_forward(((&tour[tour.len() - 1], &tour[0]), closing))),
+        );
+        let (forward, crossers) = (&forward[..], &crossers[..]);
         cpu::tuned!(count_crossings, {
-            for (place, direction) in (0..moves.len()).map(forward) {
-                leaving[place] |= 1 << direction;
-            }
+            forward.iter().for_each(|&(place, direction)| leaving[place] |= 1 << direction);
             let mut crossings = 0;
-            for (place, direction) in (0..moves.len()).map(forward) {
-                for &(offset, crossing) in &crossers[direction * *crossers_each..][..*crossers_each]
-                {
+            for &(place, direction) in forward {
+                for &(offset, crossing) in &crossers[direction * each..][..each] {
                     crossings +=
                         u64::from((leaving[place + offset as usize] & crossing).count_ones());
                 }
             }
-            tour.iter().for_each(|&cell| leaving[places[cell as usize] as usize] = 0);
+            forward.iter().for_each(|&(place, _)| leaving[place] = 0);
             crossings
         })
     }
