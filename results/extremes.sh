@@ -1,16 +1,27 @@
 #!/usr/bin/env bash
-# Rebuilds the folder of the chessboard's extremes: a picture and a row of a table for each.
+# Finds the chessboard's extremes over its closed tours, or with `all` over all its tours. Each gets a picture
+# and a row of a table. A cell stays empty if its job does not finish within the time limit.
 set -euo pipefail
-cd "$(dirname "$0")/extremes"
+selection=${1:?usage: extremes.sh closed|all [TIME_LIMIT]} limit=${2:-30m}
 ktour=${KTOUR:-ktour}
+mkdir -p "$(dirname "$0")/extremes/$selection"
+cd "$(dirname "$0")/extremes/$selection"
 
-# The straight angles, of 180 degrees, are the squares without a turn.
-echo "goal,measure,optimum,tours" >closed.csv
-for measure in angle-{37,53,90,127,143} acute obtuse turns crossings; do
+board=(8 --undirected --time-limit "$limit")
+if [[ $selection == closed ]]; then board+=(--closed); fi
+
+echo "goal,measure,optimum,tours" >table.csv
+# The angles of 180 degrees are left out, since they are the squares without a turn.
+for measure in turns crossings angle-{37,53,90,127,143} acute obtuse; do
     for goal in fewest most; do
-        job=(8 --closed --undirected "--$goal" "$measure" --memory 12GiB)
-        "$ktour" solve "${job[@]}" -o "$goal-$measure.svg"
-        found=$("$ktour" count "${job[@]}" --format csv | awk -F, 'END { print $5 "," $4 }')
-        echo "$goal,$measure,$found" >>closed.csv
+        job=("${board[@]}" "--$goal" "$measure")
+        optimum='' tours=''
+        if message=$("$ktour" solve "${job[@]}" -o "$goal-$measure.svg" 2>&1); then
+            optimum=${message##* }
+            tours=$("$ktour" count "${job[@]}") || true
+        else
+            echo "$message" >&2
+        fi
+        echo "$goal,$measure,$optimum,$tours" >>table.csv
     done
 done

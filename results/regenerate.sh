@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Rebuilds the files in this folder, and the README's pictures. It takes about eight minutes on two
-# cores, and wants 8 GiB of memory. The nine-wide counts are kept, and README.md has their commands.
+# Rebuilds the files in this folder. It takes about eight minutes on two cores, and wants 8 GiB of
+# memory. The best tours and the nine-wide counts are kept, and README.md has their commands.
 set -euo pipefail
 cd "$(dirname "$0")"
 cargo build --release --locked

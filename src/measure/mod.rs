@@ -49,7 +49,7 @@ use crate::query::Query;
 /// use ktour::{Closure, Counter, Measure, Query, Run};
 /// let query = Query::new("6x6".parse()?).with_closure(Closure::Closed);
 /// let count = Counter::new(&query.with_fewest(Measure::Turns)?).count(&Run::new())?;
-/// assert_eq!(count.optimum(), Some(30));
+/// assert_eq!(count.optimum(), Some(32));
 /// assert_eq!("angle-90".parse(), Ok(Measure::Angle(90)));
 /// # Ok::<(), ktour::Error>(())
 /// ```

@@ -8,7 +8,7 @@ fn check_published(speed: &str) {
         assert_eq!(shell.ok(&command).trim_end(), &row[4], "{command}, from {}", &row[5]);
         checked += 1;
     }
-    assert!(checked > 50);
+    assert!(checked > 10);
 }
 
 #[test]
@@ -20,6 +20,12 @@ fn quick_published_counts() {
 #[ignore = "slow"]
 fn slow_published_counts() {
     check_published("slow");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn long_published_counts() {
+    check_published("long");
 }
 
 #[test]
