@@ -57,11 +57,8 @@ fn verify_refutes_a_tour_that_is_not_best() {
 #[test]
 fn a_time_limit_gives_a_bound_and_no_optimum() {
     let shell = Shell::new();
-    let outcome = shell.fails(
-        "ktour count 12 --closed --fewest turns --time-limit 4s",
-        3,
-        "no tour has fewer than 7",
-    );
+    let outcome =
+        shell.fails("ktour count 8 --most crossings --time-limit 8s", 3, "no tour has more than 1");
     assert_eq!(outcome.stdout, "");
 }
 
