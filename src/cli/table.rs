@@ -1,4 +1,4 @@
-//! The formats of results that are records: counts and benchmarks.
+//! The formats of results that are records: counts, benchmarks, verdicts and measures.
 
 use std::path::Path;
 
@@ -11,6 +11,14 @@ use super::paths::choose_format;
 pub enum TableFormat {
     Text,
     Csv,
+    Json,
+}
+
+/// For a result with a row for each tour.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum RowFormat {
+    Csv,
+    #[value(alias = "jsonl")]
     Json,
 }
 

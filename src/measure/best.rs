@@ -42,16 +42,12 @@ impl<'a> BestTours<'a> {
         let tally = job.within(0.0..0.5, || {
             method.tally(job, &question, Shard::WHOLE, start, &mut |_, _| {})
         })?;
-        Self::of(job, question, &tally)
-    }
 
-    fn of(job: &Job, question: Question<'a>, tally: &Tally) -> Result<Option<Self>> {
         let Some(optimum) = tally.optimum else { return Ok(None) };
-        let problem = question.problem;
         let store = if let Some(rows) = tally.sorted_rows(&question) {
             Store::Rows(rows)
-        } else if let Ok(sweep) = Sweep::new(&question)
-            && !problem.is_sieved()
+        } else if !problem.is_sieved()
+            && let Ok(sweep) = Sweep::new(&question)
         {
             let routes = Bounded::new(job, &question, &sweep).routes_of(optimum)?;
             Store::Graph(Box::new(sweep), routes)

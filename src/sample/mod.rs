@@ -11,7 +11,7 @@ mod symmetric;
 mod tree_size;
 
 pub(crate) use plan::SamplePlan;
-pub(crate) use sampler::RejectionSampler;
+pub(crate) use sampler::{RejectionSampler, counted_none};
 
 use crate::error::{Result, invalid};
 use crate::problem::Problem;

@@ -64,7 +64,7 @@ pub(crate) struct RejectionSampler<'a> {
     rebuilds: bool,
 }
 
-pub(super) fn counted_none() -> Error {
+pub(crate) fn counted_none() -> Error {
     Error::NoTour("a complete count found none".to_owned())
 }
 

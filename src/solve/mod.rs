@@ -24,6 +24,7 @@ use crate::memory;
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::{Job, Run};
+use crate::sample::counted_none;
 use crate::tours::Tours;
 
 /// Budgets of patching, in steps over the board, and of backtracking, in nodes.
@@ -152,9 +153,8 @@ impl<'a> Solver<'a> {
             }
             _ => Tours::all(self.query).limit(wanted as u64).to_vec(run)?,
         };
-        let reason =
-            || problem.obstacle().unwrap_or_else(|| "a complete count found none".to_owned());
-        if tours.is_empty() { Err(Error::NoTour(reason())) } else { Ok(tours) }
+        let none = || problem.obstacle().map_or_else(counted_none, Error::NoTour);
+        if tours.is_empty() { Err(none()) } else { Ok(tours) }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::cli::console::{Console, counted};
 use crate::cli::exit::Refuted;
 use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
 use crate::cli::paths::{self, Written, choose_format};
+use crate::cli::table::RowFormat;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,20 +34,13 @@ pub struct Args {
     output: Option<PathBuf>,
     /// The format, whatever the extension. JSON has an object a line
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<RowFormat>,
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
     resources: Resources,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Csv,
-    #[value(alias = "jsonl")]
-    Json,
 }
 
 /// The text before each field of a line, and that after the last.
@@ -60,7 +54,8 @@ impl Args {
         let path = self.output.as_deref();
         let run = self.resources.start(console);
         paths::check([&*self.board, &*self.file], &[Written::File(path)])?;
-        let known = [("csv", Format::Csv), ("json", Format::Json), ("jsonl", Format::Json)];
+        let known =
+            [("csv", RowFormat::Csv), ("json", RowFormat::Json), ("jsonl", RowFormat::Json)];
         let format = choose_format(self.format, path, &known)?;
         let query = self.selection.query_without_goal(&self.board, console)?;
         let measurer = Measurer::new(&query)?;
@@ -70,7 +65,7 @@ impl Args {
 
         let mut reader = self.reading.open(&self.file, &query, ReadOptions::new(), &run)?;
         let mut output = paths::output(path)?;
-        if format == Format::Csv {
+        if format == RowFormat::Csv {
             writeln!(output, "{}", names.join(","))?;
         }
         let (line, steps) = (Line::new(format, &names), query.board().square_count());
@@ -139,14 +134,14 @@ fn read_batch(
 }
 
 impl Line {
-    fn new(format: Format, names: &[String]) -> Self {
+    fn new(format: RowFormat, names: &[String]) -> Self {
         let lead = |(index, name): (usize, &String)| match (format, index) {
-            (Format::Csv, 0) => String::new(),
-            (Format::Csv, _) => ",".to_owned(),
-            (Format::Json, 0) => format!(r#"{{"{name}":"#),
-            (Format::Json, _) => format!(r#","{name}":"#),
+            (RowFormat::Csv, 0) => String::new(),
+            (RowFormat::Csv, _) => ",".to_owned(),
+            (RowFormat::Json, 0) => format!(r#"{{"{name}":"#),
+            (RowFormat::Json, _) => format!(r#","{name}":"#),
         };
-        let end = if format == Format::Csv { "\n" } else { "}\n" };
+        let end = if format == RowFormat::Csv { "\n" } else { "}\n" };
         Self { leads: names.iter().enumerate().map(lead).collect(), end }
     }
 

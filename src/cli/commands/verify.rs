@@ -10,6 +10,7 @@ use crate::cli::console::Console;
 use crate::cli::exit::Refuted;
 use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
 use crate::cli::paths::{self, Written};
+use crate::cli::table::RowFormat;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +42,7 @@ pub struct Args {
     one_per_line: bool,
     /// With --each: JSON has an object a line, and adds each row's category [default: csv, or by -o]
     #[arg(long, requires = "each")]
-    format: Option<Format>,
+    format: Option<RowFormat>,
     /// Write the verdict on a sound file there, or the verdicts of --each
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -51,13 +52,6 @@ pub struct Args {
     selection: Selection,
     #[command(flatten)]
     resources: Resources,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Csv,
-    #[value(alias = "jsonl")]
-    Json,
 }
 
 #[derive(serde::Serialize)]
@@ -89,7 +83,8 @@ impl Args {
         };
         if self.each {
             let names_json = paths::has_extension(self.output.as_deref(), &["json", "jsonl"]);
-            let format = self.format.unwrap_or(if names_json { Format::Json } else { Format::Csv });
+            let format =
+                self.format.unwrap_or(if names_json { RowFormat::Json } else { RowFormat::Csv });
             let verdict = console.beside(&output).read(&run, &mut reader, |reader| {
                 write_each(verifier, reader, &run, format, output)
             })?;
@@ -107,7 +102,7 @@ fn write_each(
     verifier: Verifier,
     reader: &mut TourReader,
     run: &Run,
-    format: Format,
+    format: RowFormat,
     output: Output,
 ) -> Result<Verdict> {
     let mut table = BufWriter::new(output);
@@ -118,13 +113,13 @@ fn write_each(
             _ => Err(ktour::Error::from(error)),
         })
     };
-    if format == Format::Csv {
+    if format == RowFormat::Csv {
         unless_closed(writeln!(table, "row,valid,step,reason"))?;
     }
     let verdict = verifier.verify_each(reader, run, |row, fault: Option<Fault>| {
         let fault = fault.as_ref();
         unless_closed(match fault {
-            _ if format == Format::Json => {
+            _ if format == RowFormat::Json => {
                 let row = Row {
                     row,
                     valid: fault.is_none(),
