@@ -29,6 +29,8 @@ pub struct Checker {
     positions: Vec<(u16, u16)>,
     /// For a small board, the squares that are a move from each cell, as bits.
     moves: Vec<[u64; MOST_TABLED_CELLS / 64]>,
+    /// For each cell, whether it is a waypoint.
+    is_waypoint: Vec<bool>,
     /// For each cell, the step at which the tour in hand came there, or 0.
     step_at: Vec<u32>,
 }
@@ -42,11 +44,12 @@ impl Checker {
             let (row, column) = board.position(index);
             (row as u16, column as u16)
         };
-        let tabled = if cells <= MOST_TABLED_CELLS && query.required.is_empty() {
-            0..cells as u32
-        } else {
-            0..0
-        };
+        let tabled =
+            if cells <= MOST_TABLED_CELLS && query.required.is_empty() && query.via.is_empty() {
+                0..cells as u32
+            } else {
+                0..0
+            };
         let is_move =
             |from, to| board.is_square(from) && board.is_square(to) && query.is_move(from, to);
         let moves_from = |from| {
@@ -57,7 +60,10 @@ impl Checker {
                 .for_each(|to| bits[to as usize / 64] |= 1 << (to % 64));
             bits
         };
+        let mut is_waypoint = vec![false; cells];
+        query.via.iter().for_each(|&square| is_waypoint[square as usize] = true);
         Self {
+            is_waypoint,
             moves: tabled.clone().map(moves_from).collect(),
             query: query.clone(),
             numbering: Numbering::new(query),
@@ -131,6 +137,7 @@ impl Checker {
             true => board.joins(&query.piece, from, to),
         };
         let mut pins = self.pins.iter().peekable();
+        let mut waypoints = query.via.iter();
         let has_walls = !query.forbidden.is_empty();
         step_at.fill(0);
         for (step, &square) in (1..).zip(tour) {
@@ -172,6 +179,16 @@ impl Checker {
                     step,
                     Category::NotSelected,
                     format!("{} to {} is forbidden", name(tour[step - 2]), name(square)),
+                );
+            }
+            if self.is_waypoint[square as usize]
+                && let Some(&due) = waypoints.next()
+                && due != square
+            {
+                return fault(
+                    step,
+                    Category::NotSelected,
+                    format!("{} must come after {}", name(square), name(due)),
                 );
             }
             while let Some(&(_, wanted)) = pins.next_if(|pin| pin.0 == step) {

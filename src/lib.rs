@@ -8,6 +8,7 @@
 //! | [`Tours`] | every tour in order, or a uniform sample |
 //! | [`Sampler`] | any rows of a sample, after one set-up |
 //! | [`Solver`] | one tour, or the reason there is none |
+//! | [`Puzzles`] | puzzles with one solution, which an [`Explanation`] solves step by step |
 //! | [`Checker`] | whether a tour fits the query |
 //! | [`Measurer`] | its turns, crossings and other [`Measure`]s |
 //! | [`Picture`] | what tours look like, as SVG |
@@ -55,6 +56,7 @@ mod cli;
 mod count;
 mod cpu;
 mod decimal;
+mod deduce;
 mod error;
 mod fault;
 #[cfg(feature = "files")]
@@ -67,11 +69,13 @@ mod measure;
 mod memory;
 mod picture;
 mod problem;
+mod puzzle;
 mod query;
 mod random;
 mod run;
 mod sample;
 mod search;
+mod set;
 mod setting;
 mod solve;
 mod split;
@@ -85,6 +89,7 @@ pub use check::Checker;
 #[cfg(feature = "cli")]
 pub use cli::run_command;
 pub use count::{By, Count, Counter, Engine, Partial, SharedSweep};
+pub use deduce::Grade;
 pub use error::Error;
 pub use fault::{Category, Fault};
 #[cfg(feature = "files")]
@@ -94,11 +99,12 @@ pub use files::{
 };
 pub use measure::{Bound, Goal, Measure, Measurements, Measurer};
 pub use num_bigint::BigUint;
-pub use picture::{BarChart, HeatMap, Picture};
+pub use picture::{BarChart, HeatMap, Picture, PuzzleSheet, Style};
+pub use puzzle::{Puzzle, Puzzles};
 pub use query::{Closure, Equivalence, Query};
 pub use run::{Estimate, Forecast, Progress, Run, Shard};
 pub use setting::Setting;
-pub use solve::{Order, Solver};
+pub use solve::{Explanation, Order, Solver};
 pub use tours::{Bookmark, Sampler, TourIter, Tours};
 
 #[cfg(doctest)]

@@ -28,7 +28,6 @@ pub use piece::Piece;
 pub use space::Wrap;
 #[cfg(feature = "parquet")]
 pub(crate) use square::file_and_rank;
-#[cfg(feature = "files")]
 pub(crate) use square::file_letters;
 pub use symmetry::Symmetry;
 
@@ -115,6 +114,10 @@ impl Board {
             }
         }
         Ok(self)
+    }
+
+    pub(crate) fn without_clues(self) -> Self {
+        Self { square_of_step: BTreeMap::new(), ..self }
     }
 
     /// The height.

@@ -14,7 +14,9 @@ mod table;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{bench, completions, convert, count, draw, list, measure, merge, solve, verify};
+use commands::{
+    bench, completions, convert, count, draw, list, measure, merge, puzzle, solve, verify,
+};
 use console::Console;
 
 const EXAMPLES: &str = "\
@@ -57,6 +59,8 @@ enum Command {
     Sample(list::SampleArgs),
     /// One tour, or the reason there is none
     Solve(solve::Args),
+    /// Puzzles with exactly one solution
+    Puzzle(puzzle::Args),
     /// Check tours made by any program
     Verify(verify::Args),
     /// Check tours, and write them in another format
@@ -86,6 +90,7 @@ impl Cli {
             Command::List(args) => args.run(console),
             Command::Sample(args) => args.run(console),
             Command::Solve(args) => args.run(console),
+            Command::Puzzle(args) => args.run(console),
             Command::Verify(args) => args.run(console),
             Command::Convert(args) => args.run(console),
             Command::Measure(args) => args.run(console),

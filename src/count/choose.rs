@@ -14,8 +14,8 @@ use crate::search::{self, Purpose, SearchPlan};
 const NO_SCATTERED_CLUES: &str = "the frontier engine takes no clues but an opening and an ending";
 
 pub(super) fn check(problem: &Problem, engine: Option<Engine>) -> Result<()> {
-    if engine == Some(Engine::Frontier) && problem.has_scattered_pins() {
-        invalid!("{NO_SCATTERED_CLUES}: use `engine=search`");
+    if engine == Some(Engine::Frontier) && problem.is_puzzle() {
+        invalid!("{NO_SCATTERED_CLUES}, and no waypoints: use `engine=search`");
     }
     Ok(())
 }
@@ -43,7 +43,7 @@ pub(super) enum ChosenEngine {
 pub(super) fn faster(job: &Job, problem: &Problem, sweeps: Sweeps) -> Result<ChosenEngine> {
     let search_seconds = search_seconds(problem);
     let is_searchable = search_seconds < REACH_IN_SECONDS;
-    if problem.has_scattered_pins() {
+    if problem.is_puzzle() {
         return if search_seconds.is_finite() {
             Ok(ChosenEngine::Search)
         } else {

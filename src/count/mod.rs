@@ -22,8 +22,10 @@ pub use self::shared::SharedSweep;
 pub use self::table::By;
 use crate::error::{Result, invalid};
 use crate::measure::Measure;
+use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::{Estimate, Job, Run, Shard, ShardResult};
+use crate::solve::few_tours;
 
 /// A plan that may not fit, and is over this soon, is tried before an estimate speaks for it.
 const MOST_SECONDS_TRIED: f64 = 5.0;
@@ -112,21 +114,34 @@ impl<'a> Counter<'a> {
 
     /// Runs the whole count.
     pub fn count(self, run: &Run) -> Result<Count> {
-        match self.count_if_tiny(run)? {
+        match self.count_at_once(run, Job::new)? {
             Some(count) => Ok(count),
             None => Partial::merge(&[self.count_shard(Shard::WHOLE, run)?]),
         }
     }
 
-    /// A caller who says how to count, or wants to see the state, gets the engines however small the job.
-    fn count_if_tiny(&self, run: &Run) -> Result<Option<Count>> {
+    /// Counts a tiny job, or a puzzle with few solutions, without a plan. A caller who says how to count,
+    /// or wants to see the state, gets the engines all the same.
+    fn count_at_once<'r>(
+        &self,
+        run: &'r Run,
+        start: fn(&'r Run) -> Result<Job<'r>>,
+    ) -> Result<Option<Count>> {
         let Self { query, engine: None, by: None, sweep: None, resumed: None, savers, .. } = self
         else {
             return Ok(None);
         };
         run.check_threads().and(run.check())?;
         let is_plain = savers.is_empty() && !run.has_split_depth() && !self.is_measured();
-        if is_plain { tiny::count(query) } else { Ok(None) }
+        if !is_plain {
+            return Ok(None);
+        } else if let Some(count) = tiny::count(query)? {
+            return Ok(Some(count));
+        } else if !query.is_pinned() {
+            return Ok(None);
+        }
+        let tours = few_tours(&start(run)?, query, &Problem::new(query)?)?;
+        Ok(tours.map(|tours| Count::searched(tours.len() as u64, None)))
     }
 
     /// Runs one shard of the count, for [`Partial::merge`].
@@ -151,7 +166,9 @@ impl<'a> Counter<'a> {
     /// As [`estimate`](Self::estimate), for one shard.
     pub fn estimate_shard(&self, shard: Shard, run: &Run) -> Result<Estimate> {
         if shard == Shard::WHOLE
-            && self.count_if_tiny(run)?.is_some_and(|count| count.obstacle.is_none())
+            && self
+                .count_at_once(run, Job::rehearsal)?
+                .is_some_and(|count| count.obstacle.is_none())
         {
             return Ok(Estimate::new("search", 0.0, 0.0));
         }

@@ -54,6 +54,19 @@ pub struct Count {
 }
 
 impl Count {
+    pub(super) fn searched(total: u64, obstacle: Option<String>) -> Self {
+        let entries = BTreeMap::new();
+        Self {
+            total: total.into(),
+            by: None,
+            measure: None,
+            optimum: None,
+            entries,
+            engine: Engine::Search,
+            obstacle,
+        }
+    }
+
     /// The number, if it fits.
     pub fn to_u128(&self) -> Option<u128> {
         u128::try_from(&self.total).ok()

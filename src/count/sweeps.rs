@@ -46,7 +46,7 @@ impl Sweeps {
         };
         let mut symmetries = problem.symmetries();
         symmetries.retain(|symmetry| {
-            self.may_halve && problem.pins.is_empty() && model.is_halved_by(symmetry)
+            self.may_halve && problem.is_reversible() && model.is_halved_by(symmetry)
         });
         if !symmetries.is_empty() {
             match FrontierPlan::unless_slower_than(

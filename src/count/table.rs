@@ -155,7 +155,7 @@ fn class_of(entry: &[u32], by: By, problem: &Problem, symmetries: &[Permutation]
         let mut image = Vec::from_iter(entry.iter().map(|&vertex| symmetry[vertex as usize]));
         match by {
             By::Move => image.sort_unstable(),
-            By::Ends if problem.pins.is_empty() => class.push(vec![image[1], image[0]]),
+            By::Ends if problem.is_reversible() => class.push(vec![image[1], image[0]]),
             _ => {}
         }
         class.push(image);

@@ -1,8 +1,6 @@
 //! Counts a tiny job in microseconds, on the caller's thread and without a plan.
 
-use std::collections::BTreeMap;
-
-use super::{Count, Engine};
+use super::Count;
 use crate::error::Result;
 use crate::problem::Problem;
 use crate::query::{Closure, Equivalence, Query};
@@ -21,6 +19,7 @@ pub(super) fn count(query: &Query) -> Result<Option<Count>> {
     if !(2..=most).contains(&query.board.square_count())
         || !query.required.is_empty()
         || query.symmetry.is_some()
+        || !query.via.is_empty()
         || query.equivalence == Equivalence::Distinct
     {
         return Ok(None);
@@ -32,16 +31,7 @@ pub(super) fn count(query: &Query) -> Result<Option<Count>> {
         return Ok(None);
     };
     let total = directed / if query.equivalence == Equivalence::Undirected { 2 } else { 1 };
-    let entries = BTreeMap::new();
-    Ok(Some(Count {
-        total: total.into(),
-        by: None,
-        measure: None,
-        optimum: None,
-        entries,
-        engine: Engine::Search,
-        obstacle,
-    }))
+    Ok(Some(Count::searched(total, obstacle)))
 }
 
 fn directed_tours(problem: &Problem) -> Option<u64> {

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Bookmark;
 use crate::error::{Error, Result};
 use crate::files::context::{Context, ensure};
+use crate::{Bookmark, Puzzles};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -109,13 +109,35 @@ impl Metadata {
     }
 
     /// Lets `publish` give the tours their name. At no moment do they stand beside the wrong metadata.
-    pub fn publish_beside(&self, tours: &Path, publish: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn publish_beside(
+        metadata: &impl Serialize,
+        tours: &Path,
+        publish: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         Self::check_may_write_beside(tours)?;
         let mut output = Output::create(Self::path_beside(tours))?;
         let mut buffer = BufWriter::new(&mut output);
-        serde_json::to_writer_pretty(&mut buffer, self).map_err(std::io::Error::from)?;
+        serde_json::to_writer_pretty(&mut buffer, metadata).map_err(std::io::Error::from)?;
         buffer.write_all(b"\n").and_then(|()| buffer.flush())?;
         drop(buffer);
         Self::remove_during(tours, publish).and_then(|()| output.commit())
+    }
+}
+
+impl Puzzles {
+    /// Commits a file of these puzzles, with `FILE.meta.json` beside it to say how they were made.
+    pub fn commit(&self, output: Output) -> Result<()> {
+        #[derive(Serialize)]
+        struct Described<'a> {
+            description: String,
+            ktour: &'a str,
+            version: u32,
+            #[serde(flatten)]
+            puzzles: &'a Puzzles,
+        }
+        let Some(path) = output.path().map(Path::to_owned) else { return output.commit() };
+        let (description, ktour) = (self.to_string(), env!("CARGO_PKG_VERSION"));
+        let metadata = Described { description, ktour, version: 3, puzzles: self };
+        Metadata::publish_beside(&metadata, &path, || output.commit())
     }
 }

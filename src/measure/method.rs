@@ -55,7 +55,11 @@ impl Method {
             seconds < if problem.is_sieved() { LONG_SEARCH_SECONDS } else { QUICK_SEARCH_SECONDS };
         let is_searched = engine.map_or(is_quick, |engine| engine == Engine::Search);
         if !is_searched && problem.len() >= 3 {
-            match Sweep::new(question) {
+            let sweep = match problem.via[..] {
+                [] => Sweep::new(question),
+                _ => Err("the frontier engine takes no waypoints"),
+            };
+            match sweep {
                 Ok(sweep) => return Ok(Self::Bounded(Box::new(sweep))),
                 Err(reason) if engine.is_some() => {
                     return Err(Error::OutOfReach(reason.to_owned()));

@@ -1,16 +1,24 @@
 //! Draws tours as SVG. One unit is one square. No text of the user's goes into a picture.
 
+mod animation;
 mod bar_chart;
+mod board;
+mod givens;
 mod heat_map;
+mod puzzle_sheet;
+mod tour;
 
 use std::fmt::{self, Write};
 
+use self::animation::Frames;
 pub use self::bar_chart::BarChart;
+use self::board::{margin_for_coordinates, write_board, write_coordinates};
 pub use self::heat_map::HeatMap;
+pub use self::puzzle_sheet::PuzzleSheet;
 
 use crate::board::Board;
 use crate::error::{Result, invalid};
-use crate::query::{Closure, Query};
+use crate::query::Query;
 
 const MOST_STEPS: usize = 4_000_000;
 
@@ -22,6 +30,7 @@ const START: &str = "#00795c";
 const END: &str = "#c8481b";
 const FAULT: &str = "#e0115f";
 const CLUE: &str = "#ffe08a";
+const WALL: &str = "#222";
 const FONT: &str = r#"font-family="Helvetica, Arial, sans-serif""#;
 
 /// A sheet is about this many pixels wide, unless that makes squares too large or too small.
@@ -33,6 +42,21 @@ const MOST_PIXELS: f64 = 16_000.0;
 const PIECE: usize = 1000;
 /// Step numbers need squares of this many pixels.
 const NUMBERED_FROM: f64 = 26.0;
+/// The least height of the files and ranks, in squares and in pixels.
+const COORDINATE_SIZE: (f64, f64) = (0.3, 11.0);
+
+/// What a picture shows of a tour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Style {
+    /// The number of each step.
+    Numbers,
+    /// The moves, with marks on the first square and the last.
+    Lines,
+    /// The moves and the numbers.
+    Both,
+}
 
 /// One tour, or a sheet of several in reading order. It displays as SVG.
 ///
@@ -46,33 +70,182 @@ const NUMBERED_FROM: f64 = 26.0;
 /// ```
 pub struct Picture<'a> {
     query: &'a Query,
-    tours: Vec<Vec<u32>>,
+    /// `None` stands for the board alone.
+    tiles: Vec<Option<Vec<u32>>>,
+    style: Option<Style>,
+    has_coordinates: bool,
+    is_animated: bool,
 }
 
 impl<'a> Picture<'a> {
     /// A picture without tours.
     pub fn new(query: &'a Query) -> Self {
-        Self { query, tours: Vec::new() }
+        Self { query, tiles: Vec::new(), style: None, has_coordinates: false, is_animated: false }
+    }
+
+    /// Without this, a picture has both lines and numbers where the squares are large enough, and else lines.
+    pub fn style(self, style: Style) -> Self {
+        Self { style: Some(style), ..self }
+    }
+
+    /// Labels the files and ranks.
+    pub fn coordinates(self) -> Self {
+        Self { has_coordinates: true, ..self }
+    }
+
+    /// Plays the tours move by move in a browser, over and over, unless that is set to reduce motion.
+    /// Any other viewer shows them whole.
+    pub fn animate(self) -> Self {
+        Self { is_animated: true, ..self }
+    }
+
+    /// Adds the board alone, with its holes, clues, opening, waypoints and walls.
+    pub fn add_board(&mut self) -> Result<()> {
+        self.add_tile(None)
     }
 
     /// Adds a tour. Any move that the piece cannot make, and any square that is missed, met twice or
     /// against a clue, is marked. A picture holds 4,000,000 steps, or two tours of any size.
     /// Boxes and graphs cannot be drawn.
     pub fn add(&mut self, tour: &[u32]) -> Result<()> {
+        self.add_tile(Some(tour))
+    }
+
+    fn add_tile(&mut self, tour: Option<&[u32]>) -> Result<()> {
         check_is_drawable(self.query.board())?;
         let most = (MOST_STEPS / self.query.board().square_count()).max(2);
-        if self.tours.len() >= most {
+        if self.tiles.len() >= most {
             invalid!("a picture holds {MOST_STEPS} steps at most: give `limit={most}` or less");
         }
-        self.tours.push(tour.to_vec());
+        self.tiles.push(tour.map(<[u32]>::to_vec));
         Ok(())
     }
+
+    /// How the tiles lie if there is this gap between them.
+    fn arrangement(&self, gap: f64) -> Arrangement {
+        let (board, tiles) = (self.query.board(), self.tiles.len().max(1));
+        let tile = (board.columns() as f64 + gap, board.rows() as f64 + gap);
+        let across = tiles_across(tiles, tile.1 / tile.0);
+        let (width, height) = (across as f64 * tile.0, tiles.div_ceil(across) as f64 * tile.1);
+        let wants_numbers = self.style.is_some_and(|style| style != Style::Lines);
+        let digits = board.square_count().to_string().len().max(3);
+        let least = if wants_numbers {
+            (NUMBERED_FROM * digits as f64 / 3.0).min(SQUARE_PIXELS.1)
+        } else {
+            SQUARE_PIXELS.0
+        };
+        let pixels =
+            (SHEET_PIXELS / width.max(height.min(4.0 * width))).clamp(least, SQUARE_PIXELS.1);
+        Arrangement {
+            gap,
+            tile,
+            across,
+            width,
+            height,
+            pixels: pixels.min(MOST_PIXELS / width.max(height)),
+        }
+    }
+
+    fn write(&self, svg: &mut String) -> fmt::Result {
+        let (query, board) = (self.query, self.query.board());
+        let plain = self.arrangement(0.8);
+        let letters = COORDINATE_SIZE.0.max(COORDINATE_SIZE.1 / plain.pixels);
+        let labelled = self
+            .has_coordinates
+            .then(|| self.arrangement(0.3 + 2.0 * margin_for_coordinates(board, letters)));
+        let Arrangement { gap, tile, across, width, height, pixels } = labelled.unwrap_or(plain);
+        let has_room = pixels >= NUMBERED_FROM && board.square_count() < 1000;
+        let style = self.style.unwrap_or(if has_room { Style::Both } else { Style::Lines });
+        let longest = self.tiles.iter().flatten().map(Vec::len).max();
+        let frames = longest.filter(|_| self.is_animated).map_or(Frames::STILL, Frames::of);
+
+        writeln!(
+            svg,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{:.0}" height="{:.0}" viewBox="0 0 {width:.1} {height:.1}">"#,
+            (width * pixels).max(1.0),
+            (height * pixels).max(1.0)
+        )?;
+        match self.tiles[..] {
+            _ if !board.is_drawable() => {}
+            [None] => writeln!(svg, "<title>the board of the {query}</title>")?,
+            _ => writeln!(
+                svg,
+                "<title>{} of the {query}</title>",
+                self.tiles.iter().flatten().count()
+            )?,
+        }
+        frames.write_style(svg)?;
+        writeln!(svg, r##"<rect width="{width:.1}" height="{height:.1}" fill="#fff"/>"##)?;
+        write_board(svg, board)?;
+        for (index, tour) in self.tiles.iter().enumerate() {
+            // The origin is the centre of the top left square, so that squares have whole coordinates.
+            let x = (index % across) as f64 * tile.0;
+            let y = (index / across) as f64 * tile.1;
+            writeln!(
+                svg,
+                r#"<g transform="translate({:.1} {:.1})">"#,
+                x + gap / 2.0 + 0.5,
+                y + gap / 2.0 + 0.5
+            )?;
+            writeln!(svg, r##"<use xlink:href="#board" x="-0.5" y="-0.5"/>"##)?;
+            if self.has_coordinates {
+                write_coordinates(svg, board, letters, INK)?;
+            }
+            if let Some(tour) = tour {
+                self.write_tour(svg, tour, style, frames)?;
+            } else {
+                givens::write_walls(svg, query, WALL)?;
+                givens::write_given_moves(svg, query, true, INK)?;
+                givens::write_clues(svg, query, CLUE, INK)?;
+            }
+            writeln!(svg, "</g>")?;
+        }
+        writeln!(svg, "</svg>")
+    }
+
+    fn write_tour(
+        &self,
+        svg: &mut String,
+        tour: &[u32],
+        style: Style,
+        frames: Frames,
+    ) -> fmt::Result {
+        let query = self.query;
+        // A picture that an earlier release could draw keeps its bytes, and so has no walls.
+        if self.style.is_some() || self.has_coordinates || self.is_animated || !query.via.is_empty()
+        {
+            givens::write_walls(svg, query, WALL)?;
+        }
+        if style != Style::Numbers {
+            let stroke = if style == Style::Both { 0.055 } else { 0.11 };
+            frames.write_each(svg, tour.len(), |svg, steps| {
+                tour::write_path(svg, query, tour, steps, stroke)
+            })?;
+        }
+        let marks = if style == Style::Lines { tour::write_ends } else { tour::write_numbers };
+        if style != Style::Lines || !query.has_numbered_waypoints() {
+            frames
+                .write_each(svg, tour.len(), |svg, steps| marks(svg, query.board(), tour, steps))?;
+        }
+        givens::write_waypoints(svg, query, style != Style::Lines, INK)?;
+        tour::write_faults(svg, query, tour)
+    }
+}
+
+/// All in squares, but for the pixels of one.
+struct Arrangement {
+    gap: f64,
+    tile: (f64, f64),
+    across: usize,
+    width: f64,
+    height: f64,
+    pixels: f64,
 }
 
 impl fmt::Display for Picture<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut svg = String::new();
-        write_sheet(&mut svg, self.query, &self.tours)?;
+        self.write(&mut svg)?;
         f.write_str(&svg)
     }
 }
@@ -84,52 +257,6 @@ fn check_is_drawable(board: &Board) -> Result<()> {
     Ok(())
 }
 
-fn write_sheet(svg: &mut String, query: &Query, tours: &[Vec<u32>]) -> fmt::Result {
-    let board = query.board();
-    let gap = 0.8;
-    let (tile_width, tile_height) = (board.columns() as f64 + gap, board.rows() as f64 + gap);
-    let across = tiles_across(tours.len().max(1), tile_height / tile_width);
-    let width = across as f64 * tile_width;
-    let height = tours.len().max(1).div_ceil(across) as f64 * tile_height;
-    let pixels =
-        (SHEET_PIXELS / width.max(height.min(4.0 * width))).clamp(SQUARE_PIXELS.0, SQUARE_PIXELS.1);
-    let pixels = pixels.min(MOST_PIXELS / width.max(height));
-    let has_numbers = pixels >= NUMBERED_FROM && board.square_count() < 1000;
-
-    writeln!(
-        svg,
-        r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{:.0}" height="{:.0}" viewBox="0 0 {width:.1} {height:.1}">"#,
-        (width * pixels).max(1.0),
-        (height * pixels).max(1.0)
-    )?;
-    if board.is_drawable() {
-        writeln!(svg, "<title>{} of the {query}</title>", tours.len())?;
-    }
-    writeln!(svg, r##"<rect width="{width:.1}" height="{height:.1}" fill="#fff"/>"##)?;
-    write_board(svg, board)?;
-    for (index, tour) in tours.iter().enumerate() {
-        // The origin is the centre of the top left square, so that squares have whole coordinates.
-        let x = (index % across) as f64 * tile_width;
-        let y = (index / across) as f64 * tile_height;
-        writeln!(
-            svg,
-            r#"<g transform="translate({:.1} {:.1})">"#,
-            x + gap / 2.0 + 0.5,
-            y + gap / 2.0 + 0.5
-        )?;
-        writeln!(svg, r##"<use xlink:href="#board" x="-0.5" y="-0.5"/>"##)?;
-        write_path(svg, query, tour, if has_numbers { 0.055 } else { 0.11 })?;
-        if has_numbers {
-            write_numbers(svg, board, tour)?
-        } else {
-            write_ends(svg, board, tour)?
-        }
-        write_faults(svg, query, tour)?;
-        writeln!(svg, "</g>")?;
-    }
-    writeln!(svg, "</svg>")
-}
-
 /// Makes the sheet a little wider than high, and its last row full if that is within reach.
 fn tiles_across(tiles: usize, tile_shape: f64) -> usize {
     let ideal = (1.5 * tiles as f64 * tile_shape).sqrt().clamp(1.0, tiles as f64);
@@ -139,211 +266,4 @@ fn tiles_across(tiles: usize, tile_shape: f64) -> usize {
         (tiles.next_multiple_of(across) - tiles, across.abs_diff(ideal.round() as usize))
     };
     near.min_by_key(badness).unwrap_or(1)
-}
-
-/// Defines the chequered squares, with a frame round them and round the holes.
-fn write_board(svg: &mut String, board: &Board) -> fmt::Result {
-    let is_square = |row: usize, column: usize| {
-        row < board.rows()
-            && column < board.columns()
-            && board.is_square((row * board.columns() + column) as u32)
-    };
-    let (rows, columns) = (board.rows(), board.columns());
-    let (mut holes, mut frame) = (Vec::new(), Vec::new());
-    for row in 0..=rows {
-        let mut run = 0;
-        for column in 0..=columns {
-            let is_here = is_square(row, column);
-            if is_here != is_square(row.wrapping_sub(1), column) {
-                frame.push(("h1", column, row));
-            }
-            if is_here != is_square(row, column.wrapping_sub(1)) {
-                frame.push(("v1", column, row));
-            }
-            let is_hole = !is_here && row < rows && column < columns;
-            if !is_hole && run > 0 {
-                holes.push(format!("M{column} {row}v1h-{run}v-1z"));
-            }
-            run = if is_hole { run + 1 } else { 0 };
-        }
-    }
-    // Stripes along every other row and column are filled where they do not cross. That makes a
-    // chequer without a pattern, which some viewers blur. As on a chessboard, a1 is dark.
-    let along_rows =
-        ((rows + 1) % 2..rows).step_by(2).map(|row| format!("M0 {row}h{columns}v1H0z"));
-    let along_columns = (1..columns).step_by(2).map(|column| format!("M{column} 0v{rows}h1V0z"));
-    let stripes: String = along_rows.chain(along_columns).collect();
-    writeln!(
-        svg,
-        r#"<defs><g id="board"><rect width="{columns}" height="{rows}" fill="{LIGHT}"/>"#
-    )?;
-    writeln!(svg, r#"<path d="{stripes}" fill="{DARK}" fill-rule="evenodd"/>"#)?;
-    for piece in holes.chunks(PIECE) {
-        writeln!(svg, r##"<path d="{}" fill="#fff"/>"##, piece.concat())?;
-    }
-    for piece in frame.chunks(PIECE) {
-        let sides: String = piece.iter().map(|(side, x, y)| format!("M{x} {y}{side}")).collect();
-        writeln!(
-            svg,
-            r#"<path d="{sides}" fill="none" stroke="{FRAME}" stroke-width="0.04" stroke-linecap="square"/>"#
-        )?;
-    }
-    writeln!(svg, "</g></defs>")
-}
-
-fn write_path(svg: &mut String, query: &Query, tour: &[u32], stroke: f64) -> fmt::Result {
-    let style = format!(
-        r#"fill="none" stroke-width="{stroke}" stroke-linejoin="round" stroke-linecap="round""#
-    );
-    let board = query.board();
-    let is_straight = |from, to| {
-        query.is_move(from, to) && query.piece.joins(board.position(from), board.position(to))
-    };
-    if query.is_closed(tour) {
-        let closing = line(query, tour[tour.len() - 1], tour[0]);
-        writeln!(
-            svg,
-            r#"<path d="{closing}" stroke="{END}" stroke-dasharray="0.12 0.18" {style}/>"#
-        )?;
-    }
-    for &[from, to] in tour.array_windows().filter(|_| !board.is_flat()) {
-        if query.is_move(from, to) && !is_straight(from, to) {
-            writeln!(
-                svg,
-                r#"<path class="wrap" d="{}" stroke="{INK}" {style}/>"#,
-                line(query, from, to)
-            )?;
-        }
-    }
-    let runs = tour.chunk_by(|&a, &b| is_straight(a, b)).filter(|run| is_cell(board, run[0]));
-    for (run, first) in
-        runs.flat_map(|run| (0..run.len()).step_by(PIECE).map(move |first| (run, first)))
-    {
-        write!(svg, r#"<polyline stroke="{INK}" {style} points=""#)?;
-        for &square in run[first..].iter().take(PIECE + 1) {
-            let (y, x) = board.position(square);
-            write!(svg, "{x},{y} ")?;
-        }
-        writeln!(svg, r#""/>"#)?;
-    }
-    Ok(())
-}
-
-/// The path data of a move. One that wraps leaves the board at one edge, and enters at the other.
-fn line(query: &Query, from: u32, to: u32) -> String {
-    let board = query.board();
-    let ((y1, x1), (y2, x2)) = (board.position(from), board.position(to));
-    let wrapping = || {
-        board
-            .offsets(query.piece())
-            .into_iter()
-            .find(|&offset| board.moved(from, offset) == Some(to))
-    };
-    let Some([_, down, across]) = (!query.piece.joins((y1, x1), (y2, x2))).then(wrapping).flatten()
-    else {
-        return format!("M{x1} {y1}L{x2} {y2}");
-    };
-    // The part of the leap that is made before it is a little way past the frame.
-    let stub = |row: usize, column: usize, down: f64, across: f64| {
-        let share = |place: usize, length: usize, leap: f64| {
-            (if leap > 0.0 { length as f64 - 1.0 - place as f64 } else { place as f64 } + 0.75)
-                / leap.abs()
-        };
-        let share =
-            share(row, board.rows(), down).min(share(column, board.columns(), across)).min(1.0);
-        format!("M{column} {row}l{:.2} {:.2}", share * across, share * down)
-    };
-    stub(y1, x1, down as f64, across as f64) + &stub(y2, x2, -down as f64, -across as f64)
-}
-
-/// A disc on the first square, and a square on the last, so that they differ in print too.
-fn write_ends(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
-    let mut placed = tour.iter().filter(|&&square| is_cell(board, square));
-    let (Some(&first), last) = (placed.next(), placed.next_back()) else { return Ok(()) };
-    let (y, x) = board.position(first);
-    let (row, column) = board.position(*last.unwrap_or(&first));
-    let left = column as f64 - 0.29;
-    let top = row as f64 - 0.29;
-    writeln!(
-        svg,
-        r#"<rect x="{left:.2}" y="{top:.2}" width="0.58" height="0.58" rx="0.07" fill="{END}"/>"#
-    )?;
-    writeln!(svg, r#"<circle cx="{x}" cy="{y}" r="0.32" fill="{START}"/>"#)
-}
-
-fn write_numbers(svg: &mut String, board: &Board, tour: &[u32]) -> fmt::Result {
-    let mut fills = vec!["#fff"; tour.len()];
-    board.clues().filter(|clue| clue.0 <= tour.len()).for_each(|(step, _)| fills[step - 1] = CLUE);
-    let steps = || (1_usize..).zip(tour).filter(|&(_, &square)| is_cell(board, square));
-    let ends = [steps().next(), steps().last()].map(|end| end.map(|(step, _)| step));
-    for (step, &square) in steps() {
-        let (y, x) = board.position(square);
-        let fill = fills[step - 1];
-        writeln!(
-            svg,
-            r#"<circle cx="{x}" cy="{y}" r="0.27" fill="{fill}" stroke="{INK}" stroke-width="0.02"/>"#
-        )?;
-    }
-    write_ends(svg, board, tour)?;
-    // Viewers round tiny fonts, so the text is set large and scaled down.
-    let size = if tour.len() < 100 { 29 } else { 23 };
-    writeln!(
-        svg,
-        r#"<g transform="scale(0.01)" font-family="Helvetica, Arial, sans-serif" font-size="{size}" text-anchor="middle">"#
-    )?;
-    for (step, &square) in steps() {
-        let (y, x) = board.position(square);
-        let fill = if ends.contains(&Some(step)) { "#fff" } else { INK };
-        writeln!(
-            svg,
-            r#"<text x="{}" y="{}" fill="{fill}">{step}</text>"#,
-            100 * x,
-            100 * y + size * 36 / 100
-        )?;
-    }
-    writeln!(svg, "</g>")
-}
-
-fn is_cell(board: &Board, index: u32) -> bool {
-    (index as usize) < board.rows() * board.columns()
-}
-
-/// A dashed line for a jump that is no move, a ring round a wrong step, and a cross on a missed square.
-fn write_faults(svg: &mut String, query: &Query, tour: &[u32]) -> fmt::Result {
-    let board = query.board();
-    let style = format!(
-        r#"class="fault" fill="none" stroke="{FAULT}" stroke-width="0.08" stroke-linecap="round""#
-    );
-    let mut visits = vec![0_u8; board.rows() * board.columns()];
-    for &square in tour.iter().filter(|&&square| is_cell(board, square)) {
-        visits[square as usize] = visits[square as usize].saturating_add(1);
-    }
-    let closing = (query.closure() == Closure::Closed && tour.len() >= board.square_count())
-        .then(|| [tour[tour.len() - 1], tour[0]]);
-    for [from, to] in tour.array_windows().copied().chain(closing) {
-        if is_cell(board, from) && is_cell(board, to) && !query.is_move(from, to) {
-            let ((y1, x1), (y2, x2)) = (board.position(from), board.position(to));
-            writeln!(
-                svg,
-                r#"<path d="M{x1} {y1}L{x2} {y2}" stroke-dasharray="0.2 0.16" {style}/>"#
-            )?;
-        }
-    }
-    // A step that is not on its clue is marked as if it were there twice.
-    for (step, wanted) in query.pins() {
-        if let Some(&square) =
-            tour.get(step - 1).filter(|&&square| square != wanted && is_cell(board, square))
-        {
-            visits[square as usize] = 2;
-        }
-    }
-    for (index, visits) in (0..).zip(visits) {
-        let (y, x) = board.position(index);
-        if visits > u8::from(board.is_square(index)) {
-            writeln!(svg, r#"<circle cx="{x}" cy="{y}" r="0.41" {style}/>"#)?;
-        } else if visits == 0 && board.is_square(index) {
-            writeln!(svg, r#"<path d="M{x} {y}m-.2-.2l.4.4m0-.4l-.4.4" {style}/>"#)?;
-        }
-    }
-    Ok(())
 }

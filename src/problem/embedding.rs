@@ -38,6 +38,10 @@ impl Embedding {
         (self.board.rows(), self.board.columns())
     }
 
+    pub fn algebraic(&self, vertex: u32) -> String {
+        self.board.algebraic(self.squares[vertex as usize])
+    }
+
     pub(super) fn name(&self, vertex: u32) -> String {
         self.board.name(self.squares[vertex as usize])
     }

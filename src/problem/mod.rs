@@ -5,6 +5,7 @@ mod fold;
 mod graph;
 mod obstacle;
 mod pins;
+mod shortcuts;
 mod usable;
 mod windows;
 
@@ -35,6 +36,8 @@ pub(crate) struct Problem {
     pub equivalence: Equivalence,
     /// In ascending order.
     pub pins: Vec<Pin>,
+    /// The waypoints, which a tour must meet in this order.
+    pub via: Vec<u32>,
     /// Edges that every tour must have, in ascending order.
     pub required: Vec<Move>,
     forbidden: Vec<Move>,
@@ -91,6 +94,7 @@ impl Problem {
             pins,
             required,
             forbidden,
+            via: query.via.iter().map(|&square| vertices[square as usize]).collect(),
             wanted_symmetries: query.wanted_symmetries(),
             any_start: query.any_start,
             unreachable,
@@ -117,12 +121,12 @@ impl Problem {
 
     /// Whether the tours are cycles, for which it is only a convention where step 1 lies.
     pub fn is_cyclic(&self) -> bool {
-        self.closure == Closure::Closed && self.pins.is_empty() && !self.any_start
+        self.closure == Closure::Closed && self.is_reversible() && !self.any_start
     }
 
     /// Whether each cycle is so many tours as it has squares, in each direction.
     pub fn has_every_numbering(&self) -> bool {
-        self.closure == Closure::Closed && self.pins.is_empty() && self.any_start
+        self.closure == Closure::Closed && self.is_reversible() && self.any_start
     }
 
     /// Whether the search also meets tours that are not the first of their class.
@@ -185,27 +189,6 @@ impl Problem {
     /// Every symmetry of the board's shape, whatever the pins.
     pub fn board_symmetries(&self) -> Vec<Permutation> {
         self.embedding.symmetries()
-    }
-
-    /// The board's symmetries that leave every pin in place, and the required and the forbidden
-    /// moves as they are. The identity is first.
-    pub fn symmetries(&self) -> Vec<Vec<u32>> {
-        let mut symmetries = self.embedding.symmetries();
-        symmetries
-            .retain(|image| self.pins.iter().all(|pin| image[pin.vertex as usize] == pin.vertex));
-        for edges in [&self.required, &self.forbidden] {
-            let holds = |image: &Permutation, &(a, b): &Move| {
-                edges.binary_search(&undirected(image[a as usize], image[b as usize])).is_ok()
-            };
-            symmetries.retain(|image| edges.iter().all(|edge| holds(image, edge)));
-        }
-        symmetries
-    }
-
-    /// The problem whose tours are the reverses of this one's.
-    pub fn reversed(&self) -> Self {
-        let reverse = |pin: &Pin| Pin { depth: self.len() - 1 - pin.depth, ..*pin };
-        Self { pins: self.pins.iter().rev().map(reverse).collect(), ..self.clone() }
     }
 
     pub fn name(&self, vertex: u32) -> String {

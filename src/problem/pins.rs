@@ -11,11 +11,16 @@ impl Problem {
         self.pins.iter().all(|pin| path[pin.depth] == pin.vertex)
             && self.closure_allows(path[0], path[path.len() - 1])
             && (self.required.is_empty() || self.makes_required_moves(path))
+            && self.keeps_order(path)
     }
 
-    /// Turns a cycle so that the first pin holds, or else so that vertex 0 comes first.
+    /// Turns a cycle so that the first pin holds, or else so that the first waypoint or vertex 0 leads.
     pub fn number_cycle(&self, cycle: &mut [u32]) {
-        let pin = self.pins.first().copied().unwrap_or(Pin { depth: 0, vertex: 0 });
+        let pin = self
+            .pins
+            .first()
+            .copied()
+            .unwrap_or(Pin { depth: 0, vertex: self.via.first().copied().unwrap_or(0) });
         let place = cycle.iter().position(|&vertex| vertex == pin.vertex).unwrap_or(0);
         cycle.rotate_left((place + cycle.len() - pin.depth) % cycle.len());
     }
@@ -30,7 +35,7 @@ impl Problem {
 
     /// Whether tours must be looked at one by one, since their moves alone do not tell which are selected.
     pub fn is_sieved(&self) -> bool {
-        self.has_scattered_pins() || self.wanted_symmetries.is_some()
+        self.is_puzzle() || self.wanted_symmetries.is_some()
     }
 
     /// The number of steps in the opening.
@@ -63,6 +68,11 @@ impl Problem {
     pub fn pinned_moves(&self) -> impl Iterator<Item = Move> {
         let consecutive = self.pins.array_windows().filter(|[a, b]| a.depth + 1 == b.depth);
         consecutive.map(|[a, b]| undirected(a.vertex, b.vertex))
+    }
+
+    fn keeps_order(&self, path: &[u32]) -> bool {
+        let mut ahead = path.iter();
+        self.via.iter().all(|waypoint| ahead.any(|vertex| vertex == waypoint))
     }
 
     fn makes_required_moves(&self, path: &[u32]) -> bool {

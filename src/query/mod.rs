@@ -78,6 +78,7 @@ pub struct Query {
     pub(crate) symmetry: Option<Symmetry>,
     pub(crate) any_start: bool,
     pub(crate) goal: Option<Goal>,
+    pub(crate) via: Vec<u32>,
 }
 
 impl Query {
@@ -95,6 +96,7 @@ impl Query {
             symmetry: None,
             any_start: false,
             goal: None,
+            via: Vec::new(),
         }
     }
 
@@ -130,6 +132,46 @@ impl Query {
         let is_new = |clue: &(usize, u32)| !self.board.clues().any(|known| known == *clue);
         let clues = Vec::from_iter((1..).zip(squares.iter().copied()).filter(is_new));
         Self { board: self.board.with_clues(clues)?, ..self }.checked()
+    }
+
+    /// Only tours that meet these squares, the *waypoints*, in this order. They act as clues do.
+    ///
+    /// ```
+    /// use ktour::{Counter, Query, Run};
+    /// let query = Query::new("5x5".parse()?).with_via(&[0, 12])?;
+    /// assert_eq!(Counter::new(&query).count(&Run::new())?, 1728 / 2);
+    /// # Ok::<(), ktour::Error>(())
+    /// ```
+    pub fn with_via(self, squares: &[u32]) -> Result<Self> {
+        if squares.is_empty() {
+            return Ok(self);
+        } else if !self.via.is_empty() {
+            invalid!("`via` does not go with `waypoints`: a tour has one order to keep");
+        }
+        let mut met = BTreeSet::new();
+        for &square in squares {
+            self.board.check_square(square)?;
+            if !met.insert(square) {
+                invalid!("{} is named twice, but a tour meets it once", self.board.name(square));
+            }
+        }
+        Self { via: squares.to_vec(), ..self }.checked()
+    }
+
+    /// Takes the board's numbers for an order instead of for steps, as in the puzzle Zip. A tour begins on
+    /// the lowest, meets the others in turn, and ends on the highest. Call this before an opening is given.
+    pub fn with_waypoints(self) -> Result<Self> {
+        let waypoints = Vec::from_iter(self.board.clues().map(|(_, square)| square));
+        if waypoints.len() < self.board.square_count().min(2) {
+            invalid!(
+                "`waypoints` needs a board with two numbers or more, for its first square and its last"
+            );
+        }
+        let ends = BTreeSet::from([
+            (1, waypoints[0]),
+            (self.board.square_count(), waypoints[waypoints.len() - 1]),
+        ]);
+        Self { board: self.board.without_clues().with_clues(ends)?, ..self }.with_via(&waypoints)
     }
 
     /// Only tours that make this move, in either direction. The move from the last square back to
@@ -228,6 +270,11 @@ impl Query {
         Self { equivalence: Equivalence::Directed, ..self.clone() }
     }
 
+    /// The same tours with every numbering of a cycle told apart.
+    pub(crate) fn numbered(&self) -> Self {
+        Self { any_start: self.is_cyclic() || self.any_start, ..self.clone() }
+    }
+
     /// Each step that is fixed to a square, as `(step from 1, square)`. They may contradict.
     pub(crate) fn pins(&self) -> impl Iterator<Item = (usize, u32)> + '_ {
         let start = self.start.map(|square| (1, square));
@@ -235,8 +282,17 @@ impl Query {
         start.into_iter().chain(self.board.clues()).chain(end)
     }
 
+    /// Whether a clue or a waypoint ties the numbering to the board.
     pub(crate) fn is_pinned(&self) -> bool {
-        self.pins().next().is_some()
+        self.pins().next().is_some() || !self.via.is_empty()
+    }
+
+    /// Whether the waypoints run from the first step to the last, as a board file's do.
+    pub(crate) fn has_numbered_waypoints(&self) -> bool {
+        let ends = [(1, self.via.first()), (self.board.square_count(), self.via.last())];
+        ends.iter().all(|&(step, end)| {
+            self.board.clues().any(|clue| Some(clue) == end.map(|&end| (step, end)))
+        })
     }
 
     /// Whether the tours are cycles, for which it is only a convention where step 1 lies.
@@ -264,7 +320,7 @@ impl Query {
             || self.symmetry.is_some()
             || self.any_start
             || !self.board.is_flat();
-        if self.goal.is_some() { 3 } else { 1 + u32::from(needs_2) }
+        if self.goal.is_some() || !self.via.is_empty() { 3 } else { 1 + u32::from(needs_2) }
     }
 
     pub(crate) fn has_move_rules(&self) -> bool {
@@ -290,6 +346,13 @@ impl Query {
         {
             invalid!(
                 "`distinct` and `symmetry` are for flat boards only: wrapped boards, boxes and graphs have other symmetries"
+            );
+        }
+        if !self.via.is_empty()
+            && (self.equivalence != Equivalence::Directed || self.symmetry.is_some())
+        {
+            invalid!(
+                "`undirected`, `distinct` and `symmetry` do not go with `via` or `waypoints`, whose order tells a tour from its reverse and its images"
             );
         }
         if self.equivalence != Equivalence::Directed && self.is_pinned() {

@@ -34,6 +34,8 @@ pub(super) struct StoredQuery {
     graph: Option<StoredGraph>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     goal: Option<Goal>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    via: Vec<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,6 +61,7 @@ impl From<Query> for StoredQuery {
             symmetry: query.symmetry,
             any_start: query.any_start,
             goal: query.goal,
+            via: query.via,
             layers: query.board.layers(),
             wrap: query.board.wrap,
             graph: query.board.network.map(|network| StoredGraph {
@@ -82,7 +85,8 @@ impl TryFrom<StoredQuery> for Query {
         let mut query = Query::new(board.with_holes(stored.holes)?.with_clues(stored.clues)?)
             .with_piece(stored.piece.parse()?)
             .with_closure(stored.closure)
-            .with_equivalence(stored.equivalence)?;
+            .with_equivalence(stored.equivalence)?
+            .with_via(&stored.via)?;
         if let Some(start) = stored.start {
             query = query.with_start(start)?;
         }

@@ -5,6 +5,9 @@ use std::fmt;
 use super::{Closure, Equivalence, Query};
 use crate::board::Symmetry;
 
+/// More waypoints than this are only counted.
+const MOST_NAMED: usize = 8;
+
 impl Query {
     /// The selection in words, such as `all` or `undirected closed from a1`.
     pub fn selection(&self) -> String {
@@ -44,8 +47,17 @@ impl Query {
             moves.iter().map(move |&(a, b)| format!("{word}{}-{}", name(a), name(b)))
         });
         let wrap = self.board.wrap.map(|wrap| format!(" with wrapped {wrap}"));
+        let via = match self.via.len() {
+            0 => None,
+            1..=MOST_NAMED => Some(format!(
+                " via {}",
+                Vec::from_iter(self.via.iter().copied().map(name)).join(" ")
+            )),
+            waypoints => Some(format!(" via {waypoints} waypoints")),
+        };
         wrap.into_iter()
             .chain(ends)
+            .chain(via)
             .chain(self.any_start.then(|| " from any start".to_owned()))
             .chain(moves)
             .chain(self.goal.map(|goal| format!(" with {goal}")))

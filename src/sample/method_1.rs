@@ -107,7 +107,10 @@ pub(super) fn is_narrow(graph: &SignatureGraph) -> Result<bool> {
 
 /// The frontier engine's plan, unless search is better or the board is too wide.
 pub(super) fn frontier_plan(job: &Job, problem: &Problem) -> Result<Option<FrontierPlan>> {
-    if problem.len() < 3 || (problem.has_scattered_pins() && search_is_quick(problem)) {
+    if problem.len() < 3
+        || !problem.via.is_empty()
+        || (problem.has_scattered_pins() && search_is_quick(problem))
+    {
         return Ok(None);
     }
     let plan = match FrontierPlan::new(job, Model::around_clues(problem), &ORDER) {
@@ -118,6 +121,21 @@ pub(super) fn frontier_plan(job: &Job, problem: &Problem) -> Result<Option<Front
     let is_better =
         signatures < FEW_SIGNATURES || (signatures < MOST_SIGNATURES && !search_is_quick(problem));
     Ok(is_better.then_some(plan))
+}
+
+/// Whether a sample is set up in about half a second. This decides which puzzles a seed gives.
+pub(crate) fn is_quick(job: &Job, problem: &Problem) -> Result<bool> {
+    const MOST_MOVES: usize = 256;
+    const MOST_SECONDS: f64 = 0.5;
+    const MOST_SIGNATURES: f64 = 3e6;
+    let graph = &problem.graph;
+    if graph.vertices().map(|vertex| graph.degree(vertex)).sum::<usize>() > 2 * MOST_MOVES {
+        return Ok(false);
+    } else if problem.len() < 3 || problem.is_puzzle() {
+        return Ok(search_seconds(problem) < MOST_SECONDS);
+    }
+    let plan = frontier_plan(job, problem)?;
+    Ok(plan.is_some_and(|plan| plan.guess(&ORDER).signatures < MOST_SIGNATURES))
 }
 
 fn search_is_quick(problem: &Problem) -> bool {

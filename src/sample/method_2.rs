@@ -25,7 +25,7 @@ const MOST_STATES_PER_STEP: f64 = 1.2e7;
 
 /// Whether it takes the query at all.
 fn applies(problem: &Problem) -> bool {
-    problem.len() >= 3 && problem.wanted_symmetries.is_none() && !problem.has_scattered_pins()
+    problem.len() >= 3 && problem.wanted_symmetries.is_none() && !problem.is_puzzle()
 }
 
 /// Whether method 1 is the default for a reason that takes no work to see.

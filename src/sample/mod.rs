@@ -10,6 +10,7 @@ mod sampler;
 mod symmetric;
 mod tree_size;
 
+pub(crate) use method_1::is_quick;
 pub(crate) use plan::SamplePlan;
 pub(crate) use sampler::{RejectionSampler, counted_none};
 

@@ -3,13 +3,13 @@
 use super::kernel::{Visitor, Walk};
 use super::memo::{Key, PrivateMemo, SharedMemo};
 use super::rules::Pruning;
-use super::set::Set;
 use super::tree::Tree;
 use super::{Subtotal, SubtreeCounter, SubtreeCounts};
 use crate::cpu;
 use crate::error::Result;
 use crate::memory::Claim;
 use crate::run::Job;
+use crate::set::Set;
 
 /// With fewer squares left, searching again is quicker than a lookup.
 const PRIVATE_FROM: usize = 8;

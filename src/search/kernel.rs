@@ -7,9 +7,9 @@ use std::task::Poll;
 
 use super::memo::Key;
 use super::rules::{Position, Pruning, Rules};
-use super::set::Set;
 use super::tree::{Root, Tree};
 use crate::error::Result;
+use crate::set::Set;
 
 /// How many nodes pass between two calls of [`Visitor::pause`].
 pub(crate) const NODES_PER_PAUSE: u64 = 1 << 16;

@@ -8,11 +8,11 @@ use std::array::from_fn;
 use super::kernel::{Visitor, Walk};
 use super::memo::{Key, PrivateMemo};
 use super::rules::Pruning;
-use super::set::Set;
 use super::tree::Tree;
 use super::{List, Sink};
 use crate::error::Result;
 use crate::memory::Claim;
+use crate::set::Set;
 use crate::{cpu, huge_pages};
 
 /// With fewer squares left, searching again is quicker than a lookup.

@@ -11,7 +11,6 @@ mod memo;
 mod plan;
 mod recording;
 mod rules;
-mod set;
 mod split;
 mod symmetric;
 mod tally;

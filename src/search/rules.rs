@@ -3,10 +3,10 @@
 //! A free square's *exits* are its free neighbours. One with a single exit must be entered next
 //! or be the tour's last square. One with two exits that is neither must use them both.
 
-use super::set::Set;
 use super::tally::{Shifts, Tally};
 use crate::problem::Problem;
 use crate::query::Closure;
+use crate::set::Set;
 
 /// Exits are counted in four bits. A square with more moves keeps this count, and is never pruned on.
 const MAX_EXITS: usize = 15;
@@ -65,6 +65,9 @@ pub(super) struct Rules<const W: usize> {
     counted_neighbours: Vec<Set<W>>,
     /// For each square, those to which it has a required move. Empty if no move is required.
     required: Vec<Set<W>>,
+    /// The waypoints, and for each number of them that are left, those that are not yet due.
+    waypoints: Set<W>,
+    early: Vec<Set<W>>,
     /// Whether the start may leave a required move for the end of the tour.
     is_closed: bool,
     /// Whether no move is required, and the windows say nothing after the first step that the moves do not.
@@ -100,7 +103,13 @@ impl<const W: usize> Rules<W> {
         Self {
             neighbours: neighbours_where(&|_| true),
             shifts: Shifts::of(graph),
-            is_plain: required.is_empty() && problem.pins.is_empty(),
+            is_plain: required.is_empty() && problem.is_reversible(),
+            waypoints: problem.via.iter().copied().collect(),
+            early: (0..=problem.via.len())
+                .map(|left| {
+                    problem.via.iter().rev().take(left.saturating_sub(1)).copied().collect()
+                })
+                .collect(),
             windows,
             required,
             is_closed: problem.closure == Closure::Closed,
@@ -164,6 +173,9 @@ impl<const W: usize> Rules<W> {
             self.windows[depth as usize + 1]
         };
         let mut moves = self.neighbours[here as usize] & free & window.now;
+        if !PLAIN && !self.waypoints.is_empty() {
+            moves = moves & !self.early[(self.waypoints & free).count()];
+        }
         if !PLAIN && let Some(&required) = self.required.get(here as usize) {
             // A required move that did not lead here must be made now.
             let due = required & free;

@@ -1,7 +1,7 @@
 //! Counts, for every square at once, its neighbours in some set.
 
-use super::set::Set;
 use crate::problem::Graph;
+use crate::set::Set;
 
 /// The squares that were counted at least once, twice and three times.
 #[derive(Clone, Copy)]

@@ -2,9 +2,9 @@
 
 use super::Purpose;
 use super::rules::{Position, Pruning, Rules};
-use super::set::Set;
 use crate::problem::{Problem, orbit};
 use crate::query::Equivalence;
+use crate::set::Set;
 
 /// Where the tours below a root may end.
 #[derive(Clone, Copy, PartialEq)]
@@ -124,7 +124,7 @@ impl<const W: usize> Tree<W> {
                 allowed: self.ends_from(problem, start).collect(),
                 doubled: Set::EMPTY,
             };
-            if problem.pins.is_empty() {
+            if problem.is_reversible() {
                 ends.allowed = ends.allowed.iter().filter(|&end| class(end) >= start).collect();
                 ends.doubled = ends.allowed.iter().filter(|&end| class(end) > start).collect();
             }

@@ -42,7 +42,7 @@ pub(super) fn search(
 ) -> Result<Status> {
     let moves =
         problem.graph.vertices().map(|vertex| problem.graph.degree(vertex) + 2).sum::<usize>();
-    if problem.len() < 3 || problem.has_scattered_pins() || moves > MOST_MOVES {
+    if problem.len() < 3 || problem.is_puzzle() || moves > MOST_MOVES {
         return Ok(Status::Open);
     }
     job.begin("solving for cycles");

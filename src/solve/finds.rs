@@ -2,8 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use super::stir;
 use crate::problem::Problem;
 use crate::query::{Numbering, Query};
+use crate::random::Random;
 
 /// How a method's turn ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,15 +17,22 @@ pub(super) enum Status {
 
 pub(super) struct Finds {
     numbering: Numbering,
-    wanted: usize,
+    pub wanted: usize,
+    /// Makes the methods vary their tours.
+    pub seed: Option<u64>,
     tours: Vec<Vec<u32>>,
     /// Why there is no tour, if the method that settled it can say.
     pub reason: Option<String>,
 }
 
 impl Finds {
-    pub fn new(query: &Query, wanted: usize) -> Self {
-        Self { numbering: Numbering::new(query), wanted, tours: Vec::new(), reason: None }
+    pub fn new(query: &Query, wanted: usize, seed: Option<u64>) -> Self {
+        Self { numbering: Numbering::new(query), wanted, seed, tours: Vec::new(), reason: None }
+    }
+
+    /// A stream of the seed, if there is one.
+    pub fn random(&self, stream: u64, attempt: u64) -> Option<Random> {
+        self.seed.map(|seed| Random::for_attempt(seed, stream, attempt))
     }
 
     pub fn has_enough(&self) -> bool {
@@ -38,6 +47,9 @@ impl Finds {
     pub fn offer(&mut self, problem: &Problem, path: &[u32]) -> ControlFlow<()> {
         if problem.admits(path) {
             let mut tour = path.to_vec();
+            if let Some(mut random) = self.random(u64::MAX, 0).filter(|_| self.tours.is_empty()) {
+                stir(problem, &mut tour, &mut random);
+            }
             self.numbering.canonicalise(&mut tour);
             problem.embedding.to_squares(&mut tour);
             if !self.tours.contains(&tour) {

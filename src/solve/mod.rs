@@ -8,14 +8,24 @@ mod backtrack;
 mod cover;
 mod cut;
 mod cycles;
+mod explanation;
+mod few;
 mod finds;
 mod patch;
 mod pieces;
 mod puzzle;
 mod sat;
+mod stir;
 mod symmetric;
+mod trials;
+mod warnsdorff;
 
+pub use explanation::Explanation;
+pub(crate) use explanation::check_is_for_people;
+pub(crate) use few::few_tours;
 use finds::{Finds, Status};
+pub(crate) use stir::stir;
+pub(crate) use trials::solutions;
 
 use crate::error::{Error, Result, invalid};
 use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning, SignatureGraph};
@@ -38,18 +48,31 @@ const BRIEF_CUTTING: usize = 1 << 21;
 const LONG_CUTTING: usize = 1 << 27;
 const FAIR_SAT: u64 = 1 << 18;
 const LONG_SAT: u64 = 1 << 20;
+/// Budgets of deductions and trials, in sheets.
+const BRIEF_TRIALS: u64 = 1 << 12;
+const FAIR_TRIALS: u64 = 1 << 16;
+const LONG_TRIALS: u64 = 1 << 21;
 /// Signatures that are found in a moment, and in about a minute.
 const FEW_SIGNATURES: f64 = 1e6;
 const MANY_SIGNATURES: f64 = 3e8;
 
 /// An order in which plain backtracking tries moves. The first tour that it meets is the answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Order {
     /// As in Wirth's program: (1,2), (2,1), (2,-1) and on round the compass, in rows and columns.
     Wirth,
     /// By index, which gives the first tour in list order.
     Lexicographic,
+    /// The square with the fewest onward moves first, and of those the lowest. It takes a board of any size.
+    Warnsdorff,
+}
+
+impl std::fmt::Display for Order {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
 }
 
 /// Finds a tour of a query, the same one every time.
@@ -66,12 +89,13 @@ pub enum Order {
 pub struct Solver<'a> {
     query: &'a Query,
     order: Option<Order>,
+    seed: Option<u64>,
 }
 
 impl<'a> Solver<'a> {
     /// A solver that takes whichever method is quickest.
     pub fn new(query: &'a Query) -> Self {
-        Self { query, order: None }
+        Self { query, order: None, seed: None }
     }
 
     /// Backtracks in a fixed order instead. That can take for ever from 9x9 on.
@@ -79,8 +103,12 @@ impl<'a> Solver<'a> {
         Self { order: Some(order), ..self }
     }
 
-    /// A tour. Unless a step is fixed or only the best will do, it starts on the board's first square if
-    /// any tour does.
+    /// Finds another tour for each seed, at any size. Unlike a sample, it is not uniform.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// A tour. Without clues, a goal or a seed, it starts on the board's first square if any tour does.
     pub fn solve(self, run: &Run) -> Result<Vec<u32>> {
         Ok(self.find(run, 1)?.swap_remove(0))
     }
@@ -95,13 +123,17 @@ impl<'a> Solver<'a> {
         if self.order == Some(Order::Wirth) && !self.query.board.is_flat() {
             invalid!("`order=wirth` goes round the compass, which only a flat board has");
         }
+        if self.order.is_some() && self.seed.is_some() {
+            invalid!("`seed` does not go with `order`, which leaves nothing to chance");
+        }
         if self.query.goal.is_some() {
             return self.find_best(run, wanted);
         }
         let job = Job::new(run)?;
-        let mut finds = Finds::new(self.query, wanted);
+        job.begin("solving");
+        let mut finds = Finds::new(self.query, wanted, self.seed);
         let mut queries = vec![self.query.directed()];
-        if !self.query.is_pinned() {
+        if !self.query.is_pinned() && (self.seed.is_none() || self.query.is_cyclic()) {
             let first_square = self.query.board.squares().next().expect("a board has squares");
             queries.insert(0, Query { start: Some(first_square), ..self.query.directed() });
             queries.truncate(if self.query.is_cyclic() { 1 } else { 2 });
@@ -119,6 +151,7 @@ impl<'a> Solver<'a> {
                     _ if problem.wanted_symmetries.is_some() => {
                         symmetric::search(&job, &problem, self.order, is_persistent, &mut finds)?
                     }
+                    Some(Order::Warnsdorff) => warnsdorff::search(&job, &problem, &mut finds)?,
                     Some(order) => backtrack::search(&job, &problem, order, u64::MAX, &mut finds)?,
                     None => try_methods(&job, &problem, is_persistent, &mut finds)?,
                 };
@@ -143,8 +176,11 @@ impl<'a> Solver<'a> {
     fn find_best(self, run: &Run, wanted: usize) -> Result<Vec<Vec<u32>>> {
         let problem = Problem::new(self.query)?;
         let tours = match (self.order, wanted) {
-            (Some(Order::Wirth), _) => {
-                invalid!("`order=wirth` does not go with `fewest` or `most`")
+            (Some(order @ (Order::Wirth | Order::Warnsdorff)), _) => {
+                invalid!("`order={order}` does not go with `fewest` or `most`")
+            }
+            (None, 1) if let Some(seed) = self.seed => {
+                Tours::sample(self.query, 1, seed).to_vec(run)?
             }
             (None, 1) => {
                 let mut tour = BestTours::one(&Job::new(run)?, self.query, &problem)?;
@@ -174,7 +210,7 @@ fn try_methods(
         _ => Ok(Status::Open),
     };
     let descend_whole = |most_signatures, finds: &mut Finds| {
-        if problem.has_scattered_pins() {
+        if problem.is_puzzle() {
             return Ok(Status::Open);
         }
         // A tour's images are tours too, and may be the second one.
@@ -182,21 +218,32 @@ fn try_methods(
         let is_cycle = model.ends.is_none();
         descend(job, problem, model, is_cycle, most_signatures, finds)
     };
-    let is_puzzle = problem.has_scattered_pins();
+    let is_puzzle = problem.is_puzzle();
+    let follow_waypoints = |budget, finds: &mut Finds| match problem.via[..] {
+        [] => Ok(Status::Open),
+        _ => trials::search(job, problem, budget, finds),
+    };
     let methods: [&Method; _] = [
+        &|finds| match finds.seed {
+            Some(_) => trials::search(job, problem, BRIEF_TRIALS, finds),
+            None => Ok(Status::Open),
+        },
         &|finds| patch::search(job, problem, 0, BRIEF_PATCHING, finds),
         &|finds| search(BRIEF_SEARCH, finds),
+        &|finds| trials::settle_if_unique(job, problem, BRIEF_TRIALS, finds),
         &|finds| match is_puzzle {
             true => puzzle::search(job, problem, finds),
             false => cut::search(job, problem, BRIEF_CUTTING, finds),
         },
         &|finds| descend_whole(FEW_SIGNATURES, finds),
+        &|finds| follow_waypoints(FAIR_TRIALS, finds),
         &|finds| patch::search(job, problem, 1, LONG_PATCHING, finds),
         &|finds| search(FAIR_SEARCH, finds),
         &|finds| cut::search(job, problem, LONG_CUTTING, finds),
         &|finds| cycles::search(job, problem, FAIR_SAT, finds),
         &|finds| descend_whole(MANY_SIGNATURES, finds),
         &|finds| cycles::search(job, problem, LONG_SAT, finds),
+        &|finds| follow_waypoints(LONG_TRIALS, finds),
         &|finds| search(LONG_SEARCH, finds),
         &|finds| {
             if problem.has_inner_pins() {
@@ -207,7 +254,7 @@ fn try_methods(
         },
     ];
     let mut status = until_settled(&methods, finds)?;
-    if is_persistent && is_puzzle && status == Status::Open {
+    if is_persistent && is_puzzle && status == Status::Open && problem.via.is_empty() {
         return search(u64::MAX, finds);
     }
     let mut round = 1;
@@ -218,6 +265,7 @@ fn try_methods(
         let methods: [&Method; _] = [
             &|finds| patch::search(job, problem, round, LONG_PATCHING, finds),
             &|finds| cycles::search(job, problem, LONG_SAT * growth, finds),
+            &|finds| follow_waypoints(LONG_TRIALS * growth, finds),
             &|finds| search(LONG_SEARCH * growth, finds),
         ];
         status = until_settled(&methods, finds)?;

@@ -53,13 +53,13 @@ pub(super) fn search(
         }
         let position =
             |vertex: u32| problem.embedding.position(vertex.min(problem.len() as u32 - 1));
-        let mut patcher =
-            Patcher::new(job, &graph, Random::new(round, attempt), (!is_cycle).then_some(&ends));
+        let random = finds.random(round, attempt).unwrap_or_else(|| Random::new(round, attempt));
+        let mut patcher = Patcher::new(job, &graph, random, (!is_cycle).then_some(&ends));
         patcher.lay_paths(
             problem.embedding.extent(),
             position,
             ends.first().copied(),
-            round + attempt > 0,
+            round + attempt > 0 || finds.seed.is_some(),
         )?;
         let real = |path: Vec<u32>| {
             Vec::from_iter(path.into_iter().filter(|&vertex| (vertex as usize) < problem.len()))
@@ -91,7 +91,7 @@ pub(super) fn search_fold(
                 .find(|&vertex| <[u32; 2]>::from(fold.with_image(vertex)).contains(&start))
         });
     for attempt in 0..TRIES_ON_A_FOLD {
-        let mut random = Random::new(0, attempt);
+        let mut random = Random::new(finds.seed.unwrap_or(0), attempt);
         // A vertex on a mirror must be an end. A path's other end is free, unless it is pinned.
         let mut place = |ways: &Vec<u8>| {
             let places =
@@ -114,7 +114,7 @@ pub(super) fn search_fold(
             problem.embedding.extent(),
             position,
             ends.as_ref().map(|ends| ends[0]),
-            attempt > 0,
+            attempt > 0 || finds.seed.is_some(),
         )?;
         if let Some(path) = patcher.patch()?
             && let Some(mut tour) = unfolded(

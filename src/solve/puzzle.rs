@@ -23,6 +23,9 @@ const MOST_BYTES: u64 = 20 << 30;
 type StepLiterals = Vec<(u32, Lit)>;
 
 pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
+    if !problem.via.is_empty() {
+        return Ok(Status::Open);
+    }
     job.begin("solving the puzzle");
     let formula = bytes_of_formula(job, problem)?.map(|bytes| Formula::new(job, bytes, u64::MAX));
     let Some(mut formula) = formula.transpose()?.flatten() else { return Ok(Status::Open) };

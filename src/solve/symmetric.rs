@@ -29,8 +29,8 @@ pub(super) fn search(
         Some(Order::Lexicographic) => {
             return super::backtrack::search(job, problem, Order::Lexicographic, u64::MAX, finds);
         }
-        Some(_) => invalid!(
-            "`order=wirth` does not go with `symmetry`: use lexicographic, or leave the order out"
+        Some(order) => invalid!(
+            "`order={order}` does not go with `symmetry`: use lexicographic, or leave the order out"
         ),
         None => {}
     }
@@ -54,7 +54,7 @@ pub(super) fn search(
                 problem,
                 group,
                 &[start],
-                round.map(|round| Random::new(round, 0)),
+                round.map(|round| finds.random(round, 1).unwrap_or_else(|| Random::new(round, 0))),
             );
             let mut pause = || {
                 pauses = pauses.checked_sub(1).ok_or(Error::OutOfReach(String::new()))?;

@@ -40,7 +40,7 @@ fn sat_and_cuts_agree_with_a_count() {
             continue;
         }
         let tours = Counter::new(&query).engine(Engine::Search).count(&run).unwrap();
-        let mut finds = Finds::new(&query, 3);
+        let mut finds = Finds::new(&query, 3, None);
         if cut::search(&job, &problem, BRIEF_CUTTING, &mut finds).unwrap() == Status::Settled {
             assert_eq!(tours, 0, "{query:?}");
             cut_apart += 1;

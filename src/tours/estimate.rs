@@ -7,9 +7,10 @@ use crate::count::Counter;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::query::Equivalence;
-use crate::run::{Estimate, Job, Run};
+use crate::run::{Estimate, Job, Run, Shard};
 use crate::sample::SamplePlan;
 use crate::search::SearchPlan;
+use crate::solve::few_tours;
 
 /// A count that is this quick is made, to give the rows of a list exactly.
 const QUICK_COUNT_SECONDS: f64 = 0.5;
@@ -39,6 +40,11 @@ impl Tours {
                 || (for_unique > job.memory.total() as f64).then(|| lacks_room(job, sampling.size));
             let objection = estimate.objection.clone().or_else(too_many);
             Estimate { rows: Some(rows), bytes: estimate.bytes + for_unique, objection, ..estimate }
+        } else if self.start.shard == Shard::WHOLE
+            && let Some(tours) = few_tours(job, self.query(), &problem)?
+        {
+            let rows = (tours.len() as u64).min(self.start.limit.unwrap_or(u64::MAX));
+            Estimate { rows: Some(rows as f64), ..Estimate::new("search", 0.0, 0.0) }
         } else {
             let plan = ListPlan::new(job, &problem, &self.start)?;
             plan.estimate(job, self.number_of_tours(&problem, &plan.search, job)?)

@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::Bookmark;
 use super::batch::Delivery;
 use super::dead_ends::DeadEnds;
@@ -10,8 +12,9 @@ use crate::error::Result;
 use crate::measure::{BestTours, Measure, Ruler, Store};
 use crate::problem::Problem;
 use crate::query::Numbering;
-use crate::run::{Estimate, Job};
+use crate::run::{Estimate, Job, Shard};
 use crate::search::{Purpose, SearchPlan, Sink, TourRange};
+use crate::solve::few_tours;
 
 /// Large enough to compress well, and small enough to stay in a core's cache.
 const STEPS_PER_BATCH: usize = 1 << 14;
@@ -61,7 +64,14 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     }
     let query = &delivery.bookmark.query.clone();
     if query.goal.is_none() {
-        return search(job, problem, delivery);
+        let is_whole = delivery.bookmark.shard == Shard::WHOLE && job.split_depth().is_none();
+        return match is_whole.then(|| few_tours(job, query, problem)).transpose()?.flatten() {
+            Some(tours) => {
+                hand_out_few(&tours, delivery);
+                Ok(())
+            }
+            None => search(job, problem, delivery),
+        };
     }
     let Some(best) = BestTours::find(job, query, problem)? else { return Ok(()) };
     delivery.bookmark.optimum = Some(best.optimum);
@@ -70,6 +80,17 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
         Store::Nowhere => search(job, problem, delivery),
         _ => hand_out(job, problem, &best, delivery),
     })
+}
+
+fn hand_out_few(tours: &[Vec<u32>], delivery: &mut Delivery) {
+    // The fingerprint of a list that is not cut into shards is that of nothing.
+    let range = delivery.bookmark.begin_list(xxh3_64(&[]) as u32, &TourRange::whole());
+    delivery.packer.keeps_tours = true;
+    let _ = tours.iter().filter(|tour| range.holds(tour)).try_for_each(|tour| {
+        delivery.bookmark.remainder =
+            Some(TourRange { from: TourRange::after(tour), ..range.clone() });
+        delivery.hand_over_vertices(tour)
+    });
 }
 
 /// Lists the best tours from where they are stored.

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use ktour::{Picture, ReadOptions, Run, TourReader};
 
 use crate::cli::console::{Console, counted};
-use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
+use crate::cli::options::{BOARD_HELP, Looks, ReadingFlags, Resources, Selection, TOURS_HELP};
 use crate::cli::paths::{self, Written};
 
 const MOST_UNASKED: u64 = 400;
@@ -16,7 +16,8 @@ Examples:
   ktour list 5 --distinct | ktour draw 5 - -o tours.svg     a sheet of all 112
   ktour draw 8 tours.parquet --limit 12 -o first.svg
   ktour draw 8 mine.txt --allow-faults -o mine.svg          where did it go wrong?
-  ktour solve board.txt | ktour draw board.txt - > tour.svg";
+  ktour draw board.txt --coordinates -o board.svg           the board alone, with its clues
+  ktour solve board.txt | ktour draw board.txt - --animate > tour.svg";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum PictureFormat {
@@ -28,16 +29,16 @@ enum PictureFormat {
 pub struct Args {
     #[arg(help = BOARD_HELP)]
     board: PathBuf,
-    #[arg(help = TOURS_HELP)]
-    file: PathBuf,
+    #[arg(help = format!("{TOURS_HELP}. Without it, the board alone is drawn"))]
+    file: Option<PathBuf>,
     /// Draw N tours. Without it, a file of more than 400 is refused
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), requires = "file")]
     limit: Option<u64>,
     /// Pass over the first N tours
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "file")]
     skip: u64,
     /// Draw faulty tours too, with their faults marked
-    #[arg(long)]
+    #[arg(long, requires = "file")]
     allow_faults: bool,
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
@@ -48,6 +49,8 @@ pub struct Args {
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
+    looks: Looks,
+    #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
     resources: Resources,
@@ -56,7 +59,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let path = self.output.as_deref();
-        let inputs = [&*self.board, &*self.file];
+        let inputs = [&*self.board].into_iter().chain(self.file.as_deref());
         let run = self.resources.start(console);
         paths::check(inputs, &[Written::File(path)])?;
         paths::check_extension(path.filter(|_| self.format.is_none()), &["svg"])?;
@@ -66,10 +69,18 @@ impl Args {
             "only flat and wrapped boards can be drawn, and not boxes or graphs"
         );
         let output = paths::output(path)?;
-        let mut picture = Picture::new(&query);
+        let mut picture = self.looks.picture(&query);
+        let Some(file) = &self.file else {
+            ensure!(
+                !self.looks.needs_tours(),
+                "--style and --animate need a file of tours, or - for standard input"
+            );
+            picture.add_board()?;
+            return Ok(output.commit_with(picture.to_string())?);
+        };
         let options =
             if self.allow_faults { ReadOptions::new().every_row() } else { ReadOptions::new() };
-        let mut reader = self.reading.open(&self.file, &query, options, &run)?;
+        let mut reader = self.reading.open(file, &query, options, &run)?;
         let drawn = console
             .read(&run, &mut reader, |reader| self.fill(&mut picture, reader, &run, console))?;
         ensure!(

@@ -10,7 +10,9 @@ use ktour::{Board, Forecast, Format, Notation, Query, Shard, TourWriter, Tours};
 
 use crate::cli::console::{Console, counted, rounded, seconds};
 use crate::cli::estimate_report::{self, size_in_words};
-use crate::cli::options::{BOARD_HELP, LongRun, NotationChoice, Resources, Selection, TourFormat};
+use crate::cli::options::{
+    BOARD_HELP, LongRun, NotationChoice, Resources, Selection, TourFormat, picked_seed,
+};
 use crate::cli::paths::{self, Written};
 use crate::cli::table::TableFormat;
 
@@ -127,12 +129,7 @@ impl SampleArgs {
                 None if self.common.long_run.shard.is_some() => {
                     return Err(anyhow!("the shards of a sample must share a seed: give --seed"));
                 }
-                None => {
-                    let seed = getrandom::u32()
-                        .map_err(|error| anyhow!("cannot pick a seed ({error}): give --seed"))?;
-                    console.note(format_args!("picked --seed {seed}"));
-                    seed.into()
-                }
+                None => picked_seed(console)?,
             };
             let tours = Tours::sample(query, self.size, seed);
             let tours = if let Some(method) = self.method { tours.method(method)? } else { tours };

@@ -8,5 +8,6 @@ pub mod draw;
 pub mod list;
 pub mod measure;
 pub mod merge;
+pub mod puzzle;
 pub mod solve;
 pub mod verify;

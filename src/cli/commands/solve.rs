@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
-use ktour::{Closure, Format, Measurer, Order, Output, Picture, Query, Run, Solver, TourWriter};
+use anyhow::{Result, bail, ensure};
+use ktour::{
+    Closure, Explanation, Format, Measurer, Order, Output, Query, Run, Solver, TourWriter,
+};
 
 use crate::cli::console::{Console, seconds};
 use crate::cli::exit::Refuted;
-use crate::cli::options::{BOARD_HELP, NotationChoice, Resources, Selection, choice};
+use crate::cli::options::{BOARD_HELP, Looks, NotationChoice, Resources, Selection, choice};
 use crate::cli::paths::{self, Written, choose_format};
 
 const EXAMPLES: &str = "\
@@ -17,7 +19,9 @@ Examples:
   ktour solve 100 --closed --start b2 -o tour.svg
   ktour solve 8 --closed --fewest turns -o straight.svg
   ktour solve 8 --order wirth             the tour that Wirth's program prints
-  ktour solve hidato.txt --piece king --check-unique";
+  ktour solve 8 --seed 3 --animate -o tour.svg
+  ktour solve hidato.txt --piece king --check-unique
+  ktour solve hidato.txt --piece king --explain";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum SolutionFormat {
@@ -27,17 +31,26 @@ enum SolutionFormat {
     Svg,
 }
 
-const ORDERS: &[(&str, Order)] =
-    &[("wirth", Order::Wirth), ("lexicographic", Order::Lexicographic)];
+const ORDERS: &[(&str, Order)] = &[
+    ("wirth", Order::Wirth),
+    ("lexicographic", Order::Lexicographic),
+    ("warnsdorff", Order::Warnsdorff),
+];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[arg(help = BOARD_HELP)]
     board: PathBuf,
-    /// Backtrack in a fixed order of moves, which can take for ever from 9x9 on
+    /// Backtrack in a fixed order of moves, which can take for ever: from 9x9 on, or for warnsdorff from about 80x80
     #[arg(long, value_parser = choice(ORDERS))]
     order: Option<Order>,
+    /// Find another tour for each seed, at any size. Unlike `sample`, this is not uniform
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Print the deductions that solve a puzzle, and its grade. With -o, the solution goes to that file
+    #[arg(long, conflicts_with_all = ["order", "seed"])]
+    explain: bool,
     /// Also look for a second tour. If there is one, print both and exit 1
     #[arg(long)]
     check_unique: bool,
@@ -50,6 +63,8 @@ pub struct Args {
     /// In CSV, a square is its index or a name such as a1 [default: index, but names for a graph]
     #[arg(long, value_enum)]
     notation: Option<NotationChoice>,
+    #[command(flatten)]
+    looks: Looks,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -70,10 +85,34 @@ impl Args {
                 ("svg", SolutionFormat::Svg),
             ],
         )?;
+        ensure!(
+            matches!(format, SolutionFormat::Svg) || !self.looks.needs_picture(),
+            "--style, --coordinates and --animate are for a picture: give -o tour.svg or --format svg"
+        );
+        let has_file = path.is_some_and(|path| !paths::is_standard(path));
+        ensure!(
+            !self.explain || has_file || matches!(format, SolutionFormat::Grid),
+            "--explain prints its words on standard output, so --format needs a file: give -o"
+        );
         let query = self.selection.query(&self.board, console)?;
         paths::check([&*self.board], &[Written::File(path)])?;
         let output = paths::output(path)?;
-        let solver = Solver::new(&query);
+        if self.explain {
+            let explanation = console.watch(&run, || Explanation::new(&query, &run))?;
+            if has_file {
+                self.write(output, &query, explanation.solutions(), format, &run)?;
+            }
+            let writing = paths::output(None)?.commit_with(explanation.to_string());
+            ensure!(
+                explanation.grade().is_some(),
+                Refuted(
+                    "the solution is not unique, so the deductions end here, and there is no grade"
+                        .to_owned()
+                )
+            );
+            return Ok(writing?);
+        }
+        let solver = self.seed.into_iter().fold(Solver::new(&query), Solver::seed);
         let solver = self.order.map_or(solver, |order| solver.order(order));
         let (first, second) = console.watch(&run, || {
             if self.check_unique {
@@ -134,7 +173,7 @@ impl Args {
                 writer.finish()?;
             }
             SolutionFormat::Svg => {
-                let mut picture = Picture::new(query);
+                let mut picture = self.looks.picture(query);
                 tours.iter().try_for_each(|tour| picture.add(tour))?;
                 output.commit_with(picture.to_string())?;
             }

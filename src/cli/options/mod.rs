@@ -2,6 +2,7 @@
 
 mod formats;
 mod long_run;
+mod looks;
 pub mod ranges;
 mod reading;
 mod resources;
@@ -10,9 +11,12 @@ mod selection;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use formats::{NotationChoice, TourFormat};
 pub use long_run::LongRun;
+pub use looks::Looks;
 pub use reading::ReadingFlags;
 pub use resources::{Resources, Threads, duration};
 pub use selection::Selection;
+
+use super::console::Console;
 
 pub const BOARD_HELP: &str =
     "A size, rows first (8, 5x6), a box (3x3x4), a board or graph file, or - for standard input";
@@ -25,4 +29,12 @@ pub fn choice<T: Copy + Send + Sync>(
     let value_of =
         |name: String| values.iter().find(|value| value.0 == name).expect("clap has checked it").1;
     PossibleValuesParser::new(values.iter().map(|value| value.0)).map(value_of)
+}
+
+/// A seed for a user who gave none, and who is told it.
+pub fn picked_seed(console: &Console) -> anyhow::Result<u64> {
+    let seed = getrandom::u32()
+        .map_err(|error| anyhow::anyhow!("cannot pick a seed ({error}): give --seed"))?;
+    console.note(format_args!("picked --seed {seed}"));
+    Ok(seed.into())
 }

@@ -72,6 +72,15 @@ pub struct Selection {
     /// The first squares, such as a1,b3,c5 or "7,0 5,1"
     #[arg(long, value_name = "SQUARES", hide_short_help = true)]
     opening: Option<String>,
+    /// Only tours that meet these squares in this order, such as a1,c3,e5
+    #[arg(long, value_name = "SQUARES", hide_short_help = true)]
+    via: Option<String>,
+    /// The board's numbers are an order to meet them in, from the first square to the last, as in Zip
+    #[arg(long, conflicts_with = "via", hide_short_help = true)]
+    pub waypoints: bool,
+    /// Whether waypoints are still to be added, so that a board needs none.
+    #[arg(skip)]
+    pub is_for_puzzles: bool,
     /// Only tours that make this move, either way, such as d4-e6 or 0,1-2,2 (repeatable)
     #[arg(long, value_name = "MOVE", hide_short_help = true)]
     require: Vec<String>,
@@ -167,6 +176,13 @@ impl Selection {
 
         let board = if let Some(wrap) = self.wrap { board.with_wrap(wrap)? } else { board };
         let mut query = Query::new(board).with_piece(self.piece.clone()).with_closure(closure);
+        if self.waypoints && !(self.is_for_puzzles && query.board().clues().next().is_none()) {
+            query = query.with_waypoints()?;
+        }
+        if let Some(via) = &self.via {
+            let squares = query.board().squares_named(via).context("--via")?;
+            query = query.with_via(&squares).context("--via")?;
+        }
         query = fixed.iter().try_fold(query, |query, &(a, b)| query.with_required(a, b))?;
         if let Some(start) = &self.start {
             let square = query.board().square(start).context("--start")?;

@@ -154,7 +154,9 @@ impl TourWriter {
             Body::Parquet(writer) => writer.finish(metadata.as_ref().map(Metadata::to_json))?,
         };
         match metadata.zip(output.path().map(Path::to_owned)) {
-            Some((metadata, path)) => metadata.publish_beside(&path, || output.commit()),
+            Some((metadata, path)) => {
+                Metadata::publish_beside(&metadata, &path, || output.commit())
+            }
             None => output.commit(),
         }
     }

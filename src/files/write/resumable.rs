@@ -258,7 +258,7 @@ impl<'a> ResumableFile<'a> {
         self.save()?;
         let cannot_write = self.cannot_write();
         let metadata = Metadata::new(bookmark, self.encoding.format, self.encoding.notation);
-        metadata.publish_beside(named, || match &mut self.partial {
+        Metadata::publish_beside(&metadata, named, || match &mut self.partial {
             Some(partial) => {
                 move_over(partial, &self.partial_path, &self.path).context(|| cannot_write)
             }

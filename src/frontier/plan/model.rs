@@ -186,7 +186,7 @@ impl Model {
         let by_colour = problem
             .colours
             .as_ref()
-            .filter(|_| problem.pins.is_empty() && problem.len().is_multiple_of(2));
+            .filter(|_| problem.is_reversible() && problem.len().is_multiple_of(2));
         if let Some(colours) = by_colour {
             (first, last) = (colours.iter().map(|colour| !colour).collect(), colours.clone());
         }

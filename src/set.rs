@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Set<const W: usize>(pub [u64; W]);
+pub(crate) struct Set<const W: usize>(pub [u64; W]);
 
 impl<const W: usize> Set<W> {
     pub const EMPTY: Self = Self([0; W]);
@@ -73,7 +73,7 @@ impl<const W: usize> Set<W> {
     }
 
     #[inline(always)]
-    pub fn iter(mut self) -> impl Iterator<Item = u32> {
+    pub fn iter(mut self) -> impl Iterator<Item = u32> + Clone {
         std::iter::from_fn(move || {
             let first = (!self.is_empty()).then(|| self.first());
             self = self.without_first();

@@ -1,0 +1,96 @@
+//! A board's squares, and the labels along its edges.
+
+use std::fmt::{self, Write};
+
+use super::{DARK, FONT, FRAME, LIGHT, PIECE};
+use crate::board::{Board, file_letters};
+
+/// Defines the chequered squares, with a frame round them and round the holes.
+pub(super) fn write_board(svg: &mut String, board: &Board) -> fmt::Result {
+    let is_square = |row: usize, column: usize| {
+        row < board.rows()
+            && column < board.columns()
+            && board.is_square((row * board.columns() + column) as u32)
+    };
+    let (rows, columns) = (board.rows(), board.columns());
+    let (mut holes, mut frame) = (Vec::new(), Vec::new());
+    for row in 0..=rows {
+        let mut run = 0;
+        for column in 0..=columns {
+            let is_here = is_square(row, column);
+            if is_here != is_square(row.wrapping_sub(1), column) {
+                frame.push(("h1", column, row));
+            }
+            if is_here != is_square(row, column.wrapping_sub(1)) {
+                frame.push(("v1", column, row));
+            }
+            let is_hole = !is_here && row < rows && column < columns;
+            if !is_hole && run > 0 {
+                holes.push(format!("M{column} {row}v1h-{run}v-1z"));
+            }
+            run = if is_hole { run + 1 } else { 0 };
+        }
+    }
+    // Stripes along every other row and column are filled where they do not cross. That makes a
+    // chequer without a pattern, which some viewers blur. As on a chessboard, a1 is dark.
+    let along_rows =
+        ((rows + 1) % 2..rows).step_by(2).map(|row| format!("M0 {row}h{columns}v1H0z"));
+    let along_columns = (1..columns).step_by(2).map(|column| format!("M{column} 0v{rows}h1V0z"));
+    let stripes: String = along_rows.chain(along_columns).collect();
+    writeln!(
+        svg,
+        r#"<defs><g id="board"><rect width="{columns}" height="{rows}" fill="{LIGHT}"/>"#
+    )?;
+    writeln!(svg, r#"<path d="{stripes}" fill="{DARK}" fill-rule="evenodd"/>"#)?;
+    for piece in holes.chunks(PIECE) {
+        writeln!(svg, r##"<path d="{}" fill="#fff"/>"##, piece.concat())?;
+    }
+    for piece in frame.chunks(PIECE) {
+        let sides: String = piece.iter().map(|(side, x, y)| format!("M{x} {y}{side}")).collect();
+        writeln!(
+            svg,
+            r#"<path d="{sides}" fill="none" stroke="{FRAME}" stroke-width="0.04" stroke-linecap="square"/>"#
+        )?;
+    }
+    writeln!(svg, "</g></defs>")
+}
+
+/// Text in the middle of a point. Viewers round tiny fonts, so it is set large and scaled down.
+pub(super) fn write_label(
+    svg: &mut String,
+    (x, y): (f64, f64),
+    size: f64,
+    fill: &str,
+    text: impl fmt::Display,
+) -> fmt::Result {
+    let (x, y, size) = (100.0 * x, 100.0 * (y + 0.36 * size), 100.0 * size);
+    writeln!(
+        svg,
+        r#"<text transform="scale(0.01)" x="{x:.0}" y="{y:.0}" {FONT} font-size="{size:.0}" text-anchor="middle" fill="{fill}">{text}</text>"#
+    )
+}
+
+/// The width of the longest rank in letters of this size, with some room beside it.
+pub(super) fn margin_for_coordinates(board: &Board, size: f64) -> f64 {
+    size * (0.6 * board.rows().to_string().len().max(2) as f64 + 0.4)
+}
+
+/// Files below the board and ranks to its left. Where the labels would touch, some are left out.
+pub(super) fn write_coordinates(
+    svg: &mut String,
+    board: &Board,
+    size: f64,
+    fill: &str,
+) -> fmt::Result {
+    let (rows, columns) = (board.rows(), board.columns());
+    let margin = margin_for_coordinates(board, size);
+    let file_width = size * (0.7 * file_letters(columns).len() as f64 + 0.3);
+    for column in (0..columns).step_by(file_width.ceil() as usize) {
+        let place = (column as f64, rows as f64 - 0.5 + 0.75 * size);
+        write_label(svg, place, size, fill, file_letters(column + 1))?;
+    }
+    for rank in (1..=rows).step_by((1.2 * size).ceil() as usize) {
+        write_label(svg, (-0.5 - margin / 2.0, (rows - rank) as f64), size, fill, rank)?;
+    }
+    Ok(())
+}
