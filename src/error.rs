@@ -27,12 +27,21 @@ pub enum Error {
         kind: std::io::ErrorKind,
         /// The file and the cause, for people.
         message: String,
+        /// The system's number for it, such as `ENOENT`.
+        code: Option<i32>,
+        /// The file that could not be opened.
+        path: Option<std::path::PathBuf>,
     },
 }
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::Io { kind: error.kind(), message: error.to_string() }
+        Self::Io {
+            kind: error.kind(),
+            message: error.to_string(),
+            code: error.raw_os_error(),
+            path: None,
+        }
     }
 }
 

@@ -11,6 +11,8 @@
 //! | [`Puzzles`] | puzzles with one solution, which an [`Explanation`] solves step by step |
 //! | [`Checker`] | whether a tour fits the query |
 //! | [`Measurer`] | its turns, crossings and other [`Measure`]s |
+//! | [`Forms`] | its images, and one standard form for them all |
+//! | [`NextCounts`] | how many tours go on from each of its prefixes |
 //! | [`Picture`] | what tours look like, as SVG |
 //! | [`Benchmark`] | how fast the machine is |
 //!
@@ -40,7 +42,7 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `files` | `TourReader`, `TourWriter`, `Verifier`, `Checkpoint` and `TourShards`, for uncompressed files |
+//! | `files` | `TourReader`, `TourWriter`, `Verifier`, `Scorer`, `Checkpoint` and `TourShards`, for uncompressed files |
 //! | `gzip`, `zstd`, `parquet`, `npy` | `files`, and that format |
 //! | `cli` | all of those, and the `ktour` command |
 
@@ -62,12 +64,14 @@ mod fault;
 #[cfg(feature = "files")]
 mod files;
 mod fingerprint;
+mod forms;
 mod frontier;
 mod group;
 mod huge_pages;
 mod measure;
 mod memory;
 mod picture;
+mod prefixes;
 mod problem;
 mod puzzle;
 mod query;
@@ -80,6 +84,7 @@ mod setting;
 mod solve;
 mod split;
 mod text;
+mod tiny;
 mod tours;
 mod unranker;
 
@@ -94,12 +99,14 @@ pub use error::Error;
 pub use fault::{Category, Fault};
 #[cfg(feature = "files")]
 pub use files::{
-    Checkpoint, Footprint, Format, Input, Layout, Notation, Output, ReadOptions, TourReader,
-    TourShards, TourWriter, Verdict, Verifier,
+    Checkpoint, Footprint, Format, Input, Layout, Notation, Output, ReadOptions, Scorer,
+    TourReader, TourShards, TourWriter, Verdict, Verifier,
 };
+pub use forms::Forms;
 pub use measure::{Bound, Goal, Measure, Measurements, Measurer};
 pub use num_bigint::BigUint;
 pub use picture::{BarChart, HeatMap, Picture, PuzzleSheet, Style};
+pub use prefixes::NextCounts;
 pub use puzzle::{Puzzle, Puzzles};
 pub use query::{Closure, Equivalence, Query};
 pub use run::{Estimate, Forecast, Progress, Run, Shard};

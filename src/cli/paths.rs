@@ -5,10 +5,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use ktour::{Footprint, Input, Output};
 
-/// Extensions that promise a format, so that another one must not be written under them unasked.
-const FORMAT_EXTENSIONS: &str = "csv json jsonl ndjson svg svgz parquet npy npz arrow feather orc avro h5 hdf5 \
-    mat pkl pickle pt sqlite gz zst xz bz2 lz4 br zip 7z rar tar tgz png gif jpg jpeg webp avif heic bmp tif \
-    tiff ico eps ps pdf mp4 webm mov xls xlsx ods doc docx odt pptx";
+pub(super) use crate::files::check_extension;
+use crate::files::extension;
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -56,25 +54,8 @@ pub fn check<'a>(reads: impl IntoIterator<Item = &'a Path>, writes: &[Written]) 
     Ok(())
 }
 
-fn extension(path: Option<&Path>) -> String {
-    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 pub fn has_extension(path: Option<&Path>, any_of: &[&str]) -> bool {
     any_of.contains(&&*extension(path))
-}
-
-/// Refuses a name that promises a format other than the `known` ones. A picture is no text either.
-pub fn check_extension(path: Option<&Path>, known: &[&str]) -> Result<()> {
-    let extension = extension(path);
-    let is_promise = FORMAT_EXTENSIONS.split(' ').any(|name| name == extension)
-        || (extension == "txt" && known == ["svg"]);
-    ensure!(
-        !is_promise || known.contains(&&*extension),
-        "this command does not write .{extension} files: use .{}",
-        known.join(", .")
-    );
-    Ok(())
 }
 
 /// The format that was asked for, or else the one that the extension of `path` stands for.
@@ -84,10 +65,5 @@ pub fn choose_format<F: Copy>(
     path: Option<&Path>,
     known: &[(&str, F)],
 ) -> Result<F> {
-    check_extension(
-        path.filter(|_| asked.is_none()),
-        &Vec::from_iter(known.iter().map(|format| format.0)),
-    )?;
-    Ok(asked
-        .unwrap_or(known.iter().find(|format| format.0 == extension(path)).unwrap_or(&known[0]).1))
+    Ok(asked.map_or_else(|| Output::format_for(path, known), Ok)?)
 }

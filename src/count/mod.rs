@@ -13,7 +13,6 @@ mod sweeps;
 mod table;
 mod table_sweep;
 mod terms;
-mod tiny;
 
 pub use self::partial::Partial;
 use self::plan::{Plan, Planner};
@@ -23,9 +22,10 @@ pub use self::table::By;
 use crate::error::{Result, invalid};
 use crate::measure::Measure;
 use crate::problem::Problem;
-use crate::query::Query;
+use crate::query::{Equivalence, Query};
 use crate::run::{Estimate, Job, Run, Shard, ShardResult};
 use crate::solve::few_tours;
+use crate::tiny;
 
 /// A plan that may not fit, and is over this soon, is tried before an estimate speaks for it.
 const MOST_SECONDS_TRIED: f64 = 5.0;
@@ -135,12 +135,25 @@ impl<'a> Counter<'a> {
         let is_plain = savers.is_empty() && !run.has_split_depth() && !self.is_measured();
         if !is_plain {
             return Ok(None);
-        } else if let Some(count) = tiny::count(query)? {
-            return Ok(Some(count));
-        } else if !query.is_pinned() {
+        }
+        let may_be_tiny = tiny::may_be(query) && query.equivalence != Equivalence::Distinct;
+        if !may_be_tiny && !query.is_pinned() {
             return Ok(None);
         }
-        let tours = few_tours(&start(run)?, query, &Problem::new(query)?)?;
+        let problem = &Problem::new(query)?;
+        if may_be_tiny {
+            let obstacle = problem.obstacle();
+            let directed = if obstacle.is_some() { Some(0) } else { tiny::directed_tours(problem) };
+            let directions = if query.equivalence == Equivalence::Undirected { 2 } else { 1 };
+            if let Some(directed) = directed {
+                return Ok(Some(Count::searched(directed / directions, obstacle)));
+            }
+        }
+        let tours = problem
+            .is_puzzle()
+            .then(|| few_tours(&start(run)?, query, problem))
+            .transpose()?
+            .flatten();
         Ok(tours.map(|tours| Count::searched(tours.len() as u64, None)))
     }
 

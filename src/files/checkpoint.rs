@@ -181,14 +181,12 @@ impl Drop for Checkpoint {
 /// Opens or creates a file, and locks it against other processes. Errors speak of `shown`.
 pub(super) fn open_locked(path: &Path, shown: &Path) -> Result<File> {
     let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
-    let file = file.context(|| format!("cannot write {}", shown.display()))?;
+    let file = file.cannot("write", shown)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => {
             invalid!("{} is in use by another process", shown.display())
         }
-        Err(TryLockError::Error(error)) => {
-            Err(error).context(|| format!("cannot lock {}", shown.display()))
-        }
+        Err(TryLockError::Error(error)) => Err(error).cannot("lock", shown),
     }
 }

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::extensions::check_extension;
+use crate::board::Board;
 use crate::error::Error;
 
 /// How a file holds tours. Some formats need a Cargo feature, and are an error without it.
@@ -34,6 +36,13 @@ impl Format {
         matches!(self, Self::Csv | Self::CsvGzip | Self::CsvZstd)
     }
 
+    /// The format to write under a name: that of its extension, or else CSV. An extension that promises
+    /// some other format, as `.jsonl` does, is refused.
+    pub fn for_path(path: impl AsRef<Path>) -> Result<Self, Error> {
+        check_extension(Some(path.as_ref()), &["csv", "gz", "zst", "parquet", "npy"])?;
+        Ok(Self::of_path(path).unwrap_or_default())
+    }
+
     /// The format that a file's extension stands for, if any.
     pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
         match &*path.as_ref().extension()?.to_str()?.to_lowercase() {
@@ -57,6 +66,13 @@ pub enum Notation {
     Index,
     /// As in chess, with `a1` at the bottom left. For a graph, the names of its vertices.
     Algebraic,
+}
+
+impl Notation {
+    /// Indices, except that text has the names of a graph's vertices.
+    pub fn usual(board: &Board, format: Format) -> Self {
+        if board.is_graph() && format.has_notations() { Self::Algebraic } else { Self::Index }
+    }
 }
 
 #[cfg_attr(

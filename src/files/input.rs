@@ -26,7 +26,7 @@ impl Input {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         ensure!(!path.is_dir(), "{name} is a folder, not a file");
-        let file = File::open(path).context(|| format!("cannot open {name}"))?;
+        let file = File::open(path).cannot("open", path)?;
         Ok(Self { path: path.is_file().then(|| path.to_owned()), ..Self::from_reader(name, file) })
     }
 

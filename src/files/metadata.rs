@@ -52,7 +52,7 @@ impl Metadata {
     pub fn read_beside(tours: &Path) -> Result<Self> {
         let path = Self::path_beside(tours);
         let bytes = File::open(&path).map_err(Error::from).and_then(read_json);
-        let bytes = bytes.context(|| format!("cannot read {}", path.display()))?;
+        let bytes = bytes.cannot("read", &path)?;
         serde_json::from_slice(&bytes)
             .map_err(|error| Error::Invalid(format!("{} is damaged: {error}", path.display())))
     }
@@ -104,7 +104,7 @@ impl Metadata {
         // A file that is mounted cannot be removed, only emptied.
         let removed =
             std::fs::remove_file(resolved(&path)).or_else(|_| File::create(&path).map(drop));
-        removed.context(|| format!("cannot remove {}", path.display()))?;
+        removed.cannot("remove", &path)?;
         replace().inspect_err(|_| drop(std::fs::write(&path, old)))
     }
 

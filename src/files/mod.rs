@@ -3,6 +3,7 @@
 
 mod checkpoint;
 mod context;
+mod extensions;
 mod footprint;
 mod format;
 mod input;
@@ -18,11 +19,13 @@ mod verify;
 mod write;
 
 pub use checkpoint::Checkpoint;
+#[cfg(feature = "cli")]
+pub(crate) use extensions::{check_extension, extension};
 pub use footprint::Footprint;
 pub use format::{Format, Notation};
 pub use input::Input;
 pub use output::Output;
-pub use read::{Layout, ReadOptions, TourReader};
+pub use read::{Layout, ReadOptions, Scorer, TourReader};
 pub use shards::TourShards;
 pub use verify::{Verdict, Verifier};
 pub use write::TourWriter;

@@ -27,16 +27,16 @@ impl Output {
     /// A file. A device or named pipe is written directly.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        let cannot_write = || format!("cannot write {name}");
+
         if let Some(file) = regular_file(path)? {
-            let file = Replacement::new(file).context(cannot_write)?;
+            let file = Replacement::new(file).cannot("write", path)?;
             return Ok(Self {
                 destination: Destination::File(file, path.to_owned()),
                 name,
                 is_terminal: false,
             });
         }
-        let device = File::options().append(true).open(path).context(cannot_write)?;
+        let device = File::options().append(true).open(path).cannot("write", path)?;
         Ok(Self { is_terminal: device.is_terminal(), ..Self::from_writer(name, device) })
     }
 

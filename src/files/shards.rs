@@ -56,8 +56,7 @@ impl TourShards {
     pub fn open(files: &[impl AsRef<Path>]) -> Result<Self> {
         let mut parts = Vec::new();
         for file in files.iter().map(AsRef::as_ref) {
-            let metadata = Metadata::read_beside(file)
-                .context(|| format!("cannot merge {}", file.display()))?;
+            let metadata = Metadata::read_beside(file).cannot("merge", file)?;
             parts.push((file.to_owned(), metadata));
         }
         parts.sort_by_key(|(_, metadata)| metadata.bookmark.shard().index());

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Puzzles;
@@ -74,6 +75,13 @@ impl Puzzle {
         let mut steps = vec![0; self.numbers.len()];
         (1..).zip(&self.solution).for_each(|(step, &square)| steps[square as usize] = step);
         self.in_rows(&steps)
+    }
+
+    /// One line of JSON, with `puzzle` and `solution` as lists of rows, `clues` and `grade`.
+    pub fn to_json(&self) -> String {
+        let (puzzle, solution) = (json!(self.rows()), json!(self.solved_rows()));
+        let (clues, grade) = (self.clues(), self.grade);
+        format!(r#"{{"puzzle":{puzzle},"solution":{solution},"clues":{clues},"grade":"{grade}"}}"#)
     }
 
     fn in_rows(&self, numbers: &[u32]) -> Vec<Vec<i32>> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{Forecast, LayerFile, Progress, Run, cores, locked};
@@ -16,9 +16,12 @@ const LONG_JOB: f64 = 60.0;
 /// After this much measured work, the pace says more than any estimate.
 const TRUSTED_AFTER: Duration = Duration::from_secs(5);
 
+type StartPool = Box<dyn FnOnce() -> rayon::ThreadPool + Send>;
+
 pub(crate) struct Job<'a> {
     run: &'a Run,
-    pub pool: rayon::ThreadPool,
+    pub pool: LazyLock<rayon::ThreadPool, StartPool>,
+    threads: usize,
     /// Set while the workers are called back from work that nobody wants any more.
     pub(super) halted: AtomicBool,
     /// The last forecast that was passed on, and the rows that any would speak of.
@@ -36,17 +39,34 @@ impl<'a> Job<'a> {
         let pool = run.thread_pool()?;
         // A thread reserves its address space when it first allocates, and `memory` must see that.
         pool.broadcast(|_| drop(std::hint::black_box(vec![0_u8; 1])));
+        Ok(Self::with(run, pool.current_num_threads(), Box::new(|| pool), run.account()))
+    }
+
+    /// For a job that is over in microseconds. Starting threads, or asking the system what memory is
+    /// free, would take many times as long.
+    pub fn tiny(run: &'a Run) -> Result<Self> {
+        const BYTES: usize = 16 << 20;
+        run.check_threads().and(run.check())?;
+        let start = || {
+            rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("one thread can start")
+        };
+        let memory = if run.memory.is_some() { run.account() } else { Account::of_bytes(BYTES) };
+        Ok(Self::with(run, 1, Box::new(start), memory))
+    }
+
+    fn with(run: &'a Run, threads: usize, pool: StartPool, memory: Arc<Account>) -> Self {
         *locked(&run.progress) = Progress::default();
-        Ok(Self {
+        Self {
             run,
-            pool,
+            pool: LazyLock::new(pool),
+            threads,
             halted: false.into(),
             forecast: Mutex::new(Forecast { seconds: 0.0, rows: None }),
             began: Instant::now(),
-            memory: run.account(),
+            memory,
             is_rehearsal: false,
             span: Mutex::new(0.0..1.0),
-        })
+        }
     }
 
     pub fn rehearsal(run: &'a Run) -> Result<Self> {
@@ -64,7 +84,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn threads(&self) -> usize {
-        self.pool.current_num_threads()
+        self.threads
     }
 
     pub fn split_depth(&self) -> Option<usize> {

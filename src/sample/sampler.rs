@@ -1,7 +1,6 @@
 //! Rejection sampling: draws a uniform rank, unranks it, and draws again if the result is no row.
 //! Row `i` uses only random stream `i` of the seed, so no row depends on any other.
 
-use std::ops::Range;
 use std::time::Instant;
 
 use crate::count::Counter;
@@ -182,9 +181,9 @@ impl<'a> RejectionSampler<'a> {
     }
 
     /// The vertices of these rows of the sample, one row after another.
-    pub fn draw(&self, job: &Job, seed: u64, rows: Range<u64>) -> Result<Vec<u32>> {
+    pub fn draw(&self, job: &Job, seed: u64, rows: impl Iterator<Item = u64>) -> Result<Vec<u32>> {
         if self.method == 2 {
-            return self.draw_batch(job, seed, rows);
+            return self.draw_batch(job, seed, &Vec::from_iter(rows));
         }
         let steps = self.problem.len();
         let mut streams: Vec<_> = rows.map(|row| Random::new(seed, row)).collect();
@@ -203,9 +202,9 @@ impl<'a> RejectionSampler<'a> {
 
     /// Each try at a row has a random stream of its own, and the first that succeeds is the row. So
     /// several can be made at once, which spares rounds that would each build the tables again.
-    fn draw_batch(&self, job: &Job, seed: u64, rows: Range<u64>) -> Result<Vec<u32>> {
+    fn draw_batch(&self, job: &Job, seed: u64, rows: &[u64]) -> Result<Vec<u32>> {
         let steps = self.problem.len();
-        let mut pending = Vec::from_iter(rows.clone());
+        let mut pending = Vec::from_iter(0..rows.len());
         let mut tours = vec![0; pending.len() * steps];
         let mut tried = 0;
         while !pending.is_empty() {
@@ -220,8 +219,9 @@ impl<'a> RejectionSampler<'a> {
                 || self.problem.closure == Closure::Open;
             let wanted = if self.rebuilds && has_rejections { 8 } else { tried.max(1) };
             let tries = wanted.min(self.rows_per_unit(job) / pending.len() as u64).max(1);
-            let attempts = |&row: &u64| {
-                (tried..tried + tries).map(move |attempt| Random::for_attempt(seed, row, attempt))
+            let attempts = |&row: &usize| {
+                (tried..tried + tries)
+                    .map(move |attempt| Random::for_attempt(seed, rows[row], attempt))
             };
             let mut streams = Vec::from_iter(pending.iter().flat_map(attempts));
             let mut is_drawn = vec![false; pending.len()];
@@ -229,8 +229,7 @@ impl<'a> RejectionSampler<'a> {
             self.try_each(job, &mut streams, &all, |stream, tour| {
                 let index = stream / tries as usize;
                 if !std::mem::replace(&mut is_drawn[index], true) {
-                    tours[(pending[index] - rows.start) as usize * steps..][..steps]
-                        .copy_from_slice(tour);
+                    tours[pending[index] * steps..][..steps].copy_from_slice(tour);
                 }
             })?;
             pending = pending

@@ -35,6 +35,7 @@ use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::{Job, Run};
 use crate::sample::counted_none;
+use crate::tiny;
 use crate::tours::Tours;
 
 /// Budgets of patching, in steps over the board, and of backtracking, in nodes.
@@ -52,6 +53,8 @@ const LONG_SAT: u64 = 1 << 20;
 const BRIEF_TRIALS: u64 = 1 << 12;
 const FAIR_TRIALS: u64 = 1 << 16;
 const LONG_TRIALS: u64 = 1 << 21;
+/// On a board of up to so many squares, no method needs threads or much memory.
+const MOST_TINY: usize = 12;
 /// Signatures that are found in a moment, and in about a minute.
 const FEW_SIGNATURES: f64 = 1e6;
 const MANY_SIGNATURES: f64 = 3e8;
@@ -129,7 +132,8 @@ impl<'a> Solver<'a> {
         if self.query.goal.is_some() {
             return self.find_best(run, wanted);
         }
-        let job = Job::new(run)?;
+        let is_tiny = tiny::may_be(self.query) && self.query.board.square_count() <= MOST_TINY;
+        let job = if is_tiny { Job::tiny(run)? } else { Job::new(run)? };
         job.begin("solving");
         let mut finds = Finds::new(self.query, wanted, self.seed);
         let mut queries = vec![self.query.directed()];
@@ -148,6 +152,12 @@ impl<'a> Solver<'a> {
                 problem.obstacle().or_else(|| problem.embedding.three_lines_forbid(query.closure));
             if reason.is_none() {
                 let status = match self.order {
+                    _ if is_tiny
+                        && tiny::tours(query, &problem, 1)
+                            .is_some_and(|tours| tours.is_empty()) =>
+                    {
+                        Status::Settled
+                    }
                     _ if problem.wanted_symmetries.is_some() => {
                         symmetric::search(&job, &problem, self.order, is_persistent, &mut finds)?
                     }

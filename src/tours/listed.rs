@@ -12,9 +12,10 @@ use crate::error::Result;
 use crate::measure::{BestTours, Measure, Ruler, Store};
 use crate::problem::Problem;
 use crate::query::Numbering;
-use crate::run::{Estimate, Job, Shard};
+use crate::run::{Estimate, Job, Run, Shard};
 use crate::search::{Purpose, SearchPlan, Sink, TourRange};
 use crate::solve::few_tours;
+use crate::tiny;
 
 /// Large enough to compress well, and small enough to stay in a core's cache.
 const STEPS_PER_BATCH: usize = 1 << 14;
@@ -82,15 +83,22 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     })
 }
 
-fn hand_out_few(tours: &[Vec<u32>], delivery: &mut Delivery) {
+/// The whole of a list that is found in microseconds.
+pub(super) fn if_tiny(start: &Bookmark, problem: &Problem, run: &Run) -> Option<Vec<Vec<u32>>> {
+    let is_plain = start.sample.is_none() && start.shard == Shard::WHOLE && !run.has_split_depth();
+    let is_tiny = is_plain && tiny::may_be(&start.query) && problem.obstacle().is_none();
+    tiny::tours(Some(&start.query).filter(|_| is_tiny)?, problem, start.limit.unwrap_or(u64::MAX))
+}
+
+pub(super) fn hand_out_few(tours: &[Vec<u32>], delivery: &mut Delivery) {
     // The fingerprint of a list that is not cut into shards is that of nothing.
     let range = delivery.bookmark.begin_list(xxh3_64(&[]) as u32, &TourRange::whole());
     delivery.packer.keeps_tours = true;
-    let _ = tours.iter().filter(|tour| range.holds(tour)).try_for_each(|tour| {
-        delivery.bookmark.remainder =
-            Some(TourRange { from: TourRange::after(tour), ..range.clone() });
-        delivery.hand_over_vertices(tour)
-    });
+    let left = Vec::from_iter(tours.iter().filter(|tour| range.holds(tour)).map(Vec::as_slice));
+    if let Some(last) = left.last() {
+        delivery.bookmark.remainder = Some(TourRange { from: TourRange::after(last), ..range });
+        let _ = delivery.hand_over_vertices(&left.concat());
+    }
 }
 
 /// Lists the best tours from where they are stored.

@@ -209,8 +209,9 @@ impl Tours {
         if complete {
             return Ok(self.start);
         }
-        let job = Job::new(run)?;
         let problem = Problem::new(&self.start.query)?;
+        let tiny_list = listed::if_tiny(&self.start, &problem, run);
+        let job = if tiny_list.is_some() { Job::tiny(run)? } else { Job::new(run)? };
         let new_encoder = || Box::new(new_encoder()) as Box<dyn FnMut(&[u32]) -> Vec<u8>>;
         let keeps_tours = wants_tours
             || sample.is_some()
@@ -218,6 +219,7 @@ impl Tours {
         let mut delivery =
             Delivery::new(&job, &problem, self.start, keeps_tours, &new_encoder, &mut take);
         match sample {
+            None if let Some(tours) = tiny_list => listed::hand_out_few(&tours, &mut delivery),
             None => listed::deliver(&job, &problem, &mut delivery)?,
             Some(sampling) => drawn::deliver(&job, &problem, sampling, &mut delivery)?,
         }

@@ -15,8 +15,12 @@ use crate::sample::{self, SamplePlan};
 
 const POLL: Duration = Duration::from_millis(20);
 
+/// The row of the sample that stands at each place of a request.
+type RowAt = Box<dyn Fn(u64) -> u64 + Send + Sync>;
+
 struct Request {
-    rows: Range<u64>,
+    size: u64,
+    row_at: RowAt,
     run: Run,
     reply: Sender<Result<Vec<u32>>>,
 }
@@ -66,9 +70,22 @@ impl Sampler {
 
     /// These rows of the sample, counted from 0 and laid end to end.
     pub fn rows(&self, rows: Range<u64>, run: &Run) -> Result<Vec<u32>> {
+        self.request(
+            rows.end.saturating_sub(rows.start),
+            Box::new(move |place| rows.start + place),
+            run,
+        )
+    }
+
+    /// As [`rows`](Self::rows), for any rows in any order, as a shuffled batch has them.
+    pub fn pick(&self, rows: Vec<u64>, run: &Run) -> Result<Vec<u32>> {
+        self.request(rows.len() as u64, Box::new(move |place| rows[place as usize]), run)
+    }
+
+    fn request(&self, size: u64, row_at: RowAt, run: &Run) -> Result<Vec<u32>> {
         let (reply, answer) = channel();
         self.requests
-            .send(Request { rows, run: run.clone(), reply })
+            .send(Request { size, row_at, run: run.clone(), reply })
             .map_err(|_| Error::Cancelled)?;
         answer.recv().map_err(|_| Error::Cancelled)?
     }
@@ -85,8 +102,7 @@ fn serve(
     let (job, problem) = (Job::new(run)?, Problem::new(query)?);
     let steps = problem.len();
     SamplePlan::new(&job, query, &problem, method)?.with_sampler(&job, |sampler| {
-        let draw = |rows: Range<u64>, run: &Run| {
-            let size = rows.end.saturating_sub(rows.start);
+        let draw = |size: u64, row_at: &RowAt, run: &Run| {
             let bytes = size as f64 * (steps * size_of::<u32>()) as f64;
             let Some(_claim) = job.memory.claim(bytes as usize) else {
                 let needed = memory::advice(bytes + job.memory.claimed() as f64);
@@ -100,11 +116,11 @@ fn serve(
             let mut tours = vec![0; size as usize * steps];
             let fill = |(unit, tours): (usize, &mut [u32])| {
                 run.check()?;
-                let first = rows.start + unit as u64 * per_unit;
+                let first = unit as u64 * per_unit;
                 tours.copy_from_slice(&sampler.draw(
                     &job,
                     seed,
-                    first..first + (tours.len() / steps) as u64,
+                    (first..first + (tours.len() / steps) as u64).map(row_at),
                 )?);
                 problem.embedding.to_squares(tours);
                 Ok::<(), Error>(())
@@ -120,7 +136,7 @@ fn serve(
         };
         let _ = ready.send(Ok(()));
         for request in inbox {
-            let _ = request.reply.send(draw(request.rows, &request.run));
+            let _ = request.reply.send(draw(request.size, &request.row_at, &request.run));
         }
         Ok(())
     })

@@ -7,7 +7,6 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use ktour::{Grade, Output, Puzzle, PuzzleSheet, Puzzles, Run};
-use serde::Serialize;
 
 use crate::cli::console::{Console, seconds};
 use crate::cli::options::{Resources, Selection, choice, picked_seed};
@@ -70,14 +69,6 @@ pub struct Args {
     selection: Selection,
     #[command(flatten)]
     resources: Resources,
-}
-
-#[derive(Serialize)]
-struct Record {
-    puzzle: Vec<Vec<i32>>,
-    solution: Vec<Vec<i32>>,
-    clues: usize,
-    grade: Grade,
 }
 
 impl Args {
@@ -143,8 +134,7 @@ fn stream(puzzles: &Puzzles, format: PuzzleFormat, output: &mut Output, run: &Ru
     let mut separator = "";
     let mut write = |puzzle: Puzzle| -> Result<()> {
         let text = if format == PuzzleFormat::Json {
-            let (solution, clues, grade) = (puzzle.solved_rows(), puzzle.clues(), puzzle.grade());
-            serde_json::to_string(&Record { puzzle: puzzle.rows(), solution, clues, grade })? + "\n"
+            puzzle.to_json() + "\n"
         } else {
             format!("{}{puzzle}", std::mem::replace(&mut separator, "\n"))
         };

@@ -5,8 +5,6 @@ use std::path::Path;
 use anyhow::Result;
 use ktour::{Board, Format, Notation};
 
-use crate::cli::paths::check_extension;
-
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum TourFormat {
     Csv,
@@ -22,11 +20,7 @@ pub enum TourFormat {
 impl TourFormat {
     pub fn choose(asked: Option<Self>, path: Option<&Path>) -> Result<Format> {
         let Some(asked) = asked else {
-            return match path.and_then(Format::of_path) {
-                Some(format) => Ok(format),
-                None => check_extension(path, &["csv", "gz", "zst", "parquet", "npy"])
-                    .map(|()| Format::Csv),
-            };
+            return Ok(path.map_or(Ok(Format::Csv), Format::for_path)?);
         };
         Ok(match asked {
             Self::Csv => Format::Csv,
@@ -47,10 +41,8 @@ pub enum NotationChoice {
 }
 
 impl NotationChoice {
-    /// Text has the names of a graph's vertices unless indices are asked for.
     pub fn choose(asked: Option<Self>, board: &Board, format: Format) -> Notation {
-        let has_names = board.is_graph() && format.has_notations();
-        asked.unwrap_or(if has_names { Self::Algebraic } else { Self::Index }).into()
+        asked.map_or_else(|| Notation::usual(board, format), Into::into)
     }
 }
 

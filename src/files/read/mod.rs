@@ -3,6 +3,7 @@
 //! A `source` finds the numbers or names of each tour, as a `record`. A `reading` says what they
 //! mean, and is chosen by their shape and range in the file's `head`. Only then are the moves checked.
 
+mod answer;
 mod columns;
 mod grid;
 #[cfg(any(feature = "npy", feature = "parquet"))]
@@ -27,6 +28,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use self::answer::Scorer;
 use self::head::Head;
 use self::judge::{Judge, Row};
 pub use self::options::ReadOptions;
@@ -286,6 +288,11 @@ impl<'a> TourReader<'a> {
             };
         }
         sentence
+    }
+
+    /// How many lines of words were taken for titles or headers so far. A tour may be missing among them.
+    pub fn lines_skipped(&self) -> u64 {
+        self.source.as_text().map_or(0, |text| text.skipped.0)
     }
 
     /// How many lines of a text are part of no row so far: empty ones, titles, comments and rules.

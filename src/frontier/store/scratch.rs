@@ -155,7 +155,12 @@ fn unnamed_file(folder: &Path) -> io::Result<File> {
 
 fn failure(action: &str, folder: &Path, error: io::Error) -> Error {
     let message = format!("{action} the scratch folder {}: {error}", folder.display());
-    Error::Io { kind: error.kind(), message }
+    Error::Io {
+        kind: error.kind(),
+        message,
+        code: error.raw_os_error(),
+        path: Some(folder.to_owned()),
+    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod ahead;
 mod cells;
 mod grouper;
 mod header;
-mod lexer;
+pub(super) mod lexer;
 mod lines;
 mod outline;
 mod pieces;

@@ -1,0 +1,83 @@
+//! Finds the tour in a model's answer, and judges it.
+//!
+//! `pieces` cuts each line at its words and sentences. `runs` joins the pieces that go on from each other,
+//! and `shape` makes a record of a run. None of them looks at whether a move is legal.
+
+mod pieces;
+mod runs;
+mod shape;
+
+use self::pieces::Cutter;
+use super::Layout;
+use super::judge::Judge;
+use super::reading::Reading;
+use super::record::Record;
+use crate::check::Checker;
+use crate::fault::{Category, Fault};
+use crate::query::Query;
+
+/// Judges answers as language models give them, with reasoning, Markdown and second thoughts.
+///
+/// The answer is the last run of squares, or grid, that has at least half as many squares as the board,
+/// and failing that the longest.
+///
+/// ```
+/// use ktour::{Category, Query, Scorer};
+/// let mut scorer = Scorer::new(&Query::new("2x2".parse()?).with_piece("wazir".parse()?));
+/// let mut tour = Vec::new();
+/// assert!(scorer.score("Try a1 b2 a2 b1. No, wait: **a1 -> a2 -> b2 -> b1**", &mut tour).is_ok());
+/// let fault = scorer.score("a1, a2, z9", &mut tour).unwrap_err();
+/// assert_eq!((fault.category(), fault.step()), (Category::OffBoard, 3));
+/// # Ok::<(), ktour::Error>(())
+/// ```
+pub struct Scorer<'a> {
+    query: &'a Query,
+    checker: Checker,
+    cutter: Cutter,
+}
+
+impl<'a> Scorer<'a> {
+    /// As a [`Checker`] does, it passes any numbering of a cycle, and does not check for a goal.
+    pub fn new(query: &'a Query) -> Self {
+        Self { query, checker: Checker::new(query), cutter: Cutter::new(&query.board) }
+    }
+
+    /// Gives a verdict for any text at all, and leaves in `tour` the squares that it read. A step that
+    /// is on no cell of the board is `u32::MAX`.
+    pub fn score(&mut self, answer: &str, tour: &mut Vec<u32>) -> Result<(), Fault> {
+        tour.clear();
+        let Some((layout, record)) = self.chosen(answer) else {
+            return Err(Fault::new(
+                1,
+                Category::Unreadable,
+                "the answer names no squares".to_owned(),
+            ));
+        };
+        let (query, checker) = (self.query, &mut self.checker);
+        let base = (layout == Layout::Names).then_some(0);
+        let mut reading = Reading::of(std::slice::from_ref(&record), query, layout, base);
+        reading.has_labels = true;
+        let verdict = Judge { query, reading: &reading, checker }.record(&record, tour);
+        if verdict.is_ok() || layout == Layout::Names || query.board.is_graph() {
+            return verdict;
+        }
+        // A grid can be flattened, and a list wrapped to look like a grid.
+        reading.others = reading.in_other_layouts(query, None);
+        Judge { query, reading: &reading, checker }.record(&record, tour)
+    }
+
+    fn chosen(&mut self, answer: &str) -> Option<(Layout, Record)> {
+        let board = &self.query.board;
+        let pieces = self.cutter.pieces(answer);
+        let runs = runs::of(&pieces, board.square_count());
+        let mut longest = None;
+        for (squares, layout, record) in runs.iter().rev().filter_map(|run| shape::of(run, board)) {
+            if 2 * squares >= board.square_count() {
+                return Some((layout, record));
+            } else if longest.as_ref().is_none_or(|&(most, _, _)| squares > most) {
+                longest = Some((squares, layout, record));
+            }
+        }
+        longest.map(|(_, layout, record)| (layout, record))
+    }
+}

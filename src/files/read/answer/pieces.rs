@@ -1,0 +1,270 @@
+//! Cuts an answer into *pieces*: squares of one kind that stand together on a line.
+
+use std::ops::Range;
+
+use crate::board::Board;
+use crate::files::read::reading::coordinates_of;
+use crate::files::read::record::Value;
+use crate::files::read::text::lexer::{Key, Lexer, Token, key_of};
+
+/// Words that stand between the squares of a tour, or label them, and so do not end a run.
+const FILLER: [&str; 39] = [
+    "to",
+    "then",
+    "and",
+    "next",
+    "finally",
+    "from",
+    "at",
+    "on",
+    "the",
+    "step",
+    "steps",
+    "move",
+    "moves",
+    "go",
+    "goes",
+    "jump",
+    "jumps",
+    "start",
+    "starts",
+    "end",
+    "ends",
+    "knight",
+    "square",
+    "position",
+    "row",
+    "rows",
+    "rank",
+    "col",
+    "column",
+    "rightarrow",
+    "longrightarrow",
+    "text",
+    "mathrm",
+    "texttt",
+    "quad",
+    "hline",
+    "br",
+    "li",
+    "td",
+];
+/// The words whose number is a label, and no square.
+const COUNTERS: [&str; 4] = ["step", "move", "id", "n"];
+
+/// What lies between two pieces, the slightest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Gap {
+    /// The end of a line, or a bracket.
+    Line,
+    /// An empty line, a colon or the end of a sentence.
+    Pause,
+    /// A word, or a code fence.
+    Words,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Names,
+    /// Rows and columns, each pair in brackets of its own.
+    Pairs,
+    Numbers,
+}
+
+pub(super) struct Piece {
+    pub kind: Kind,
+    /// Among numbers, the marks and blanks too, which may be cells of a grid.
+    pub values: Vec<Value>,
+    pub squares: usize,
+    pub gap_before: Gap,
+    /// The number of its line in a list, if it is the first piece there.
+    pub label: Option<i64>,
+    /// Whether its line has words beside it.
+    pub is_in_prose: bool,
+    /// The bracket that it stands in, or 0.
+    pub bracket: u32,
+}
+
+pub(super) struct Cutter {
+    lexer: Lexer,
+    counters: [Key; COUNTERS.len()],
+    /// How many numbers in a bracket make a square. A graph has no such form.
+    coordinates: Option<usize>,
+}
+
+impl Cutter {
+    pub fn new(board: &Board) -> Self {
+        let coordinates = (!board.is_graph()).then(|| coordinates_of(board));
+        Self { lexer: Lexer::new(board), counters: COUNTERS.map(key_of), coordinates }
+    }
+
+    pub fn pieces(&mut self, answer: &str) -> Vec<Piece> {
+        self.lexer.close_brackets();
+        let (mut pieces, mut gap) = (Vec::new(), Gap::Words);
+        for (_, line) in crate::text::numbered_lines(answer) {
+            gap = gap.max(match line.trim_start() {
+                "" => Gap::Pause,
+                line if line.starts_with("```") => Gap::Words,
+                _ => Gap::Line,
+            });
+            let mut tokens = self.lexer.tokens(line);
+            let mut label = take_label(line, &mut tokens);
+            self.drop_asides(line, &mut tokens);
+            let is_in_prose = tokens.iter().any(|token| token.value == Value::Word);
+            for (stretch, pause) in stretches(line, &tokens) {
+                let before = pieces.len();
+                self.add_pieces(&tokens[stretch], &mut pieces);
+                for piece in &mut pieces[before..] {
+                    piece.gap_before = std::mem::replace(&mut gap, Gap::Line);
+                    (piece.label, piece.is_in_prose) = (label.take(), is_in_prose);
+                }
+                gap = gap.max(pause);
+            }
+        }
+        pieces
+    }
+
+    /// Drops filler, emphasis, the numbers of steps, and remarks in parentheses.
+    fn drop_asides(&self, line: &str, tokens: &mut Vec<Token>) {
+        let is_among = |words: &[&str], token: &Token| {
+            token.value == Value::Word
+                && words.iter().any(|word| word.eq_ignore_ascii_case(&line[token.bytes()]))
+        };
+        let mut is_dropped = vec![false; tokens.len()];
+        let mut first = 0;
+        for group in tokens.chunk_by(|a, b| a.brackets[0] == b.brackets[0]) {
+            let squares = group.iter().filter(|token| token.value.is_square()).count();
+            let is_remark = line[..group[0].start as usize].trim_end().ends_with('(')
+                && group
+                    .iter()
+                    .any(|token| token.value == Value::Word && !is_among(&FILLER, token))
+                && squares < 4;
+            is_dropped[first..][..group.len()].fill(is_remark);
+            first += group.len();
+        }
+        for (index, token) in tokens.iter().enumerate() {
+            let follows_counter = index > 0
+                && is_among(&COUNTERS, &tokens[index - 1])
+                && tokens[index - 1].suffix.is_none();
+            is_dropped[index] |= match token.value {
+                Value::Word => is_among(&FILLER, token),
+                Value::Mark => line[token.bytes()].starts_with(['*', '$', '&']),
+                Value::Number(_) => {
+                    follows_counter && token.brackets[0] == tokens[index - 1].brackets[0]
+                        || token.key.is_some_and(|key| self.counters.contains(&key))
+                            && token.brackets[0] != 0
+                            && line[..token.start as usize].trim_end().ends_with(':')
+                }
+                _ => false,
+            };
+        }
+        let mut is_dropped = is_dropped.into_iter();
+        tokens.retain(|_| is_dropped.next() == Some(false));
+    }
+
+    /// A stretch has no words. Numbers among names or pairs are labels.
+    fn add_pieces(&self, tokens: &[Token], pieces: &mut Vec<Piece>) {
+        let is_name = |token: &Token| matches!(token.value, Value::Name { .. });
+        let mut add = |kind, values: Vec<Value>, bracket| {
+            let per_square = if kind == Kind::Pairs { self.coordinates.unwrap_or(1) } else { 1 };
+            let squares = values.iter().filter(|value| value.is_square()).count() / per_square;
+            if squares > 0 {
+                let gap_before = Gap::Line;
+                pieces.push(Piece {
+                    kind,
+                    values,
+                    squares,
+                    gap_before,
+                    label: None,
+                    is_in_prose: false,
+                    bracket,
+                });
+            }
+        };
+        let groups = || tokens.chunk_by(|a, b| a.brackets[0] == b.brackets[0]);
+        let is_pair = |group: &&[Token]| {
+            Some(group.len()) == self.coordinates
+                && group
+                    .iter()
+                    .all(|token| token.brackets[0] != 0 && token.value.number().is_some())
+        };
+        if self.coordinates.is_some() && tokens.iter().any(is_name) {
+            let names = Vec::from_iter(tokens.iter().filter(|token| is_name(token)));
+            // Two lists side by side are two pieces, but names that each have a bracket are one.
+            let mut lists = Vec::from_iter(names.chunk_by(|a, b| a.brackets[0] == b.brackets[0]));
+            if lists.iter().any(|list| list.len() <= 2) {
+                lists = vec![&names];
+            }
+            lists.iter().for_each(|list| {
+                add(Kind::Names, list.iter().map(|token| token.value).collect(), 0)
+            });
+        } else if 2 * groups().filter(is_pair).count()
+            > groups().filter(|group| group[0].brackets[0] != 0).count()
+        {
+            let pairs = Vec::from_iter(groups().filter(is_pair));
+            for list in pairs.chunk_by(|a, b| a[0].brackets[1] == b[0].brackets[1]) {
+                add(
+                    Kind::Pairs,
+                    list.iter().copied().flatten().map(|token| token.value).collect(),
+                    0,
+                );
+            }
+        } else {
+            groups().for_each(|row| {
+                add(
+                    Kind::Numbers,
+                    row.iter().map(|token| token.value).collect(),
+                    row[0].brackets[0],
+                )
+            });
+        }
+    }
+}
+
+/// Takes off a line's `3.`, `Step 3:` or `Moves 1-8:`, and returns its first number.
+fn take_label(line: &str, tokens: &mut Vec<Token>) -> Option<i64> {
+    let is_square = |token: &Token| token.value.is_square();
+    let first = tokens.iter().position(is_square)?;
+    let number = tokens[first].value.number().filter(|_| tokens[first].key.is_none())?;
+    let is_labelling = |token: &Token| {
+        token.value.number().is_some() && matches!(token.suffix, Some(b'.' | b':' | b')'))
+    };
+    let is_range = tokens.get(first + 1).is_some_and(|next| {
+        is_labelling(next)
+            && ["-", "–"].contains(&line[tokens[first].end as usize..next.start as usize].trim())
+    });
+    let last = first + usize::from(is_range);
+    // NumPy prints whole floats as `7.`, and a sentence may end in a number.
+    let is_float = tokens[last].suffix == Some(b'.')
+        && tokens.get(last + 1).is_none_or(is_labelling)
+        && tokens.get(last + 2).is_none_or(is_labelling)
+        && tokens[last].brackets[0] != 0;
+    let words_before = tokens[..first].iter().filter(|token| token.value == Value::Word).count();
+    (is_labelling(&tokens[last]) && !is_float && words_before <= 1 && last + 1 < tokens.len()).then(
+        || {
+            tokens.drain(..=last);
+            number
+        },
+    )
+}
+
+/// The tokens between a line's words and the ends of its sentences, each with the gap that follows.
+fn stretches(line: &str, tokens: &[Token]) -> Vec<(Range<usize>, Gap)> {
+    let (mut stretches, mut start) = (Vec::new(), 0);
+    for (index, token) in tokens.iter().enumerate() {
+        let after = &line[token.end as usize
+            ..tokens.get(index + 1).map_or(line.len(), |next| next.start as usize)];
+        // A sign after a number is more often that of a label, as in `1. a1 2. b3`.
+        let may_pause = token.key.is_none()
+            && (matches!(token.value, Value::Name { .. }) || after.starts_with([')', ']']));
+        if token.value == Value::Word {
+            stretches.push((start..index, Gap::Words));
+            start = index + 1;
+        } else if may_pause && after.contains(['.', ':', '!', '?']) {
+            stretches.push((start..index + 1, Gap::Pause));
+            start = index + 1;
+        }
+    }
+    stretches.push((start..tokens.len(), Gap::Line));
+    stretches
+}
