@@ -13,25 +13,41 @@ index of each step. Every function takes the keywords of `Options`.
 from ._arguments import Options
 from ._boards import Graph
 from ._core import NoTour, OutOfReach
-from ._jobs import batches, count, count_by, optimum, sample, solve, tours
+from ._counts import Estimate, count, count_by, estimate, merge, optimum
+from ._labels import canonical, images, next_counts
+from ._lists import batches, sample, tours
+from ._puzzles import Explanation, NotUnique, Puzzle, puzzles, solve
 from ._sampler import Sampler
-from ._tours import Picture, draw, measure, read, to_grids, verify, write
+from ._tours import measure, read, to_grids, write
+from ._verdicts import Picture, Verdict, draw, score, verify
 
 __all__ = [
+    "Estimate",
+    "Explanation",
     "Graph",
     "NoTour",
+    "NotUnique",
     "Options",
     "OutOfReach",
     "Picture",
+    "Puzzle",
     "Sampler",
+    "Verdict",
     "batches",
+    "canonical",
     "count",
     "count_by",
     "draw",
+    "estimate",
+    "images",
     "measure",
+    "merge",
+    "next_counts",
     "optimum",
+    "puzzles",
     "read",
     "sample",
+    "score",
     "solve",
     "to_grids",
     "tours",

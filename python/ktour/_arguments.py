@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import os
+import secrets
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypedDict
 
 from . import _core
 from ._boards import Board, Square, board_of, square_of, whole
+from ._notices import Bar
+
+if sys.version_info >= (3, 11):
+    from typing import Unpack as Unpack  # noqa: PLC0414 (for the other modules)
+else:
+    from typing_extensions import Unpack as Unpack  # noqa: PLC0414
+
+Path = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):
@@ -33,6 +41,8 @@ class Options(TypedDict, total=False):
     start: Square | None
     end: Square | None
     opening: str | Iterable[Square] | None
+    via: str | Iterable[Square] | None
+    waypoints: bool
     require: str | Iterable[str | Sequence[Square]] | None
     forbid: str | Iterable[str | Sequence[Square]] | None
     symmetry: str | None
@@ -40,10 +50,19 @@ class Options(TypedDict, total=False):
     fewest: str | None
     most: str | None
     threads: int | None
+    split_depth: int | None
     memory: int | str | None
-    scratch: str | os.PathLike[str] | None
+    scratch: Path | None
     time_limit: float | None
     progress: bool
+
+
+class LongRun(Options, total=False):
+    """The further keywords of `count`, `tours` and `sample`. A shard is `(i, n)` or text such as "3/16"."""
+
+    shard: tuple[int, int] | str | None
+    checkpoint: Path | None
+    checkpoint_interval: float | None
 
 
 @dataclass
@@ -55,6 +74,8 @@ class Selection:
     start: int | None
     end: int | None
     opening: list[int]
+    via: list[int]
+    waypoints: bool
     require: list[tuple[int, int]]
     forbid: list[tuple[int, int]]
     symmetry: str | None
@@ -63,44 +84,26 @@ class Selection:
     most: str | None
 
 
-class Bar:
-    """One line on standard error, which a terminal and a notebook both redraw after a return."""
-
-    WIDTH = 30
-
-    def __init__(self) -> None:
-        self.length = 0
-
-    def __call__(self, phase: str, share: float | None, rows: float | None) -> None:
-        line = phase
-        if share is not None:
-            line += f" [{'#' * int(share * self.WIDTH):{self.WIDTH}}] {share:4.0%}"
-        if rows is not None:
-            line += f" {rows:,.0f} tours"
-        print("\r" + line.ljust(self.length), end="", file=sys.stderr, flush=True)
-        self.length = len(line)
-
-    def clear(self) -> None:
-        if self.length:
-            print("\r" + " " * self.length + "\r", end="", file=sys.stderr, flush=True)
-        self.length = 0
-
-
 @dataclass
 class Resources:
     threads: int | None
     memory: str | None
-    scratch: str | os.PathLike[str] | None
+    scratch: Path | None
     time_limit: float | None
     progress: Bar | None
+    # A pickled `Sampler` may lack it.
+    split_depth: int | None = None
 
-    @contextmanager
-    def in_use(self) -> Iterator[Resources]:
-        try:
-            yield self
-        finally:
-            if self.progress:
-                self.progress.clear()
+
+@dataclass
+class Destination:
+    reads: list[Path]
+    output: Path | None
+    format: str | None
+    notation: str | None
+    shard: str | None
+    checkpoint: Path | None
+    checkpoint_interval: float | None
 
 
 def _listed(value: Any) -> list[Any]:
@@ -119,7 +122,13 @@ def _move(board: _core.Board, move: Any) -> tuple[int, int]:
     return square_of(board, ends[0]), square_of(board, ends[1])
 
 
-def _text(value: object) -> str | None:
+def _squares(board: _core.Board, squares: Any) -> list[int]:
+    if isinstance(squares, str):
+        return board.squares_named(squares)
+    return [square_of(board, square) for square in _listed(squares)]
+
+
+def text_of(value: object) -> str | None:
     return None if value is None else str(value)
 
 
@@ -127,22 +136,34 @@ def _goals(options: Options) -> int:
     return (options.get("fewest") is not None) + (options.get("most") is not None)
 
 
-def query_of(board: Board, options: Options) -> _core.Query:
-    if unknown := sorted(options.keys() - Options.__annotations__.keys()):
-        raise TypeError(f"unexpected keyword {unknown[0]!r}: see help(ktour.Options)")
+def check_keywords(options: Options, known: type[Any] = Options) -> None:
+    if unknown := options.keys() - known.__annotations__.keys():
+        raise TypeError(f"unexpected keyword {min(unknown)!r}: see help(ktour.Options)")
+
+
+def query_of(
+    board: Board, options: Options, known: type[Any] = Options, *, is_for_puzzles: bool = False
+) -> _core.Query:
+    check_keywords(options, known)
     get = options.get
     if get("open") and get("closed"):
         raise ValueError("a tour cannot be both open and closed")
     if _goals(options) == 2:
         raise ValueError("give fewest or most, and not both")
-    empty, hole = _listed(get("empty")), _listed(get("hole"))
-    cells = board_of(board, bool(get("graph")), _text(get("graph_format")), empty, hole)
+    if get("waypoints") and get("via") is not None:
+        raise ValueError("give via or waypoints, and not both")
+    if isinstance(board, os.PathLike):
+        kind = bool(get("graph")), text_of(get("graph_format"))
+        marks = _listed(get("empty")), _listed(get("hole"))
+        cells = _core.Board.of_file(board, *kind, *marks, resources_of(options))
+    else:
+        cells = board_of(board)
     if cells.is_graph() and "piece" in options:
         raise ValueError("a piece does not go with a graph, whose edges are the moves")
-    piece, start, end, opening = get("piece", "knight"), get("start"), get("end"), get("opening")
+    piece, start, end = get("piece", "knight"), get("start"), get("end")
     selection = Selection(
         piece=",".join(map(str, piece)) if isinstance(piece, tuple) else str(piece),
-        wrap=_text(get("wrap")),
+        wrap=text_of(get("wrap")),
         closure="open" if get("open") else "closed" if get("closed") else "any",
         equivalence="distinct"
         if get("distinct")
@@ -151,15 +172,16 @@ def query_of(board: Board, options: Options) -> _core.Query:
         else "directed",
         start=None if start is None else square_of(cells, start),
         end=None if end is None else square_of(cells, end),
-        opening=cells.squares_named(opening)
-        if isinstance(opening, str)
-        else [square_of(cells, square) for square in _listed(opening)],
+        opening=_squares(cells, get("opening")),
+        via=_squares(cells, get("via")),
+        # A puzzle's waypoints may all be still to come.
+        waypoints=bool(get("waypoints")) and (cells.has_clues() or not is_for_puzzles),
         require=[_move(cells, move) for move in _listed(get("require"))],
         forbid=[_move(cells, move) for move in _listed(get("forbid"))],
-        symmetry=_text(get("symmetry")),
+        symmetry=text_of(get("symmetry")),
         any_start=bool(get("any_start")),
-        fewest=_text(get("fewest")),
-        most=_text(get("most")),
+        fewest=text_of(get("fewest")),
+        most=text_of(get("most")),
     )
     return _core.Query.of(cells, selection)
 
@@ -171,14 +193,50 @@ def query_without_goal(board: Board, options: Options) -> _core.Query:
     return query_of(board, options)
 
 
-def resources_of(options: Options) -> Resources:
-    threads, seconds = options.get("threads"), options.get("time_limit")
+def optional(value: object, name: str, least: int = 0, bits: int = 64) -> int | None:
+    return None if value is None else whole(value, name, least, bits)
+
+
+def _seconds(seconds: float | None, name: str) -> float | None:
     if seconds is not None and not (isinstance(seconds, Real) and float(seconds) >= 0):
-        raise ValueError(f"time_limit must be a number of seconds, and is {seconds!r}")
+        raise ValueError(f"{name} must be a number of seconds, and is {seconds!r}")
+    return seconds
+
+
+def resources_of(options: Options) -> Resources:
     return Resources(
-        threads=None if threads is None else whole(threads, "threads", least=1, bits=32),
-        memory=_text(options.get("memory")),
+        threads=optional(options.get("threads"), "threads", least=1, bits=32),
+        memory=text_of(options.get("memory")),
         scratch=options.get("scratch"),
-        time_limit=seconds,
+        time_limit=_seconds(options.get("time_limit"), "time_limit"),
         progress=Bar() if options.get("progress") else None,
+        split_depth=optional(options.get("split_depth"), "split_depth", bits=32),
     )
+
+
+def destination_of(
+    board: Board | None,
+    output: Path | None,
+    long_run: LongRun,
+    format: str | None = None,
+    notation: str | None = None,
+) -> Destination:
+    shard, checkpoint = long_run.get("shard"), long_run.get("checkpoint")
+    interval = _seconds(long_run.get("checkpoint_interval"), "checkpoint_interval")
+    if output is None and (format, notation) != (None, None):
+        raise ValueError("format and notation are for an output")
+    if checkpoint is None and interval is not None:
+        raise ValueError("checkpoint_interval is for a checkpoint")
+    return Destination(
+        reads=[board] if isinstance(board, os.PathLike) else [],
+        output=output,
+        format=text_of(format),
+        notation=text_of(notation),
+        shard="/".join(map(str, shard)) if isinstance(shard, (tuple, list)) else text_of(shard),
+        checkpoint=checkpoint,
+        checkpoint_interval=interval,
+    )
+
+
+def seed_of(seed: int | None) -> int:
+    return secrets.randbits(64) if seed is None else whole(seed, "seed")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 
-Tours: TypeAlias = "NDArray[np.unsignedinteger[Any]]"
+Tours: TypeAlias = NDArray[np.unsignedinteger[Any]]
 
 NOWHERE = 2**32 - 1
 """Stands for a value that is no square of any board."""
@@ -54,12 +54,17 @@ def rows_of(tours: ArrayLike, steps: int) -> NDArray[Any]:
     return np.asarray(rows)
 
 
-def cells_of(tours: ArrayLike, steps: int) -> NDArray[np.uint32]:
-    """The rows laid end to end. They must all have the right length."""
-    rows = rows_of(tours, steps)
-    is_off = (rows < 0) | (rows >= np.int64(NOWHERE))
-    if is_off.all(axis=1).any():
-        raise ValueError(f"each tour must be {steps} indices of squares")
-    cells = rows.astype(np.uint32, order="C")
-    cells[is_off] = NOWHERE
-    return cells.ravel()
+def cells_of(tours: ArrayLike, query: _core.Query) -> NDArray[Any]:
+    """The rows laid end to end, in one of the types that the library takes."""
+    rows = rows_of(tours, query.steps())
+    kind = rows.dtype if rows.dtype in (np.uint8, np.uint16) else np.int64
+    return np.require(rows, kind, ["C", "A"]).ravel()
+
+
+def whole_cells_of(tours: ArrayLike, query: _core.Query) -> NDArray[Any]:
+    """As `cells_of`, but a row of the wrong length is an error."""
+    cells, steps = cells_of(tours, query), query.steps()
+    if cells.dtype == np.int64 and (cells[::steps] == NOWHERE).any():
+        row = (cells[::steps] == NOWHERE).argmax()
+        raise ValueError(f"each tour must be {steps} indices of squares, and tours[{row}] is not")
+    return cells

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from numbers import Integral
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +39,6 @@ class Graph:
             self.vertices.sort(key=int)
 
 
-@runtime_checkable
 class NetworkxGraph(Protocol):
     @property
     def nodes(self) -> Any: ...
@@ -49,8 +47,17 @@ class NetworkxGraph(Protocol):
     def is_directed(self) -> bool: ...
 
 
-Board: TypeAlias = "str | int | tuple[int, ...] | os.PathLike[str] | Sequence[Sequence[int]] | NDArray[Any] | Graph | NetworkxGraph"
-Square: TypeAlias = "int | np.integer[Any] | tuple[int, ...] | str"
+Board: TypeAlias = (
+    str
+    | int
+    | tuple[int, ...]
+    | os.PathLike[str]
+    | Sequence[Sequence[int]]
+    | NDArray[Any]
+    | Graph
+    | NetworkxGraph
+)
+Square: TypeAlias = int | np.integer[Any] | tuple[int, ...] | str
 
 
 def whole(value: object, name: str, least: int = 0, bits: int = 64) -> int:
@@ -65,15 +72,9 @@ def whole(value: object, name: str, least: int = 0, bits: int = 64) -> int:
     return int(value)
 
 
-def board_of(
-    board: Board, is_graph_file: bool, graph_format: str | None, empty: list[str], hole: list[str]
-) -> _core.Board:
-    if isinstance(board, os.PathLike):
-        read, warning = _core.Board.of_file(board, is_graph_file, graph_format, empty, hole)
-        if warning:
-            warnings.warn(f"{os.fspath(board)}: {warning}", stacklevel=4)
-        return read
-    if isinstance(board, NetworkxGraph):
+def board_of(board: Any) -> _core.Board:
+    """Any board but a file."""
+    if hasattr(board, "is_directed"):
         if board.is_directed():
             raise ValueError("the graph is directed, and ktour takes only undirected ones")
         board = Graph(board.edges, board.nodes)

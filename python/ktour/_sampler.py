@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import _core
-from ._arguments import Options, query_of, resources_of
+from ._arguments import Options, Unpack, optional, query_of, resources_of, seed_of
 from ._arrays import Tours, viewed
 from ._boards import Board, whole
-from ._jobs import method_of, seed_of
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 ROWS_AHEAD = 1024
 
@@ -39,7 +35,7 @@ class Sampler:
         **options: Unpack[Options],
     ) -> None:
         self._seed = seed_of(seed)
-        self._method = method_of(method)
+        self._method = optional(method, "method", bits=32)
         self._query = query_of(board, options)
         self._resources = resources_of(options)
         self._ready: tuple[int, _core.Sampler] | None = None
@@ -52,9 +48,8 @@ class Sampler:
 
     def _set_up(self) -> _core.Sampler:
         if self._ready is None or self._ready[0] != os.getpid():
-            with self._resources.in_use() as resources:
-                sampler = _core.Sampler.start(self._query, self._seed, self._method, resources)
-                self._ready = os.getpid(), sampler
+            sampler = _core.Sampler.start(self._query, self._seed, self._method, self._resources)
+            self._ready = os.getpid(), sampler
         return self._ready[1]
 
     def _rows(self, first: int, end: int) -> Tours:
@@ -70,6 +65,12 @@ class Sampler:
         return self._rows(first, end)[
             :: whole(1 if rows.step is None else rows.step, "a step", least=1)
         ]
+
+    def __getitems__(self, rows: Iterable[int]) -> list[Tours]:
+        """Any rows in one call, which is how PyTorch's `DataLoader` asks for a batch."""
+        picked = [whole(row, "a row", bits=63) for row in rows]
+        resources = dataclasses.replace(self._resources, progress=None)
+        return list(viewed(self._set_up().pick(picked, resources), self._query))
 
     def __iter__(self) -> Iterator[Tours]:
         for first in count(0, ROWS_AHEAD):

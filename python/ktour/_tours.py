@@ -1,35 +1,18 @@
-"""Checking, measuring, reshaping, storing and drawing tours that you already have."""
+"""Measuring, reshaping and storing tours that you already have."""
 
 from __future__ import annotations
 
 import math
-import os
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import Options, query_without_goal, resources_of
-from ._arrays import Tours, cells_of, rows_of, viewed
+from ._arguments import Options, Path, Unpack, destination_of, query_without_goal, resources_of
+from ._arrays import Tours, rows_of, viewed, whole_cells_of
 from ._boards import Board
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-
-def verify(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> NDArray[np.bool_]:
-    """For each row, whether it is a tour. A wrong length or a value out of range makes it false.
-
-    >>> verify("1x3", [[0, 1, 2], [0, 2, 1], [0, 1, 99], [0]], piece="wazir").tolist()
-    [True, False, False, False]
-    """
-    query = query_without_goal(board, options)
-    rows = rows_of(tours, query.steps())
-    kind = rows.dtype if rows.dtype in (np.uint8, np.uint16) else np.int64
-    with resources_of(options).in_use() as resources:
-        return _core.verify(query, np.require(rows, kind, ["C", "A"]).ravel(), resources)
+from ._lists import Format, Notation
 
 
 def measure(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> dict[str, NDArray[Any]]:
@@ -39,8 +22,7 @@ def measure(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> dict[
     [2]
     """
     query = query_without_goal(board, options)
-    with resources_of(options).in_use() as resources:
-        names, values = _core.measure(query, cells_of(tours, query.steps()), resources)
+    names, values = _core.measure(query, whole_cells_of(tours, query), resources_of(options))
     closed, magic, *columns = values.reshape(-1, 2 + len(names)).T
     return {"closed": closed == 1, "magic": magic == 1, **dict(zip(names, columns, strict=True))}
 
@@ -66,7 +48,7 @@ def to_grids(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> Tour
 
 def read(
     board: Board,
-    path: str | os.PathLike[str],
+    path: Path,
     *,
     layout: Literal["names", "indices", "pairs", "grid"] | None = None,
     base: Literal[0, 1] | None = None,
@@ -75,44 +57,27 @@ def read(
     """The tours of any file that the command reads. A faulty tour raises `ValueError`.
 
     `layout` and `base` say what the numbers are and what they count from, where the file does not.
+    It warns if it skips lines that have no tour.
 
     >>> read("5x5", "tours.parquet")  # doctest: +SKIP
     """
     query = query_without_goal(board, options)
-    with resources_of(options).in_use() as resources:
-        return viewed(_core.read(query, path, layout, base, resources), query)
+    return viewed(_core.read(query, path, layout, base, resources_of(options)), query)
 
 
 def write(
-    board: Board, tours: ArrayLike, path: str | os.PathLike[str], **options: Unpack[Options]
+    board: Board,
+    tours: ArrayLike,
+    path: Path,
+    *,
+    format: Format | None = None,
+    notation: Notation | None = None,
+    **options: Unpack[Options],
 ) -> None:
     """Checks tours, and writes them in the format of the extension. After a fault, nothing is written.
 
     >>> write("5x5", tours, "tours.parquet")  # doctest: +SKIP
     """
     query = query_without_goal(board, options)
-    with resources_of(options).in_use() as resources:
-        _core.write(query, cells_of(tours, query.steps()), path, resources)
-
-
-@dataclass(frozen=True)
-class Picture:
-    """Tours as SVG, which `str` gives. A notebook shows it."""
-
-    svg: str = field(repr=False)
-
-    def __str__(self) -> str:
-        return self.svg
-
-    def _repr_svg_(self) -> str:
-        return self.svg
-
-
-def draw(board: Board, tours: ArrayLike, **options: Unpack[Options]) -> Picture:
-    """A picture of one tour or of several, with any faults marked.
-
-    >>> str(draw("1x3", [0, 1, 2], piece="wazir"))[:4]
-    '<svg'
-    """
-    query = query_without_goal(board, options)
-    return Picture(_core.draw(query, cells_of(tours, query.steps())))
+    to = destination_of(board, path, {}, format, notation)
+    _core.write(query, whole_cells_of(tours, query), to, resources_of(options))

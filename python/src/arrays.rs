@@ -1,8 +1,5 @@
-//! Tours on their way to and from NumPy.
+//! Tours on their way to NumPy.
 
-use std::ops::ControlFlow;
-
-use ktour::{Checker, Error, Query, Run, Tours};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
@@ -15,78 +12,28 @@ pub fn handed_over(py: Python<'_>, mut bytes: Vec<u8>) -> Bytes<'_> {
     bytes.into_pyarray(py)
 }
 
-/// Adds indices of the query's board, each in as few bytes as the board allows.
-pub fn extend(bytes: &mut Vec<u8>, squares: &[u32], width: usize) {
-    match width {
-        1 => bytes.extend(squares.iter().map(|&square| square as u8)),
-        2 => bytes.extend(squares.iter().flat_map(|&square| (square as u16).to_ne_bytes())),
-        _ => bytes.extend(squares.iter().flat_map(|square| square.to_ne_bytes())),
-    }
-}
-
+/// Indices of the query's board, each in `width` bytes.
 pub fn narrowed(squares: &[u32], width: usize) -> Vec<u8> {
     let mut bytes = Vec::new();
     extend(&mut bytes, squares, width);
     bytes
 }
 
-/// All of a list or sample of at most so many rows, unless it cannot fit in memory.
-pub fn collected(tours: Tours, most_rows: Option<u64>, run: &Run) -> Result<Vec<u8>, Error> {
-    let board = tours.query().board();
-    let room = run.usable_memory() as f64;
-    let width = board.index_bytes();
-    let fitting_rows = room / (width * board.square_count()) as f64;
-    let too_many = || {
-        Error::OutOfReach(format!(
-            "there is memory for {fitting_rows:.0} of these tours, and more are asked for. \
-             Ask for fewer, or stream them with ktour.batches or ktour.Sampler"
-        ))
-    };
-    if most_rows.is_none_or(|rows| rows as f64 > fitting_rows)
-        && tours.estimate(run)?.rows().is_some_and(|rows| rows > fitting_rows)
-    {
-        return Err(too_many());
-    }
-    let (mut bytes, mut fits) = (Vec::new(), true);
-    let keep = |batch: &[u8], _: &_| {
-        fits = (bytes.len() + batch.len()) as f64 <= room && bytes.try_reserve(batch.len()).is_ok();
-        if !fits {
-            return ControlFlow::Break(());
-        }
-        bytes.extend_from_slice(batch);
-        ControlFlow::Continue(())
-    };
-    tours.encode(run, || move |squares: &[u32]| narrowed(squares, width), keep)?;
-    if fits { Ok(bytes) } else { Err(too_many()) }
+pub fn extend(bytes: &mut Vec<u8>, squares: &[u32], width: usize) {
+    let first = bytes.len();
+    bytes.resize(first + squares.len() * width, 0);
+    narrow_into(&mut bytes[first..], squares);
 }
 
-/// For each row of `cells`, whether it is a tour of the query.
-pub fn verdicts<T: Copy + Sync + TryInto<u32>>(
-    query: &Query,
-    cells: &[T],
-    run: &Run,
-) -> Result<Vec<bool>, Error> {
-    let steps = query.board().square_count();
-    let mut verdicts = vec![false; cells.len() / steps];
-    let share = verdicts.len().div_ceil(run.usable_threads().max(1)).max(1);
-    let rows_between_checks = (1 << 20) / steps + 1;
-    std::thread::scope(|scope| {
-        for (verdicts, cells) in verdicts.chunks_mut(share).zip(cells.chunks(share * steps)) {
-            scope.spawn(move || {
-                let mut checker = Checker::new(query);
-                let mut tour = Vec::new();
-                for (row, (verdict, cells)) in
-                    verdicts.iter_mut().zip(cells.chunks(steps)).enumerate()
-                {
-                    if row % rows_between_checks == 0 && run.check().is_err() {
-                        break;
-                    }
-                    tour.clear();
-                    tour.extend(cells.iter().map(|&cell| cell.try_into().unwrap_or(u32::MAX)));
-                    *verdict = checker.check(&tour).is_ok();
-                }
-            });
-        }
-    });
-    run.check().map(|()| verdicts)
+/// Each index gets an equal share of the bytes.
+pub fn narrow_into(bytes: &mut [u8], squares: &[u32]) {
+    fn fill<const WIDTH: usize>(bytes: &mut [u8], squares: &[u32], narrow: fn(u32) -> [u8; WIDTH]) {
+        let cells = bytes.as_chunks_mut().0.iter_mut();
+        cells.zip(squares).for_each(|(cell, &square)| *cell = narrow(square));
+    }
+    match bytes.len() / squares.len().max(1) {
+        1 => fill(bytes, squares, |square| [square as u8]),
+        2 => fill(bytes, squares, |square| (square as u16).to_ne_bytes()),
+        _ => fill(bytes, squares, u32::to_ne_bytes),
+    }
 }

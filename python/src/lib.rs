@@ -1,25 +1,40 @@
 //! The library's jobs as the Python module `ktour._core`. The package `ktour` gives them their arguments.
 
 mod arrays;
+mod counts;
 mod error;
-mod jobs;
+mod files;
+mod labels;
+mod lists;
 mod measures;
+mod pipes;
+mod puzzles;
 mod query;
+mod rows;
 mod streams;
+mod verdicts;
 mod watch;
+
+/// Ends the process.
+#[pyo3::pyfunction]
+fn run_command(arguments: Vec<std::ffi::OsString>) {
+    ktour::run_command(arguments)
+}
 
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use super::error::{NoTour, OutOfReach};
-    #[pymodule_export]
-    use super::jobs::{
-        count, count_by, draw, read, run_command, sample, solve, tours, verify, write,
+    use super::{
+        counts::{count, estimate},
+        error::{NoTour, OutOfReach},
+        files::{merge, read, write},
+        labels::{canonical, images, next_counts},
+        lists::{save_tours, tours},
+        measures::{measure, optimum},
+        puzzles::{explain, puzzles, solve},
+        query::{Board, Query},
+        run_command,
+        streams::{Batches, Sampler},
+        verdicts::{draw, score, verify},
     };
-    #[pymodule_export]
-    use super::measures::{measure, optimum};
-    #[pymodule_export]
-    use super::query::{Board, Query};
-    #[pymodule_export]
-    use super::streams::{Batches, Sampler};
 }

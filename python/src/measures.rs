@@ -1,11 +1,12 @@
 //! The measures of tours, and their best values.
 
 use ktour::{Error, Measurer, Solver};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::error::Result;
 use crate::query::Query;
+use crate::rows::Cells;
 use crate::watch::Resources;
 
 #[pyfunction]
@@ -27,34 +28,21 @@ pub fn optimum(py: Python, query: &Query, resources: Resources) -> Result<Option
 pub fn measure<'py>(
     py: Python<'py>,
     query: &Query,
-    cells: PyReadonlyArray1<u32>,
+    cells: Cells,
     resources: Resources,
 ) -> Result<(Vec<String>, Bound<'py, PyArray1<i64>>)> {
-    let (cells, steps) = (cells.as_slice().map_err(PyErr::from)?, query.0.board().square_count());
-    let measurer = Measurer::new(&query.0)?;
-    let values = resources.run(py, |run| {
-        let rows_each = (cells.len() / steps).div_ceil(run.usable_threads().max(1)).max(1);
-        let measure_part = |part: usize, cells: &[u32]| {
-            let (mut measurer, mut values) = (measurer.clone(), Vec::new());
-            for (row, tour) in (part * rows_each..).zip(cells.chunks(steps)) {
-                run.check()?;
-                let found = measurer.measure(tour);
-                let found =
-                    found.map_err(|fault| Error::Invalid(format!("tours[{row}], {fault}")))?;
-                values.extend([found.is_closed(), found.is_magic()].map(i64::from));
-                values.extend(found.values().iter().map(|&value| value as i64));
-            }
-            Ok(values)
-        };
-        std::thread::scope(|scope| {
-            let parts = cells.chunks(rows_each * steps).enumerate();
-            let threads = Vec::from_iter(
-                parts.map(|(part, cells)| scope.spawn(move || measure_part(part, cells))),
-            );
-            let parts =
-                threads.into_iter().map(|thread| thread.join().expect("measuring does not panic"));
-            Ok(parts.collect::<std::result::Result<Vec<_>, Error>>()?.concat())
-        })
-    })?;
-    Ok((measurer.measures().iter().map(ToString::to_string).collect(), values.into_pyarray(py)))
+    let (rows, measurer) = (cells.rows(query)?, Measurer::new(&query.0)?);
+    let worker = || {
+        let mut measurer = measurer.clone();
+        move |tour: &mut [u32], columns: &mut [i64]| {
+            let found = measurer.measure(tour)?;
+            let flags = [found.is_closed(), found.is_magic()].map(i64::from);
+            let values = flags.into_iter().chain(found.values().iter().map(|&value| value as i64));
+            columns.iter_mut().zip(values).for_each(|(column, value)| *column = value);
+            Ok(())
+        }
+    };
+    let names = Vec::from_iter(measurer.measures().iter().map(ToString::to_string));
+    let per_row = 2 + names.len();
+    Ok((names, resources.run(py, |run| rows.results(per_row, run, worker))?.into_pyarray(py)))
 }

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use ktour::{BoardReader, Closure, Equivalence, Error, Input, Measure};
+use ktour::{BoardReader, Closure, Equivalence, Error, Measure};
 use pyo3::prelude::*;
 
 use crate::error::Result;
+use crate::pipes;
+use crate::watch::{Resources, warn};
 
 /// The value of one of the library's enums that has this name on the command line.
-pub fn named<T: serde::de::DeserializeOwned>(what: &str, name: &str) -> Result<T> {
+pub fn named<T: serde::de::DeserializeOwned>(what: &str, name: &str) -> Result<T, Error> {
     let parsed = serde_json::from_value(name.to_lowercase().replace('_', "-").into());
-    Ok(parsed.map_err(|error| Error::Invalid(format!("{what}: {error}")))?)
+    parsed.map_err(|error| Error::Invalid(format!("{what}: {error}")))
 }
 
 #[pyclass(frozen, module = "ktour._core")]
@@ -38,15 +40,16 @@ impl Board {
         Ok(ktour::Board::from_edges(names, edges)?.into())
     }
 
-    /// The board, and a sentence on how the file was read if that deserves a warning.
     #[staticmethod]
     fn of_file(
+        py: Python,
         path: PathBuf,
         graph: bool,
         graph_format: Option<String>,
         empty: Vec<String>,
         hole: Vec<String>,
-    ) -> Result<(Self, Option<String>)> {
+        resources: Resources,
+    ) -> Result<Self> {
         let reader = empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
         let reader = hole.iter().fold(reader, |reader, mark| reader.hole(mark));
         let reader = match graph_format {
@@ -54,13 +57,19 @@ impl Board {
             None if graph => BoardReader::new().graph(),
             None => reader,
         };
-        let file = reader.parse_from(Input::open(path)?)?;
-        let warning = (!file.warnings.is_empty()).then(|| file.to_string());
-        Ok((Self { board: file.board, required: file.required }, warning))
+        let file = resources.run(py, |run| reader.parse_from(pipes::input(&path, run)?))?;
+        if !file.warnings.is_empty() {
+            warn(py, &format!("{}: {file}", path.display()))?;
+        }
+        Ok(Self { board: file.board, required: file.required })
     }
 
     fn is_graph(&self) -> bool {
         self.board.is_graph()
+    }
+
+    fn has_clues(&self) -> bool {
+        self.board.clues().next().is_some()
     }
 
     fn square(&self, name: &str) -> Result<u32> {
@@ -86,6 +95,8 @@ struct Selection {
     start: Option<u32>,
     end: Option<u32>,
     opening: Vec<u32>,
+    via: Vec<u32>,
+    waypoints: bool,
     require: Vec<(u32, u32)>,
     forbid: Vec<(u32, u32)>,
     symmetry: Option<String>,
@@ -108,8 +119,14 @@ impl Query {
         }
         let mut query = ktour::Query::new(board)
             .with_piece(selection.piece.parse()?)
-            .with_closure(named::<Closure>("closure", &selection.closure)?)
-            .with_opening(&selection.opening)?;
+            .with_closure(named::<Closure>("closure", &selection.closure)?);
+        if selection.waypoints {
+            query = query.with_waypoints()?;
+        }
+        if !selection.via.is_empty() {
+            query = query.with_via(&selection.via)?;
+        }
+        query = query.with_opening(&selection.opening)?;
         if let Some(start) = selection.start {
             query = query.with_start(start)?;
         }

@@ -2,13 +2,13 @@
 
 use std::sync::Mutex;
 
-use ktour::{Error, Run, TourIter, Tours};
+use ktour::{Error, TourIter, Tours};
 use pyo3::prelude::*;
 
 use crate::arrays::{Bytes, extend, handed_over, narrowed};
 use crate::error::Result;
 use crate::query::Query;
-use crate::watch::Resources;
+use crate::watch::{Resources, Watched};
 
 /// Something with threads. A forked process lacks those, so it must neither use it nor wait for them.
 struct Threaded<T> {
@@ -21,7 +21,7 @@ impl<T> Threaded<T> {
         Self { process: std::process::id(), value: Some(value) }
     }
 
-    fn get(&self) -> std::result::Result<&T, Error> {
+    fn get(&self) -> Result<&T, Error> {
         let own = self.value.as_ref().filter(|_| self.process == std::process::id());
         own.ok_or_else(|| {
             Error::Invalid(
@@ -42,7 +42,7 @@ impl<T> Drop for Threaded<T> {
 #[pyclass(frozen, module = "ktour._core")]
 pub struct Batches {
     tours: Threaded<Mutex<TourIter>>,
-    run: Run,
+    watched: Watched,
     width: usize,
 }
 
@@ -50,12 +50,11 @@ pub struct Batches {
 impl Batches {
     #[staticmethod]
     fn start(query: &Query, limit: Option<u64>, resources: Resources) -> Result<Self> {
-        let tours = Tours::all(&query.0);
-        let tours = if let Some(limit) = limit { tours.limit(limit) } else { tours };
-        let run = resources.start()?;
+        let tours = limit.into_iter().fold(Tours::all(&query.0), Tours::limit);
+        let watched = resources.start()?;
         Ok(Self {
-            tours: Threaded::new(Mutex::new(tours.iter(&run))),
-            run,
+            tours: Threaded::new(Mutex::new(tours.iter(&watched.run))),
+            watched,
             width: query.0.board().index_bytes(),
         })
     }
@@ -63,7 +62,7 @@ impl Batches {
     /// The next rows. There are fewer than `size` only at the end.
     fn take<'py>(&self, py: Python<'py>, size: usize, resources: Resources) -> Result<Bytes<'py>> {
         let tours = self.tours.get()?;
-        let bytes = resources.watch(py, &self.run, |run| {
+        let bytes = resources.watch(py, &self.watched, |run| {
             let mut bytes = Vec::new();
             let room = run.usable_memory();
             for tour in tours.lock().map_err(|_| Error::Cancelled)?.by_ref().take(size) {
@@ -113,6 +112,17 @@ impl Sampler {
         let sampler = self.sampler.get()?;
         let bytes =
             resources.run(py, |run| Ok(narrowed(&sampler.rows(first..end, run)?, self.width)))?;
+        Ok(handed_over(py, bytes))
+    }
+
+    fn pick<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Vec<u64>,
+        resources: Resources,
+    ) -> Result<Bytes<'py>> {
+        let sampler = self.sampler.get()?;
+        let bytes = resources.run(py, |run| Ok(narrowed(&sampler.pick(rows, run)?, self.width)))?;
         Ok(handed_over(py, bytes))
     }
 }
