@@ -5,9 +5,11 @@ mod interface;
 mod listing;
 mod measures;
 mod other_boards;
+mod puzzles;
 mod reference;
 mod sampling;
 mod solving;
 mod specimens;
 #[cfg(feature = "files")]
 mod spellings;
+mod waypoints;

@@ -218,3 +218,7 @@ impl Spec {
         forms
     }
 }
+
+pub fn keeps_order(tour: &[u32], via: &[u32]) -> bool {
+    tour.iter().filter(|square| via.contains(square)).eq(via)
+}

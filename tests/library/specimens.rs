@@ -169,3 +169,20 @@ fn symmetric(seed: u64) -> Spec {
     spec.symmetry = (!possible.is_empty() && dice.below(5) > 0).then(|| dice.pick(&possible));
     spec
 }
+
+/// The smaller specimens, with every numbering a tour of its own, as it is in a puzzle.
+pub fn numbered_specimens() -> impl Iterator<Item = (Spec, Vec<Vec<u32>>)> {
+    let is_wanted = |(spec, tours): &&(Spec, Vec<_>)| {
+        spec.equivalence == Equivalence::Directed && spec.symmetry.is_none() && tours.len() < 2000
+    };
+    SPECIMENS.iter().filter(is_wanted).map(|(spec, tours)| {
+        let is_cyclic = spec.closure == Closure::Closed && !spec.is_pinned() && !spec.any_start;
+        let numberings = if is_cyclic { spec.squares().len() } else { 1 };
+        let turned = |tour: &Vec<u32>| {
+            Vec::from_iter((0..numberings).map(|first| [&tour[first..], &tour[..first]].concat()))
+        };
+        let mut tours = Vec::from_iter(tours.iter().flat_map(turned));
+        tours.sort_unstable();
+        (Spec { any_start: spec.closure == Closure::Closed, ..spec.clone() }, tours)
+    })
+}
