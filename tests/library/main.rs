@@ -1,7 +1,10 @@
 //! Tests of the library, against a plain reference and each other.
 
+#[cfg(feature = "files")]
+mod answers;
 mod counting;
 mod interface;
+mod labels;
 mod listing;
 mod measures;
 mod other_boards;

@@ -204,6 +204,12 @@ impl Spec {
         symmetries
     }
 
+    /// The tour under each symmetry of the board's shape, and the reverses of those.
+    pub fn images_of(&self, tour: &[u32]) -> Vec<Vec<u32>> {
+        let all = Self { equivalence: Equivalence::Distinct, any_start: true, ..self.clone() };
+        all.forms(tour, &all.symmetries())
+    }
+
     fn forms(&self, tour: &[u32], symmetries: &[Vec<u32>]) -> Vec<Vec<u32>> {
         let (squares, mut forms) = (self.squares(), Vec::new());
         for image in symmetries.iter().filter(|_| self.equivalence != Equivalence::Directed) {
