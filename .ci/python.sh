@@ -7,9 +7,9 @@ checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-"$tools/ruff" check --no-cache .ci python
-"$tools/ruff" format --no-cache --check .ci python
-"$tools/mypy" --strict --cache-dir "$scratch/mypy" .ci python/ktour
+"$tools/ruff" check --no-cache .ci examples python
+"$tools/ruff" format --no-cache --check .ci examples python
+"$tools/mypy" --strict --cache-dir "$scratch/mypy" .ci examples python/ktour
 
 # This profile reuses what .ci/run has built.
 "$tools/maturin" build --profile quick-release --interpreter "$tools/python" --out "$scratch"
@@ -19,3 +19,5 @@ python3 -m venv fresh
 fresh/bin/pip install --quiet --disable-pip-version-check ./*.whl --constraint "$checkout/.ci/requirements.txt" mypy networkx pytest
 fresh/bin/python -B -m pytest --quiet -p no:cacheprovider "$checkout/python/tests"
 fresh/bin/python -m mypy.stubtest ktour._core
+fresh/bin/python "$checkout/examples/train_and_score.py"
+grep --quiet crimson failures.svg

@@ -1,16 +1,10 @@
 """The package's results, against the command's for the same flags and seeds."""
 
-import doctest
-import io
-import re
-import subprocess
-import sysconfig
-from pathlib import Path
-
 import ktour
 import networkx
 import numpy as np
 import pytest
+from helpers import command, rows
 
 JOBS = [
     ("5x5", {}, ""),
@@ -31,17 +25,6 @@ JOBS = [
     ((2, 2, 2), {"piece": (0, 1)}, "--piece 0,1"),
     ("2x150", {"piece": "wazir", "start": 0}, "--piece wazir --start 0,0"),
 ]
-
-
-def command(arguments):
-    program = Path(sysconfig.get_path("scripts")) / "ktour"
-    return subprocess.run(
-        [program, *arguments.split()], capture_output=True, text=True, check=True
-    ).stdout
-
-
-def rows(arguments):
-    return np.loadtxt(io.StringIO(command(arguments)), int, delimiter=",", skiprows=1, ndmin=2)
 
 
 @pytest.mark.parametrize(("board", "options", "flags"), JOBS)
@@ -118,21 +101,3 @@ def test_files_round_trip_and_a_fault_loses_nothing(tmp_path, name):
 
 def test_pictures_are_the_commands():
     assert str(ktour.draw("6x6", ktour.solve("6x6"))) == command("solve 6 --format svg")
-
-
-@pytest.mark.parametrize(
-    "module", [ktour, ktour._boards, ktour._jobs, ktour._sampler, ktour._tours]
-)
-def test_docstrings(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted and not failed
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(
-        r"```python\n(.*?)```", (Path(__file__).parents[2] / page).read_text(), re.DOTALL
-    )
-    assert blocks
-    exec("\n".join(blocks), {})  # noqa: S102 (the project's own manual)

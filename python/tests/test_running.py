@@ -1,5 +1,6 @@
 """Exceptions, interruption, threads and processes."""
 
+import errno
 import multiprocessing
 import os
 import pickle
@@ -132,3 +133,34 @@ def test_a_message_names_keywords_and_not_flags(tmp_path):
         ktour.read("1x3", path, piece="wazir", layout="names", base=1)
     path.write_text("1 2 3\n")
     assert ktour.read("1x3", path, piece="wazir", layout="indices", base=1).tolist() == [[0, 1, 2]]
+
+
+def test_a_file_error_has_its_number_and_name():
+    with pytest.raises(FileNotFoundError) as error:
+        ktour.write("5x5", ktour.solve("5x5"), "missing/t.csv")
+    assert (error.value.errno, error.value.filename) == (errno.ENOENT, "missing/t.csv")
+    with pytest.raises(ValueError, match="jsonl"):
+        ktour.write("5x5", ktour.solve("5x5"), "t.jsonl")
+    assert not os.listdir()
+
+
+def test_warnings_are_pythons_and_point_at_the_caller(tmp_path):
+    (tmp_path / "t.txt").write_text("My tour\na3 c2 a1 b3 d2 b1 c3 a2 c1 d3 b2 d1\n")
+    with pytest.warns(UserWarning, match="line") as caught:
+        assert len(ktour.read("3x4", "t.txt")) == 1
+    assert caught[0].filename == __file__
+    (tmp_path / "b.csv").write_text(",,,,\n0,0,0,0,\n0,0,0,0,\n0,0,0,0,\n")
+    with pytest.warns(UserWarning, match="blank"):
+        assert ktour.count(tmp_path / "b.csv") == 16
+
+
+@pytest.mark.parametrize("has_writer", [True, False])
+def test_ctrl_c_interrupts_a_stalled_pipe(has_writer):
+    os.mkfifo("pipe")
+    writers = [os.open("pipe", os.O_RDWR)] if has_writer else []
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        ktour.read("5x5", "pipe")
+    for writer in writers:
+        os.close(writer)
