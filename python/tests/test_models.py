@@ -52,7 +52,11 @@ def test_answers_on_a_graph_name_its_vertices():
 
 @pytest.mark.parametrize(
     ("board", "options"),
-    [("5x5", {}), ("5x6", {"closed": True, "any_start": True}), ([[0, 0, 0], [0, -1, 0], [0] * 3], {})],
+    [
+        ("5x5", {}),
+        ("5x6", {"closed": True, "any_start": True}),
+        ([[0, 0, 0], [0, -1, 0], [0] * 3], {}),
+    ],
 )
 def test_next_counts_are_those_of_the_whole_list(board, options):
     every = ktour.tours(board, **options)
