@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import itertools
 import pkgutil
 import re
 from pathlib import Path
@@ -49,7 +50,7 @@ def drawings(tours):
     for tour in tours.tolist():
         down, across = np.subtract(divmod(tour[0], 6), divmod(tour[-1], 6))
         walk = tour + tour[:1] * (abs(down * across) == 2).item()
-        yield frozenset(map(frozenset, zip(walk, walk[1:])))
+        yield frozenset(map(frozenset, itertools.pairwise(walk)))
 
 
 def test_the_manuals_split_does_not_leak(manual):
