@@ -10,6 +10,7 @@ ktour list 5 -o tours-5x5.csv
 ktour list 5 --distinct | ktour draw 5 - -o distinct-5x5.svg
 ktour list 6 --closed --distinct --symmetry any | ktour draw 6 - -o symmetric-6x6.svg
 ktour count 8 --closed --undirected --by move -o moves-8x8.svg
+ktour solve 6 --closed --animate --coordinates -o animated-6x6.svg
 ktour bench --repeat 5 -o bench.txt --plot scaling.svg
 
 jobs=(

@@ -70,9 +70,11 @@ def test_shards_merge_with_the_commands():
     assert ktour.merge(["0.csv", "1.csv"], "all.csv") == 1728
     assert Path("all.csv").read_text() == command("list 5")
     assert np.array_equal(ktour.tours("5", shard=(1, 2)), ktour.read("5", "1.csv"))
-    for files in [[], ["0.json"], ["0.json", "0.csv"]]:
+    for files in [[], ["0.json"]]:
         with pytest.raises(ValueError):
             ktour.merge(files)
+    with pytest.raises(FileNotFoundError, match=r"0\.json\.meta\.json"):
+        ktour.merge(["0.json", "0.csv"])
 
 
 def test_a_stopped_count_goes_on_from_its_checkpoint():
@@ -80,7 +82,7 @@ def test_a_stopped_count_goes_on_from_its_checkpoint():
     with pytest.raises(TimeoutError):
         ktour.count("8x8", **job, time_limit=1, checkpoint_interval=0.1)
     assert json.loads(Path("c.json").read_text())["partial"]
-    with pytest.raises(ValueError, match="c.json"):
+    with pytest.raises(ValueError, match="another job"):
         ktour.count("6x6", **job)
     Path("c.json").unlink()
     assert ktour.count("6x6", **job) == 19724
@@ -97,7 +99,7 @@ def test_an_estimate_never_raises_out_of_reach():
     small, large = ktour.estimate("7x7"), ktour.estimate("12x12")
     assert small.in_reach and small.engine in command("count 7 --estimate")
     assert not large.in_reach and large.seconds > small.seconds > 0
-    assert not ktour.estimate("30x30", "list").in_reach
+    assert not ktour.estimate("30x30", "sample", n=1).in_reach
     assert ktour.estimate("6x6", "sample", n=10).rows == 10
 
 

@@ -15,6 +15,8 @@ use crate::run::{Estimate, Job, Shard};
 
 /// Search stands in for the frontier engine only if it would take no longer, given the memory.
 const MOST_SECONDS_OF_STAND_IN: f64 = 600.0;
+/// About so many classes of a table have a say in the choice of its engine.
+const CLASSES_WEIGHED: usize = 8;
 
 /// The ways to count, the quickest first.
 #[derive(Clone, Copy, PartialEq)]
@@ -158,7 +160,10 @@ impl<'a> Planner<'a> {
         let order = match (engine, &first) {
             (Some(Engine::Search), _) | (None, None) => return Ok((vec![Way::Search], None)),
             (None, Some(first)) if !is_in_range => match choose::faster(job, first, self.sweeps)? {
-                ChosenEngine::Search => return Ok((vec![Way::Search], None)),
+                ChosenEngine::Search if self.search_suits_later_classes(job, table)? => {
+                    return Ok((vec![Way::Search], None));
+                }
+                ChosenEngine::Search => None,
                 ChosenEngine::Frontier(order) => order.map(|order| *order),
             },
             _ => None,
@@ -172,6 +177,16 @@ impl<'a> Planner<'a> {
                 .collect(),
             order,
         ))
+    }
+
+    /// One engine counts the whole table, and its first entry may be a dead end among vast ones.
+    fn search_suits_later_classes(&self, job: &Job, table: &Table) -> Result<bool> {
+        for problem in table.sample_after(0, CLASSES_WEIGHED).1 {
+            if let ChosenEngine::Frontier(_) = choose::faster(job, &problem, self.sweeps)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn start(&self, table: &Table, way: Way) -> Partial {

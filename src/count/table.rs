@@ -92,11 +92,20 @@ impl Table {
 
     /// About how many classes need an engine, of which this is the first.
     pub fn classes_to_count(&self, first: usize) -> usize {
+        let (stride, sample) = self.sample_after(first, 256);
+        1 + stride * sample.count()
+    }
+
+    /// Of about `size` evenly spaced classes after `first`, those that need an engine, and their spacing.
+    pub fn sample_after(
+        &self,
+        first: usize,
+        size: usize,
+    ) -> (usize, impl Iterator<Item = Cow<'_, Problem>>) {
         let later = first + 1..self.classes.len();
-        let stride = (later.len() / 256) | 1;
-        let has_tours =
-            |&class: &usize| self.problem(class).is_ok_and(|problem| problem.obstacle().is_none());
-        1 + stride * later.step_by(stride).filter(has_tours).count()
+        let stride = (later.len() / size) | 1;
+        let problems = later.step_by(stride).filter_map(|class| self.problem(class).ok());
+        (stride, problems.filter(|problem| problem.obstacle().is_none()))
     }
 }
 

@@ -13,7 +13,7 @@ pub(super) trait Context<T>: Sized {
     fn cannot(self, verb: &str, file: &Path) -> Result<T> {
         let mut outcome = self.context(|| format!("cannot {verb} {}", file.display()));
         if let Err(Error::Io { path, .. }) = &mut outcome {
-            *path = Some(file.to_owned());
+            path.get_or_insert_with(|| file.to_owned());
         }
         outcome
     }

@@ -53,7 +53,8 @@ fn too_little_disk_is_refused_before_any_work() {
 fn a_layer_saved_in_memory_carries_on_from_disk_and_back() {
     let shell = Shell::new();
     let layer = || shell.json("c")["state"]["remainder"]["frontier"]["layer"].as_u64();
-    for (flags, steps) in [("", 20), ("--memory 24MiB --scratch s", 25)] {
+    // A step is not saved if that would cost too much, so several must be left after each of these.
+    for (flags, steps) in [("", 15), ("--memory 24MiB --scratch s", 21)] {
         let job =
             format!("count 7x8 --closed --checkpoint c --checkpoint-interval 0s -j 1 {flags}");
         let mut child = shell.spawn(&job);
