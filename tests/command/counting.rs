@@ -220,3 +220,10 @@ fn scattered_clues_are_left_to_search() {
         "--engine search",
     );
 }
+
+#[test]
+fn a_dead_end_at_the_head_of_a_table_does_not_choose_its_engine() {
+    let plan = Shell::new()
+        .ok("ktour count 3x30 --by next --opening a3,b1,c3,a2,c1,b3 --estimate --format json");
+    assert!(plan.contains(r#""engine":"frontier""#), "{plan}");
+}
