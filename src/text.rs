@@ -9,10 +9,11 @@ pub(crate) fn number(text: &str) -> Option<usize> {
 
 /// A whole number in any spelling. Spreadsheets write `7.0` or `7,0` for 7, and NumPy `7.000e+00`.
 pub(crate) fn whole_number(text: &str) -> Option<i64> {
-    let has_digit_first =
-        text.trim_start_matches(['-', '+']).starts_with(|first: char| first.is_ascii_digit());
+    if !text.trim_start_matches(['-', '+']).starts_with(|first: char| first.is_ascii_digit()) {
+        return None;
+    }
     let value = text.parse().or_else(|_| text.replacen(',', ".", 1).parse::<f64>()).ok()?;
-    (has_digit_first && value.fract() == 0.0).then_some(value as i64)
+    (value.fract() == 0.0).then_some(value as i64)
 }
 
 /// What to say of a line that is no text.

@@ -65,7 +65,7 @@ def score(board: Board, answers: Iterable[Any], **options: Unpack[Options]) -> l
         listed = [listed]
     verdicts = _core.score(query, listed, resources_of(options))
     return [
-        Verdict(step is None, category, step, reason, tuple(tour))
+        Verdict(step is None, category, step, reason, tour)
         for category, step, reason, tour in verdicts
     ]
 

@@ -3,7 +3,7 @@
 use ktour::{Category, Checker, Fault, Picture, Scorer};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyString, PyTuple};
 
 use crate::error::Result;
 use crate::query::{Query, named};
@@ -46,15 +46,15 @@ impl Answer {
 }
 
 /// The category, step and reason, and the squares that were read, with -1 for one that is on no cell.
-type Verdict = (String, Option<usize>, String, Vec<i32>);
+type Verdict<Squares = Vec<i32>> = (String, Option<usize>, String, Squares);
 
 #[pyfunction]
-pub fn score(
-    py: Python,
+pub fn score<'py>(
+    py: Python<'py>,
     query: &Query,
     answers: Vec<Bound<PyAny>>,
     resources: Resources,
-) -> Result<Vec<Verdict>> {
+) -> Result<Vec<Verdict<Bound<'py, PyTuple>>>> {
     let (query, answers) = (&query.0, &Vec::from_iter(answers.iter().map(Answer::of)));
     let cells = query.board().rows() * query.board().columns();
     let worker = || {
@@ -80,7 +80,13 @@ pub fn score(
         }
     };
     let steps = query.board().square_count();
-    resources.run(py, |run| results_of_rows(answers.len(), steps, 1, run, worker))
+    let verdicts =
+        resources.run(py, |run| results_of_rows(answers.len(), steps, 1, run, worker))?;
+    // Python's garbage collector would walk through lists again and again.
+    let with_tuple = |(category, step, reason, tour): Verdict| {
+        Ok((category, step, reason, PyTuple::new(py, tour)?))
+    };
+    verdicts.into_iter().map(with_tuple).collect()
 }
 
 /// Without tours, it is the board alone.

@@ -16,7 +16,7 @@ use crate::check::Checker;
 use crate::count::{By, Counter};
 use crate::error::{Error, Result, invalid};
 use crate::group::Permutation;
-use crate::memory;
+use crate::memory::{self, Account};
 use crate::problem::Problem;
 use crate::query::{Equivalence, Query};
 use crate::run::{Job, Run};
@@ -203,11 +203,15 @@ impl Labeller<'_> {
         for &node in large {
             keep(self.table(node, &job.inner_run())?);
         }
-        let mut crowded_out = Vec::new();
+        let (mut crowded_out, share) = (Vec::new(), job.memory.free() / job.threads());
         job.in_order(
             small.iter().copied().map(Ok),
             || {
-                |node, outbox| match self.table(node, &job.inner_run().threads(1)) {
+                // A count takes every change in its account for its own, so no two may share one.
+                let own = Account::of_bytes(share);
+                move |node, outbox| match self
+                    .table(node, &job.inner_run().drawing_on(&own).threads(1))
+                {
                     Err(Error::OutOfReach(_)) => outbox.send(Err(node), 0),
                     table => outbox.send(Ok(table?), 0),
                 }
