@@ -15,10 +15,12 @@ enum Answer {
     Rows(u64),
     /// The same from `merge`.
     Joined(u64),
+    /// So many puzzles.
+    Made(usize),
     /// A tour that `verify` accepts for the same arguments.
     Tour,
 }
-use Answer::{Begins, Joined, Rows, Tour};
+use Answer::{Begins, Joined, Made, Rows, Tour};
 
 const QUICK: &[(&str, Answer)] = &[
     ("count 5", Begins("1728\n")),
@@ -64,6 +66,10 @@ const QUICK: &[(&str, Answer)] = &[
     ("measure 6 t.csv -j 2", Begins("row,closed,magic,")),
     ("solve 20 --start c3 --end c4", Tour),
     ("solve 1000", Tour),
+    ("solve 1000 --seed 1", Tour),
+    ("puzzle 6 --piece king -n 1000 -j 2", Made(1000)),
+    ("puzzle 10 --piece king -n 20 -j 2", Made(20)),
+    ("puzzle 8 -n 20 -j 2", Made(20)),
     ("solve 1000 --closed --start 500,500", Tour),
 ];
 
@@ -133,9 +139,13 @@ fn time(folder: &Path, (command, answer): &(&str, Answer)) -> f64 {
         Begins(expected) => assert!(stdout.starts_with(expected), "{command}: {stdout}"),
         Rows(rows) => reports(format!("wrote {rows} rows")),
         Joined(rows) => reports(format!("joined 2 shards into {rows} rows")),
+        Made(puzzles) => assert_eq!(stdout.split("\n\n").count(), *puzzles, "{command}"),
         Tour => {
             std::fs::write(folder.join("tour.txt"), stdout).unwrap();
-            ktour(folder, &(command.replace("solve", "verify") + " tour.txt"));
+            ktour(
+                folder,
+                &(command.replace("solve", "verify").replace(" --seed 1", "") + " tour.txt"),
+            );
         }
     }
     seconds

@@ -61,6 +61,16 @@ fn a_seed_keeps_its_puzzles() {
 }
 
 #[test]
+fn stored_metadata_says_how_to_make_the_puzzle_again() {
+    let shell = Shell::with_files("tests/data/format-3");
+    let (puzzle, stored) = (shell.text("easy.txt"), shell.json("easy.txt.meta.json"));
+    let flags = ["seed", "method", "grade"].map(|key| format!("--{key} {}", stored[key])).join(" ");
+    shell.ok(&format!("ktour puzzle 5 --piece king {flags} -o easy.txt"));
+    assert_eq!(shell.text("easy.txt"), puzzle);
+    assert_eq!(shell.json("easy.txt.meta.json")["query"], stored["query"]);
+}
+
+#[test]
 fn stored_results_keep_their_waypoints() {
     let shell = Shell::with_files("tests/data/format-3");
     assert_eq!(
