@@ -20,4 +20,4 @@ fresh/bin/pip install --quiet --disable-pip-version-check ./*.whl --constraint "
 fresh/bin/python -B -m pytest --quiet -p no:cacheprovider "$checkout/python/tests"
 fresh/bin/python -m mypy.stubtest ktour._core
 fresh/bin/python "$checkout/examples/train_and_score.py"
-grep --quiet crimson failures.svg
+grep --quiet 'class="fault"' failures.svg

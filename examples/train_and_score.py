@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 BOARD, SQUARES = "5x6", 30
-HIDDEN, BATCH, ROUNDS, RATE = 128, 32, 3000, 0.2
+HIDDEN, BATCH, ROUNDS, RATE = 128, 32, 200, 0.2
 
 Array = NDArray[Any]
 random = np.random.default_rng(1)
