@@ -1,5 +1,7 @@
 //! Why the frontier engine gave no result.
 
+use std::io::{self, ErrorKind};
+
 use crate::error::Error;
 use crate::memory::{self, in_mebibytes};
 
@@ -25,8 +27,8 @@ impl From<Error> for Failure {
     }
 }
 
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
         Self::Other(error.into())
     }
 }
@@ -54,4 +56,10 @@ pub(super) fn unless_out_of_memory<T>(outcome: Result<T>) -> Result<Option<T>> {
         Err(Failure::OutOfMemory { .. }) => Ok(None),
         outcome => outcome.map(Some),
     }
+}
+
+/// Fails unless what was held in memory `is_unchanged`, going by its sum.
+pub(super) fn check_sum(is_unchanged: bool) -> Result<()> {
+    let cause = "a layer of the count changed by itself, so this machine's memory may be faulty";
+    if is_unchanged { Ok(()) } else { Err(io::Error::new(ErrorKind::InvalidData, cause).into()) }
 }

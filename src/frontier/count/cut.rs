@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::patterns::{self, Sieve};
 use crate::fingerprint;
 use crate::frontier::failure::Result;
 use crate::frontier::step::layers::Pass;
@@ -75,6 +76,37 @@ impl Cut {
     ) -> Result<Vec<(Self, f64)>> {
         let in_use = signatures.iter().fold(0, |any, signature| any | signature);
         let digits = (0..DIGITS as u8).filter(|digit| in_use >> (2 * digit) & 3 != 0);
+        Self::on_digits(pass, place, digits).ranges(pass, signatures, weights, count, wanted)
+    }
+
+    /// A shard of half a sweep, as a range of [`patterns`].
+    pub fn of_patterns(pass: Pass, place: CutPlace, separator: u8, shard: Shard) -> Result<Self> {
+        let mut whole = Self::on_digits(pass, place, 0..separator);
+        let is_closed =
+            |digits: &[u8]| digits.iter().all(|digit| digits.contains(&(separator - 1 - digit)));
+        whole.digits.truncate(patterns::MOST_DIGITS.min(usize::from(separator / 2).max(2)));
+        // A square that is its own image may have pushed the last one's opposite out.
+        whole.digits.truncate(whole.digits.len() - usize::from(!is_closed(&whole.digits)));
+        let all = patterns::all(&whole.digits);
+        let separator = usize::from(separator);
+        let weights = patterns::weights(&all, separator, separator - whole.digits.len());
+        let wanted = [shard.index()].into_iter();
+        Ok(whole.ranges(pass, &all, &weights, shard.count(), wanted)?.remove(0).0)
+    }
+
+    /// What the layer after each step can be thinned by, before this cut is reached. There are none
+    /// unless it is a range of patterns.
+    pub fn sieves(&self, pass: Pass) -> Result<Vec<Option<Sieve>>> {
+        if self.partnering.is_none() || self.digits.len() > patterns::MOST_DIGITS {
+            return Ok(Vec::new());
+        }
+        let mut wanted = patterns::all(&self.digits);
+        wanted.retain(|&pattern| self.keeps(pattern));
+        Sieve::for_each_step(pass, &self.digits, wanted)
+    }
+
+    /// It keeps nothing yet. Its key has the most persistent digits first, each beside its opposite.
+    fn on_digits(pass: Pass, place: CutPlace, digits: impl Iterator<Item = u8>) -> Self {
         let partnering = pass.partnering();
         let with_opposite =
             |digit: u8| [digit, partnering.map_or(digit, |rule| rule.opposite(digit))];
@@ -87,14 +119,20 @@ impl Cut {
         for digit in by_worth.into_iter().flat_map(|(_, digit)| with_opposite(digit)) {
             digits.extend((!digits.contains(&digit)).then_some(digit));
         }
-        let whole = Self { layer: place.layer, digits, from: 0, to: 0, partnering };
+        Self { layer: place.layer, digits, from: 0, to: 0, partnering }
+    }
 
+    fn ranges(
+        &self,
+        pass: Pass,
+        signatures: &[u64],
+        weights: &[u32],
+        count: usize,
+        wanted: impl Iterator<Item = usize>,
+    ) -> Result<Vec<(Self, f64)>> {
         let _claim = pass.budget.claim(16 * signatures.len())?;
-        let mut ranked: Vec<_> = signatures
-            .par_iter()
-            .zip(weights)
-            .map(|(&s, &weight)| (whole.key(s), weight))
-            .collect();
+        let mut ranked: Vec<_> =
+            signatures.par_iter().zip(weights).map(|(&s, &weight)| (self.key(s), weight)).collect();
         ranked.par_sort_unstable();
         let total: f64 = weights.iter().copied().map(f64::from).sum();
         let mut pieces = Vec::new();
@@ -105,7 +143,7 @@ impl Cut {
             let from = if index == 0 { 0 } else { key_at(run.start) };
             let weight: f64 = ranked[run.clone()].iter().map(|entry| f64::from(entry.1)).sum();
             pieces.push((
-                Self { from, to: key_at(run.end), ..whole.clone() },
+                Self { from, to: key_at(run.end), ..self.clone() },
                 weight / total.max(1.0),
             ));
         }

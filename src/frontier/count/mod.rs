@@ -6,6 +6,7 @@ mod cut;
 mod fit;
 mod lengths;
 mod needs;
+mod patterns;
 mod refine;
 mod slicer;
 mod slices;
@@ -136,6 +137,11 @@ impl FrontierCount {
         self.plan.model.half.is_some()
     }
 
+    /// Whether it is a range of [`patterns`], and so finds only a part of the signatures.
+    fn is_sieved(&self) -> bool {
+        self.is_halved() && self.shard != Shard::WHOLE
+    }
+
     /// The guessed work of all the models together, as a share of that of each by itself.
     pub fn shared_work(&self) -> f64 {
         let costs = self.plan.guessed_costs();
@@ -192,33 +198,44 @@ impl FrontierCount {
         let pass = Pass { job, budget: &budget, steps: &self.plan.schedule.steps };
         let mut slices = self.resumed.clone().unwrap_or_else(|| vec![Slice::of(None)]);
         let mut cut = Slice::common_cut(&slices).filter(|cut| cut.fits(pass));
-        let place =
+        let mut place =
             (self.resumed.is_none() && self.shard != Shard::WHOLE).then(|| self.place_of_cut());
         let mut tile = None;
+        let mut adopt = |own: Cut, signatures: usize, may_have_tours: bool| {
+            let order = self.plan.order().iter().map(|&vertex| vertex.into());
+            let fingerprint =
+                fingerprint::of_numbers(order.chain([own.layer as u64, signatures as u64]));
+            tile = Some((fingerprint, own.tile(fingerprint, self.shard.index() == 0)));
+            slices = Vec::from_iter(may_have_tours.then(|| Slice::of(Some(own.clone()))));
+            Some(own)
+        };
+        if let Some(partnering) = pass.partnering()
+            && let Some((layer, sizes)) = &place.take()
+        {
+            let place = CutPlace { layer: *layer, sizes };
+            cut = adopt(Cut::of_patterns(pass, place, partnering.digits, self.shard)?, 0, true);
+        }
+        let sieves = cut.as_ref().map_or(Ok(Vec::new()), |cut| cut.sieves(pass))?;
         let layers = pass.live_layers_with(|layer, signatures| {
             *reached = layer;
             if let Some((_, sizes)) = place.as_ref().filter(|place| place.0 == layer) {
                 let weight =
                     |&signature: &u64| pairings(loose_ends(signature).min(MAX_ENDS)) as u32;
-                let sample = pass.partnering().map(|rule| rule.sample_of_partnered(&signatures));
-                let sample = sample.as_deref().unwrap_or(&signatures);
-                let weights = Vec::from_iter(sample.iter().map(weight));
-                let place = CutPlace { layer, sizes };
+                let weights = Vec::from_iter(signatures.iter().map(weight));
+                let (place, count) = (CutPlace { layer, sizes }, self.shard.count());
                 let wanted = [self.shard.index()].into_iter();
                 let (own, share) =
-                    Cut::pieces(pass, place, sample, &weights, self.shard.count(), wanted)?
-                        .remove(0);
-                let order = self.plan.order().iter().map(|&vertex| vertex.into());
-                let fingerprint =
-                    fingerprint::of_numbers(order.chain([layer as u64, signatures.len() as u64]));
-                tile = Some((fingerprint, own.tile(fingerprint, self.shard.index() == 0)));
-                let may_have_tours = share > 0.0 || pass.partnering().is_some();
-                slices = Vec::from_iter(may_have_tours.then(|| Slice::of(Some(own.clone()))));
-                cut = Some(own);
+                    Cut::pieces(pass, place, &signatures, &weights, count, wanted)?.remove(0);
+                cut = adopt(own, signatures.len(), share > 0.0);
             }
-            match cut.as_ref().filter(|cut| cut.layer == layer) {
-                Some(cut) => pass.filter(&signatures, |signature| cut.keeps(signature)),
-                None => Ok(signatures),
+            match (&cut, sieves.get(layer - 1)) {
+                (Some(cut), _) if cut.layer == layer => {
+                    pass.filter(&signatures, |signature| cut.keeps(signature))
+                }
+                (_, Some(Some(sieve))) => {
+                    pass.filter(&signatures, |signature| sieve.keeps(signature))
+                }
+                _ => Ok(signatures),
             }
         })?;
         Ok(Start { budget, layers, slices, cut: tile, bounds: None })

@@ -18,6 +18,8 @@ use crate::run::{Estimate, Job};
 
 /// So many signatures are found in about a second. Where memory may be short, ten times as many are.
 const FEW_SIGNATURES: f64 = 6e6;
+/// A shard of half a sweep is badly guessed, and is worth a minute of finding them.
+const MOST_SIEVED_SIGNATURES: f64 = 1e9;
 /// How many times too high or too low a guess at the size of a layer can be.
 const MOST_EXCESS: f64 = 3.0;
 /// A job of up to this size is never refused by a guess, since it soon finds out by trying.
@@ -71,7 +73,17 @@ impl FrontierCount {
     }
 
     fn is_quick_to_measure(&self, is_ample: bool) -> bool {
-        self.plan.all_signatures() < if is_ample { FEW_SIGNATURES } else { 10.0 * FEW_SIGNATURES }
+        let most = match is_ample {
+            _ if self.is_sieved() => MOST_SIEVED_SIGNATURES,
+            true => FEW_SIGNATURES,
+            false => 10.0 * FEW_SIGNATURES,
+        };
+        self.plan.all_signatures() * self.share_of_signatures() < most
+    }
+
+    /// In the wide layers, a sieve knows about one of a pattern's two halves.
+    fn share_of_signatures(&self) -> f64 {
+        if self.is_sieved() { (self.shard.count() as f64).sqrt().recip() } else { 1.0 }
     }
 
     fn guessed_sizes(&self) -> Sizes {
@@ -80,7 +92,8 @@ impl FrontierCount {
         let left: f64 = self.resumed.iter().flatten().map(|slice| slice.share).sum();
         let mut costs = whole.thinned(whole.costs.clone(), self.shard.count());
         costs.seconds.iter_mut().filter(|_| left > 0.0).for_each(|seconds| *seconds *= left);
-        Sizes { costs, ..whole }
+        let share = self.share_of_signatures();
+        Sizes { costs, finding: share * whole.finding, keeping: share * whole.keeping, ..whole }
     }
 
     /// The measured sizes, unless that would take long or the signatures do not fit.

@@ -35,7 +35,8 @@ impl FrontierCount {
     pub(super) fn reorder(&mut self, job: &Job) -> Result<()> {
         // Every shard does all of this again.
         let seconds = self.plan.guessed_costs().total_seconds() / self.shard.count() as f64;
-        if self.may_reorder && seconds >= FEWEST_SECONDS {
+        // The best order for a whole half is no better for its shards.
+        if self.may_reorder && !self.is_sieved() && seconds >= FEWEST_SECONDS {
             let measuring = self.plan.all_signatures() * SECONDS_PER_MEASURED_SIGNATURE;
             let most_measured = 1 + (SHARE_FOR_MEASURING * seconds / measuring) as usize;
             *self = Self::of(

@@ -26,10 +26,20 @@ fn count(
     packing: Packing,
     resumed: Option<PendingSlices>,
 ) -> Option<(BigUint, Vec<PendingSlices>)> {
+    count_shard(plan, Shard::WHOLE, run, packing, resumed)
+}
+
+fn count_shard(
+    plan: &FrontierPlan,
+    shard: Shard,
+    run: &Run,
+    packing: Packing,
+    resumed: Option<PendingSlices>,
+) -> Option<(BigUint, Vec<PendingSlices>)> {
     let mut total = BigUint::ZERO;
     let mut remainders = Vec::new();
     let options = CountOptions { is_saved: false, packing: Some(packing) };
-    let whole = FrontierCount::of(plan.clone(), Shard::WHOLE);
+    let whole = FrontierCount::of(plan.clone(), shard);
     let count = if let Some(pending) = resumed { whole.resumed(&pending) } else { whole };
     let outcome = count.run(&Job::new(run).unwrap(), options, |event| match event {
         Event::Counted { found, pending, .. } => {
@@ -121,7 +131,7 @@ fn halves_of(problem: &Problem, model: &Model, random: &mut Random) -> Vec<Front
 }
 
 #[test]
-fn half_a_sweep_counts_what_a_whole_one_does() {
+fn half_a_sweep_and_its_shards_count_what_a_whole_one_does() {
     let mut random = Random::new(22, 0);
     let mut with_tours = [0, 0];
     for _ in 0..400 {
@@ -153,6 +163,11 @@ fn half_a_sweep_counts_what_a_whole_one_does() {
         {
             let packing = [Bits, Words][random.below(2)];
             assert_eq!(count(&half, &run, packing, None).unwrap().0, expected, "{query}");
+            let shards = 2 + random.below(4);
+            let part =
+                |index| count_shard(&half, Shard::new(index, shards).unwrap(), &run, packing, None);
+            let sum: BigUint = (0..shards).map(|index| part(index).unwrap().0).sum();
+            assert_eq!(sum, expected, "{query} in {shards} shards");
             with_tours[usize::from(is_closed)] += usize::from(expected != BigUint::ZERO);
         }
     }

@@ -18,7 +18,7 @@ use self::couple::Joiner;
 use super::failure::Result;
 use super::step::advance::Stepper;
 use super::step::partners::Partnering;
-use super::store::states::States;
+use super::store::states::{Shelf, States};
 use super::sweep::Front;
 
 /// A thread takes so many couples at a time. A few of them may be large.
@@ -72,7 +72,7 @@ pub(super) fn total(stepper: &Stepper, partnering: Partnering, front: Front) -> 
             total += rayon::broadcast(work).into_iter().sum::<Result<BigUint>>()?;
         }
     }
-    Ok(total)
+    states.shelves.par_iter().try_for_each(Shelf::check).map(|()| total)
 }
 
 /// Runs of blocks, any two of which fit in memory. Partners lie anywhere, so each two must meet.

@@ -134,16 +134,17 @@ impl<'a> Stepper<'a> {
                 Some(()) => self.blocks(step, from, to, &old, wave),
                 None => wave.into_iter().map(|task| (task, Ok(None))).collect(),
             };
-            let mut has_failed = false;
+            let (mut has_failed, mut spent) = (false, Vec::new());
             for (task, shelf) in built {
                 if let Some(shelf) = shelf? {
                     new.shelves[task.block] = shelf;
-                    waves.finish(&task, &mut old);
+                    waves.finish(&task, &mut old, &mut spent);
                 } else {
                     waves.put_back(task);
                     has_failed = true;
                 }
             }
+            spent.into_par_iter().try_for_each(|shelf| shelf.check())?;
             if has_failed && is_last_try {
                 return Err(self.pass.budget.exceeded());
             } else if has_failed && is_retry {

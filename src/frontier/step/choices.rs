@@ -22,7 +22,7 @@ pub(crate) const LAST_END: u64 = 1 << 62;
 pub(crate) const ODD: u64 = FIRST_END | LAST_END;
 const SQUARES: u64 = FIRST_END - 1;
 /// The low bit of every digit.
-pub(super) const UNITS: u64 = 0x5555_5555_5555_5555;
+pub(crate) const UNITS: u64 = 0x5555_5555_5555_5555;
 
 /// What a square can be joined to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -13,8 +13,6 @@ use crate::frontier::failure::Result;
 use crate::frontier::store::signatures::chunk_len;
 use crate::memory::Claim;
 
-const SAMPLE: usize = 1 << 16;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Partnering {
     /// One for each square of the separator.
@@ -45,12 +43,6 @@ impl Partnering {
             (None, Some(true)) => digit ^ 1,
             (None, _) => digit,
         }
-    }
-
-    /// Enough of the signatures that have their partners in the layer to cut it evenly.
-    pub fn sample_of_partnered(self, layer: &[u64]) -> Vec<u64> {
-        let sample = layer.iter().copied().step_by((layer.len() / SAMPLE) | 1);
-        sample.filter(|&own| layer.binary_search(&self.partner(own)).is_ok()).collect()
     }
 
     /// The index of each signature whose partner is in the layer, with that partner's, in ascending order.

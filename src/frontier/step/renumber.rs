@@ -13,6 +13,8 @@ use crate::frontier::store::states::State;
 pub(crate) const MAX_TABLED_ENDS: usize = 14;
 /// Stretches are split until they have so many ends. All the tables of that size together are small.
 const STRETCH_ENDS: usize = 12;
+/// With less room for tables than this, they are split once more.
+const BYTES_FOR_STRETCHES: usize = 16 << 20;
 /// The few changes that cannot be split get whole tables up to this.
 const MOST_ENDS: usize = 16;
 const PLACES: usize = MOST_ENDS + 2;
@@ -26,6 +28,7 @@ struct Entry {
 pub(crate) struct Renumbering {
     entries: Vec<Entry>,
     bytes_left: AtomicUsize,
+    stretch_ends: usize,
 }
 
 /// The ranks `from..to`, which one change of fewer ends takes to the `width` ranks from `offset` on.
@@ -66,7 +69,11 @@ impl Stretch<'_> {
 impl Renumbering {
     pub fn new(bytes: usize) -> Self {
         let entries = (MOST_ENDS / 2 + 1) * 3 * PLACES * PLACES;
-        Self { entries: (0..entries).map(|_| Entry::default()).collect(), bytes_left: bytes.into() }
+        Self {
+            entries: (0..entries).map(|_| Entry::default()).collect(),
+            bytes_left: bytes.into(),
+            stretch_ends: if bytes < BYTES_FOR_STRETCHES { STRETCH_ENDS - 2 } else { STRETCH_ENDS },
+        }
     }
 
     /// The table for a change that is about to be made to `states` pairings of `ends` ends.
@@ -93,7 +100,7 @@ impl Renumbering {
         states: usize,
     ) -> Stretch<'_> {
         let (mut from, mut offset) = (0, 0);
-        while ends > STRETCH_ENDS && change != Change::Keep && !change.takes_the_lead() {
+        while ends > self.stretch_ends && change != Change::Keep && !change.takes_the_lead() {
             let len = pairings(ends - 2) as u32;
             let digit = (rank - from) / len;
             from += digit * len;
@@ -195,7 +202,7 @@ impl Renumbering {
                     table.iter().map(|&place| if place < width { offset + place } else { closed }),
                 );
             };
-            match (ends - 2 <= STRETCH_ENDS).then(|| self.built(within, ends - 2)).flatten() {
+            match (ends - 2 <= self.stretch_ends).then(|| self.built(within, ends - 2)).flatten() {
                 Some(table) => add(table),
                 None => add(&self.new_ranks(within, ends - 2)),
             }

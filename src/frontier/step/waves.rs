@@ -58,12 +58,12 @@ impl Waves {
         self.tasks.push(task);
     }
 
-    /// Frees the old blocks that a finished task was the last to read.
-    pub fn finish(&mut self, task: &Task, old: &mut States) {
+    /// Moves the old blocks that a finished task was the last to read to those that are `spent`.
+    pub fn finish(&mut self, task: &Task, old: &mut States, spent: &mut Vec<Shelf>) {
         for &source in &task.sources {
             self.readers[source] -= 1;
             if self.readers[source] == 0 {
-                old.shelves[source] = Shelf::default();
+                spent.push(std::mem::take(&mut old.shelves[source]));
             }
         }
     }

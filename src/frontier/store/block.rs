@@ -114,11 +114,24 @@ impl Block {
         4 * self.budget.page_words() * self.pages.len() + size_of_val(&self.places[..])
     }
 
+    /// The sum of all its words, which any flipped bit changes.
+    pub fn sum(&self) -> u32 {
+        let add = |sum: u32, words: &[u32]| words.iter().copied().fold(sum, u32::wrapping_add);
+        self.pages.iter().fold(add(0, self.places.as_flattened()), |sum, page| add(sum, page))
+    }
+
     pub fn store(&self, scratch: &Scratch) -> Result<StoredBlock> {
         let pages = self.pages.iter().map(|page| cast_slice(page));
         let parts = Vec::from_iter([cast_slice(&self.places)].into_iter().chain(pages));
         let extent = scratch.write(&parts)?;
         Ok(StoredBlock { extent, buckets: self.places.len(), pages: self.pages.len() })
+    }
+}
+
+#[cfg(test)]
+impl Block {
+    pub(super) fn last_word(&mut self) -> &mut u32 {
+        &mut self.pages.last_mut().unwrap()[self.filled - 1]
     }
 }
 

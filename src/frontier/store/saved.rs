@@ -44,8 +44,8 @@ pub(crate) fn write(
     frames.put(&[is_packed.into(), states.spans.bits()]);
     for mut shelf in states.shelves.iter().cloned() {
         may_go_on()?;
-
         shelf.load(budget)?;
+        shelf.check()?;
         for mut bucket in shelf.held.iter().flat_map(|block| block.buckets()) {
             frames.put(&[bucket.len as u32, bucket.form]);
             if is_packed {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
+use crate::frontier::failure::{Result, check_sum};
 use crate::huge_pages;
 use crate::memory::Claim;
 
@@ -54,6 +54,11 @@ enum Form {
 struct PackedRun {
     gaps: Box<[u16]>,
     leaps: Box<[u64]>,
+    sum: u64,
+}
+
+fn sum_of(signatures: &[u64]) -> u64 {
+    signatures.iter().copied().fold(0, u64::wrapping_add)
 }
 
 impl PackedRun {
@@ -66,10 +71,10 @@ impl PackedRun {
             })
         };
         let gaps = [0].into_iter().chain(signatures.array_windows().map(gap)).collect();
-        Self { gaps, leaps: leaps.into() }
+        Self { gaps, leaps: leaps.into(), sum: sum_of(signatures) }
     }
 
-    fn unpack(&self, signatures: &mut [u64]) {
+    fn unpack(&self, signatures: &mut [u64]) -> Result<()> {
         let mut latest = 0;
         let mut leaps = self.leaps.iter();
         for (signature, &gap) in signatures.iter_mut().zip(&self.gaps) {
@@ -80,6 +85,7 @@ impl PackedRun {
             };
             *signature = latest;
         }
+        check_sum(sum_of(signatures) == self.sum)
     }
 }
 
@@ -111,7 +117,10 @@ impl Layer {
             Form::Packed(runs, _claim) => {
                 let claim = budget.claim(8 * self.len)?;
                 let mut values = huge_pages::touched(self.len);
-                values.par_chunks_mut(RUN).zip(runs).for_each(|(values, run)| run.unpack(values));
+                values
+                    .par_chunks_mut(RUN)
+                    .zip(runs)
+                    .try_for_each(|(values, run)| run.unpack(values))?;
                 Ok(Arc::new(Signatures { values, _claim: claim }))
             }
         }

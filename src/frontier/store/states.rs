@@ -11,7 +11,7 @@ use super::scratch::Scratch;
 use super::spans::Spans;
 use super::words::Shape;
 use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
+use crate::frontier::failure::{Result, check_sum};
 
 /// Which way the buckets of a layer hold their counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,20 +35,34 @@ pub(crate) struct Shelf {
     pub bytes: usize,
     /// The counts in all its buckets.
     len: u64,
+    /// The [sum](Block::sum) that the block had when it was made.
+    sum: u32,
 }
 
 impl Shelf {
     pub fn holding(block: Block) -> Self {
         let len = block.buckets().map(|bucket| bucket.len as u64).sum();
-        Self { bytes: block.bytes(), len, held: Some(Arc::new(block)), stored: None }
+        Self {
+            bytes: block.bytes(),
+            len,
+            sum: block.sum(),
+            held: Some(Arc::new(block)),
+            stored: None,
+        }
     }
 
     pub fn is_stored(&self) -> bool {
         self.stored.is_some()
     }
 
+    /// Fails if the block has changed in memory. It is called before a block that was read is let go.
+    pub fn check(&self) -> Result<()> {
+        check_sum(self.held.as_ref().is_none_or(|block| block.sum() == self.sum))
+    }
+
     /// Frees the block's memory, after writing it to a file unless it is in one already.
     pub fn evict(&mut self, scratch: &Scratch) -> Result<()> {
+        self.check()?;
         if let (Some(block), None) = (&self.held, &self.stored) {
             self.stored = Some(Arc::new(block.store(scratch)?));
         }
@@ -183,5 +197,41 @@ impl Bucket<'_> {
     /// The limbs of all its counts.
     pub fn words(self, packing: Packing) -> usize {
         self.len * if packing == Packing::Words { self.shape().limbs } else { 1 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frontier::plan::model::Model;
+    use crate::frontier::step::advance::Stepper;
+    use crate::frontier::step::layers::Pass;
+    use crate::frontier::{BucketTuning, FrontierPlan};
+    use crate::problem::Problem;
+    use crate::run::Job;
+    use crate::{Error, Query, Run};
+
+    #[test]
+    fn a_step_from_a_flipped_bit_is_an_error() {
+        let (run, query) = (Run::new(), Query::new("5x5".parse().unwrap()));
+        let job = &Job::new(&run).unwrap();
+        let model = Model::exact(&Problem::new(&query).unwrap());
+        let plan = FrontierPlan::with_order(model, (0..25).collect()).unwrap();
+        let budget = &plan.budget(&job.memory, 0.0);
+        let pass = Pass { job, budget, steps: &plan.schedule.steps };
+        let step_with = |packing, flip: u32| {
+            let mut states = States::initial(budget, packing)?;
+            let block = states.shelves[0].held.as_mut().and_then(Arc::get_mut).unwrap();
+            *block.last_word() ^= flip;
+            let next = pass.expand(&pass.steps[0], &[0])?;
+            Stepper::new(pass, BucketTuning::COUNTING)?.advance(&pass.steps[0], &[0], &next, states)
+        };
+        for packing in [Packing::Words, Packing::Bits] {
+            assert!(step_with(packing, 0).is_ok());
+            for bit in 0..32 {
+                let error = Error::from(step_with(packing, 1 << bit).err().unwrap());
+                assert!(error.to_string().contains("memory may be faulty"));
+            }
+        }
     }
 }
