@@ -51,3 +51,10 @@ fn the_whole_sweep_counts_the_chessboard_too() {
     assert_eq!(shell.ok(&format!("{job} --whole-sweep")), "13267364410532\n");
     assert_eq!(shell.ok(&format!("{job} --memory 128MiB --scratch s")), "13267364410532\n");
 }
+
+#[test]
+fn new_shards_merge_with_a_stored_one() {
+    let shell = Shell::with_files("tests/data/format-3");
+    shell.ok("ktour count 8 --closed --undirected --shard 1/2 -o half-1.json");
+    assert_eq!(shell.ok("ktour merge half-?.json"), "13267364410532\n");
+}
