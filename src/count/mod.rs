@@ -170,8 +170,8 @@ impl<'a> Counter<'a> {
         outcome.map_err(|refused| planner.refusal(&refused))
     }
 
-    /// Plans the count as it would be made, which takes a few seconds at most. A count that is out of
-    /// reach is no error here.
+    /// Plans the count as it would be made, which takes a few seconds at most, or a minute for a shard
+    /// of a vast count. A count that is out of reach is no error here.
     pub fn estimate(&self, run: &Run) -> Result<Estimate> {
         self.estimate_shard(Shard::WHOLE, run)
     }
