@@ -103,6 +103,7 @@ fn a_doubtful_edge_list_is_read_only_when_its_format_is_given() {
         ("4\n1 2\n2 3\n3 4\n4 1\n1 3\n", "4"),
         ("5\n1 2\n2 3\n3 4\n4 1\n1 3\n", "5"),
         ("4 9\n1 2\n2 3\n3 4\n4 1\n1 3\n", "4 9"),
+        ("2 1\n3 2\n", "2 1"),
         ("1 2 3 4\n2 3\n3 4\n", "1 2 3 4"),
         ("a knows b\nb knows c\nc knows a\n", "a knows b"),
         ("1 0 2\n2 0 3\n3 0 1\n", "1 0 2"),

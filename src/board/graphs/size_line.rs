@@ -57,7 +57,9 @@ impl<'a> SizeLine<'a> {
             .map(|highest| highest.saturating_add(1) - base)
             .filter(|&span| span <= 2 * vertices);
         let n_fits = n == vertices || span.is_some_and(|span| (span..=2 * vertices).contains(&n));
-        if m == edges && n_fits && !has(&below, m) {
+        // Names that run past n, and have n among them, make the line as good an edge.
+        let is_among_names = has(&below, n) && span.is_some_and(|span| span > n);
+        if m == edges && n_fits && !has(&below, m) && !is_among_names {
             for name in (base..base + n).filter(|_| n != vertices) {
                 below.vertex(&name.to_string())?;
             }
