@@ -23,7 +23,8 @@ use crate::query::Query;
 ///
 /// ```
 /// use ktour::{Category, Query, Scorer};
-/// let mut scorer = Scorer::new(&Query::new("2x2".parse()?).with_piece("wazir".parse()?));
+/// let query = Query::new("2x2".parse()?).with_piece("wazir".parse()?);
+/// let mut scorer = Scorer::new(&query);
 /// let mut tour = Vec::new();
 /// assert!(scorer.score("Try a1 b2 a2 b1. No, wait: **a1 -> a2 -> b2 -> b1**", &mut tour).is_ok());
 /// let fault = scorer.score("a1, a2, z9", &mut tour).unwrap_err();
