@@ -8,7 +8,9 @@ ktour=$(realpath "$(command -v "${KTOUR:-ktour}")")
 cd "$(dirname "$0")"
 
 shards=64
-for shard in ${*:-$(seq 0 $((shards - 1)))}; do
+wanted=("$@")
+(($#)) || mapfile -t wanted < <(seq 0 $((shards - 1)))
+for shard in "${wanted[@]}"; do
     [[ -e $shard.json ]] && continue
     cost=$(mktemp)
     /usr/bin/time --output "$cost" --format "$shard,%e,%U,%S,%M" \
