@@ -76,8 +76,8 @@ impl Checker {
         }
     }
 
-    /// Checks moves, clues and the whole selection. Any numbering of a cycle passes, as does any member
-    /// of a class.
+    /// Checks moves, clues and the whole selection. Any numbering of a cycle passes, if it need not be
+    /// magic, as does any member of a class.
     pub fn check(&mut self, tour: &[u32]) -> Result<(), Fault> {
         self.find_fault(tour, Board::name)
     }
@@ -243,6 +243,11 @@ impl Checker {
                 step,
                 format!("the required move between {} and {} is not made", name(a), name(b)),
             );
+        }
+        let sums = if query.magic { query.board.line_sums(tour) } else { Vec::new() };
+        if let Some(line) = sums.iter().find(|line| !line.is_magic()) {
+            let (name, sum, wanted) = (line.name(&query.board), line.sum, line.wanted());
+            return fault(steps, format!("{name} adds up to {sum}, but a magic tour has {wanted}"));
         }
         let lacks = |wanted: &Vec<Permutation>| {
             let vertices =

@@ -62,10 +62,11 @@ impl Forms {
     }
 
     /// Checks a tour, and turns it into its form that is first in list order. A closed tour is taken for a
-    /// cycle, which may be numbered from any square.
+    /// cycle, which may be numbered from any square, unless the query is for magic tours.
     pub fn canonicalise(&mut self, tour: &mut [u32]) -> Result<(), Fault> {
         self.checker.check(tour)?;
-        let numbering = &self.numberings[usize::from(self.query.is_closed(tour))];
+        let numbering =
+            &self.numberings[usize::from(self.query.is_closed(tour) && !self.query.magic)];
         tour.iter_mut().for_each(|square| *square = self.vertices[*square as usize]);
         numbering.canonicalise(tour);
         tour.iter_mut().for_each(|vertex| *vertex = self.squares[*vertex as usize]);

@@ -68,6 +68,7 @@ mod forms;
 mod frontier;
 mod group;
 mod huge_pages;
+mod magic;
 mod measure;
 mod memory;
 mod picture;

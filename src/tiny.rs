@@ -18,7 +18,7 @@ pub(crate) fn may_be(query: &Query) -> bool {
         && query.required.is_empty()
         && query.via.is_empty()
         && query.symmetry.is_none()
-        && query.goal.is_none()
+        && !query.needs_tally()
 }
 
 /// `None` if it takes too many nodes.

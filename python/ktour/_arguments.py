@@ -47,6 +47,7 @@ class Options(TypedDict, total=False):
     forbid: str | Iterable[str | Sequence[Square]] | None
     symmetry: str | None
     any_start: bool
+    magic: bool
     fewest: str | None
     most: str | None
     threads: int | None
@@ -80,6 +81,7 @@ class Selection:
     forbid: list[tuple[int, int]]
     symmetry: str | None
     any_start: bool
+    magic: bool
     fewest: str | None
     most: str | None
 
@@ -180,6 +182,7 @@ def query_of(
         forbid=[_move(cells, move) for move in _listed(get("forbid"))],
         symmetry=text_of(get("symmetry")),
         any_start=bool(get("any_start")),
+        magic=bool(get("magic")),
         fewest=text_of(get("fewest")),
         most=text_of(get("most")),
     )

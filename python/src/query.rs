@@ -101,6 +101,7 @@ struct Selection {
     forbid: Vec<(u32, u32)>,
     symmetry: Option<String>,
     any_start: bool,
+    magic: bool,
     fewest: Option<String>,
     most: Option<String>,
 }
@@ -145,6 +146,9 @@ impl Query {
         }
         if selection.any_start {
             query = query.with_any_start()?;
+        }
+        if selection.magic {
+            query = query.with_magic()?;
         }
         if let Some(name) = selection.fewest {
             query = Measure::named(&name, &query).and_then(|measure| query.with_fewest(measure))?;

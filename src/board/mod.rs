@@ -11,6 +11,7 @@ mod parsed;
 mod piece;
 mod space;
 mod square;
+mod sums;
 mod symmetry;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,4 +1,4 @@
-//! Counts that need a measure: histograms, and those of the best tours.
+//! Counts that keep a tally: histograms, and those of the best tours and of magic ones.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ use crate::run::{Estimate, Job, Shard};
 
 impl Counter<'_> {
     pub(super) fn is_measured(&self) -> bool {
-        self.measure.is_some() || self.query.goal.is_some()
+        self.measure.is_some() || self.query.needs_tally()
     }
 
     pub(super) fn count_measured(
@@ -33,7 +33,7 @@ impl Counter<'_> {
                 method.as_ref().map_or(self.engine.unwrap_or(Engine::Search), Method::engine);
             let mut partial = Partial::new(self.query, self.by, shard, engine, question.problem);
             (partial.version, partial.measure, partial.tally) =
-                (VERSION, self.measure, Some(Tally::default()));
+                (partial.version.max(VERSION), self.measure, Some(Tally::default()));
             let mut recorder = Recorder::new(partial, savers);
             let outcome =
                 method.map_or(Ok(()), |method| self.record(job, question, &method, &mut recorder));
@@ -106,7 +106,8 @@ impl Counter<'_> {
         self.measure.into_iter().try_for_each(|measure| measure.check(self.query))?;
         Table::new(self.query, self.by)?;
         // In these tables, a cycle starts on each of its squares.
-        let any_start = self.query.any_start || matches!(self.by, Some(By::Start | By::Ends));
+        let any_start = self.query.any_start
+            || (self.query.is_cyclic() && matches!(self.by, Some(By::Start | By::Ends)));
         let query = &Query { any_start, ..self.query.clone() };
         let problem = &Problem::new(query)?;
         let grouping = self.measure.map(Grouping::Value).or(self.by.map(Grouping::Table));

@@ -15,7 +15,7 @@ use crate::query::{Closure, Equivalence, Query};
 use crate::run::{Shard, ShardResult, Tile};
 use crate::search::TourRange;
 
-/// The latest. A count that an earlier release could also make is still stored in that one's version.
+/// That of tallies, shared steps and half sweeps. A count is stored in the first version that can hold it.
 pub(super) const VERSION: u32 = 3;
 
 /// What is left of the term that was being counted.
@@ -137,7 +137,7 @@ impl Partial {
         let first = &parts[0];
         let (query, by, measure) = (&first.query, first.by(), first.measure);
         let table = Table::new(query, by)?;
-        let (mut total, entries, optimum) = if measure.is_some() || query.goal.is_some() {
+        let (mut total, entries, optimum) = if measure.is_some() || query.needs_tally() {
             let mut tally = Tally::default();
             for part in parts {
                 tally.absorb(part.tally.clone().ok_or_else(damaged)?, query.goal);
@@ -221,7 +221,7 @@ impl ShardResult for Partial {
         self.next.is_none()
     }
 
-    const LATEST: u32 = VERSION;
+    const LATEST: u32 = 4;
 
     fn version(&self) -> u32 {
         self.version

@@ -79,6 +79,8 @@ impl TourShards {
         let query = self.whole.query();
         let (mut tour, mut previous) = (Vec::new(), Vec::new());
         let mut rows_before = 0;
+        // The shards of magic tours are each in list order, but interleave.
+        let mut unsorted = Vec::new();
         let mut whole = self.whole.clone();
         let mut all_rows = whole.seed().map(|_| RowsHash::default());
         for (file, metadata @ Metadata { bookmark, .. }) in &self.parts {
@@ -90,6 +92,9 @@ impl TourShards {
                 TourReader::with_options(Input::open(file)?, query, metadata.read_options())?;
             reader.use_threads(run)?;
             let mut own_rows = RowsHash::default();
+            if query.magic {
+                previous.clear();
+            }
             while let Some(verdict) = reader.read(&mut tour)? {
                 if let Err(fault) = verdict {
                     invalid!("{} is damaged: {fault}", reader.place());
@@ -108,7 +113,11 @@ impl TourShards {
                     "{} is not the file that its metadata describes",
                     file.display()
                 );
-                writer.push(&tour)?;
+                if query.magic {
+                    unsorted.push(tour.clone());
+                } else {
+                    writer.push(&tour)?;
+                }
                 std::mem::swap(&mut tour, &mut previous);
                 if reader.rows() % 256 == 1 || tour.len() > 1000 {
                     run.report_rows("merging", rows_before + reader.rows())?;
@@ -129,6 +138,12 @@ impl TourShards {
             );
             rows_before += found;
         }
+        unsorted.sort_unstable();
+        ensure!(
+            unsorted.array_windows().all(|[a, b]| a != b),
+            "two shards have the same tour, so a file is not the one that its metadata describes"
+        );
+        unsorted.iter().try_for_each(|tour| writer.push(tour))?;
         whole.rows_hash = all_rows;
         writer.finish_as(Some(&whole))
     }

@@ -20,9 +20,6 @@ pub struct Measurer {
     query: Query,
     checker: Checker,
     ruler: Ruler,
-    /// The row and the column of each cell, as places in `sums`.
-    lines: Vec<[u16; 2]>,
-    sums: Vec<u64>,
     found: Measurements,
 }
 
@@ -60,17 +57,10 @@ impl Measurements {
 impl Measurer {
     /// A measurer for the tours that `query` selects. Its board must be flat.
     pub fn new(query: &Query) -> Result<Self> {
-        let board = &query.board;
-        let lines = |cell: usize| {
-            let (row, column) = board.position(cell as u32);
-            [row as u16, (board.rows() + column) as u16]
-        };
         Ok(Self {
             ruler: Ruler::of_squares(query)?,
             query: query.clone(),
             checker: Checker::new(query),
-            lines: (0..board.rows() * board.columns()).map(lines).collect(),
-            sums: vec![0; board.rows() + board.columns()],
             found: Measurements { measures: Measure::all_of(query)?, ..Measurements::default() },
         })
     }
@@ -93,22 +83,13 @@ impl Measurer {
         &self.found
     }
 
-    fn has_equal_sums(&mut self, tour: &[u32]) -> bool {
+    fn has_equal_sums(&self, tour: &[u32]) -> bool {
         // The first row nearly always tells, and takes no table.
         let columns = self.query.board.columns() as u32;
         let in_first_row =
             |(step, &square): (u32, &u32)| u64::from(if square < columns { step } else { 0 });
         let first_row: u64 = (1..).zip(tour).map(in_first_row).sum();
-        if 2 * first_row != u64::from(columns) * (tour.len() as u64 + 1) {
-            return false;
-        }
-        self.sums.fill(0);
-        for (step, &square) in (1..).zip(tour) {
-            self.lines[square as usize]
-                .iter()
-                .for_each(|&line| self.sums[usize::from(line)] += step);
-        }
-        let (rows, columns) = self.sums.split_at(self.query.board.rows());
-        [rows, columns].iter().all(|sums| sums.iter().all(|&sum| sum == sums[0]))
+        2 * first_row == u64::from(columns) * (tour.len() as u64 + 1)
+            && self.query.board.line_sums(tour).iter().all(|line| line.is_magic())
     }
 }

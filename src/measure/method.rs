@@ -1,4 +1,4 @@
-//! Chooses between search and the bounded method, and makes a tally by either.
+//! Chooses between the searches and the bounded method, and makes a tally by any of them.
 
 use std::time::{Duration, Instant};
 
@@ -7,7 +7,8 @@ use super::searched;
 use super::tally::{Question, Tally};
 use crate::count::Engine;
 use crate::error::{Error, Result, invalid};
-use crate::run::{Estimate, Job, REACH_IN_SECONDS, Run, Shard, Tile};
+use crate::magic::MagicSearch;
+use crate::run::{Estimate, Job, REACH_IN_SECONDS, Run, Shard, Tile, in_words};
 use crate::search::{MAX_SQUARES, Purpose, SearchPlan, TourRange};
 
 /// A search that is this short is over before the bounded method has fitted its prices.
@@ -22,6 +23,7 @@ pub(crate) enum Method {
     /// With the shard's part of the tree.
     Search(Box<SearchPlan>, TourRange),
     Bounded(Box<Sweep>),
+    Magic(Box<MagicSearch>),
 }
 
 /// What is left to do of a tally. This is a stored format.
@@ -38,6 +40,20 @@ impl Method {
     /// For a problem without an obstacle. The choice depends on the question alone.
     pub fn choose(question: &Question, engine: Option<Engine>, shard: Shard) -> Result<Self> {
         let problem = question.problem;
+        if question.query.magic {
+            if engine == Some(Engine::Frontier) {
+                invalid!("`engine=frontier` does not go with `magic`, since it sees no numbers");
+            }
+            let search = MagicSearch::new(question.query, problem, shard)?;
+            if engine.is_none() && !search.is_in_reach() {
+                return Err(Error::OutOfReach(format!(
+                    "this count is out of reach: it would take about {} of one core.\nGive clues or an \
+                     `opening`, or `engine=search` starts however long it will take.",
+                    in_words(search.seconds(&[]))
+                )));
+            }
+            return Ok(Self::Magic(Box::new(search)));
+        }
         question
             .query
             .goal
@@ -77,7 +93,7 @@ impl Method {
     }
 
     pub fn engine(&self) -> Engine {
-        if let Self::Search(..) = self { Engine::Search } else { Engine::Frontier }
+        if let Self::Bounded(_) = self { Engine::Frontier } else { Engine::Search }
     }
 
     /// A fingerprint of how the job is cut into shards, and this shard's tile if it has one.
@@ -85,12 +101,17 @@ impl Method {
         match self {
             Self::Search(plan, whole) => (plan.estimate.fingerprint(shard), Some(whole.tile())),
             Self::Bounded(sweep) => (sweep.fingerprint(), None),
+            Self::Magic(search) => (search.cut().into(), None),
         }
     }
 
     /// The cost of a search. That of the bounded method can only be [`rehearsed`].
     pub fn estimate(&self, job: &Job, question: &Question) -> Option<Estimate> {
-        let Self::Search(plan, whole) = self else { return None };
+        let (plan, whole) = match self {
+            Self::Search(plan, whole) => (plan, whole),
+            Self::Magic(search) => return Some(search.estimate(job, &[])),
+            Self::Bounded(_) => return None,
+        };
         let seconds = search_seconds(question, plan) * plan.estimate.share_of(whole);
         Some(Estimate::new("search", job.wall_seconds(seconds), 0.0))
     }
@@ -105,7 +126,7 @@ impl Method {
         save: &mut Saved,
     ) -> Result<Tally> {
         match (self, left) {
-            (Self::Search(..), Some(Unfinished::Bounded(_)))
+            (Self::Search(..) | Self::Magic(_), Some(Unfinished::Bounded(_)))
             | (Self::Bounded(_), Some(Unfinished::Search(_))) => {
                 invalid!("the saved work is not the {} engine's", self.engine())
             }
@@ -118,6 +139,23 @@ impl Method {
                     question,
                     plan,
                     [whole, range],
+                    |tally, left| {
+                        save(tally, Unfinished::Search(left));
+                    },
+                )?;
+            }
+            (Self::Magic(search), left) => {
+                let range = if let Some(Unfinished::Search(range)) = left {
+                    range
+                } else {
+                    TourRange::whole()
+                };
+                searched::add_magic_to(
+                    &mut tally,
+                    job,
+                    question,
+                    search,
+                    &range,
                     |tally, left| {
                         save(tally, Unfinished::Search(left));
                     },

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use super::Bound;
 use super::tally::{Question, Tallier, Tally};
 use crate::error::Result;
+use crate::magic::MagicSearch;
 use crate::query::Numbering;
 use crate::run::Job;
 use crate::search::{SearchPlan, Sink, TourRange};
@@ -45,6 +46,30 @@ pub(super) fn add_to(
             ControlFlow::Continue(())
         },
     )
+}
+
+/// As [`add_to`], for magic tours.
+pub(super) fn add_magic_to(
+    tally: &mut Tally,
+    job: &Job,
+    question: &Question,
+    search: &MagicSearch,
+    range: &TourRange,
+    mut save: impl FnMut(&Tally, TourRange),
+) -> Result<()> {
+    let mut tallier = Tallier::new(question)?;
+    let mut found = 0.0;
+    job.forecast(search.estimate(job, &range.from).seconds, None);
+    search.run(job, &range.from, |representatives, from| {
+        for tour in representatives.iter().flat_map(|tour| search.tours_for(tour)) {
+            tallier.add(&tour);
+            found += 1.0;
+        }
+        tally.absorb(tallier.take(), None);
+        job.report_tours(found);
+        save(tally, TourRange { from, to: range.to.clone() });
+        ControlFlow::Continue(())
+    })
 }
 
 struct Measuring<'a> {

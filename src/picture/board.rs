@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{DARK, FONT, FRAME, LIGHT, PIECE};
+use super::{DARK, FAULT, FONT, FRAME, INK, LIGHT, PIECE};
 use crate::board::{Board, file_letters};
 
 /// Defines the chequered squares, with a frame round them and round the holes.
@@ -91,6 +91,34 @@ pub(super) fn write_coordinates(
     }
     for rank in (1..=rows).step_by((1.2 * size).ceil() as usize) {
         write_label(svg, (-0.5 - margin / 2.0, (rows - rank) as f64), size, fill, rank)?;
+    }
+    Ok(())
+}
+
+/// The most digits that the sum of a line can have.
+fn digits_of_sums(board: &Board) -> f64 {
+    (board.rows().max(board.columns()) * board.square_count()).to_string().len().max(4) as f64
+}
+
+/// The sum of a column must fit within its width.
+fn size_of_sums(board: &Board) -> f64 {
+    1.4 / digits_of_sums(board)
+}
+
+pub(super) fn margin_for_sums(board: &Board) -> f64 {
+    0.6 * size_of_sums(board) * digits_of_sums(board)
+}
+
+/// The sum of each row to its right, and of each column above it. A sum that is not magic is marked as a
+/// fault. Without a tour, they are the magic sums.
+pub(super) fn write_sums(svg: &mut String, board: &Board, tour: Option<&[u32]>) -> fmt::Result {
+    let size = size_of_sums(board);
+    let right = board.columns() as f64 - 0.5 + margin_for_sums(board) / 2.0;
+    for line in board.line_sums(tour.unwrap_or_default()) {
+        let index = line.index as f64;
+        let place = if line.is_row { (right, index) } else { (index, -0.5 - 0.75 * size) };
+        let fill = if tour.is_none() || line.is_magic() { INK } else { FAULT };
+        write_label(svg, place, size, fill, tour.map_or(line.wanted(), |_| line.sum as f64))?;
     }
     Ok(())
 }

@@ -12,7 +12,9 @@ use std::fmt::{self, Write};
 
 use self::animation::Frames;
 pub use self::bar_chart::BarChart;
-use self::board::{margin_for_coordinates, write_board, write_coordinates};
+use self::board::{
+    margin_for_coordinates, margin_for_sums, write_board, write_coordinates, write_sums,
+};
 pub use self::heat_map::HeatMap;
 pub use self::puzzle_sheet::PuzzleSheet;
 
@@ -58,7 +60,7 @@ pub enum Style {
     Both,
 }
 
-/// One tour, or a sheet of several in reading order. It displays as SVG.
+/// One tour, or a sheet of several in reading order. It displays as SVG. For a magic query, it shows the sums.
 ///
 /// ```
 /// use ktour::{Picture, Query, Run, Solver};
@@ -127,7 +129,7 @@ impl<'a> Picture<'a> {
         let tile = (board.columns() as f64 + gap, board.rows() as f64 + gap);
         let across = tiles_across(tiles, tile.1 / tile.0);
         let (width, height) = (across as f64 * tile.0, tiles.div_ceil(across) as f64 * tile.1);
-        let wants_numbers = self.style.is_some_and(|style| style != Style::Lines);
+        let wants_numbers = self.style.map_or(self.query.magic, |style| style != Style::Lines);
         let digits = board.square_count().to_string().len().max(3);
         let least = if wants_numbers {
             (NUMBERED_FROM * digits as f64 / 3.0).min(SQUARE_PIXELS.1)
@@ -150,9 +152,12 @@ impl<'a> Picture<'a> {
         let (query, board) = (self.query, self.query.board());
         let plain = self.arrangement(0.8);
         let letters = COORDINATE_SIZE.0.max(COORDINATE_SIZE.1 / plain.pixels);
-        let labelled = self
-            .has_coordinates
-            .then(|| self.arrangement(0.3 + 2.0 * margin_for_coordinates(board, letters)));
+        let margins = [
+            self.has_coordinates.then(|| margin_for_coordinates(board, letters)),
+            query.magic.then(|| margin_for_sums(board)),
+        ];
+        let margin = margins.into_iter().flatten().reduce(f64::max);
+        let labelled = margin.map(|margin| self.arrangement(0.3 + 2.0 * margin));
         let Arrangement { gap, tile, across, width, height, pixels } = labelled.unwrap_or(plain);
         let has_room = pixels >= NUMBERED_FROM && board.square_count() < 1000;
         let style = self.style.unwrap_or(if has_room { Style::Both } else { Style::Lines });
@@ -190,6 +195,9 @@ impl<'a> Picture<'a> {
             writeln!(svg, r##"<use xlink:href="#board" x="-0.5" y="-0.5"/>"##)?;
             if self.has_coordinates {
                 write_coordinates(svg, board, letters, INK)?;
+            }
+            if query.magic {
+                write_sums(svg, board, tour.as_deref())?;
             }
             if let Some(tour) = tour {
                 self.write_tour(svg, tour, style, frames)?;

@@ -58,10 +58,10 @@ impl NextCounts {
     pub fn new(query: &Query, tours: &[u32], run: &Run) -> Result<Self> {
         if query.equivalence != Equivalence::Directed
             || query.symmetry.is_some()
-            || query.goal.is_some()
+            || query.needs_tally()
         {
             invalid!(
-                "the counts of next squares do not go with `undirected`, `distinct`, `symmetry`, `fewest` or `most`"
+                "the counts of next squares do not go with `undirected`, `distinct`, `symmetry`, `magic`, `fewest` or `most`"
             );
         }
         let query = &query.numbered();

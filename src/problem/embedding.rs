@@ -29,6 +29,12 @@ impl Embedding {
         self.board.position(self.squares[vertex as usize])
     }
 
+    /// Its colour on a chequer whose first square is light.
+    pub fn is_dark(&self, vertex: u32) -> bool {
+        let (row, column) = self.position(vertex);
+        (row + column) % 2 == 1
+    }
+
     pub fn is_flat(&self) -> bool {
         self.board.is_flat()
     }
@@ -76,6 +82,19 @@ impl Embedding {
              and {} is not",
             self.name(ends.find(is_inner)?)
         ))
+    }
+
+    /// On four lines, a knight begins on the outer ones. For [that reason](Self::four_lines_forbid) it makes
+    /// just one move within the inner ones, and before it meets the outer squares of its first colour and the
+    /// inner ones of the other. `None` on other boards.
+    pub fn is_in_first_half(&self, start: u32, vertex: u32) -> Option<bool> {
+        let (rows, _) = Some(self.extent()).filter(|&(rows, columns)| rows == 4 || columns == 4)?;
+        let is_outer = |vertex| {
+            let (row, column) = self.position(vertex);
+            matches!(if rows == 4 { row } else { column }, 0 | 3)
+        };
+        let has_first_colour = self.is_dark(vertex) == self.is_dark(start);
+        self.is_plain_knight().then(|| is_outer(start) && is_outer(vertex) == has_first_colour)
     }
 
     /// The case of Schwenk's theorem that no obstacle covers: 3x4, 3x6 and 3x8.

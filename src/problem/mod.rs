@@ -3,6 +3,7 @@
 mod embedding;
 mod fold;
 mod graph;
+mod magic;
 mod obstacle;
 mod pins;
 mod shortcuts;
@@ -44,6 +45,7 @@ pub(crate) struct Problem {
     /// A tour must be symmetric under at least one of these.
     pub wanted_symmetries: Option<Vec<Permutation>>,
     any_start: bool,
+    is_magic: bool,
     /// Two colours that every move alternates between, if there are such. Vertex 0 is `false`.
     pub colours: Option<Vec<bool>>,
     unreachable: Option<u32>,
@@ -97,6 +99,7 @@ impl Problem {
             via: query.via.iter().map(|&square| vertices[square as usize]).collect(),
             wanted_symmetries: query.wanted_symmetries(),
             any_start: query.any_start,
+            is_magic: query.magic,
             unreachable,
         })
     }
@@ -121,7 +124,7 @@ impl Problem {
 
     /// Whether the tours are cycles, for which it is only a convention where step 1 lies.
     pub fn is_cyclic(&self) -> bool {
-        self.closure == Closure::Closed && self.is_reversible() && !self.any_start
+        self.closure == Closure::Closed && self.is_reversible() && !self.any_start && !self.is_magic
     }
 
     /// Whether each cycle is so many tours as it has squares, in each direction.

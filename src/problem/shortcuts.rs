@@ -5,7 +5,8 @@
 //! [`reversed`](Problem::reversed) for the problem's own.
 //!
 //! The search also remembers positions, which is right under every rule so far: the squares that are
-//! left tell both the number of the next step and which waypoint is due.
+//! left tell both the number of the next step and which waypoint is due. They do not tell the sums of the
+//! lines, so neither engine is given a magic problem: that has [a search of its own](crate::magic).
 
 use super::{Pin, Problem};
 use crate::group::Permutation;

@@ -79,6 +79,7 @@ pub struct Query {
     pub(crate) any_start: bool,
     pub(crate) goal: Option<Goal>,
     pub(crate) via: Vec<u32>,
+    pub(crate) magic: bool,
 }
 
 impl Query {
@@ -97,6 +98,7 @@ impl Query {
             any_start: false,
             goal: None,
             via: Vec::new(),
+            magic: false,
         }
     }
 
@@ -218,6 +220,19 @@ impl Query {
         Self { any_start: true, ..self }.checked()
     }
 
+    /// Only *magic* tours, whose step numbers have one sum in every row, and one in every column. The board
+    /// must be a rectangle without holes. Two numberings of one cycle are then different tours.
+    ///
+    /// ```
+    /// use ktour::{Counter, Query, Run};
+    /// let query = Query::new("4x4".parse()?).with_piece("knight+wazir".parse()?).with_magic()?;
+    /// assert_eq!(Counter::new(&query).count(&Run::new())?, 456);
+    /// # Ok::<(), ktour::Error>(())
+    /// ```
+    pub fn with_magic(self) -> Result<Self> {
+        Self { magic: true, ..self }.checked()
+    }
+
     /// Of the tours that are otherwise selected, only those with the lowest value. Choose the piece first.
     ///
     /// A [`Checker`](crate::Checker) sees one tour at a time, and so does not check this.
@@ -232,7 +247,7 @@ impl Query {
 
     fn with_goal(self, goal: Goal) -> Result<Self> {
         goal.measure().check(&self)?;
-        Ok(Self { goal: Some(goal), ..self })
+        Self { goal: Some(goal), ..self }.checked()
     }
 
     /// Which tours are best, if only those are selected.
@@ -297,7 +312,7 @@ impl Query {
 
     /// Whether the tours are cycles, for which it is only a convention where step 1 lies.
     pub(crate) fn is_cyclic(&self) -> bool {
-        self.closure == Closure::Closed && !self.is_pinned() && !self.any_start
+        self.closure == Closure::Closed && !self.is_pinned() && !self.any_start && !self.magic
     }
 
     /// The permutations of vertices of which a tour must be symmetric under at least one, or `None`
@@ -320,7 +335,13 @@ impl Query {
             || self.symmetry.is_some()
             || self.any_start
             || !self.board.is_flat();
-        if self.goal.is_some() || !self.via.is_empty() { 3 } else { 1 + u32::from(needs_2) }
+        if self.magic {
+            4
+        } else if self.goal.is_some() || !self.via.is_empty() {
+            3
+        } else {
+            1 + u32::from(needs_2)
+        }
     }
 
     pub(crate) fn has_move_rules(&self) -> bool {
@@ -340,7 +361,32 @@ impl Query {
         Ok(undirected(a, b))
     }
 
+    /// Whether a count must keep a tally, since it takes more than the moves to tell which tours are selected.
+    pub(crate) fn needs_tally(&self) -> bool {
+        self.goal.is_some() || self.magic
+    }
+
+    fn check_magic(&self) -> Result<()> {
+        if !self.board.is_flat() {
+            invalid!(
+                "`magic` is for a flat rectangle, whose rows and columns it adds up, and not for wrapped boards, boxes or graphs"
+            );
+        } else if self.board.has_holes() {
+            invalid!("`magic` does not go with holes, which leave some rows or columns shorter");
+        } else if self.any_start {
+            invalid!(
+                "`magic` does not go with `any_start`: each magic numbering of a cycle is a tour already"
+            );
+        } else if self.symmetry.is_some() || self.goal.is_some() {
+            invalid!("`magic` does not go with `symmetry`, `fewest` or `most`");
+        }
+        Ok(())
+    }
+
     fn checked(self) -> Result<Self> {
+        if self.magic {
+            self.check_magic()?;
+        }
         if (self.symmetry.is_some() || self.equivalence == Equivalence::Distinct)
             && !self.board.is_flat()
         {

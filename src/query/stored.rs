@@ -36,6 +36,8 @@ pub(super) struct StoredQuery {
     goal: Option<Goal>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     via: Vec<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    magic: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,6 +64,7 @@ impl From<Query> for StoredQuery {
             any_start: query.any_start,
             goal: query.goal,
             via: query.via,
+            magic: query.magic,
             layers: query.board.layers(),
             wrap: query.board.wrap,
             graph: query.board.network.map(|network| StoredGraph {
@@ -106,6 +109,6 @@ impl TryFrom<StoredQuery> for Query {
         }
         query = stored.goal.into_iter().try_fold(query, Query::with_goal)?;
         // The closure may have been changed since, which leaves this without effect.
-        Query { any_start: stored.any_start, ..query }.checked()
+        Query { any_start: stored.any_start, magic: stored.magic, ..query }.checked()
     }
 }

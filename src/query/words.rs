@@ -35,7 +35,8 @@ impl Query {
             Some(Symmetry::Any) => "symmetric ".to_owned(),
             Some(symmetry) => format!("{symmetry} symmetric "),
         };
-        format!("{equivalence}{closure}{symmetry}")
+        let magic = if self.magic { "magic " } else { "" };
+        format!("{equivalence}{closure}{symmetry}{magic}")
     }
 
     fn conditions(&self) -> String {

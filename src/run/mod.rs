@@ -18,8 +18,8 @@ pub(crate) use job::Job;
 pub(crate) use layer_file::{LAYER_MAGIC, LayerFile};
 
 pub(crate) use ordered::Outbox;
-pub(crate) use progress::REACH_IN_SECONDS;
 pub use progress::{Forecast, Progress};
+pub(crate) use progress::{REACH_IN_SECONDS, in_words};
 pub use shard::Shard;
 pub(crate) use shard::{ShardResult, Tile};
 
@@ -170,6 +170,10 @@ impl Run {
             invalid!("the number of threads must be from 1 to {}", Self::MAX_THREADS);
         }
         Ok(())
+    }
+
+    pub(crate) fn has_time_limit(&self) -> bool {
+        self.deadline.is_some()
     }
 
     pub(crate) fn has_split_depth(&self) -> bool {

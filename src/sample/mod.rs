@@ -16,6 +16,7 @@ pub(crate) use sampler::{RejectionSampler, counted_none};
 
 use crate::error::{Result, invalid};
 use crate::problem::Problem;
+use crate::query::Query;
 
 /// Stands for the default method, until that is chosen.
 pub(crate) const UNCHOSEN: u32 = 0;
@@ -30,4 +31,13 @@ pub(crate) fn check_method(method: u32) -> Result<()> {
 /// The method that will be used, if that takes no work to tell.
 pub(crate) fn known_method(problem: &Problem, asked: u32) -> u32 {
     if asked == UNCHOSEN && method_2::is_never_default(problem) { 1 } else { asked }
+}
+
+pub(crate) fn check_query(query: &Query) -> Result<()> {
+    if query.magic {
+        invalid!(
+            "`magic` tours cannot be sampled: they are too rare to meet by chance. List them, and pick from the list"
+        );
+    }
+    Ok(())
 }

@@ -45,6 +45,7 @@ pub(crate) struct SamplePlan<'a> {
 
 impl<'a> SamplePlan<'a> {
     pub fn new(job: &Job, query: &'a Query, problem: &'a Problem, method: u32) -> Result<Self> {
+        super::check_query(query)?;
         if let Some(reason) = problem.obstacle() {
             return Err(Error::NoTour(reason));
         }

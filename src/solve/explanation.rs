@@ -78,6 +78,8 @@ pub(crate) fn check_is_for_people(query: &Query, job: &str) -> Result<()> {
         invalid!(
             "{job} does not go with `undirected`, `distinct`, `symmetry`, `fewest` or `most`: every numbering that fits the clues is a solution"
         );
+    } else if query.magic {
+        invalid!("{job} does not go with `magic`, since no deduction adds up a line");
     } else if squares > MAX_SQUARES {
         invalid!("{job} takes at most {MAX_SQUARES} squares, and this board has {squares}");
     }

@@ -11,6 +11,7 @@ mod cycles;
 mod explanation;
 mod few;
 mod finds;
+mod magic;
 mod patch;
 mod pieces;
 mod puzzle;
@@ -58,6 +59,8 @@ const MOST_TINY: usize = 12;
 /// Signatures that are found in a moment, and in about a minute.
 const FEW_SIGNATURES: f64 = 1e6;
 const MANY_SIGNATURES: f64 = 3e8;
+
+const SEARCHED_IN_VAIN: &str = "a complete search found none";
 
 /// An order in which plain backtracking tries moves. The first tour that it meets is the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -111,7 +114,7 @@ impl<'a> Solver<'a> {
         Self { seed: Some(seed), ..self }
     }
 
-    /// A tour. Without clues, a goal or a seed, it starts on the board's first square if any tour does.
+    /// A tour. Without clues, a goal, magic or a seed, it starts on the board's first square if any tour does.
     pub fn solve(self, run: &Run) -> Result<Vec<u32>> {
         Ok(self.find(run, 1)?.swap_remove(0))
     }
@@ -131,6 +134,8 @@ impl<'a> Solver<'a> {
         }
         if self.query.goal.is_some() {
             return self.find_best(run, wanted);
+        } else if self.query.magic {
+            return self.find_magic(run, wanted);
         }
         let is_tiny = tiny::may_be(self.query) && self.query.board.square_count() <= MOST_TINY;
         let job = if is_tiny { Job::tiny(run)? } else { Job::new(run)? };
@@ -165,9 +170,8 @@ impl<'a> Solver<'a> {
                     Some(order) => backtrack::search(&job, &problem, order, u64::MAX, &mut finds)?,
                     None => try_methods(&job, &problem, is_persistent, &mut finds)?,
                 };
-                reason = (status == Status::Settled).then(|| {
-                    finds.reason.take().unwrap_or_else(|| "a complete search found none".to_owned())
-                });
+                reason = (status == Status::Settled)
+                    .then(|| finds.reason.take().unwrap_or_else(|| SEARCHED_IN_VAIN.to_owned()));
             }
             if finds.has_enough() {
                 return Ok(finds.into_tours());
@@ -176,10 +180,7 @@ impl<'a> Solver<'a> {
         match (reason, finds.into_tours()) {
             (Some(reason), tours) if tours.is_empty() => Err(Error::NoTour(reason)),
             (Some(_), tours) => Ok(tours),
-            (None, tours) => Err(Error::OutOfReach(format!(
-                "gave up: no {}tour was found, but there may be one",
-                if tours.is_empty() { "" } else { "second " }
-            ))),
+            (None, tours) => Err(gave_up(&tours)),
         }
     }
 
@@ -202,6 +203,11 @@ impl<'a> Solver<'a> {
         let none = || problem.obstacle().map_or_else(counted_none, Error::NoTour);
         if tours.is_empty() { Err(none()) } else { Ok(tours) }
     }
+}
+
+fn gave_up(found: &[Vec<u32>]) -> Error {
+    let second = if found.is_empty() { "" } else { "second " };
+    Error::OutOfReach(format!("gave up: no {second}tour was found, but there may be one"))
 }
 
 type Method<'a> = dyn Fn(&mut Finds) -> Result<Status> + 'a;

@@ -109,7 +109,8 @@ impl<'a> Delivery<'a> {
     pub fn hand_over_vertices(&mut self, vertices: &[u32]) -> ControlFlow<()> {
         let (problem, mut tours) = (self.packer.problem, vertices.to_vec());
         problem.embedding.to_squares(&mut tours);
-        let (rows, bytes) = ((tours.len() / problem.len()) as u64, (self.encode)(&tours));
+        let rows = (tours.len() / problem.len()) as u64;
+        let bytes = if rows == 0 { Vec::new() } else { (self.encode)(&tours) };
         self.hand_over(Batch { rows, tours, bytes, next: Vec::new() })
     }
 

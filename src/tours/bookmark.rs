@@ -46,6 +46,9 @@ pub struct Bookmark {
     /// What is left of a list that is begun.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) remainder: Option<TourRange>,
+    /// The magic tours that stand for the rows found so far, end to end. They wait to be sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) held: Vec<u32>,
 }
 
 impl Bookmark {
@@ -63,6 +66,7 @@ impl Bookmark {
             rows: 0,
             complete: false,
             remainder: None,
+            held: Vec::new(),
         }
     }
 
@@ -102,7 +106,7 @@ impl Bookmark {
     }
 
     /// Checks that these are all the shards of one job, finished, and describes the whole. Its rows
-    /// are those of shard 0, then those of shard 1, and so on.
+    /// are those of shard 0, then those of shard 1, and so on, but magic tours must then be sorted.
     pub fn merge(parts: &[Self]) -> Result<Self> {
         Self::check_whole(parts)?;
         let rows = parts.iter().fold(0, |rows, part| part.rows.saturating_add(rows));
@@ -175,7 +179,7 @@ impl ShardResult for Bookmark {
     }
 
     /// Tours that an earlier release could also select are still stored in its version.
-    const LATEST: u32 = 3;
+    const LATEST: u32 = 4;
 
     fn version(&self) -> u32 {
         self.version

@@ -1,8 +1,8 @@
 //! Says what a list or a sample would cost.
 
-use super::Tours;
 use super::drawn::{BYTES_PER_UNIQUE_ROW, lacks_room};
 use super::listed::ListPlan;
+use super::{Tours, magic};
 use crate::count::Counter;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
@@ -21,6 +21,7 @@ impl Tours {
     /// Plans these tours, and guesses the cost of handing them out. A job that is out of reach is
     /// no error here.
     pub fn estimate(&self, run: &Run) -> Result<Estimate> {
+        self.check_is_possible()?;
         let job = &Job::rehearsal(run)?;
         let problem = Problem::new(self.query())?;
         if problem.obstacle().is_some() {
@@ -28,6 +29,11 @@ impl Tours {
         }
         let mut estimate = if self.query().goal.is_some() {
             self.estimate_of_best(job)?
+        } else if self.query().magic {
+            match magic::plan(&problem, &self.start) {
+                Err(Error::OutOfReach(reason)) => Estimate::refused(reason),
+                search => search?.estimate(job, &[]),
+            }
         } else if let Some(sampling) = self.start.sample {
             let share = self.start.shard.share(sampling.size);
             let rows = (share.end - share.start).min(self.start.limit.unwrap_or(u64::MAX)) as f64;

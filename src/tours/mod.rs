@@ -7,6 +7,7 @@ mod drawn;
 mod estimate;
 mod iter;
 mod listed;
+mod magic;
 mod sampler;
 
 use std::ops::ControlFlow;
@@ -179,6 +180,10 @@ impl Tours {
         &self.start
     }
 
+    fn check_is_possible(&self) -> Result<()> {
+        self.start.sample.map_or(Ok(()), |_| sample::check_query(self.query()))
+    }
+
     fn steps(&self) -> usize {
         self.query().board.square_count()
     }
@@ -206,6 +211,7 @@ impl Tours {
                 "`limit` and `unique` do not go with `shard`: a shard cannot see the rows of the others"
             );
         }
+        self.check_is_possible()?;
         if complete {
             return Ok(self.start);
         }
@@ -220,6 +226,7 @@ impl Tours {
             Delivery::new(&job, &problem, self.start, keeps_tours, &new_encoder, &mut take);
         match sample {
             None if let Some(tours) = tiny_list => listed::hand_out_few(&tours, &mut delivery),
+            None if delivery.bookmark.query.magic => magic::deliver(&job, &problem, &mut delivery)?,
             None => listed::deliver(&job, &problem, &mut delivery)?,
             Some(sampling) => drawn::deliver(&job, &problem, sampling, &mut delivery)?,
         }

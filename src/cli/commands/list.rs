@@ -23,6 +23,7 @@ Examples:
   ktour list 6 --closed --distinct -o cycles.csv
   ktour list 6 -o tours.parquet
   ktour list 8 --closed --distinct --fewest crossings
+  ktour list 4x18 --magic --format grid
   ktour list 6x7 --shard 0/8 --checkpoint 0.ckpt -o 0.csv.zst";
 
 const SAMPLE_EXAMPLES: &str = "\

@@ -93,6 +93,9 @@ pub struct Selection {
     /// With --closed: number each cycle from each of its squares, and not only from the first
     #[arg(long, hide_short_help = true)]
     any_start: bool,
+    /// Only tours whose step numbers have one sum in every row, and one in every column
+    #[arg(long, hide_short_help = true)]
+    magic: bool,
     /// Only the tours with the fewest turns, crossings, acute, obtuse or angle-D, such as angle-90
     #[arg(long, value_name = "M", conflicts_with = "most")]
     fewest: Option<String>,
@@ -211,6 +214,9 @@ impl Selection {
         }
         if self.any_start {
             query = query.with_any_start()?;
+        }
+        if self.magic {
+            query = query.with_magic()?;
         }
         if let Some(name) = &self.fewest {
             query = Measure::named(name, &query)

@@ -1,0 +1,44 @@
+//! Finds a magic tour, or two.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use super::{Order, Solver};
+use crate::error::{Error, Result, invalid};
+use crate::magic::MagicSearch;
+use crate::problem::Problem;
+use crate::run::{Job, Run, Shard};
+
+/// Without a time limit, a search that could not be finished in years is given this long.
+const TRIAL: Duration = Duration::from_secs(20);
+
+impl Solver<'_> {
+    pub(super) fn find_magic(self, run: &Run, wanted: usize) -> Result<Vec<Vec<u32>>> {
+        if let Some(order @ (Order::Wirth | Order::Warnsdorff)) = self.order {
+            invalid!("`order={order}` does not go with `magic`");
+        } else if self.seed.is_some() {
+            invalid!("`seed` does not go with `magic`, whose tours are too rare to meet by chance");
+        }
+        let problem = &Problem::new(self.query)?;
+        if let Some(reason) = problem.obstacle() {
+            return Err(Error::NoTour(reason));
+        }
+        let search = match self.order {
+            Some(_) => MagicSearch::in_list_order(self.query, problem)?,
+            None => MagicSearch::new(self.query, problem, Shard::WHOLE)?,
+        };
+        let is_trial = !search.is_in_reach() && !run.has_time_limit();
+        let run = &if is_trial { run.clone().time_limit(TRIAL) } else { run.clone() };
+        let mut tours = Vec::new();
+        let outcome = search.run(&Job::new(run)?, &[], |found, _| {
+            let more = found.iter().flat_map(|tour| search.tours_for(tour));
+            tours.extend(more.take(wanted - tours.len()));
+            if tours.len() < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        match outcome {
+            Err(Error::TimeLimit) if is_trial => Err(super::gave_up(&tours)),
+            Ok(()) if tours.is_empty() => Err(Error::NoTour(super::SEARCHED_IN_VAIN.to_owned())),
+            outcome => outcome.map(|()| tours),
+        }
+    }
+}
