@@ -64,6 +64,7 @@ const QUICK: &[(&str, Answer)] = &[
     ("count 10 --closed --undirected --fewest turns -j 2", Begins("472\n")),
     ("count 6x8 --closed --undirected --by angle-90 -j 2", Begins("angle-90 ")),
     ("measure 6 t.csv -j 2", Begins("row,closed,magic,")),
+    ("count 8 --magic --opening f1,h2,g4,e3,d5,c7,a8,b6,c8,a7 -j 2", Begins("1\n")),
     ("solve 20 --start c3 --end c4", Tour),
     ("solve 1000", Tour),
     ("solve 1000 --seed 1", Tour),
@@ -82,6 +83,7 @@ const SLOW: &[(&str, Answer)] = &[
     ("count 8x10 --closed --undirected -j 2", Begins("4235482818156697040\n")),
     ("count 8 --closed --undirected --most crossings -j 2", Begins("8\n")),
     ("count 8 --closed --undirected --fewest angle-143 --memory 1GiB -j 2", Begins("312777068\n")),
+    ("count 4x18 --magic -j 2", Begins("64\n")),
     ("count 8 --memory 6GiB -j 2", Begins("19591828170979904\n")),
     (
         "count 8x11 --closed --undirected --memory 500MiB --scratch layers -j 2",

@@ -43,6 +43,19 @@ def test_every_job_gives_what_the_command_does(board, options, flags):
     assert ktour.verify(board, tours, **options).all()
 
 
+def test_magic_tours_have_equal_sums():
+    options = {"piece": "knight+wazir", "magic": True}
+    tours = ktour.tours("4x4", **options)
+    assert np.array_equal(tours, rows("list 4 --piece knight+wazir --magic"))
+    assert ktour.count("4x4", **options) == len(tours) == 456
+    grids = (np.argsort(tours) + 1).reshape(-1, 4, 4)
+    assert (grids.sum(axis=1) == 34).all() and (grids.sum(axis=2) == 34).all()
+    both = [ktour.solve("4x4", **options), ktour.solve("4x4", piece="wazir")]
+    assert ktour.verify("4x4", np.array(both), **options).tolist() == [True, False]
+    with pytest.raises(ValueError, match="cannot be sampled"):
+        ktour.sample("4x4", 1, seed=1, **options)
+
+
 def test_a_sampling_method_can_be_named():
     rows = ktour.sample("5x8", 20, seed=1, method=2)
     assert (rows == ktour.Sampler("5x8", seed=1, method=2)[0:20]).all()

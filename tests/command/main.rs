@@ -14,6 +14,7 @@ mod halves;
 mod layers;
 mod limits;
 mod long_boards;
+mod magic;
 mod manual;
 mod measures;
 mod messages;

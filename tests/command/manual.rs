@@ -28,6 +28,7 @@ fn examples_print_what_they_say() {
         "docs/frontier.md",
         "docs/checking.md",
         "docs/measures.md",
+        "docs/magic.md",
     ] {
         assert!(check_examples(page) > 0, "{page}");
     }

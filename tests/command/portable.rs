@@ -12,6 +12,8 @@ fn the_portable_twins_give_the_same_bytes() {
         "ktour list 6 --start c1",
         "ktour list 5x6 --format parquet | ktour convert 5x6 - --format csv",
         "ktour list 4x40 --limit 500",
+        "ktour list 4x6 --piece 1,2+0,3 --magic",
+        "ktour list 2x10 --piece king --magic",
         "ktour list 5x6 | ktour verify 5x6 - --complete",
         "ktour sample 7 -n 3000 --seed 1",
         "ktour sample 5x30 -n 50 --seed 1 --method 2",

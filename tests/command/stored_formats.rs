@@ -126,3 +126,19 @@ fn version_3_files_of_measures_carry_on_and_merge() {
     let job = "ktour sample 6x8 --piece wazir --closed --most crossings --any-start -n 3 --seed 1";
     assert_eq!(shell.ok(job), shell.text("many-best-sample.csv"));
 }
+
+/// A shard of today must merge with the stored one, so the representatives and their deal must stay.
+#[test]
+fn version_4_files_of_magic_tours_carry_on_and_merge() {
+    let shell = Shell::with_files("tests/data/format-4");
+    let magic = "--piece 1,2+0,3 --magic";
+    assert_eq!(shell.ok(&format!("ktour count 4x8 {magic} --checkpoint count.ckpt")), "2920\n");
+    shell.ok(&format!("ktour count 4x8 {magic} --shard 1/2 -o count-1.json"));
+    assert_eq!(shell.ok("ktour merge count-?.json"), "2920\n");
+    let job = format!("ktour list 4x8 {magic} --distinct");
+    shell.ok(&format!("{job} --checkpoint list.ckpt -o list.csv && cmp list.csv <({job})"));
+    let job = format!("ktour list 4x6 {magic}");
+    shell.ok(&format!(
+        "{job} --shard 1/2 -o tours-1.csv && cmp <(ktour merge tours-?.csv) <({job})"
+    ));
+}

@@ -6,7 +6,7 @@ use ktour::{Bookmark, Checker, Error, Run, Shard, Tours};
 use crate::reference::Spec;
 use crate::specimens::{Dice, SPECIMENS};
 
-fn raw_bytes(tours: Tours, run: &Run, mut batches: usize) -> (Vec<u8>, Bookmark) {
+pub fn raw_bytes(tours: Tours, run: &Run, mut batches: usize) -> (Vec<u8>, Bookmark) {
     let mut bytes = Vec::new();
     let encoder = || |tours: &[u32]| tours.iter().map(|&square| square as u8).collect();
     let write = |batch: &[u8], _: &Bookmark| {

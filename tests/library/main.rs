@@ -6,6 +6,7 @@ mod counting;
 mod interface;
 mod labels;
 mod listing;
+mod magic;
 mod measures;
 mod other_boards;
 mod puzzles;

@@ -35,6 +35,7 @@ pub struct Spec {
     pub forbidden: Vec<(u32, u32)>,
     pub symmetry: Option<Symmetry>,
     pub any_start: bool,
+    pub magic: bool,
 }
 
 impl Spec {
@@ -53,6 +54,7 @@ impl Spec {
             forbidden: Vec::new(),
             symmetry: None,
             any_start: false,
+            magic: false,
         }
     }
 
@@ -78,6 +80,9 @@ impl Spec {
         query = self.symmetry.into_iter().try_fold(query, Query::with_symmetry).unwrap();
         if self.any_start {
             query = query.with_any_start().unwrap();
+        }
+        if self.magic {
+            query = query.with_magic().unwrap();
         }
         query.with_equivalence(self.equivalence).unwrap()
     }
@@ -156,7 +161,9 @@ impl Spec {
     }
 
     fn extend(&self, squares: &[u32], path: &mut Vec<u32>, tours: &mut Vec<Vec<u32>>) {
-        if path.len() == squares.len() {
+        if self.magic && !self.could_be_magic(path) {
+            return;
+        } else if path.len() == squares.len() {
             return tours.push(path.clone());
         }
         for &next in squares {
@@ -166,6 +173,20 @@ impl Spec {
                 path.pop();
             }
         }
+    }
+
+    /// Whether each line has its share of the total, or could get it from the numbers that are left.
+    fn could_be_magic(&self, path: &[u32]) -> bool {
+        let last = self.rows * self.columns;
+        let is_in_reach = |length: usize, holds: &dyn Fn(usize) -> bool| {
+            let steps =
+                || (1..).zip(path).filter(|step| holds(*step.1 as usize)).map(|step| step.0);
+            let (sum, free) = (steps().sum::<usize>(), length - steps().count());
+            (2 * (sum + free * (path.len() + 1))..=2 * (sum + free * last))
+                .contains(&(length * (last + 1)))
+        };
+        (0..self.rows).all(|row| is_in_reach(self.columns, &|at| at / self.columns == row))
+            && (0..self.columns).all(|file| is_in_reach(self.rows, &|at| at % self.columns == file))
     }
 
     fn is_selected(&self, tour: &[u32]) -> bool {
@@ -183,7 +204,7 @@ impl Spec {
     }
 
     fn is_cyclic(&self) -> bool {
-        self.closure == Closure::Closed && !self.is_pinned() && !self.any_start
+        self.closure == Closure::Closed && !self.is_pinned() && !self.any_start && !self.magic
     }
 
     /// For each symmetry that matters, the image of each square in turn.

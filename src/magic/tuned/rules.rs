@@ -51,22 +51,13 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
     /// Puts the number on `square`. Returns a bit for each lane from which no representative can come.
     #[inline(always)]
     pub fn advance(&self, position: &mut Position<Lanes<R>, K>, square: Lanes<R>) -> u8 {
-        position.free = position.free ^ square;
-        position.last = position.last & !square;
-        position.next = self.neighbours(&position.moves, square)
-            & Lanes::splat(self.tuned.windows[self.number]);
-        for (moves, &shift) in position.moves.iter_mut().zip(&self.shifts) {
-            *moves = *moves & !(square | (square >> shift));
-        }
+        self.place(position, square);
         // With one square left, the next is the last, and the rules take them for two.
         match self.tuned.vertices_left(self.number) {
             0 => return 0,
             1 => return R::empty_lanes(position.next.0),
             _ => {}
         }
-        let [rows, columns] = &mut position.sums;
-        *rows = rows.add_bytewise(square.marked(self.number as u8));
-        *columns = columns.add_bytewise(square.flipped().marked(self.number as u8));
         position.next = position.next & !position.last.if_single();
 
         let faults = self.keep_first_half_light(position)
@@ -75,6 +66,20 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
         !R::empty_lanes(faults.0)
             | R::empty_lanes(position.next.0)
             | R::empty_lanes(position.last.0)
+    }
+
+    #[inline(always)]
+    fn place(&self, position: &mut Position<Lanes<R>, K>, square: Lanes<R>) {
+        position.free = position.free ^ square;
+        position.last = position.last & !square;
+        position.next = self.neighbours(&position.moves, square)
+            & Lanes::splat(self.tuned.windows[self.number]);
+        for (moves, &shift) in position.moves.iter_mut().zip(&self.shifts) {
+            *moves = *moves & !(square | (square >> shift));
+        }
+        let [rows, columns] = &mut position.sums;
+        *rows = rows.add_bytewise(square.marked(self.number as u8));
+        *columns = columns.add_bytewise(square.flipped().marked(self.number as u8));
     }
 
     /// The first half of a representative weighs no more than its second, and so at most half of all. No
@@ -215,5 +220,60 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
             two = two | carry;
         }
         Degrees { two, three: four | (two & is_odd) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::magic::classes::Classes;
+    use crate::magic::lines::Lines;
+    use crate::magic::tests::{plain_search, problems};
+    use crate::magic::tree::Rules;
+    use crate::magic::tuned::{Instructions, directions};
+
+    type Rule = fn(&Mover<u64, 8>, &mut Position<Lanes<u64>, 8>) -> Lanes<u64>;
+
+    /// With this rule alone, the plain search must try far fewer moves, and still find each representative.
+    fn check_alone(rule: Rule) {
+        let mut tried = [0, 0];
+        for problem in problems().filter(|problem| directions(problem).is_some()) {
+            let classes = Classes::of(&problem);
+            let lines = Lines::new(&problem);
+            let tuned = Tuned::new(&problem, &lines, classes.centre.clone(), Instructions::best());
+            let rules: [Rule; 2] = [|_, _| Lanes(0), rule];
+            let [without, with] = [0, 1].map(|index| {
+                let step = |parent: &Option<_>, number, vertex| {
+                    let (mut position, odd) = parent.unwrap_or_else(|| tuned.before(vertex));
+                    let (mover, square) = (Mover::new(&tuned, number, odd), tuned.square(vertex));
+                    (position.next.0 & square != 0).then_some(())?;
+                    tried[index] += 1;
+                    mover.place(&mut position, Lanes(square));
+                    let is_alive = tuned.vertices_left(number) < 2
+                        || rules[index](&mover, &mut position).0 == 0;
+                    is_alive.then_some(Some((position, odd)))
+                };
+                let mut tours = plain_search(&problem, None, step);
+                tours.retain(|tour| classes.is_representative(tour));
+                tours
+            });
+            assert!(!without.is_empty() && with == without);
+        }
+        assert!(10 * tried[1] < 9 * tried[0], "{tried:?}");
+    }
+
+    #[test]
+    fn a_light_first_half_loses_no_class() {
+        check_alone(|mover, position| mover.keep_first_half_light(position));
+    }
+
+    #[test]
+    fn forced_and_spare_links_lose_no_tour() {
+        check_alone(|mover, position| mover.force_links(position));
+    }
+
+    #[test]
+    fn bounds_on_lines_lose_no_tour() {
+        check_alone(|mover, position| mover.bound_lines(position));
     }
 }
