@@ -40,7 +40,7 @@ static SPECIMENS: LazyLock<Vec<(Spec, Vec<Vec<u32>>)>> = LazyLock::new(|| {
                 3 => spec.end = tour.last().copied(),
                 4 => spec.clues = (1..4).zip(tour).collect(),
                 5 => spec.clues = vec![(step + 1, tour[step])],
-                6 => spec.required = Vec::from_iter(spec.moves_of(&tour).get(step).copied()),
+                6 => spec.required = Vec::from_iter(whole.moves_of(&tour).get(step).copied()),
                 _ => spec.forbidden = Vec::from_iter(moves(&spec).get(step).copied()),
             }
             specimens.push((spec.clone(), spec.tours()));
