@@ -124,7 +124,8 @@ fn status(progress: &Progress, elapsed: Duration) -> String {
         None => format!("{}, {} so far", progress.phase(), HumanDuration(elapsed)),
     }];
     if let Some(tours) = progress.tours() {
-        parts.push(format!("{} tours, {}/s", rounded(tours), rounded(progress.tours_per_second())));
+        let pace = rounded(progress.tours_per_second());
+        parts.push(format!("{}, {pace}/s", counted(rounded(tours), "tour")));
     }
     parts.extend(progress.bound().map(|bound| bound.to_string()));
     parts.extend(progress.remaining().map(|remaining| format!("ETA {}", HumanDuration(remaining))));

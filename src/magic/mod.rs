@@ -25,7 +25,7 @@ use self::lines::Lines;
 use self::survey::Survey;
 use self::tree::{Rules, Tree, TreeOf};
 use self::tuned::{Instructions, Tuned};
-use crate::error::{Error, Result};
+use crate::error::{Result, invalid};
 use crate::fingerprint;
 use crate::problem::Problem;
 use crate::query::{Numbering, Query};
@@ -70,10 +70,10 @@ impl MagicSearch {
         classes: fn(&Problem) -> Classes,
     ) -> Result<Self> {
         if problem.len() > MAX_SQUARES {
-            return Err(Error::OutOfReach(format!(
+            invalid!(
                 "the search for magic tours takes at most {MAX_SQUARES} squares, and this board has {}",
                 problem.len()
-            )));
+            );
         }
         let lines = Lines::new(problem);
         let tree = tree_of(problem, &lines, classes(problem), Some(Instructions::best()));

@@ -37,7 +37,7 @@ fn what_cannot_be_done_is_refused_with_its_reason() {
         ("puzzle 8", 2, "deduction"),
         ("count 12", 3, "out of reach"),
         ("list 12", 3, "out of reach"),
-        ("count 24", 3, "512 squares"),
+        ("count 24", 2, "512 squares"),
         ("solve 12 --time-limit 0.2s", 3, "time limit"),
     ] {
         shell.fails(&format!("ktour {job} --magic"), code, reason);
