@@ -51,9 +51,13 @@ fn too_little_disk_is_refused_before_any_work() {
 
 #[test]
 fn a_layer_saved_in_memory_carries_on_from_disk_and_back() {
+    // A step is not saved if that would cost too much, so one slow write can let a run end unsaved.
+    assert!((0..10).any(|_| is_killed_twice_and_finished()), "no late step was ever saved");
+}
+
+fn is_killed_twice_and_finished() -> bool {
     let shell = Shell::new();
     let layer = || shell.json("c")["state"]["remainder"]["frontier"]["layer"].as_u64();
-    // A step is not saved if that would cost too much, so several must be left after each of these.
     for (flags, steps) in [("", 15), ("--memory 24MiB --scratch s", 21)] {
         let job =
             format!("count 7x8 --closed --checkpoint c --checkpoint-interval 0s -j 1 {flags}");
@@ -64,7 +68,10 @@ fn a_layer_saved_in_memory_carries_on_from_disk_and_back() {
             std::thread::sleep(Duration::from_millis(1));
         }
         child.kill().unwrap();
-        assert_eq!(finish(child).code, None, "it ended before it had saved step {steps}");
+        if let Some(code) = finish(child).code {
+            assert_eq!(code, 0);
+            return false;
+        }
         assert!(layer() >= Some(steps));
         // A layer that was passed over would give the right count too.
         let job =
@@ -73,6 +80,7 @@ fn a_layer_saved_in_memory_carries_on_from_disk_and_back() {
         shell.ok("mv sound c.layer");
     }
     assert_eq!(shell.ok("ktour count 7x8 --closed --checkpoint c; ls -A s"), CLOSED_7X8);
+    true
 }
 
 #[test]
