@@ -3,9 +3,13 @@
 //! Each number that flows in is added to an array of sums, at its new rank. Where the ranks are far
 //! more than the states, the states are sorted by their new ranks instead. Planes are added one at
 //! a time, and what a sum has above its lowest 32 bits is carried into the next.
+//!
+//! A *balance* follows what all the sums should hold together: what flowed in, less what closed a cycle
+//! and what was taken off. It ends at 0 unless a sum changed by itself.
 
+use std::iter;
 use std::num::Wrapping;
-use std::ops::{AddAssign, Mul};
+use std::ops::{AddAssign, Mul, Sub, SubAssign};
 use std::sync::Arc;
 
 use bitpacking::{BitPacker, BitPacker4x};
@@ -15,7 +19,7 @@ use super::pairing::{Change, pairings};
 use super::renumber::{Map, Renumbering, Stretch};
 use crate::cpu;
 use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
+use crate::frontier::failure::{Result, check_sum};
 use crate::frontier::store::block::Block;
 use crate::frontier::store::packed::{CHUNK, ChunkWriter, MOST_PLANES, Ranks, Unpacker};
 use crate::memory::Claim;
@@ -26,7 +30,9 @@ const RANKS_PER_STATE_FOR_SORTING: usize = 64;
 const FEWEST_IN_RUN: usize = 48;
 
 /// A sum is 32 bits wide where no count can be wider, which halves the memory that it sweeps.
-trait Sum: Copy + Default + AddAssign + Mul<Output = Self> {
+trait Sum:
+    Copy + Default + Eq + AddAssign + SubAssign + Sub<Output = Self> + Mul<Output = Self> + iter::Sum
+{
     fn of(number: u32) -> Self;
 
     /// Takes the lowest 32 bits off.
@@ -111,18 +117,20 @@ impl PackedGatherer {
                 (Some(self.budget.claim(8 * words)?), vec![Wrapping(0); words]);
         }
         let sums = &mut self.sums[..words];
-        let unpacker = &mut self.unpacker;
-        let list = &mut self.list;
-        for plane in 0..planes {
-            if planes == 1 {
-                let sums: &mut [Wrapping<u32>] = bytemuck::cast_slice_mut(sums);
-                add_plane(sums, inflows, plane, tables, unpacker);
-                write_plane(sums, ranks, plane, list, &mut writer)?;
-            } else {
-                add_plane(sums, inflows, plane, tables, unpacker);
-                write_plane(sums, ranks, plane, list, &mut writer)?;
+        let (unpacker, list) = (&mut self.unpacker, &mut self.list);
+        let is_balanced = if planes == 1 {
+            let sums: &mut [Wrapping<u32>] = bytemuck::cast_slice_mut(sums);
+            let added = add_plane(sums, inflows, 0, tables, unpacker);
+            added == write_plane(sums, ranks, 0, list, &mut writer)?
+        } else {
+            let mut balance = Wrapping(0);
+            for plane in 0..planes {
+                balance += add_plane(sums, inflows, plane, tables, unpacker);
+                balance -= write_plane(sums, ranks, plane, list, &mut writer)?;
             }
-        }
+            balance == Wrapping(0)
+        };
+        check_sum(is_balanced)?;
         writer.finish()
     }
 
@@ -137,6 +145,7 @@ impl PackedGatherer {
         let incoming: usize = inflows.iter().map(|inflow| inflow.bucket.len).sum();
         let _claim = (incoming > 1 << 12).then(|| self.budget.claim(16 * incoming)).transpose()?;
         let mut states: Vec<(u32, Wrapping<u64>)> = Vec::with_capacity(incoming);
+        let mut balance = Wrapping(0);
         for plane in 0..planes {
             for Inflow { bucket, ends, change, weight } in &mut *inflows {
                 let mut stretch = Stretch::NONE;
@@ -152,7 +161,10 @@ impl PackedGatherer {
                             stretch = tables.stretch(*change, *ends, rank, numbers.len());
                         }
                         let sum = Wrapping(u64::from(number) * u64::from(*weight));
-                        states.extend(stretch.renumber(rank).map(|rank| (rank, sum)));
+                        if let Some(rank) = stretch.renumber(rank) {
+                            states.push((rank, sum));
+                            balance += sum;
+                        }
                     }
                 }
             }
@@ -162,13 +174,15 @@ impl PackedGatherer {
                 later.0 == kept.0
             });
             for (rank, sum) in &mut states {
+                let before = *sum;
                 self.list.push(*rank, sum.take_low());
+                balance -= before - *sum;
                 self.list.write_if_full(plane, writer)?;
             }
             self.list.write(plane, writer)?;
             states.retain(|state| state.1 != Wrapping(0));
         }
-        Ok(())
+        check_sum(balance == Wrapping(0))
     }
 }
 
@@ -185,6 +199,7 @@ fn most_bits(inflows: &[Inflow]) -> u32 {
     widest + inflows.iter().map(share).sum::<u64>().div_ceil(256).next_power_of_two().ilog2()
 }
 
+/// Returns by how much the sums grew in all.
 #[inline(always)]
 fn add_plane<S: Sum>(
     sums: &mut [S],
@@ -192,10 +207,11 @@ fn add_plane<S: Sum>(
     plane: usize,
     tables: &Renumbering,
     unpacker: &mut Unpacker,
-) {
+) -> S {
+    let mut added = S::default();
     for inflow in inflows {
         // Nearly every weight is 1, and a loop that knows so is shorter.
-        match inflow.weight {
+        added += match inflow.weight {
             1 => cpu::tuned!(
                 scatter_counts,
                 add_inflow(sums, inflow, plane, tables, unpacker, S::of)
@@ -203,8 +219,9 @@ fn add_plane<S: Sum>(
             weight => add_inflow(sums, inflow, plane, tables, unpacker, |number| {
                 S::of(number) * S::of(weight)
             }),
-        }
+        };
     }
+    added
 }
 
 #[inline(always)]
@@ -215,10 +232,12 @@ fn add_inflow<S: Sum>(
     tables: &Renumbering,
     unpacker: &mut Unpacker,
     weighted: impl Fn(u32) -> S + Copy,
-) {
+) -> S {
     let mut stretch = Stretch::NONE;
+    let mut added = S::default();
     while let Some(chunk) = inflow.bucket.next_chunk(plane) {
         let (mut ranks, mut numbers) = unpacker.unpack(chunk);
+        added += numbers.iter().copied().map(weighted).sum();
         while !numbers.is_empty() {
             let (Ranks::From(first) | Ranks::Listed(&[first, ..])) = ranks else { break };
             if !(stretch.from..stretch.to).contains(&first) {
@@ -239,13 +258,14 @@ fn add_inflow<S: Sum>(
                     (len, Ranks::Listed(&list[len..]))
                 }
             };
-            add_stretch(sums, &stretch, ranks, &numbers[..len], weighted);
+            added -= add_stretch(sums, &stretch, ranks, &numbers[..len], weighted);
             (ranks, numbers) = (rest, &numbers[len..]);
         }
     }
+    added
 }
 
-/// Adds numbers whose ranks all lie in one stretch.
+/// Adds numbers whose ranks all lie in one stretch. Returns the total of those that close a cycle instead.
 #[inline(always)]
 fn add_stretch<S: Sum>(
     sums: &mut [S],
@@ -253,7 +273,7 @@ fn add_stretch<S: Sum>(
     ranks: Ranks,
     numbers: &[u32],
     weighted: impl Fn(u32) -> S,
-) {
+) -> S {
     let from = stretch.from;
     let width = stretch.width as usize;
     let sums = &mut sums[stretch.offset as usize..][..width + 1];
@@ -261,7 +281,7 @@ fn add_stretch<S: Sum>(
     // branch, and is the only place where a sum can wrap.
     let beyond = sums[width];
     match (stretch.map, ranks) {
-        (Map::AllClose, _) => {}
+        (Map::AllClose, _) => return numbers.iter().copied().map(weighted).sum(),
         (Map::Same, Ranks::From(first)) => {
             let sums = sums[(first - from) as usize..].iter_mut();
             sums.zip(numbers).for_each(|(sum, &number)| *sum += weighted(number));
@@ -286,7 +306,7 @@ fn add_stretch<S: Sum>(
             }
         }
     }
-    sums[width] = beyond;
+    std::mem::replace(&mut sums[width], beyond) - beyond
 }
 
 /// Adds each number at the place that its key gives. Most of a large count is spent here, so the
@@ -312,7 +332,7 @@ fn scatter<S: Sum>(
     }
 }
 
-/// Takes the lowest 32 bits off the sums of so many ranks, and writes them.
+/// Takes the lowest 32 bits off the sums of so many ranks, and writes them. Returns by how much the sums fell in all.
 #[inline(always)]
 fn write_plane<S: Sum>(
     sums: &mut [S],
@@ -320,14 +340,16 @@ fn write_plane<S: Sum>(
     plane: usize,
     list: &mut List,
     writer: &mut ChunkWriter,
-) -> Result<()> {
+) -> Result<S> {
     let mut numbers = [0; CHUNK];
+    let mut taken = S::default();
     for (first, sums) in (0..ranks).step_by(CHUNK).zip(sums.as_chunks_mut::<CHUNK>().0) {
         // A bucket of up to six ends has 15 ranks, and need not sweep a whole chunk.
-        let (bits, used) = match ranks {
+        let (bits, used, fall) = match ranks {
             ..16 => take_low(&mut sums[..16], &mut numbers[..16]),
             _ => take_low(sums, &mut numbers),
         };
+        taken += fall;
         if used >= FEWEST_IN_RUN || (ranks <= CHUNK && 8 * used >= ranks) {
             writer.write(
                 plane,
@@ -341,19 +363,22 @@ fn write_plane<S: Sum>(
             list.write_if_full(plane, writer)?;
         }
     }
-    list.write(plane, writer)
+    list.write(plane, writer).map(|()| taken)
 }
 
-/// Returns the bits of the largest number, and how many are not 0.
+/// Returns the bits of the largest number, how many are not 0, and by how much the sums fell.
 #[inline(always)]
-fn take_low<S: Sum>(sums: &mut [S], numbers: &mut [u32]) -> (u8, usize) {
+fn take_low<S: Sum>(sums: &mut [S], numbers: &mut [u32]) -> (u8, usize, S) {
     let mut any = 0;
+    let mut fall = S::default();
     let mut used = 0_u32;
     for (sum, number) in sums.iter_mut().zip(numbers) {
+        let before = *sum;
         *number = sum.take_low();
+        fall += before - *sum;
         (any, used) = (any | *number, used + u32::from(*number != 0));
     }
-    (bits_of(any), used as usize)
+    (bits_of(any), used as usize, fall)
 }
 
 #[inline(always)]
@@ -411,5 +436,39 @@ impl List {
         self.numbers.copy_within(len..self.len, 0);
         self.len -= len;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::Account;
+
+    #[test]
+    fn a_flipped_bit_in_a_sum_is_an_error() {
+        let budget = Budget::new(&Account::of_bytes(1 << 23), 1, 0.0);
+        let gather = |count: u32, flip: u64| {
+            let mut old = Block::new(&budget, 1)?;
+            let mut writer = ChunkWriter::new(&mut old, BitPacker4x::new());
+            let numbers = std::array::from_fn(|rank| if rank < 15 { count } else { 0 });
+            writer.write(0, Ranks::From(0), &numbers, 15, bits_of(count))?;
+            writer.finish()?;
+            let inflow =
+                Inflow { bucket: old.bucket(0), ends: 6, change: Change::Join(0, 1), weight: 1 };
+            let mut gatherer = PackedGatherer::new(&budget, 1 << 16);
+            gatherer.sums = vec![Wrapping(0); 2 * CHUNK];
+            gatherer.sums[0] ^= flip;
+            gatherer.gather(
+                &mut [inflow],
+                4,
+                &Renumbering::new(1 << 16),
+                &mut Block::new(&budget, 1)?,
+            )
+        };
+        // The larger count takes two planes.
+        for count in [5, u32::MAX] {
+            assert!(gather(count, 0).is_ok());
+            assert!((0..64).all(|bit| gather(count, 1 << bit).is_err()));
+        }
     }
 }
