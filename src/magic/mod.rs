@@ -39,6 +39,9 @@ const SUBTREES_PER_THREAD: f64 = 64.0;
 const SUBTREES_PER_SHARD: f64 = 4096.0;
 /// Each shard walks past the subtrees of all the others.
 const MOST_DEALT: f64 = 4e6;
+/// A search for one tour goes through the tree in rounds of about so many moves.
+const MOVES_PER_ROUND: f64 = 4e9;
+const MOST_ROUNDS: f64 = 256.0;
 
 /// The plan of a search, or of one shard of it.
 pub(crate) struct MagicSearch {
@@ -78,10 +81,7 @@ impl MagicSearch {
         let lines = Lines::new(problem);
         let tree = tree_of(problem, &lines, classes(problem), Some(Instructions::best()));
         let survey = tree.survey();
-        let shard_depth = match shard {
-            Shard::WHOLE => 0,
-            _ => survey.depth_with((SUBTREES_PER_SHARD * shard.count() as f64).min(MOST_DEALT)),
-        };
+        let shard_depth = depth_of_deal(&survey, shard);
         let numbering = Numbering::new(query);
         Ok(Self { problem: problem.clone(), numbering, lines, tree, survey, shard, shard_depth })
     }
@@ -147,6 +147,38 @@ impl MagicSearch {
         )
     }
 
+    /// The rounds in which to look for one tour. Magic tours crowd into few parts of the tree, and a round
+    /// has some of every part, so the first tour comes far sooner than in one pass.
+    pub fn rounds(&self) -> usize {
+        (self.survey.moves() / MOVES_PER_ROUND).clamp(1.0, MOST_ROUNDS) as usize
+    }
+
+    /// Searches the whole tree as so many shards in turn, and gives `take` each tour of the query.
+    pub fn run_in_rounds(
+        mut self,
+        rounds: usize,
+        job: &Job,
+        mut take: impl FnMut(Vec<u32>) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let mut flow = ControlFlow::Continue(());
+        for round in 0..rounds {
+            self.shard = Shard::new(round, rounds)?;
+            self.shard_depth = depth_of_deal(&self.survey, self.shard);
+            let share = round as f64 / rounds as f64..(round + 1) as f64 / rounds as f64;
+            job.within(share, || {
+                self.run(job, &[], |found, _| {
+                    let mut tours = found.iter().flat_map(|tour| self.tours_for(tour));
+                    flow = tours.try_for_each(&mut take);
+                    flow
+                })
+            })?;
+            if flow.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn is_wanted(&self, path: &[u32]) -> bool {
         self.lines.add_up(path)
             && self.problem.admits(path)
@@ -160,6 +192,14 @@ impl MagicSearch {
         let chosen = self.survey.depth_of_subtrees(moves).max(self.survey.depth_with(subtrees));
         let depth = job.split_depth().map_or(chosen, |moves| moves.saturating_add(1));
         depth.clamp(self.shard_depth, self.problem.len())
+    }
+}
+
+/// The depth at which subtrees are dealt to the shards.
+fn depth_of_deal(survey: &Survey, shard: Shard) -> usize {
+    match shard {
+        Shard::WHOLE => 0,
+        _ => survey.depth_with((SUBTREES_PER_SHARD * shard.count() as f64).min(MOST_DEALT)),
     }
 }
 

@@ -96,6 +96,25 @@ fn every_way_finds_what_the_plain_search_does() {
     }
 }
 
+#[test]
+fn rounds_meet_every_tour_once_and_stop_when_asked() {
+    let (query, run) = (query("4x4", "0,1+1,2"), Run::new());
+    let problem = Problem::new(&query).unwrap();
+    let first = |wanted: usize| {
+        let (search, mut tours) = (MagicSearch::new(&query, &problem, Shard::WHOLE), Vec::new());
+        let take = |tour| {
+            tours.push(tour);
+            if tours.len() < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        search.unwrap().run_in_rounds(5, &Job::new(&run).unwrap(), take).unwrap();
+        tours
+    };
+    let mut all = first(usize::MAX);
+    assert_eq!(first(3), all[..3]);
+    all.sort_unstable();
+    assert_eq!(all, plain_search(&problem, (), |(), _, _| Some(())));
+}
+
 /// These fill the registers and the batches, and on 8x8 every bit and the highest sums.
 #[test]
 fn the_ways_agree_on_larger_boards() {

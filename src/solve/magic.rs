@@ -30,9 +30,9 @@ impl Solver<'_> {
         let is_trial = !search.is_in_reach() && !run.has_time_limit();
         let run = &if is_trial { run.clone().time_limit(TRIAL) } else { run.clone() };
         let mut tours = Vec::new();
-        let outcome = search.run(&Job::new(run)?, &[], |found, _| {
-            let more = found.iter().flat_map(|tour| search.tours_for(tour));
-            tours.extend(more.take(wanted - tours.len()));
+        let rounds = if self.order.is_some() { 1 } else { search.rounds() };
+        let outcome = search.run_in_rounds(rounds, &Job::new(run)?, |tour| {
+            tours.push(tour);
             if tours.len() < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         match outcome {
