@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rebuilds the files in this folder. It takes about eight minutes on two cores, and wants 8 GiB of
-# memory. The best tours and the nine-wide counts are kept, and README.md has their commands.
+# memory. The best tours, the magic tours and the long counts are kept, and README.md has their commands.
 set -euo pipefail
 cd "$(dirname "$0")"
 cargo build --release --locked

@@ -1,5 +1,7 @@
 """The package's results, against the command's for the same flags and seeds."""
 
+from pathlib import Path
+
 import ktour
 import networkx
 import numpy as np
@@ -54,6 +56,21 @@ def test_magic_tours_have_equal_sums():
     assert ktour.verify("4x4", np.array(both), **options).tolist() == [True, False]
     with pytest.raises(ValueError, match="cannot be sampled"):
         ktour.sample("4x4", 1, seed=1, **options)
+
+
+def test_the_stored_magic_tours_meet_the_definition():
+    stored = Path(__file__).parents[2] / "results/magic-8x8.csv"
+    tours = np.loadtxt(stored, dtype=int, delimiter=",", skiprows=1)
+    assert (np.sort(tours) == np.arange(64)).all()
+    row, column = np.divmod(np.hstack([tours, tours[:, :1]]), 8)
+    is_move = abs(np.diff(row) * np.diff(column)) == 2
+    assert is_move[:, :63].all() and is_move[:, 63].sum() == 63
+    grids = (np.argsort(tours) + 1).reshape(140, 8, 8)
+    turned = np.vstack([np.rot90(grids, turns, (1, 2)) for turns in range(4)])
+    copies = np.vstack([turned, turned[:, ::-1], 65 - turned, 65 - turned[:, ::-1]])
+    assert len(np.unique(copies, axis=0)) == 2240
+    assert (copies.sum(axis=1) == 260).all()
+    assert (np.trace(copies, axis1=1, axis2=2) != 260).all()
 
 
 def test_a_sampling_method_can_be_named():
