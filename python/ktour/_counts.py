@@ -30,6 +30,7 @@ class Counting:
     by: str | None
     engine: str
     whole_sweep: bool
+    other_order: bool = False
 
 
 def _counted(result: _core._Counted) -> int | dict[Any, int]:
@@ -43,7 +44,12 @@ def _counted(result: _core._Counted) -> int | dict[Any, int]:
 
 @overload
 def count(
-    board: Board, *, engine: Engine = ..., whole_sweep: bool = ..., **options: Unpack[Options]
+    board: Board,
+    *,
+    engine: Engine = ...,
+    whole_sweep: bool = ...,
+    other_order: bool = ...,
+    **options: Unpack[Options],
 ) -> int: ...
 @overload
 def count(
@@ -52,6 +58,7 @@ def count(
     by: str | None = ...,
     engine: Engine = ...,
     whole_sweep: bool = ...,
+    other_order: bool = ...,
     output: Path | None = ...,
     **options: Unpack[LongRun],
 ) -> Any: ...
@@ -61,6 +68,7 @@ def count(
     by: str | None = None,
     engine: Engine = "auto",
     whole_sweep: bool = False,
+    other_order: bool = False,
     output: Path | None = None,
     **options: Unpack[LongRun],
 ) -> Any:
@@ -72,7 +80,7 @@ def count(
     304
     """
     query, to = query_of(board, options, LongRun), destination_of(board, output, options)
-    counting = Counting(text_of(by), str(engine), bool(whole_sweep))
+    counting = Counting(text_of(by), str(engine), bool(whole_sweep), bool(other_order))
     result = _core.count(query, counting, to, resources_of(options))
     return None if result is None else _counted(result)
 

@@ -18,6 +18,7 @@ pub struct Counting {
     by: Option<String>,
     engine: String,
     whole_sweep: bool,
+    other_order: bool,
 }
 
 impl Counting {
@@ -28,6 +29,9 @@ impl Counting {
         }
         if self.whole_sweep {
             counter = counter.whole_sweep();
+        }
+        if self.other_order {
+            counter = counter.other_order();
         }
         let Some(by) = &self.by else { return Ok(counter) };
         match (named("the table", by), Measure::named(by, query)) {

@@ -84,6 +84,9 @@ impl<'a> FrontierTerms<'a> {
                         )?
                     }
                 };
+                if sweeps.is_in_other_order && pending.is_none() {
+                    count = count.in_other_order()?;
+                }
                 subject = count.subject();
                 if !state.is_begun() && terms.is_empty() {
                     sweeps = sweeps.after_first(count.is_halved());

@@ -44,6 +44,7 @@ pub struct Counter<'a> {
     query: &'a Query,
     engine: Option<Engine>,
     is_whole_sweep: bool,
+    is_in_other_order: bool,
     by: Option<By>,
     measure: Option<Measure>,
     sweep: Option<&'a SharedSweep>,
@@ -58,6 +59,7 @@ impl<'a> Counter<'a> {
             query,
             engine: None,
             is_whole_sweep: false,
+            is_in_other_order: false,
             by: None,
             measure: None,
             sweep: None,
@@ -75,6 +77,12 @@ impl<'a> Counter<'a> {
     /// image. That is slower, and an independent check. It also cuts shards as earlier releases did.
     pub fn whole_sweep(self) -> Self {
         Self { is_whole_sweep: true, ..self }
+    }
+
+    /// Counts on the frontier engine with the squares in another order, as a check. A shard of half a
+    /// sweep keeps its tours, and so must give the same result. Other shards, and tables, are refused.
+    pub fn other_order(self) -> Self {
+        Self { is_in_other_order: true, engine: self.engine.or(Some(Engine::Frontier)), ..self }
     }
 
     /// Counts the tours from each square, for [`Count::starting_at`]. The count is then their sum.
@@ -204,12 +212,18 @@ impl<'a> Counter<'a> {
     /// The sweep that this count can share, if any.
     fn shared_sweep(&self, shard: Shard) -> Option<&'a SharedSweep> {
         self.sweep
-            .filter(|_| self.by.is_none() && !self.is_measured())
+            .filter(|_| self.by.is_none() && !self.is_measured() && !self.is_in_other_order)
             .filter(|sweep| shard == Shard::WHOLE && sweep.serves(self.query))
     }
 
     /// A shared sweep keeps its layers between counts, and so has the account of them all.
     fn run_for(&self, shard: Shard, run: &Run) -> Result<Run> {
+        let is_plain = self.by.is_none() && !self.is_measured();
+        if self.is_in_other_order && !(is_plain && self.engine == Some(Engine::Frontier)) {
+            invalid!(
+                "`other_order` is for the frontier engine, and for counts without tables, measures or magic sums"
+            );
+        }
         if let Some(state) = &self.resumed {
             self.check_is_same_count(state, shard)?;
         }

@@ -57,7 +57,7 @@ enum ClassPlan<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(counter: &'a Counter, shard: Shard, is_saved: bool) -> Self {
-        let sweeps = Sweeps::new(shard, !counter.is_whole_sweep);
+        let sweeps = Sweeps::new(shard, counter);
         Self { counter, shard, is_saved, sweeps }
     }
 

@@ -1,6 +1,6 @@
 //! Decides between half a sweep and a whole one, and finds its order.
 
-use super::Partial;
+use super::{Counter, Partial};
 use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning};
 use crate::problem::Problem;
 use crate::run::{Job, Shard};
@@ -15,11 +15,13 @@ const FEWEST_SECONDS_IN_SHARDS: f64 = 10.0;
 pub(super) struct Sweeps {
     may_halve: bool,
     is_sharded: bool,
+    pub is_in_other_order: bool,
 }
 
 impl Sweeps {
-    pub fn new(shard: Shard, may_halve: bool) -> Self {
-        Self { may_halve, is_sharded: shard != Shard::WHOLE }
+    pub fn new(shard: Shard, counter: &Counter) -> Self {
+        let Counter { is_whole_sweep, is_in_other_order, .. } = *counter;
+        Self { may_halve: !is_whole_sweep, is_sharded: shard != Shard::WHOLE, is_in_other_order }
     }
 
     /// All the shards of a count must be cut alike, whichever release began them. So their later terms

@@ -58,3 +58,26 @@ fn new_shards_merge_with_a_stored_one() {
     shell.ok("ktour count 8 --closed --undirected --shard 1/2 -o half-1.json");
     assert_eq!(shell.ok("ktour merge half-?.json"), "13267364410532\n");
 }
+
+#[test]
+fn another_order_gives_the_same_count_and_the_same_shard() {
+    let shell = Shell::new();
+    for job in ["6 --engine frontier", "5x6..8 --closed", "6x8 --closed --distinct"] {
+        shell.ok(&format!("cmp <(ktour count {job}) <(ktour count {job} --other-order)"));
+    }
+    let job = "ktour count 8 --closed --undirected --shard 9/20";
+    shell.ok(&format!("{job} -o a.json && {job} --other-order -o b.json && cmp a.json b.json"));
+    let order = |flag| {
+        shell.ok(&format!("{job} {flag} --estimate --format json > plan.json"));
+        shell.json("plan.json")["terms"][0]["order"].clone()
+    };
+    assert_ne!(order(""), order("--other-order"));
+}
+
+#[test]
+fn another_order_is_refused_where_it_would_check_nothing() {
+    let shell = Shell::new();
+    for flags in ["--engine search", "--by start", "--by turns", "--magic", "--shard 0/2"] {
+        shell.fails(&format!("ktour count 4x8 --other-order {flags}"), 2, "--other-order");
+    }
+}

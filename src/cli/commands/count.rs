@@ -51,6 +51,9 @@ pub struct Args {
     /// Sweep the whole board, even where half would do: slower, and a check on the half sweep
     #[arg(long, hide_short_help = true)]
     whole_sweep: bool,
+    /// Take the squares in another order: slower, and a check on a count or on one of its shards
+    #[arg(long, hide_short_help = true)]
+    other_order: bool,
     /// A table by start, ends, move or next square. Or a histogram by turns, crossings, acute, obtuse or angle-D
     #[arg(long, value_name = "WHAT")]
     by: Option<String>,
@@ -336,6 +339,7 @@ impl Args {
         let counter =
             if let Some(it) = self.measure(query)? { counter.by_measure(it) } else { counter };
         let counter = if self.whole_sweep { counter.whole_sweep() } else { counter };
+        let counter = if self.other_order { counter.other_order() } else { counter };
         Ok(if let Some(engine) = self.engine { counter.engine(engine) } else { counter })
     }
 

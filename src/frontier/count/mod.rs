@@ -88,6 +88,8 @@ pub(crate) struct FrontierCount {
     resumed: Option<Vec<Slice>>,
     /// Whether a long count may look for a better order first.
     may_reorder: bool,
+    /// The plan that says where the shard is cut, if that is not the one that counts it.
+    cutting_plan: Option<FrontierPlan>,
     /// Set where planning has found the signatures already.
     start: Option<Start>,
 }
@@ -110,7 +112,15 @@ impl FrontierCount {
     }
 
     fn of_branches(plan: FrontierPlan, root: Branch, shard: Shard) -> Self {
-        Self { plan, root, shard, resumed: None, may_reorder: false, start: None }
+        Self {
+            plan,
+            root,
+            shard,
+            resumed: None,
+            may_reorder: false,
+            cutting_plan: None,
+            start: None,
+        }
     }
 
     /// What an earlier run left of a model.
@@ -127,6 +137,18 @@ impl FrontierCount {
 
     pub fn resumed(self, pending: &PendingSlices) -> Self {
         Self { resumed: Some(pending.slices.clone()), ..self }
+    }
+
+    /// The same tours, counted through other layers.
+    pub fn in_other_order(self) -> Result<Self> {
+        if self.shard != Shard::WHOLE && !self.is_halved() {
+            invalid!(
+                "`other_order` needs a whole count, or a shard of half a sweep. This shard is a part of one layer, which another order does not have"
+            );
+        }
+        let order = order::interlaced(self.plan.order());
+        let plan = FrontierPlan::with_order(self.plan.model.clone(), order)?;
+        Ok(Self { cutting_plan: Some(self.plan), ..Self::of(plan, self.shard) })
     }
 
     pub fn subject(&self) -> &'static str {
@@ -198,11 +220,12 @@ impl FrontierCount {
         let pass = Pass { job, budget: &budget, steps: &self.plan.schedule.steps };
         let mut slices = self.resumed.clone().unwrap_or_else(|| vec![Slice::of(None)]);
         let mut cut = Slice::common_cut(&slices).filter(|cut| cut.fits(pass));
+        let cutting = self.cutting_plan.as_ref().unwrap_or(&self.plan);
         let mut place =
-            (self.resumed.is_none() && self.shard != Shard::WHOLE).then(|| self.place_of_cut());
+            (self.resumed.is_none() && self.shard != Shard::WHOLE).then(|| cutting.place_of_cut());
         let mut tile = None;
         let mut adopt = |own: Cut, signatures: usize, may_have_tours: bool| {
-            let order = self.plan.order().iter().map(|&vertex| vertex.into());
+            let order = cutting.order().iter().map(|&vertex| vertex.into());
             let fingerprint =
                 fingerprint::of_numbers(order.chain([own.layer as u64, signatures as u64]));
             tile = Some((fingerprint, own.tile(fingerprint, self.shard.index() == 0)));
@@ -213,6 +236,7 @@ impl FrontierCount {
             && let Some((layer, sizes)) = &place.take()
         {
             let place = CutPlace { layer: *layer, sizes };
+            let pass = Pass { steps: &cutting.schedule.steps, ..pass };
             cut = adopt(Cut::of_patterns(pass, place, partnering.digits, self.shard)?, 0, true);
         }
         let sieves = cut.as_ref().map_or(Ok(Vec::new()), |cut| cut.sieves(pass))?;
@@ -240,17 +264,19 @@ impl FrontierCount {
         })?;
         Ok(Start { budget, layers, slices, cut: tile, bounds: None })
     }
+}
 
+impl FrontierPlan {
     /// The layer at which shards are cut, with numbers in proportion to all the layers. Every shard repeats
     /// the work that comes before its cut, so the cut is made by guessed sizes, as the signatures are found.
     fn place_of_cut(&self) -> (usize, Vec<f64>) {
-        let states = order::layer_sizes(&self.plan.model, self.plan.order());
-        if self.plan.is_cut_as_released() {
+        let states = order::layer_sizes(&self.model, self.order());
+        if self.is_cut_as_released() {
             return (CutPlace::widest(&states).layer, states);
         }
         // Later layers have longer counts, and it is their bytes that must fit.
         let layers = Vec::from_iter(states.iter().map(|&states| (0.0, states)));
-        let bytes = self.plan.costs_of(&StateBounds::of_sizes(&layers)).bytes;
-        (CutPlace::central(&bytes, self.plan.model.half.is_some()).layer, bytes)
+        let bytes = self.costs_of(&StateBounds::of_sizes(&layers)).bytes;
+        (CutPlace::central(&bytes, self.model.half.is_some()).layer, bytes)
     }
 }

@@ -189,6 +189,13 @@ pub(crate) fn rivals(
     Ok(orders)
 }
 
+/// An order that shares almost no layer with this one, though no square moves far: 0 1 2 3 4 5 becomes 1 3 0 5 2 4.
+pub(crate) fn interlaced(order: &[u32]) -> Vec<u32> {
+    let mut places = Vec::from_iter(0..order.len());
+    places.sort_by_key(|&place| if place % 2 == 0 { place + 4 } else { place });
+    places.into_iter().map(|place| order[place]).collect()
+}
+
 fn can_anneal(graph: &Graph, tuning: &OrderTuning) -> bool {
     (2..=tuning.most_annealed_squares).contains(&graph.len())
         && graph.vertices().all(|vertex| graph.degree(vertex) < anneal::TAKEN.into())
