@@ -51,8 +51,8 @@ fn too_little_disk_is_refused_before_any_work() {
 
 #[test]
 fn a_layer_saved_in_memory_carries_on_from_disk_and_back() {
-    // A step is not saved if that would cost too much, so one slow write can let a run end unsaved.
-    assert!((0..10).any(|_| is_killed_twice_and_finished()), "no late step was ever saved");
+    // On a busy machine, a kill can come too late.
+    assert!((0..10).any(|_| is_killed_twice_and_finished()), "no run was killed in time");
 }
 
 fn is_killed_twice_and_finished() -> bool {
@@ -73,6 +73,9 @@ fn is_killed_twice_and_finished() -> bool {
             return false;
         }
         assert!(layer() >= Some(steps));
+        if layer() > Some(steps + 5) {
+            return false;
+        }
         // A layer that was passed over would give the right count too.
         let job =
             "cp c.layer sound; truncate -s -1 c.layer; ktour count 7x8 --closed --checkpoint c";

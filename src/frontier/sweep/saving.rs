@@ -14,7 +14,7 @@ use crate::frontier::store::saved::{self, Label, SavedLayer};
 use crate::frontier::store::signatures::Signatures;
 use crate::run::LayerFile;
 
-/// Between two saves, a count works for at least so many times as long as the last one took.
+/// Between two saves of a large layer, a count works for at least so many times as long as the last one took.
 const WORK_PER_SAVE: u32 = 6;
 /// What a disk is taken to write, until one save has shown better.
 const BYTES_PER_SECOND: f64 = 3e8;
@@ -91,13 +91,14 @@ impl<'a> LayerSaver<'a> {
         let worked = self.file.age();
         let is_last_chance =
             |left: Duration| (cost..2 * (cost + next_step)).contains(&left) && worked > cost;
-        worked >= self.file.interval().max(WORK_PER_SAVE * cost)
+        let is_worth_its_cost = is_quick(front) || worked >= WORK_PER_SAVE * cost;
+        (worked >= self.file.interval() && is_worth_its_cost)
             || (!self.saves_at_a_stop(front)
                 && self.stepper.pass.job.time_left().is_some_and(is_last_chance))
     }
 
     pub(super) fn saves_at_a_stop(&self, front: &Front) -> bool {
-        front.states.bytes() <= MOST_BYTES_AT_A_STOP.min(self.stepper.pass.budget.room() / 3)
+        is_quick(front) && front.states.bytes() <= self.stepper.pass.budget.room() / 3
     }
 
     pub(super) fn save(&mut self, front: &Front) -> Result<()> {
@@ -106,14 +107,13 @@ impl<'a> LayerSaver<'a> {
         }
         let Pass { job, budget, .. } = self.stepper.pass;
         let label = self.label(front.steps_taken, &front.signatures);
-        let is_quick = front.states.bytes() <= MOST_BYTES_AT_A_STOP;
-        let may_go_on = || if is_quick { Ok(()) } else { job.check() };
+        let may_go_on = || if is_quick(front) { Ok(()) } else { job.check() };
         let replace = || {
             self.file.replace(&mut |stream| {
                 Ok(saved::write(stream, label, &front.states, budget, may_go_on)?)
             })
         };
-        if is_quick {
+        if is_quick(front) {
             job.run().while_saving(replace)?;
         } else {
             let began = Instant::now();
@@ -136,4 +136,8 @@ impl<'a> LayerSaver<'a> {
             other => other,
         })
     }
+}
+
+fn is_quick(front: &Front) -> bool {
+    front.states.bytes() <= MOST_BYTES_AT_A_STOP
 }
