@@ -33,6 +33,8 @@ const BYTES_FOR_ADVICE: usize = 5 << 20;
 const SHARE_FOR_LAYERS: f64 = 0.85;
 /// Writing a byte and reading it back, at about 1 GB/s.
 const SECONDS_PER_STREAMED_BYTE: f64 = 2e-9;
+/// The disk must have room for the bounds, but the layers of a large half sweep fill about this share of them.
+const FILL_OF_HALF: f64 = 0.35;
 /// A cap is advised only if slices then repeat no more work than this.
 const ADVISED_REPETITION: f64 = 4.0;
 
@@ -258,8 +260,9 @@ impl Sizes {
             let fit = room.fit(costs.peak_bytes(), costs.widths())?;
             let seconds = slices as f64 * costs.total_seconds();
             if fit.disk_bytes > 0.0 && fit.pieces == 1 || costs.peak_bytes() <= room.memory {
+                let fill = if self.is_half { FILL_OF_HALF } else { 1.0 };
                 let streamed: f64 =
-                    costs.bytes.iter().map(|bytes| (bytes - room.memory).max(0.0)).sum();
+                    costs.bytes.iter().map(|bytes| (fill * bytes - room.memory).max(0.0)).sum();
                 return Ok(Arrangement {
                     seconds: seconds + slices as f64 * streamed * SECONDS_PER_STREAMED_BYTE,
                     memory: self.finding.max(self.keeping + costs.peak_bytes()).min(memory),
