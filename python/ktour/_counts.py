@@ -158,6 +158,7 @@ def estimate(
     by: str | None = None,
     engine: Engine = "auto",
     whole_sweep: bool = False,
+    other_order: bool = False,
     shard: tuple[int, int] | str | None = None,
     **options: Unpack[Options],
 ) -> Estimate:
@@ -168,7 +169,7 @@ def estimate(
     """
     work: Any
     if job == "count":
-        work = Counting(text_of(by), str(engine), bool(whole_sweep))
+        work = Counting(text_of(by), str(engine), bool(whole_sweep), bool(other_order))
     elif job == "list":
         work = list_of(n)
     elif job == "sample":

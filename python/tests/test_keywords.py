@@ -103,6 +103,14 @@ def test_an_estimate_never_raises_out_of_reach():
     assert ktour.estimate("6x6", "sample", n=10).rows == 10
 
 
+def test_another_order_is_counted_and_estimated_by_the_frontier_engine():
+    assert ktour.count("5x5", other_order=True) == 1728
+    assert ktour.estimate("5x5", other_order=True).engine == "frontier"
+    for call in ktour.count, ktour.estimate:
+        with pytest.raises(ValueError, match="other_order"):
+            call("5x5", engine="search", other_order=True)
+
+
 def test_waypoints_are_the_commands():
     expected = int(command("count 5 --via a1,c3,e5"))
     assert ktour.count("5", via=["a1", (2, 2), 4]) == ktour.count("5", via="a1,c3,e5") == expected
