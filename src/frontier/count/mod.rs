@@ -146,7 +146,7 @@ impl FrontierCount {
                 "`other_order` needs a whole count, or a shard of half a sweep. This shard is a part of one layer, which another order does not have"
             );
         }
-        let order = order::interlaced(self.plan.order());
+        let order = order::other_than(&self.plan.model, self.plan.order());
         let plan = FrontierPlan::with_order(self.plan.model.clone(), order)?;
         Ok(Self { cutting_plan: Some(self.plan), ..Self::of(plan, self.shard) })
     }

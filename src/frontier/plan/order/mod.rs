@@ -5,6 +5,7 @@ mod anneal;
 mod beam;
 mod cost;
 pub(super) mod halves;
+mod other;
 mod sweep;
 mod tuning;
 
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::cost::width;
 use self::cost::{SIGNATURES, cost, logarithms, power};
+pub(crate) use self::other::other_than;
 use self::sweep::Pattern;
 pub(crate) use self::tuning::OrderTuning;
 use super::model::Model;
@@ -187,13 +189,6 @@ pub(crate) fn rivals(
     // Orders of one cost are nearly always images of each other.
     orders.dedup_by_key(|order| cost(graph, order, &tuning.state_factors).to_bits());
     Ok(orders)
-}
-
-/// An order that shares almost no layer with this one, though no square moves far: 0 1 2 3 4 5 becomes 1 3 0 5 2 4.
-pub(crate) fn interlaced(order: &[u32]) -> Vec<u32> {
-    let mut places = Vec::from_iter(0..order.len());
-    places.sort_by_key(|&place| if place % 2 == 0 { place + 4 } else { place });
-    places.into_iter().map(|place| order[place]).collect()
 }
 
 fn can_anneal(graph: &Graph, tuning: &OrderTuning) -> bool {
