@@ -21,6 +21,7 @@ use crate::cpu;
 use crate::frontier::budget::Budget;
 use crate::frontier::failure::{Result, check_sum};
 use crate::frontier::store::block::Block;
+use crate::frontier::store::list::{List, bits_of};
 use crate::frontier::store::packed::{CHUNK, ChunkWriter, MOST_PLANES, Ranks, Unpacker};
 use crate::memory::Claim;
 
@@ -77,14 +78,13 @@ pub(crate) struct PackedGatherer {
 
 impl PackedGatherer {
     pub fn new(budget: &Arc<Budget>, allowance: usize) -> Self {
-        let list = List { ranks: [0; 2 * CHUNK], numbers: [0; 2 * CHUNK], len: 0 };
         Self {
             budget: Arc::clone(budget),
             allowance,
             sums: Vec::new(),
             _claim: None,
             unpacker: Unpacker::new(),
-            list,
+            list: List::new(),
         }
     }
 
@@ -379,64 +379,6 @@ fn take_low<S: Sum>(sums: &mut [S], numbers: &mut [u32]) -> (u8, usize, S) {
         (any, used) = (any | *number, used + u32::from(*number != 0));
     }
     (bits_of(any), used as usize, fall)
-}
-
-#[inline(always)]
-fn bits_of(number: u32) -> u8 {
-    (u32::BITS - number.leading_zeros()) as u8
-}
-
-/// Ranks and their numbers that wait to fill a chunk.
-struct List {
-    ranks: [u32; 2 * CHUNK],
-    numbers: [u32; 2 * CHUNK],
-    len: usize,
-}
-
-impl List {
-    #[inline(always)]
-    fn push(&mut self, rank: u32, number: u32) {
-        (self.ranks[self.len], self.numbers[self.len]) = (rank, number);
-        self.len += usize::from(number != 0);
-    }
-
-    #[inline(always)]
-    fn push_nonzero(&mut self, first: u32, numbers: &[u32; CHUNK]) {
-        let mut len = self.len;
-        for (first, numbers) in (first..).step_by(64).zip(numbers.as_chunks::<64>().0) {
-            // The compiler makes this mask with a few vector comparisons.
-            let mut used =
-                (0..64).fold(0, |used, lane| used | u64::from(numbers[lane] != 0) << lane);
-            while used != 0 {
-                let lane = used.trailing_zeros();
-                (self.ranks[len % (2 * CHUNK)], self.numbers[len % (2 * CHUNK)]) =
-                    (first + lane, numbers[lane as usize % 64]);
-                (len, used) = (len + 1, used & (used - 1));
-            }
-        }
-        self.len = len;
-    }
-
-    #[inline(always)]
-    fn write_if_full(&mut self, plane: usize, writer: &mut ChunkWriter) -> Result<()> {
-        if self.len >= CHUNK { self.write(plane, writer) } else { Ok(()) }
-    }
-
-    /// Writes one chunk's worth, or all that there is.
-    #[inline(always)]
-    fn write(&mut self, plane: usize, writer: &mut ChunkWriter) -> Result<()> {
-        let len = self.len.min(CHUNK);
-        let Some(&last) = self.ranks[..len].last() else { return Ok(()) };
-        self.ranks[len..CHUNK].fill(last);
-        self.numbers[len..CHUNK].fill(0);
-        let numbers = &self.numbers.as_chunks().0[0];
-        let bits = bits_of(numbers.iter().fold(0, |any, number| any | number));
-        writer.write(plane, Ranks::Listed(&self.ranks[..CHUNK]), numbers, len, bits)?;
-        self.ranks.copy_within(len..self.len, 0);
-        self.numbers.copy_within(len..self.len, 0);
-        self.len -= len;
-        Ok(())
-    }
 }
 
 #[cfg(test)]

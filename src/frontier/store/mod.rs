@@ -4,6 +4,7 @@
 //! buckets of a run of signatures are a `block`, and all the blocks of a layer are its `states`.
 
 pub(super) mod block;
+pub(super) mod list;
 pub(super) mod packed;
 pub(super) mod saved;
 pub(super) mod scratch;
