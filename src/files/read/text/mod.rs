@@ -1,7 +1,7 @@
 //! Reads the records of a text file.
 //!
 //! `lexer` finds the numbers, names and words. `outline` looks at the first few thousand of them,
-//! and decides how the file is laid out. Each line then goes through `sieve`, which drops what is
+//! and decides with `shape` how the file is laid out. Each line then goes through `sieve`, which drops what is
 //! not part of a tour, and `grouper`, which knows where each tour ends.
 
 mod ahead;
@@ -12,6 +12,7 @@ pub(super) mod lexer;
 mod lines;
 mod outline;
 mod pieces;
+mod shape;
 mod sieve;
 mod tsplib;
 mod vertex_names;
