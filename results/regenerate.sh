@@ -23,7 +23,7 @@ jobs=(
     "8x8 --closed --undirected --require d4-e6"
     "5x40 --closed --undirected" "6x40 --closed --undirected" "7x22 --closed --undirected"
 )
-kept=$(grep -E '^(9x9,all|9x10,undirected closed),' counts.csv)
+kept=$(grep -E '^(9x9,all|(9x10|10x10),undirected closed),' counts.csv)
 {
     echo "board,selection,count,engine,threads,seconds,published,source"
     for job in "${jobs[@]}"; do

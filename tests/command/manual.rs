@@ -70,10 +70,12 @@ fn every_command_has_examples_completions_and_a_manual_section() {
 }
 
 #[test]
-fn the_stored_shards_of_9x9_add_up_to_the_stated_count() {
-    let count = Shell::with_files("results/9x9").ok("ktour merge *.json");
-    for page in ["README.md", "results/README.md"] {
-        let text = std::fs::read_to_string(project(page)).unwrap();
-        assert!(text.replace(',', "").contains(count.trim()), "{page}");
+fn the_stored_shards_add_up_to_the_stated_counts() {
+    for folder in ["results/9x9", "results/10x10"] {
+        let count = Shell::with_files(folder).ok("ktour merge *.json");
+        for page in ["README.md", "results/README.md", "results/counts.csv"] {
+            let text = std::fs::read_to_string(project(page)).unwrap();
+            assert!(text.replace(',', "").contains(count.trim()), "{folder} in {page}");
+        }
     }
 }
