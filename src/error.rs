@@ -60,5 +60,9 @@ pub(crate) fn quoted(text: &str) -> String {
     const SHOWN: usize = 24;
     let shown: String = text.chars().take(SHOWN).collect();
     let ellipsis = if shown.len() < text.len() { "..." } else { "" };
-    format!("'{}{ellipsis}'", shown.escape_debug())
+    let cause = match text.contains(crate::text::is_garbled) {
+        true => " (which is not text, or not UTF-8 or UTF-16 with a byte-order mark)",
+        false => "",
+    };
+    format!("'{}{ellipsis}'{cause}", shown.escape_debug())
 }

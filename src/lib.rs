@@ -109,7 +109,7 @@ pub use num_bigint::BigUint;
 pub use picture::{BarChart, HeatMap, Picture, PuzzleSheet, Style};
 pub use prefixes::NextCounts;
 pub use puzzle::{Puzzle, Puzzles};
-pub use query::{Closure, Equivalence, Query};
+pub use query::{Closure, Equivalence, Query, Selection};
 pub use run::{Estimate, Forecast, Progress, Run, Shard};
 pub use setting::Setting;
 pub use solve::{Explanation, Order, Solver};

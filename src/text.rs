@@ -16,9 +16,16 @@ pub(crate) fn whole_number(text: &str) -> Option<i64> {
     (value.fract() == 0.0).then_some(value as i64)
 }
 
-/// What to say of a line that is no text.
-pub(crate) const HAS_ZERO_BYTES: &str =
-    "has zero bytes, so it is not text, or is UTF-16 without a byte-order mark: save it as UTF-8";
+/// Whether a name is a whole number in its one plain spelling.
+#[cfg(feature = "files")]
+pub(crate) fn is_plain_integer(name: &str) -> bool {
+    name.len() < 16 && whole_number(name).is_some_and(|number| number.to_string() == name)
+}
+
+/// Whether a character stands for bytes that were no text.
+pub(crate) fn is_garbled(letter: char) -> bool {
+    matches!(letter, '\0' | char::REPLACEMENT_CHARACTER)
+}
 
 /// Whether a character is the upright line between two cells of a drawn table.
 pub(crate) fn is_bar(letter: char) -> bool {
@@ -34,7 +41,12 @@ pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
     }
 }
 
+/// Text without the mark that Windows puts first, which a caller's own decoding may have left.
+pub(crate) fn unmarked(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
 /// The lines of a text, counted from 1, whichever way they end.
 pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(unmarked))
 }

@@ -32,10 +32,12 @@ class Options(TypedDict, total=False):
     wrap: str | None
     graph: bool
     graph_format: str | None
+    ignore_direction: bool
     empty: str | Sequence[str]
     hole: str | Sequence[str]
     open: bool
     closed: bool
+    paths: bool
     undirected: bool
     distinct: bool
     start: Square | None
@@ -67,10 +69,19 @@ class LongRun(Options, total=False):
 
 
 @dataclass
+class Reading:
+    graph: bool
+    graph_format: str | None
+    ignore_direction: bool
+    empty: list[str]
+    hole: list[str]
+
+
+@dataclass
 class Selection:
-    piece: str
+    piece: str | None
     wrap: str | None
-    closure: str
+    closure: str | None
     equivalence: str
     start: int | None
     end: int | None
@@ -143,30 +154,58 @@ def check_keywords(options: Options, known: type[Any] = Options) -> None:
         raise TypeError(f"unexpected keyword {min(unknown)!r}: see help(ktour.Options)")
 
 
+def refuse(reason: str, **keywords: object) -> None:
+    """Refuses any of these keywords that was given a value, since the job would not use it."""
+    for name, value in keywords.items():
+        if value is not None and value is not False and not (isinstance(value, list) and not value):
+            raise ValueError(f"{name} {reason}")
+
+
+def _cells(board: Board, options: Options) -> _core.Board:
+    reading = Reading(
+        graph=bool(options.get("graph")),
+        graph_format=text_of(options.get("graph_format")),
+        ignore_direction=bool(options.get("ignore_direction")),
+        empty=_marks(options.get("empty")),
+        hole=_marks(options.get("hole")),
+    )
+    if isinstance(board, os.PathLike):
+        return _core.Board.of_file(board, reading, resources_of(options, can_split=True))
+    for_files = "says how to read a file, and the board is no pathlib.Path"
+    refuse(for_files, graph_format=reading.graph_format, empty=reading.empty, hole=reading.hole)
+    cells = board_of(board, reading.ignore_direction)
+    if not cells.is_graph():
+        for_graphs = "is for a graph, or a file that holds one"
+        refuse(for_graphs, graph=reading.graph, ignore_direction=reading.ignore_direction)
+    return cells
+
+
+def _marks(marks: Any) -> list[str]:
+    """The empty string is the mark of a blank cell."""
+    return [marks] if isinstance(marks, str) else _listed(marks)
+
+
 def query_of(
-    board: Board, options: Options, known: type[Any] = Options, *, is_for_puzzles: bool = False
+    board: Board,
+    options: Options,
+    known: type[Any] = Options,
+    *,
+    is_for_puzzles: bool = False,
+    tours: Path | None = None,
 ) -> _core.Query:
+    """What the keywords leave unsaid is as the board's file, or the file of `tours`, records it."""
     check_keywords(options, known)
     get = options.get
-    if get("open") and get("closed"):
-        raise ValueError("a tour cannot be both open and closed")
-    if _goals(options) == 2:
-        raise ValueError("give fewest or most, and not both")
-    if get("waypoints") and get("via") is not None:
-        raise ValueError("give via or waypoints, and not both")
-    if isinstance(board, os.PathLike):
-        kind = bool(get("graph")), text_of(get("graph_format"))
-        marks = _listed(get("empty")), _listed(get("hole"))
-        cells = _core.Board.of_file(board, *kind, *marks, resources_of(options))
-    else:
-        cells = board_of(board)
-    if cells.is_graph() and "piece" in options:
-        raise ValueError("a piece does not go with a graph, whose edges are the moves")
-    piece, start, end = get("piece", "knight"), get("start"), get("end")
+    given = {"open": get("open"), "closed": get("closed"), "any": get("paths")}
+    closures = [closure for closure, is_given in given.items() if is_given]
+    if len(closures) > 1:
+        raise ValueError("a tour cannot be both open and closed, and paths asks for either")
+    cells = _cells(board, options)
+    piece, start, end = get("piece"), get("start"), get("end")
     selection = Selection(
-        piece=",".join(map(str, piece)) if isinstance(piece, tuple) else str(piece),
+        piece=",".join(map(str, piece)) if isinstance(piece, tuple) else text_of(piece),
         wrap=text_of(get("wrap")),
-        closure="open" if get("open") else "closed" if get("closed") else "any",
+        closure=closures[0] if closures else None,
         equivalence="distinct"
         if get("distinct")
         else "undirected"
@@ -186,14 +225,14 @@ def query_of(
         fewest=text_of(get("fewest")),
         most=text_of(get("most")),
     )
-    return _core.Query.of(cells, selection)
+    return _core.Query.of(cells, selection, tours)
 
 
-def query_without_goal(board: Board, options: Options) -> _core.Query:
+def query_without_goal(board: Board, options: Options, tours: Path | None = None) -> _core.Query:
     """For a function that takes tours one by one, and so cannot tell which are best."""
     if _goals(options):
         raise ValueError("fewest and most are for counting, listing, sampling and solving")
-    return query_of(board, options)
+    return query_of(board, options, tours=tours)
 
 
 def optional(value: object, name: str, least: int = 0, bits: int = 64) -> int | None:
@@ -206,7 +245,9 @@ def _seconds(seconds: float | None, name: str) -> float | None:
     return seconds
 
 
-def resources_of(options: Options) -> Resources:
+def resources_of(options: Options, *, can_split: bool = False) -> Resources:
+    if not can_split:
+        refuse("is for counting and listing", split_depth=options.get("split_depth"))
     return Resources(
         threads=optional(options.get("threads"), "threads", least=1, bits=32),
         memory=text_of(options.get("memory")),

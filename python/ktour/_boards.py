@@ -72,11 +72,20 @@ def whole(value: object, name: str, least: int = 0, bits: int = 64) -> int:
     return int(value)
 
 
-def board_of(board: Any) -> _core.Board:
+def _check_both_ways(graph: Any) -> None:
+    for a, b, *_ in graph.edges:
+        if not graph.has_edge(b, a):
+            raise ValueError(
+                f"the graph is directed, and has an edge from {a!r} to {b!r} but none back."
+                " ignore_direction=True makes every edge go both ways"
+            )
+
+
+def board_of(board: Any, ignore_direction: bool = False) -> _core.Board:
     """Any board but a file."""
     if hasattr(board, "is_directed"):
-        if board.is_directed():
-            raise ValueError("the graph is directed, and ktour takes only undirected ones")
+        if board.is_directed() and not ignore_direction:
+            _check_both_ways(board)
         board = Graph(board.edges, board.nodes)
     if isinstance(board, Graph):
         index = {vertex: place for place, vertex in enumerate(board.vertices)}
@@ -109,7 +118,8 @@ def board_of(board: Any) -> _core.Board:
 
 
 def square_of(board: _core.Board, square: object) -> int:
-    if isinstance(square, str) or (isinstance(square, tuple) and board.is_graph()):
+    is_vertex = isinstance(square, Integral) and board.has_integer_names()
+    if is_vertex or isinstance(square, str) or (isinstance(square, tuple) and board.is_graph()):
         return board.square(str(square))
     if isinstance(square, (tuple, list, np.ndarray)):
         return board.square(",".join(map(str, square)))

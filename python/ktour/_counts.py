@@ -16,6 +16,7 @@ from ._arguments import (
     check_keywords,
     destination_of,
     query_of,
+    refuse,
     resources_of,
     text_of,
 )
@@ -31,6 +32,18 @@ class Counting:
     engine: str
     whole_sweep: bool
     other_order: bool = False
+
+
+def _counting(
+    by: str | None, engine: str, whole_sweep: bool, other_order: bool, options: Options
+) -> Counting:
+    if options.get("split_depth") is not None:
+        if engine == "frontier" or other_order:
+            raise ValueError("split_depth cuts the tree of the search engine, and of no other")
+        engine = "search"
+    if engine == "search":
+        refuse("is for the frontier engine, and search makes no sweep", whole_sweep=whole_sweep)
+    return Counting(text_of(by), str(engine), bool(whole_sweep), bool(other_order))
 
 
 def _counted(result: _core._Counted) -> int | dict[Any, int]:
@@ -80,8 +93,8 @@ def count(
     304
     """
     query, to = query_of(board, options, LongRun), destination_of(board, output, options)
-    counting = Counting(text_of(by), str(engine), bool(whole_sweep), bool(other_order))
-    result = _core.count(query, counting, to, resources_of(options))
+    counting = _counting(by, engine, whole_sweep, other_order, options)
+    result = _core.count(query, counting, to, resources_of(options, can_split=True))
     return None if result is None else _counted(result)
 
 
@@ -123,6 +136,9 @@ def merge(
     >>> merge(pathlib.Path("shards").glob("*.json"))  # doctest: +SKIP
     """
     check_keywords(options)
+    running = {"threads", "memory", "scratch", "time_limit", "progress"}
+    others = {name: value for name, value in options.items() if name not in running}
+    refuse("is not for merge: the shards say which job they are of", **others)
     to = destination_of(None, output, {}, format, notation)
     to.reads = [files] if isinstance(files, str) else list(files)
     return _counted(_core.merge(to, resources_of(options)))
@@ -168,8 +184,14 @@ def estimate(
     (True, False)
     """
     work: Any
+    if job != "count":
+        chosen = None if engine == "auto" else engine
+        refuse("is for a count", by=by, engine=chosen, whole_sweep=whole_sweep, other_order=other_order)
+    if job != "sample":
+        refuse("is for a sample", unique=unique, method=method)
     if job == "count":
-        work = Counting(text_of(by), str(engine), bool(whole_sweep), bool(other_order))
+        refuse("is for a list or a sample", n=n)
+        work = _counting(by, engine, whole_sweep, other_order, options)
     elif job == "list":
         work = list_of(n)
     elif job == "sample":
@@ -177,7 +199,8 @@ def estimate(
     else:
         raise ValueError(f"the job is 'count', 'list' or 'sample', and not {job!r}")
     to = destination_of(None, None, {"shard": shard})
+    resources = resources_of(options, can_split=job != "sample")
     try:
-        return Estimate(**_core.estimate(query_of(board, options), work, to, resources_of(options)))
+        return Estimate(**_core.estimate(query_of(board, options), work, to, resources))
     except _core.OutOfReach as refusal:
         return Estimate("none", reason=str(refusal))

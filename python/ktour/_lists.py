@@ -51,7 +51,8 @@ def sample_of(n: int | None, seed: int | None, unique: bool, method: int | None)
 
 
 def _rows(board: Board, listing: Listing, output: Path | None, options: Writing) -> Tours | int:
-    query, resources = query_of(board, options, Writing), resources_of(options)
+    query = query_of(board, options, Writing)
+    resources = resources_of(options, can_split=listing.seed is None)
     to = destination_of(board, output, options, options.get("format"), options.get("notation"))
     if output is None and to.checkpoint is None:
         return viewed(_core.tours(query, listing, to, resources), query)
@@ -127,7 +128,7 @@ def batches(
     >>> [len(batch) for batch in batches("5x5", size=1000)]
     [1000, 728]
     """
-    query, resources = query_of(board, options), resources_of(options)
+    query, resources = query_of(board, options), resources_of(options, can_split=True)
     size, limit = whole(size, "size", least=1), optional(limit, "limit")
 
     def stream() -> Generator[Tours, None, None]:

@@ -57,11 +57,12 @@ def read(
     """The tours of any file that the command reads. A faulty tour raises `ValueError`.
 
     `layout` and `base` say what the numbers are and what they count from, where the file does not.
+    A file that ktour wrote is read with the piece and selection that it records.
     It warns if it skips lines that have no tour.
 
     >>> read("5x5", "tours.parquet")  # doctest: +SKIP
     """
-    query = query_without_goal(board, options)
+    query = query_without_goal(board, options, tours=path)
     return viewed(_core.read(query, path, layout, base, resources_of(options)), query)
 
 

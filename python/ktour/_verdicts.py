@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import Options, Unpack, query_without_goal, resources_of, text_of
+from ._arguments import Options, Unpack, query_without_goal, refuse, resources_of, text_of
 from ._arrays import cells_of, whole_cells_of
 from ._boards import Board
 
@@ -52,8 +52,9 @@ def _plain(answer: Any) -> Any:
 def score(board: Board, answers: Iterable[Any], **options: Unpack[Options]) -> list[Verdict]:
     """A `Verdict` for each answer, which is text as a model gives it, or an array. No answer raises.
 
-    In text, the answer is the last run of squares, or grid, that has at least half as many squares as
-    the board, and failing that the longest. One string, or one row of integers, is one answer.
+    In text, the answer is the last part that is marked as such, by `<answer>`, a box or "Final answer:".
+    Where none is, it is the last run of squares, or grid, that has at least half as many squares as the
+    board, and failing that the longest. One string, or one row of integers, is one answer.
 
     >>> answers = ["I think a1 b2. No: **a1, a2, b2, b1**", "a1 a2 a1", [0, 3, 1, 2], "Sorry."]
     >>> [(verdict.category, verdict.step) for verdict in score("2x2", answers, piece="wazir")]
@@ -105,4 +106,5 @@ def draw(
         rows = whole_cells_of(rows, query).reshape(-1, query.steps()).tolist()
     elif style or animate:
         raise ValueError("style and animate need tours")
+    refuse("is for counting and listing", split_depth=options.get("split_depth"))
     return Picture(_core.draw(query, rows, text_of(style), bool(coordinates), bool(animate)))

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ktour::{
-    Checker, Checkpoint, Error, Footprint, Format, Notation, Output, Partial, ReadOptions, Shard,
-    TourReader, TourShards, TourWriter,
+    Board, Checker, Checkpoint, Error, Footprint, Format, Notation, Output, Partial, ReadOptions,
+    Shard, TourReader, TourShards, TourWriter,
 };
 use pyo3::prelude::*;
 
@@ -42,8 +42,10 @@ impl Destination {
         }
     }
 
-    pub fn notation(&self, usual: Notation) -> Result<Notation, Error> {
-        self.notation.as_ref().map_or(Ok(usual), |name| named("notation", name))
+    /// `usual` is for when none is asked for.
+    pub fn notation(&self, board: &Board, usual: Notation) -> Result<Notation, Error> {
+        let Some(name) = &self.notation else { return Ok(usual) };
+        Notation::chosen(Some(named("notation", name)?), board, self.format()?)
     }
 
     pub fn shard(&self) -> Result<Option<Shard>, Error> {
@@ -116,7 +118,7 @@ pub fn write(
     resources: Resources,
 ) -> Result<()> {
     let (rows, query) = (cells.rows(query)?, &query.0);
-    let (format, notation) = (to.format()?, to.notation(Notation::Index)?);
+    let (format, notation) = (to.format()?, to.notation(query.board(), Notation::Index)?);
     to.check(false)?;
     resources.run(py, |run| {
         let output = pipes::output(to.path()?, run)?;
@@ -143,10 +145,16 @@ pub fn merge(py: Python, mut to: Destination, resources: Resources) -> Result<Co
             let (shards, format) = (TourShards::open(&to.reads)?, to.format()?);
             let inherited =
                 if format.has_notations() { shards.notation() } else { Notation::Index };
-            let (output, notation) = (pipes::output(to.path()?, run)?, to.notation(inherited)?);
             let whole = shards.whole();
+            let notation = to.notation(whole.query().board(), inherited)?;
+            let output = pipes::output(to.path()?, run)?;
             shards.merge(TourWriter::new(output, whole.query(), format, notation, run)?, run)?;
             return Ok(Counted::Total(whole.rows().to_le_bytes().into()));
+        }
+        if to.format.is_some() || to.notation.is_some() {
+            return invalid(
+                "format and notation are for tours, and these are the shards of a count",
+            );
         }
         let parts = to.reads.iter().map(|file| Partial::read_from(pipes::input(file, run)?));
         let parts: Vec<Partial> = parts.collect::<Result<_, _>>()?;

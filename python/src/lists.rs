@@ -108,7 +108,7 @@ pub fn save_tours(
     resources: Resources,
 ) -> Result<u64> {
     let (query, path, format, shard) = (&query.0, to.path()?, to.format()?, listing.shard(&to)?);
-    let notation = to.notation(Notation::usual(query.board(), format))?;
+    let notation = to.notation(query.board(), Notation::usual(query.board(), format))?;
     to.check(true)?;
     let bookmark = resources.run(py, |run| match to.open_checkpoint()? {
         Some(mut checkpoint) => {

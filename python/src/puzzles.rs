@@ -1,5 +1,8 @@
 //! Solves, explains and makes puzzles.
 
+use std::io::Write;
+use std::ops::ControlFlow;
+
 use ktour::{Explanation, Output, Puzzle, PuzzleSheet, Puzzles, Solver};
 use pyo3::prelude::*;
 
@@ -102,20 +105,41 @@ pub fn puzzles(
     if format != Svg && (making.solutions || making.coordinates) {
         return invalid("solutions and coordinates are for a sheet: give `output=sheet.svg`");
     }
+    if format == Svg && !(1..=PuzzleSheet::MOST_PUZZLES).contains(&making.size) {
+        return invalid(format!("a sheet takes from 1 to {} puzzles", PuzzleSheet::MOST_PUZZLES));
+    }
     to.check(format != Svg)?;
     let puzzles = making.puzzles(query)?;
-    let made = resources.run(py, |run| {
+    let mut made = Vec::new();
+    let mut kept = None;
+    let outcome = resources.run(py, |run| {
         let output = to.output.as_ref().map(|path| pipes::output(path, run)).transpose()?;
-        let made = puzzles.to_vec(run)?;
-        let Some(mut output) = output else { return Ok(made) };
+        let outcome = puzzles.visit(run, |puzzle| {
+            made.push(puzzle);
+            ControlFlow::Continue(())
+        });
+        let Some(mut output) = output.filter(|_| outcome.is_ok() || !made.is_empty()) else {
+            return outcome;
+        };
         let text = match format {
-            Svg => return output.commit_with(making.sheet(&made).to_string()).map(|()| made),
+            Svg => making.sheet(&made).to_string(),
             Json => made.iter().map(|puzzle| puzzle.to_json() + "\n").collect(),
             Grid => Vec::from_iter(made.iter().map(Puzzle::to_string)).join("\n"),
         };
-        std::io::Write::write_all(&mut output, text.as_bytes())?;
-        puzzles.commit(output).map(|()| made)
-    })?;
+        output.write_all(text.as_bytes())?;
+        match outcome {
+            Ok(()) if format == Svg => output.commit(),
+            Ok(()) => puzzles.commit(output),
+            Err(stop) => {
+                kept = output.keep_unfinished()?;
+                Err(stop)
+            }
+        }
+    });
+    if let Some(path) = kept {
+        warn(py, &format!("{} has the {} puzzles that were finished", path.display(), made.len()))?;
+    }
+    outcome?;
     if format == Svg && !making.sheet(&made).fits_one_page() {
         warn(py, "the sheet is longer than a page. To print it, make fewer puzzles at a time")?;
     }

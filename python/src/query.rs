@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ktour::{BoardReader, Closure, Equivalence, Error, Measure};
+use ktour::{BoardFile, BoardReader, Error};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -16,15 +16,36 @@ pub fn named<T: serde::de::DeserializeOwned>(what: &str, name: &str) -> Result<T
 }
 
 #[pyclass(frozen, module = "ktour._core")]
-pub struct Board {
-    board: ktour::Board,
-    /// The moves that its file requires.
-    required: Vec<(u32, u32)>,
-}
+pub struct Board(BoardFile);
 
 impl From<ktour::Board> for Board {
     fn from(board: ktour::Board) -> Self {
-        Self { board, required: Vec::new() }
+        Self(board.into())
+    }
+}
+
+/// The fields of `ktour._arguments.Reading`.
+#[derive(FromPyObject)]
+struct Reading {
+    graph: bool,
+    graph_format: Option<String>,
+    ignore_direction: bool,
+    empty: Vec<String>,
+    hole: Vec<String>,
+}
+
+impl Reading {
+    fn reader(&self) -> Result<BoardReader, Error> {
+        let mut reader =
+            self.empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
+        reader = self.hole.iter().fold(reader, |reader, mark| reader.hole(mark));
+        if let Some(name) = &self.graph_format {
+            reader = reader.graph_format(named("graph_format", name)?);
+        }
+        if self.graph {
+            reader = reader.graph();
+        }
+        Ok(if self.ignore_direction { reader.ignore_direction() } else { reader })
     }
 }
 
@@ -41,56 +62,49 @@ impl Board {
     }
 
     #[staticmethod]
-    fn of_file(
-        py: Python,
-        path: PathBuf,
-        graph: bool,
-        graph_format: Option<String>,
-        empty: Vec<String>,
-        hole: Vec<String>,
-        resources: Resources,
-    ) -> Result<Self> {
-        let reader = empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
-        let reader = hole.iter().fold(reader, |reader, mark| reader.hole(mark));
-        let reader = match graph_format {
-            Some(name) => reader.graph_format(named("graph_format", &name)?),
-            None if graph => BoardReader::new().graph(),
-            None => reader,
-        };
+    fn of_file(py: Python, path: PathBuf, reading: Reading, resources: Resources) -> Result<Self> {
+        let reader = reading.reader()?;
         let file = resources.run(py, |run| reader.parse_from(pipes::input(&path, run)?))?;
         if !file.warnings.is_empty() {
             warn(py, &format!("{}: {file}", path.display()))?;
         }
-        Ok(Self { board: file.board, required: file.required })
+        Ok(Self(file))
     }
 
     fn is_graph(&self) -> bool {
-        self.board.is_graph()
+        self.0.board.is_graph()
+    }
+
+    /// Whether it is a graph with an integer for a vertex.
+    fn has_integer_names(&self) -> bool {
+        let board = &self.0.board;
+        board.is_graph()
+            && board.squares().any(|vertex| board.algebraic(vertex).parse::<i128>().is_ok())
     }
 
     fn has_clues(&self) -> bool {
-        self.board.clues().next().is_some()
+        self.0.board.clues().next().is_some()
     }
 
     fn square(&self, name: &str) -> Result<u32> {
-        Ok(self.board.square(name)?)
+        Ok(self.0.board.square(name)?)
     }
 
     fn squares_named(&self, list: &str) -> Result<Vec<u32>> {
-        Ok(self.board.squares_named(list)?)
+        Ok(self.0.board.squares_named(list)?)
     }
 
     fn move_named(&self, text: &str) -> Result<(u32, u32)> {
-        Ok(self.board.move_named(text)?)
+        Ok(self.0.board.move_named(text)?)
     }
 }
 
 /// The fields of `ktour._arguments.Selection`.
 #[derive(FromPyObject)]
 struct Selection {
-    piece: String,
+    piece: Option<String>,
     wrap: Option<String>,
-    closure: String,
+    closure: Option<String>,
     equivalence: String,
     start: Option<u32>,
     end: Option<u32>,
@@ -106,59 +120,44 @@ struct Selection {
     most: Option<String>,
 }
 
+impl Selection {
+    fn plain(self) -> Result<ktour::Selection, Error> {
+        let mut plain = ktour::Selection::default();
+        plain.piece = self.piece.map(|piece| piece.parse()).transpose()?;
+        plain.wrap = self.wrap.map(|name| named("wrap", &name)).transpose()?;
+        plain.closure = self.closure.map(|name| named("closure", &name)).transpose()?;
+        plain.equivalence = named("equivalence", &self.equivalence)?;
+        plain.start = self.start;
+        plain.end = self.end;
+        plain.opening = self.opening;
+        plain.via = self.via;
+        plain.waypoints = self.waypoints;
+        plain.required = self.require;
+        plain.forbidden = self.forbid;
+        plain.symmetry = self.symmetry.map(|name| named("symmetry", &name)).transpose()?;
+        plain.any_start = self.any_start;
+        plain.magic = self.magic;
+        plain.fewest = self.fewest;
+        plain.most = self.most;
+        Ok(plain)
+    }
+}
+
 #[pyclass(frozen, module = "ktour._core")]
 pub struct Query(pub ktour::Query);
 
 #[pymethods]
 impl Query {
     #[staticmethod]
-    fn of(board: &Board, selection: Selection) -> Result<Self> {
-        let fixed = board.required.iter().copied();
-        let mut board = board.board.clone();
-        if let Some(wrap) = selection.wrap {
-            board = board.with_wrap(named("wrap", &wrap)?)?;
+    fn of(board: &Board, selection: Selection, tours: Option<PathBuf>) -> Result<Self> {
+        let mut selection = selection.plain()?;
+        if let Some(tours) = tours {
+            (selection, _) = selection.or_recorded(&tours, &board.0)?;
+            // They are read one by one, and so cannot be shown to be the best.
+            selection.fewest = None;
+            selection.most = None;
         }
-        let mut query = ktour::Query::new(board)
-            .with_piece(selection.piece.parse()?)
-            .with_closure(named::<Closure>("closure", &selection.closure)?);
-        if selection.waypoints {
-            query = query.with_waypoints()?;
-        }
-        if !selection.via.is_empty() {
-            query = query.with_via(&selection.via)?;
-        }
-        query = query.with_opening(&selection.opening)?;
-        if let Some(start) = selection.start {
-            query = query.with_start(start)?;
-        }
-        if let Some(end) = selection.end {
-            query = query.with_end(end)?;
-        }
-        query = fixed
-            .chain(selection.require)
-            .try_fold(query, |query, (a, b)| query.with_required(a, b))?;
-        query = selection
-            .forbid
-            .into_iter()
-            .try_fold(query, |query, (a, b)| query.with_forbidden(a, b))?;
-        if let Some(symmetry) = selection.symmetry {
-            query = query.with_symmetry(named("symmetry", &symmetry)?)?;
-        }
-        if selection.any_start {
-            query = query.with_any_start()?;
-        }
-        if selection.magic {
-            query = query.with_magic()?;
-        }
-        if let Some(name) = selection.fewest {
-            query = Measure::named(&name, &query).and_then(|measure| query.with_fewest(measure))?;
-        }
-        if let Some(name) = selection.most {
-            query = Measure::named(&name, &query).and_then(|measure| query.with_most(measure))?;
-        }
-        Ok(Self(
-            query.with_equivalence(named::<Equivalence>("equivalence", &selection.equivalence)?)?,
-        ))
+        Ok(Self(board.0.clone().query_with(selection)?))
     }
 
     #[staticmethod]

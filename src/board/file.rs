@@ -1,9 +1,8 @@
 //! Board files: decides what each mark in a grid means, and builds the board.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::cells::{Cell, clue, is_mark, normalised, shown};
-use super::layout::{self, Grid};
+use super::finder::{self, Cell, Grid, Row, clue, is_blank, is_mark, normalised, shown};
 use super::{Board, BoardFile, GraphFormat, graphs};
 use crate::error::{Result, invalid, quoted};
 use crate::text::counted;
@@ -31,6 +30,7 @@ pub struct BoardReader {
     named: Vec<(String, Meaning)>,
     pub(crate) is_graph: bool,
     pub(crate) graph_format: Option<GraphFormat>,
+    pub(crate) ignores_direction: bool,
 }
 
 impl BoardReader {
@@ -61,6 +61,11 @@ impl BoardReader {
         Self { graph_format: Some(format), ..self.graph() }
     }
 
+    /// Reads a graph, and makes every edge go both ways, even if the file says that it is directed.
+    pub fn ignore_direction(self) -> Self {
+        Self { ignores_direction: true, ..self.graph() }
+    }
+
     /// The board, and a sentence for people on how the text was read.
     pub fn read(&self, text: &str) -> Result<(Board, String)> {
         self.parse(text)?.into_board()
@@ -76,7 +81,7 @@ impl BoardReader {
     /// ```
     pub fn parse(&self, text: &str) -> Result<BoardFile> {
         match (self.is_graph, self.named.is_empty()) {
-            (true, true) => graphs::read(text, self.graph_format),
+            (true, true) => graphs::read(text, self.graph_format, self.ignores_direction),
             (true, false) => invalid!("`empty` and `hole` do not go with a graph"),
             (false, _) => self.parse_grid(text),
         }
@@ -88,15 +93,18 @@ impl BoardReader {
                 invalid!("{} is given to both `empty` and `hole`", shown(mark));
             }
         }
-        let mut grid = layout::grid(text, |word| self.meaning_of(word).is_some())?;
+        let mut grid = finder::only_grid(text, &|word| self.meaning_of(word).is_some())?;
         let mut marks = self.marks_in(&grid)?;
         // With both meanings taken, blanks around the grid can only be a spreadsheet's margin.
         if marks.len() > 2 && marks.iter().any(String::is_empty) && self.meaning_of("").is_none() {
             trim_blank_margin(&mut grid);
             marks = self.marks_in(&grid)?;
         }
-        let clues = self.clues_in(&grid)?;
-        let may_be_solved = clues.len() >= 2 && clues.keys().copied().eq(1..=clues.len());
+        self.check_has_no_piece(&grid)?;
+        self.check_has_no_separator(&grid)?;
+        let steps =
+            BTreeSet::from_iter(placed_cells(&grid).filter_map(|(_, cell)| self.clue_in(cell)));
+        let may_be_solved = steps.len() >= 2 && steps.iter().copied().eq(1..=steps.len());
         let rarest = || {
             marks.iter().rev().filter(|mark| self.meaning_of(mark).is_none()).min_by_key(|mark| {
                 placed_cells(&grid).filter(|(_, cell)| *cell.text == ***mark).count()
@@ -104,6 +112,8 @@ impl BoardReader {
         };
         let meanings =
             self.meanings(&marks, may_be_solved, || rarest().cloned().unwrap_or_default())?;
+
+        let clues = self.clues_in(&grid)?;
 
         let columns = grid.columns();
         let is_hole = |index: &usize| match grid.rows[index / columns].cells.get(index % columns) {
@@ -150,6 +160,45 @@ impl BoardReader {
         Ok(marks)
     }
 
+    /// A mark such as `S` or `♞` that stands just once may be meant as the start, and not as a hole.
+    fn check_has_no_piece(&self, grid: &Grid) -> Result<()> {
+        for mark in ["s", "n", "k", "♘", "♞", "♔", "♚"] {
+            let mut places = placed_cells(grid).filter(|(_, cell)| *cell.text == *mark);
+            if let (Some((place, _)), None, None) =
+                (places.next(), places.next(), self.meaning_of(mark))
+            {
+                let mark = quoted(mark);
+                invalid!(
+                    "{place}: {mark} may be the start or a hole. Write 1 for the start, or give `hole={mark}`"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// A sign that is every other cell of each row, or that cuts one long row up, is no hole.
+    fn check_has_no_separator(&self, grid: &Grid) -> Result<()> {
+        for sign in ["/", ":", "&", "\\", "+", "=", "!"]
+            .into_iter()
+            .filter(|sign| self.meaning_of(sign).is_none())
+        {
+            let is_sign =
+                |cell: &Option<Cell>| cell.as_ref().is_some_and(|cell| *cell.text == *sign);
+            let alternates = |row: &Row| row.cells.iter().skip(1).step_by(2).all(is_sign);
+            if grid.rows[0].cells.iter().any(is_sign)
+                && (grid.rows.len() == 1 || grid.rows.iter().all(alternates))
+            {
+                let sign = quoted(sign);
+                invalid!(
+                    "line {}: {sign} seems to set the cells or rows of the grid apart. Write spaces or commas between \
+                     cells and a line for each row, or give `hole={sign}`",
+                    grid.rows[0].line
+                );
+            }
+        }
+        Ok(())
+    }
+
     fn clues_in(&self, grid: &Grid) -> Result<BTreeMap<usize, Place>> {
         let mut clues = BTreeMap::new();
         for (place, cell) in placed_cells(grid) {
@@ -189,8 +238,8 @@ impl BoardReader {
             ([a, b], false, false) if reads_empty(a) && !reads_empty(b) => &[Empty, Hole],
             ([a, b], false, false) if reads_empty(b) && !reads_empty(a) => &[Hole, Empty],
             _ => invalid!(
-                "cannot tell holes from empty squares by the marks {}: name them with `hole` or \
-                 `empty`, as in `hole={}`",
+                "cannot tell holes from empty squares in the grid by the marks {}: name them with \
+                 `hole` or `empty`, as in `hole={}`",
                 unnamed.iter().map(|mark| shown(mark)).collect::<Vec<_>>().join(", "),
                 quoted(&rarest())
             ),
@@ -226,11 +275,9 @@ fn placed_cells(grid: &Grid) -> impl Iterator<Item = (Place, &Cell)> {
 
 /// A warning if an edge of the grid is all blank, as it is when a spreadsheet saves too much.
 fn padding(grid: &Grid) -> Option<String> {
-    let is_blank = |cell: Option<&Option<Cell>>| {
-        cell.and_then(Option::as_ref).is_none_or(|cell| cell.text.is_empty())
-    };
-    let row = |row: &layout::Row| row.cells.iter().all(|cell| is_blank(Some(cell)));
-    let column = |column: usize| grid.rows.iter().all(|row| is_blank(row.cells.get(column)));
+    let row = |row: &Row| row.cells.iter().all(is_blank);
+    let column =
+        |column: usize| grid.rows.iter().all(|row| row.cells.get(column).is_none_or(is_blank));
     let edges = [
         ("first row", row(grid.rows.first()?)),
         ("last row", row(grid.rows.last()?)),
@@ -247,7 +294,6 @@ fn padding(grid: &Grid) -> Option<String> {
 }
 
 fn trim_blank_margin(grid: &mut Grid) {
-    let is_blank = |cell: &Option<Cell>| cell.as_ref().is_none_or(|cell| cell.text.is_empty());
     let rows_before = grid.rows.len();
     grid.rows.retain(|row| !row.cells.iter().all(is_blank));
     grid.skipped_lines += rows_before - grid.rows.len();

@@ -1,11 +1,9 @@
 //! Boards: a rectangle of cells, less its holes, with clues. Boxes and graphs are boards too.
 
-mod cells;
 mod file;
-mod frames;
+mod finder;
 mod graphs;
 mod grid;
-mod layout;
 mod network;
 mod parsed;
 mod piece;
@@ -20,6 +18,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 pub use file::BoardReader;
+#[cfg(feature = "files")]
+pub(crate) use finder::{Found, GridFinder};
 pub use graphs::GraphFormat;
 #[cfg(feature = "cli")]
 pub(crate) use graphs::graph6;
@@ -167,6 +167,13 @@ impl Board {
 
     pub(crate) fn holes(&self) -> impl Iterator<Item = u32> + '_ {
         (0..self.is_hole.len() as u32).filter(|&index| !self.is_square(index))
+    }
+
+    /// Whether the two differ at most in their clues and their wrap.
+    #[cfg(feature = "files")]
+    pub(crate) fn has_shape_of(&self, other: &Self) -> bool {
+        (self.columns, self.layers, &self.is_hole, &self.network)
+            == (other.columns, other.layers, &other.is_hole, &other.network)
     }
 
     pub(crate) fn has_holes(&self) -> bool {

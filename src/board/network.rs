@@ -5,6 +5,9 @@ use std::collections::HashMap;
 
 use crate::error::{Result, invalid, quoted};
 use crate::split::{Separator, Split, unquoted};
+use crate::text::is_garbled;
+#[cfg(feature = "files")]
+use crate::text::is_plain_integer;
 
 pub(super) const MAX_VERTICES: usize = 100_000;
 pub(super) const MAX_EDGES: usize = 1_000_000;
@@ -23,6 +26,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
         || name.len() > LONGEST_NAME
         || name.trim() != name
         || name.contains(char::is_control)
+        || name.contains(is_garbled)
     {
         invalid!(
             "{} is no name for a vertex, which has 1 to {LONGEST_NAME} bytes, no control characters and no spaces at its ends",
@@ -93,6 +97,11 @@ impl Network {
         let first: u16 = self.names[0].parse().ok()?;
         let is_next = |(name, number): (&String, u32)| *name == number.to_string();
         self.names.iter().zip(first.into()..).all(is_next).then_some(first.into())
+    }
+
+    #[cfg(feature = "files")]
+    pub fn has_numbers_for_names(&self) -> bool {
+        self.names.iter().any(|name| is_plain_integer(name))
     }
 
     pub fn vertex(&self, name: &str) -> Option<u32> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Board, BoardReader};
 use crate::error::{Result, invalid};
-use crate::query::Query;
+use crate::query::{Query, Selection};
 
 /// A board that a [`BoardReader`] has read. It displays as a sentence on how that was done.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct BoardFile {
     pub board: Board,
     /// The moves that every tour must make, such as the fixed edges of TSPLIB.
     pub required: Vec<(u32, u32)>,
+    /// What else the file says of its tours: that TSPLIB asks for cycles, or a puzzle's piece and walls.
+    pub selection: Selection,
     /// The form and size of what was read, for people.
     pub summary: String,
     /// Whatever may not have been meant as it was read.
@@ -22,13 +24,25 @@ pub struct BoardFile {
 
 impl BoardFile {
     pub(super) fn new(board: Board, summary: String) -> Self {
-        Self { board, required: Vec::new(), summary, warnings: Vec::new() }
+        Self {
+            board,
+            required: Vec::new(),
+            selection: Selection::default(),
+            summary,
+            warnings: Vec::new(),
+        }
     }
 
-    /// The query for all tours of the board that make the required moves.
+    /// The query for the tours that the file asks for.
     pub fn query(self) -> Result<Query> {
-        let query = Query::new(self.board);
-        self.required.into_iter().try_fold(query, |query, (a, b)| query.with_required(a, b))
+        self.query_with(Selection::default())
+    }
+
+    /// The query for a selection of tours. What that leaves unsaid is as the file has it.
+    pub fn query_with(self, selection: Selection) -> Result<Query> {
+        let mut selection = selection.or(&self.selection);
+        selection.required.extend(self.required);
+        selection.query(self.board)
     }
 
     /// A board alone cannot hold required moves, and without them a count would be wrong.
@@ -38,6 +52,13 @@ impl BoardFile {
         }
         let sentence = self.to_string();
         Ok((self.board, sentence))
+    }
+}
+
+/// A board that comes from no file, and so has no rules of its own.
+impl From<Board> for BoardFile {
+    fn from(board: Board) -> Self {
+        Self::new(board, String::new())
     }
 }
 

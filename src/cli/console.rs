@@ -57,7 +57,11 @@ impl Console {
 
     /// The console for watching a job whose rows go to `output`. A bar would garble them in a terminal.
     pub fn beside(&self, output: &Output) -> Self {
-        Self { hides_progress: self.hides_progress || output.is_terminal(), ..self.clone() }
+        self.beside_terminal(output.is_terminal())
+    }
+
+    pub fn beside_terminal(&self, is_terminal: bool) -> Self {
+        Self { hides_progress: self.hides_progress || is_terminal, ..self.clone() }
     }
 
     /// Shows the progress of `run` until `work` returns.

@@ -1,6 +1,5 @@
 //! Writes finished counts as text, CSV, JSON, a b-file or a picture.
 
-use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use serde::Serialize;
 use super::count_text;
 use super::options::ranges::Named;
 use super::paths::{choose_format, is_standard};
+use super::results::Results;
 use super::table::csv_line;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -103,7 +103,7 @@ pub struct CountStyle {
 }
 
 pub struct CountReport {
-    output: BufWriter<Output>,
+    pub results: Results,
     pub style: CountStyle,
     /// The number of boards so far.
     pub written: usize,
@@ -112,7 +112,7 @@ pub struct CountReport {
 impl CountReport {
     pub fn new(output: Output, format: CountFormat, has_several_boards: bool) -> Self {
         Self {
-            output: BufWriter::new(output),
+            results: Results::new(output, "count").even_under_its_name(),
             style: CountStyle { format, has_several_boards },
             written: 0,
         }
@@ -127,20 +127,15 @@ impl CountReport {
     /// Takes the text for one board, and may hold it back until the next flush.
     pub fn push(&mut self, text: &str) -> Result<()> {
         self.written += 1;
-        Ok(self.output.write_all(text.as_bytes())?)
+        self.results.push(text, 1)
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        Ok(self.output.flush()?)
+        self.results.flush()
     }
 
-    pub fn output(&self) -> &Output {
-        self.output.get_ref()
-    }
-
-    pub fn commit(mut self) -> Result<()> {
-        self.flush()?;
-        Ok(self.output.into_parts().0.commit()?)
+    pub fn commit(self) -> Result<()> {
+        Ok(self.results.finish()?.commit()?)
     }
 }
 

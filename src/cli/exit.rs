@@ -6,7 +6,7 @@ use indicatif::HumanDuration;
 use ktour::{Error, Progress};
 
 use super::console::{rounded, with_flags};
-use super::stop;
+use super::{results, stop};
 
 /// The answer is no. This is a result, not a failure.
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +23,7 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 pub fn finish(outcome: anyhow::Result<()>) -> ! {
     end_with(match outcome {
         Err(error) if !is_closed_pipe(&error) => {
-            report(&error);
+            report(&error, results::keep_finished());
             code_of(&error)
         }
         _ => 0,
@@ -44,7 +44,8 @@ pub fn code_of(error: &anyhow::Error) -> i32 {
     }
 }
 
-pub fn report(error: &anyhow::Error) {
+/// `kept` says where the results that were finished are.
+pub fn report(error: &anyhow::Error, kept: Option<String>) {
     let mut message = with_flags(&format!("{error:#}"));
     if error.downcast_ref() == Some(&Error::TimeLimit) {
         let (progress, advice) = stop::outlook();
@@ -52,6 +53,9 @@ pub fn report(error: &anyhow::Error) {
             "{}.\n{advice}",
             progress.map_or(String::new(), |progress| how_far(&progress))
         );
+    }
+    if let Some(kept) = kept {
+        message += &format!("\n{kept}");
     }
     // File names and cells come from anywhere, and must not reach a terminal as commands.
     let message = message.replace(|letter: char| letter.is_control() && letter != '\n', "?");

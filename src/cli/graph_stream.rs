@@ -1,13 +1,11 @@
 //! Counts the graphs of a file or pipe in graph6, many at a time, and writes the counts in order.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use encoding_rs_io::DecodeReaderBytes;
 use ktour::{Board, Count, Error, Input, Query, Run};
 use rayon::prelude::*;
 
@@ -16,16 +14,17 @@ use super::options::ranges::Named;
 use super::paths::{self, is_standard};
 use crate::board::graph6;
 use crate::error::quoted;
+use crate::files::{MAX_TEXT_BYTES, TextStream, whole_characters};
+use crate::text::unmarked;
 
-const BUFFER_BYTES: usize = 1 << 16;
-const LONGEST_LINE: u64 = 64 << 20;
 /// A graph that takes one thread longer than this is counted again, alone and on every thread.
 /// It is also about the longest that a finished count waits to be written.
 const TURN: Duration = Duration::from_millis(500);
 
 pub struct GraphStream {
     path: PathBuf,
-    reader: BufReader<Box<dyn Read + Send>>,
+    reader: TextStream,
+    ignores_direction: bool,
     lines_read: u64,
     waiting: VecDeque<Graph>,
 }
@@ -44,7 +43,7 @@ enum State {
 }
 
 pub enum Opened {
-    Stream(GraphStream),
+    Stream(Box<GraphStream>),
     /// A file in any other format, or of just one graph.
     Single(Input),
 }
@@ -54,45 +53,52 @@ pub type CountGraph<'a> = dyn Fn(Board, &Run) -> Result<(Query, Count)> + Sync +
 
 impl GraphStream {
     /// With `is_sure`, the user has said that the format is graph6.
-    pub fn open(path: &Path, is_sure: bool) -> Result<Opened> {
+    pub fn open(path: &Path, is_sure: bool, ignores_direction: bool) -> Result<Opened> {
         let input = paths::input(path)?;
         let is_file = !is_standard(path) && path.is_file();
-        // A decoder waits for more bytes than a graph may have, which would stall a pipe.
-        let (name, stream) = match is_file {
-            true => {
-                (input.name().to_owned(), Box::new(DecodeReaderBytes::new(File::open(path)?)) as _)
-            }
-            false => input.into_parts(),
+        let name = input.name().to_owned();
+        let reader = input.text_stream().context(name.clone())?;
+        let mut stream = Self {
+            path: path.to_owned(),
+            reader,
+            ignores_direction,
+            lines_read: 0,
+            waiting: VecDeque::new(),
         };
-        let reader = BufReader::with_capacity(BUFFER_BYTES, stream);
-        let mut stream =
-            Self { path: path.to_owned(), reader, lines_read: 0, waiting: VecDeque::new() };
-        let mut seen = Vec::new();
+        let mut seen = String::new();
         let wanted = if is_file { 2 } else { 1 };
         while stream.waiting.len() < wanted
-            && seen.len() < LONGEST_LINE as usize
+            && seen.len() < MAX_TEXT_BYTES
             && stream.read_line(&mut seen)?
         {}
-        let is_graph6 = |first: &Graph| is_sure || graph6::is_graph(&first.text);
-        // A pipe may well hold no graph at all, such as when a filter has let none through.
-        let is_stream = match stream.waiting.front() {
-            Some(first) => stream.waiting.len() == wanted && is_graph6(first),
-            None => is_sure,
+        // A pipe is judged by what has come so far, since its next line may wait for this count.
+        let begins = || graph6::begins(&(seen.clone() + whole_characters(stream.reader.buffer())));
+        // It may well hold no graph at all, such as when a filter has let none through.
+        let is_stream = match stream.waiting.len() {
+            0 => is_sure,
+            graphs => graphs == wanted && (is_sure || begins()),
         };
         Ok(match (is_stream, is_file) {
-            (true, _) => Opened::Stream(stream),
+            (true, _) => Opened::Stream(Box::new(stream)),
             (_, true) => Opened::Single(paths::input(path)?),
             _ => Opened::Single(Input::from_reader(name, Cursor::new(seen).chain(stream.reader))),
         })
     }
 
-    /// Adds the bytes of a line to `seen`. Returns `false` at the end.
-    fn read_line(&mut self, seen: &mut Vec<u8>) -> Result<bool> {
+    /// Adds a line to `seen`, or as much of it as is within the limit. Returns `false` at the end.
+    fn read_line(&mut self, seen: &mut String) -> Result<bool> {
         let start = seen.len();
-        self.reader.by_ref().take(LONGEST_LINE).read_until(b'\n', seen)?;
+        while !seen[start..].ends_with('\n') && seen.len() - start < MAX_TEXT_BYTES {
+            let buffer = self.reader.fill_buf()?;
+            let length = memchr::memchr(b'\n', buffer).map_or(buffer.len(), |end| end + 1);
+            if length == 0 {
+                break;
+            }
+            seen.push_str(whole_characters(&buffer[..length]));
+            self.reader.consume(length);
+        }
         self.lines_read += 1;
-        let text = String::from_utf8_lossy(&seen[start..]);
-        let text = text.trim_start_matches('\u{feff}').trim();
+        let text = unmarked(&seen[start..]).trim();
         if graph6::is_statement(text) {
             self.waiting.push_back(Graph {
                 line: self.lines_read,
@@ -105,7 +111,7 @@ impl GraphStream {
 
     /// Takes the lines that have come, and waits only if there are none. Returns `false` at the end.
     fn fill(&mut self) -> Result<bool> {
-        let mut line = Vec::new();
+        let mut line = String::new();
         let may_read_on = self.waiting.len() <= 1;
         while self.waiting.is_empty() || (may_read_on && self.reader.buffer().contains(&b'\n')) {
             line.clear();
@@ -126,6 +132,7 @@ impl GraphStream {
         let threads = pool.current_num_threads();
         let small_run = Run::new().threads(1).memory(run.usable_memory() / threads as u64);
         let path = self.path.clone();
+        let ignores_direction = self.ignores_direction;
         while self.fill()? {
             run.check()?;
             run.begin_afresh("counting graphs");
@@ -135,7 +142,7 @@ impl GraphStream {
             let text_of = |graph: &Graph, run: &Run, threads| {
                 let began = Instant::now();
                 let (query, count) = graph
-                    .decode()
+                    .decode(ignores_direction)
                     .and_then(|board| count(board, run))
                     .with_context(|| graph.place(&path))?;
                 let counted =
@@ -177,9 +184,10 @@ fn lacks_resources(error: &anyhow::Error) -> bool {
 }
 
 impl Graph {
-    fn decode(&self) -> Result<Board> {
-        ensure!((self.text.len() as u64) < LONGEST_LINE, "it is over the limit of 64 MiB");
-        graph6::decode(&self.text).map_err(|error| anyhow!("{} {error}", quoted(&self.text)))
+    fn decode(&self, ignores_direction: bool) -> Result<Board> {
+        ensure!(self.text.len() < MAX_TEXT_BYTES, "it is over the limit of 64 MiB");
+        graph6::decode(&self.text, ignores_direction)
+            .map_err(|error| anyhow!("{} {error}", quoted(&self.text)))
     }
 
     fn place(&self, path: &Path) -> String {

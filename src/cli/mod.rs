@@ -9,6 +9,7 @@ mod exit;
 mod graph_stream;
 mod options;
 mod paths;
+mod results;
 mod stop;
 mod table;
 

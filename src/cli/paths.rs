@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 use ktour::{Footprint, Input, Output};
 
 pub(super) use crate::files::check_extension;
-use crate::files::extension;
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -52,10 +51,6 @@ pub fn check<'a>(reads: impl IntoIterator<Item = &'a Path>, writes: &[Written]) 
         }
     }
     Ok(())
-}
-
-pub fn has_extension(path: Option<&Path>, any_of: &[&str]) -> bool {
-    any_of.contains(&&*extension(path))
 }
 
 /// The format that was asked for, or else the one that the extension of `path` stands for.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use ktour::{Error, Progress, Run};
 use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
 
-use super::exit;
+use super::{exit, results};
 
 const POLL: Duration = Duration::from_millis(20);
 /// How long a job has to end by itself. One that waits on a pipe never does.
@@ -117,12 +117,13 @@ fn enforce(mut received: impl FnMut() -> Option<Signal>) {
             Duration::ZERO
         };
     }
+    let kept = results::keep_finished();
     // Standard error may be the very pipe that is stuck.
     let error = reason.into();
     let code = exit::code_of(&error);
     let (done, reported) = std::sync::mpsc::channel();
     let _ = std::thread::Builder::new().spawn(move || {
-        exit::report(&error);
+        exit::report(&error, kept);
         done.send(())
     });
     let _ = reported.recv_timeout(GRACE_FOR_REPORTING);

@@ -69,7 +69,9 @@ impl Blame {
     fn add(&mut self, conflict: Conflict, tried: Option<Fact>) {
         let weight = self.next;
         match conflict {
-            Conflict::NoSquareFor(step) => self.steps[step] += weight,
+            Conflict::NoSquareFor(step)
+            | Conflict::OneSquareFor(step, _)
+            | Conflict::Misplaced(step) => self.steps[step] += weight,
             Conflict::NoStepFor(at)
             | Conflict::DeadEnd(at)
             | Conflict::CutOff(at)

@@ -66,6 +66,31 @@ impl<const W: usize> Sheet<'_, W> {
         }
     }
 
+    /// The conflict that this sheet has met, as a person would put it. A step that is known has its square,
+    /// so if it fails, it is a step beside it that has none.
+    pub fn as_told(&self, conflict: Conflict) -> Conflict {
+        let step = match conflict {
+            Conflict::NoSquareFor(step) if !self.unplaced.contains(step as u32) => step,
+            _ => return conflict,
+        };
+        let Some(vertex) = self.places[step].iter().next() else {
+            return Conflict::Misplaced(step);
+        };
+        let missing = self
+            .beside(step)
+            .map(|beside| beside.filter(|&step| self.unplaced.contains(step as u32)));
+        let room = |step: usize| self.square(vertex).ways & self.places[step];
+        if let Some(step) = missing.into_iter().flatten().find(|&step| room(step).is_empty()) {
+            return Conflict::NoSquareFor(step);
+        }
+        match missing {
+            [Some(a), Some(b)] if !(room(a) | room(b)).has_several() => {
+                Conflict::OneSquareFor(a, b)
+            }
+            _ => Conflict::DeadEnd(vertex),
+        }
+    }
+
     #[inline(always)]
     fn places_with_ways(&self, step: usize) -> Set<W> {
         let (before, after, is_end) = match self.beside(step) {

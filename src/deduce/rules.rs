@@ -160,6 +160,7 @@ impl<const W: usize> Sheet<'_, W> {
             let mut sheet = self.clone();
             let outcome = sheet.place(step, tried).and_then(|()| sheet.by_distance());
             let conflict = outcome.and_then(|_| sheet.dead_ends()).err()?;
+            let conflict = sheet.as_told(conflict);
             Some(Reason::LookAhead { tried, conflict }.shows(Fact::Step(step, other)))
         })
     }
@@ -173,7 +174,7 @@ impl<const W: usize> Sheet<'_, W> {
                 sheet.deduce(lowest..=Level::LookAhead, is_told.then_some(&mut log))
             });
             let length = log.len();
-            let reason = Reason::Trial { tried, log, conflict: outcome.err()? };
+            let reason = Reason::Trial { tried, log, conflict: sheet.as_told(outcome.err()?) };
             Some((length, reason.shows(Fact::Step(step, other))))
         });
         let chosen = if is_told { refuted.min_by_key(|trial| trial.0) } else { refuted.next() };

@@ -11,6 +11,10 @@ use crate::set::Set;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Conflict {
     NoSquareFor(usize),
+    /// The steps on either side of a known one would need the same square.
+    OneSquareFor(usize, usize),
+    /// A step is put on a square that distances, the waypoints or an open tour rule out.
+    Misplaced(usize),
     NoStepFor(u32),
     /// The square has too few ways, or too many links.
     DeadEnd(u32),
@@ -121,7 +125,7 @@ impl<'a, const W: usize> Sheet<'a, W> {
         if self.square_of(step) == Some(vertex) {
             return Ok(());
         } else if !(self.places[step] & self.empty).contains(vertex) {
-            return Err(Conflict::NoSquareFor(step));
+            return Err(Conflict::Misplaced(step));
         }
         let only = Set::only(vertex);
         self.keep(step, only);

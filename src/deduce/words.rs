@@ -60,6 +60,12 @@ fn told(problem: &Problem, Deduction { fact, reason }: &Deduction) -> Vec<String
 fn effect(conflict: Conflict, name: impl Fn(u32) -> String) -> String {
     match conflict {
         Conflict::NoSquareFor(step) => format!("leave no square for step {}", step + 1),
+        Conflict::OneSquareFor(a, b) => {
+            format!("leave only one square for steps {} and {}", a + 1, b + 1)
+        }
+        Conflict::Misplaced(step) => {
+            format!("put step {} where the other known steps do not allow it", step + 1)
+        }
         Conflict::NoStepFor(square) => format!("leave no step for {}", name(square)),
         Conflict::DeadEnd(square) => format!("make {} a dead end or a fork", name(square)),
         Conflict::NoWay(a, b) => {

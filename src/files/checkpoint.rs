@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::footprint::lock_path;
+use super::input::Input;
 use super::layer::LayerBeside;
 use super::output::{Output, regular_file};
 use super::sealed::{Sealed, kind_of, read_json, seal, unseal};
@@ -129,9 +130,9 @@ impl Checkpoint {
     }
 
     fn load_counts(&self) -> Result<Vec<Partial>> {
-        let counts = self.read(|bytes| match kind_of(bytes) {
-            Some(Sealed::CountsCheckpoint) => unseal(Sealed::CountsCheckpoint, bytes),
-            _ => unseal(Sealed::CountCheckpoint, bytes).map(|one| vec![one]),
+        let counts = self.read(|text| match kind_of(text) {
+            Some(Sealed::CountsCheckpoint) => unseal(Sealed::CountsCheckpoint, text),
+            _ => unseal(Sealed::CountCheckpoint, text).map(|one| vec![one]),
         });
         counts.map(Option::unwrap_or_default)
     }
@@ -144,8 +145,8 @@ impl Checkpoint {
         })
     }
 
-    pub(super) fn read<T>(&self, unseal: impl Fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
-        let read = || unseal(&read_json(File::open(&self.path)?)?);
+    pub(super) fn read<T>(&self, unseal: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
+        let read = || unseal(&read_json(Input::from_reader("", File::open(&self.path)?))?);
         let refusal =
             || format!("cannot carry on from {}, which is left as it is", self.path.display());
         self.path.exists().then(read).transpose().context(refusal)

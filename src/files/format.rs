@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::context::ensure;
 use super::extensions::check_extension;
 use crate::board::Board;
 use crate::error::Error;
@@ -69,6 +70,22 @@ pub enum Notation {
 }
 
 impl Notation {
+    /// The notation that was asked for, which the format must have, or else the [usual](Self::usual) one.
+    pub fn chosen(asked: Option<Self>, board: &Board, format: Format) -> Result<Self, Error> {
+        let Some(asked) = asked else { return Ok(Self::usual(board, format)) };
+        let only = match format {
+            _ if format.has_notations() => return Ok(asked),
+            Format::Grid if !board.is_graph() => None,
+            Format::Grid => Some(Self::Algebraic),
+            _ => Some(Self::Index),
+        };
+        ensure!(
+            only == Some(asked),
+            "Parquet, .npy and grids hold integers of their own: leave out `notation`, or write CSV"
+        );
+        Ok(Self::usual(board, format))
+    }
+
     /// Indices, except that text has the names of a graph's vertices.
     pub fn usual(board: &Board, format: Format) -> Self {
         if board.is_graph() && format.has_notations() { Self::Algebraic } else { Self::Index }

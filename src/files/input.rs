@@ -1,30 +1,57 @@
-//! Where data comes from.
+//! Where data comes from. This is the one place where bytes are unpacked, and become text.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::context::{Context, ensure};
-use crate::board::{Board, BoardFile, BoardReader};
-use crate::error::Result;
+use crate::error::{Result, invalid, quoted};
 
-/// The limit for a board file, and for a line of a file of tours.
-pub(super) const MAX_TEXT_BYTES: usize = 64 << 20;
+/// The limit for a file that is read whole, and for a line of any other.
+pub(crate) const MAX_TEXT_BYTES: usize = 64 << 20;
+const BUFFER_BYTES: usize = 1 << 17;
+const MOST_COMPRESSIONS: usize = 2;
+
+const GZIP: &[u8] = b"\x1f\x8b";
+/// pzstd begins with a skippable frame.
+const ZSTD: [&[u8]; 2] = [b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"];
+
+/// Formats that are not read, each with the bytes that begin it and what to do about it.
+const FOREIGN: [(&[u8], &str); 10] = [
+    (b"\xfd7zXZ", "compressed with xz: unpack it first, as in `xz -dc FILE | ktour ...`"),
+    (b"BZh", "compressed with bzip2: unpack it first, as in `bzip2 -dc FILE | ktour ...`"),
+    (b"\x04\x22\x4d\x18", "compressed with lz4: unpack it first, as in `lz4 -dc FILE | ktour ...`"),
+    (
+        b"PK\x03\x04",
+        "a zip archive, such as .zip, .npz or .xlsx: unpack it, or save it as CSV or .npy",
+    ),
+    (b"7z\xbc\xaf", "a 7z archive: unpack it first"),
+    (b"ARROW1\0", "an Arrow or Feather file: save it as Parquet or CSV"),
+    (b"\x89HDF", "an HDF5 file: save it as .npy or CSV"),
+    (b"\xd0\xcf\x11\xe0", "an Excel .xls file: save it as CSV"),
+    (b"SQLite format", "an SQLite database: export the table as CSV"),
+    (b"\x80", "a Python pickle: save it as .npy or CSV"),
+];
 
 /// A file or stream to read, with a name for messages.
 pub struct Input {
     pub(super) name: String,
     pub(super) stream: Box<dyn Read + Send>,
-    /// Set for an ordinary file, which can be read again or out of order.
+    /// Set for an ordinary file, which can be read again and may have metadata beside it.
     pub(super) path: Option<PathBuf>,
+    is_unpacked_copy: bool,
 }
+
+/// Text in UTF-8. Any byte that was no text has become U+FFFD, which no reader takes for a cell.
+pub(crate) type TextStream = BufReader<Box<dyn Read + Send>>;
 
 impl Input {
     /// A file, device or named pipe.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        let path = path.as_ref();
+        let name = path.display().to_string();
         ensure!(!path.is_dir(), "{name} is a folder, not a file");
         let file = File::open(path).cannot("open", path)?;
         Ok(Self { path: path.is_file().then(|| path.to_owned()), ..Self::from_reader(name, file) })
@@ -32,64 +59,116 @@ impl Input {
 
     /// Any stream, such as standard input or bytes in memory.
     pub fn from_reader(name: impl Into<String>, reader: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), stream: Box::new(reader), path: None }
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn into_parts(self) -> (String, Box<dyn Read + Send>) {
-        (self.name, self.stream)
+        Self { name: name.into(), stream: Box::new(reader), path: None, is_unpacked_copy: false }
     }
 
     /// What messages call it.
     pub fn name(&self) -> &str {
         &self.name
     }
-}
 
-impl BoardReader {
-    /// As [`read`](Self::read), for a board file of up to 64 MiB.
-    pub fn read_from(&self, input: Input) -> Result<(Board, String)> {
-        let name = input.name.clone();
-        self.parse_from(input)?.into_board().context(|| name)
-    }
-
-    /// As [`parse`](Self::parse), for a file of up to 64 MiB.
-    pub fn parse_from(&self, input: Input) -> Result<BoardFile> {
-        let Input { name, stream, .. } = input;
-        read_board_text(stream, self.is_graph).and_then(|text| self.parse(&text)).context(|| name)
-    }
-}
-
-impl Board {
-    /// As [`read_graph`](Self::read_graph), for a graph file of up to 64 MiB.
-    pub fn read_graph_from(input: Input) -> Result<(Self, String)> {
-        BoardReader::new().graph().read_from(input)
-    }
-}
-
-/// Reads a piece at a time, so that what cannot be a board is refused before much of it is held.
-fn read_board_text(stream: impl Read, is_graph: bool) -> Result<String> {
-    /// A hundred bytes for each cell of the longest row.
-    const LONGEST_LINE: usize = 1 << 20;
-    let mut stream = DecodeReaderBytes::new(stream);
-    let mut bytes = Vec::new();
-    let mut is_nested = false;
-    loop {
-        let start = bytes.len();
-        if stream.by_ref().take(LONGEST_LINE as u64).read_to_end(&mut bytes)? == 0 {
-            return Ok(String::from_utf8(bytes)
-                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()));
+    /// Takes off gzip or zstd, and refuses a format that ktour does not read.
+    pub(super) fn unpacked(mut self) -> Result<Self> {
+        for _ in 0..=MOST_COMPRESSIONS {
+            if self.begins_with(GZIP)? {
+                self.stream = without_gzip(self.stream)?;
+            } else if self.begins_with(ZSTD[0])? || self.begins_with(ZSTD[1])? {
+                self.stream = without_zstd(self.stream)?;
+            } else {
+                for (start, advice) in FOREIGN {
+                    ensure!(!self.begins_with(start)?, "it is {advice}");
+                }
+                return Ok(self);
+            }
+            self.is_unpacked_copy = true;
         }
-        let piece = &bytes[start..];
-        ensure!(bytes.len() <= MAX_TEXT_BYTES, "it is over the limit of 64 MiB for a board file");
-        // A title may have a few bytes that are no text.
-        let strays: usize = piece.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
-        ensure!(strays < 1 << 12, "it is not UTF-8 text: save the file as UTF-8");
-        is_nested |= piece.contains(&b'[');
-        let ends_row = |byte: &u8| b"\n\r".contains(byte) || (is_nested && *byte == b']');
+        invalid!("it is compressed several times over: unpack it first")
+    }
+
+    /// Reads no further than the first byte that differs, so that it does not wait on a slow pipe.
+    pub(super) fn begins_with(&mut self, start: &[u8]) -> io::Result<bool> {
+        let mut seen = Vec::new();
+        while seen.len() < start.len()
+            && start.starts_with(&seen)
+            && self.stream.by_ref().take(1).read_to_end(&mut seen)? > 0
+        {}
+        let is_match = seen == start;
+        let rest = std::mem::replace(&mut self.stream, Box::new(io::empty()));
+        self.stream = Box::new(Cursor::new(seen).chain(rest));
+        Ok(is_match)
+    }
+
+    /// The text of an input that is unpacked. It is UTF-8, unless a byte-order mark says UTF-16.
+    pub(super) fn decoded(self) -> Result<TextStream> {
+        let decoder = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build_with_buffer(self.stream, vec![0; BUFFER_BYTES])?;
+        Ok(BufReader::with_capacity(BUFFER_BYTES, Box::new(decoder)))
+    }
+
+    /// The text as it comes.
+    pub(crate) fn text_stream(self) -> Result<TextStream> {
+        self.unpacked()?.decoded()
+    }
+
+    /// All of the text.
+    pub(crate) fn text(self) -> Result<String> {
+        rest_of(self.text_stream()?, String::new())
+    }
+
+    /// The file itself, or for a pipe or a compressed file a temporary copy.
+    #[cfg(any(feature = "npy", feature = "parquet"))]
+    pub(super) fn seekable(mut self) -> io::Result<File> {
+        if let (Some(path), false) = (&self.path, self.is_unpacked_copy) {
+            return File::open(path);
+        }
+        let mut file = tempfile::tempfile()?;
+        io::copy(&mut self.stream, &mut file)?;
+        io::Seek::rewind(&mut file)?;
+        Ok(file)
+    }
+}
+
+/// Adds what is left of a stream to the `text` that was read from it.
+pub(crate) fn rest_of(mut stream: TextStream, mut text: String) -> Result<String> {
+    loop {
+        let piece = whole_characters(stream.fill_buf()?);
+        let length = piece.len();
+        if length == 0 {
+            return Ok(text);
+        }
         ensure!(
-            is_graph || piece.len() < LONGEST_LINE || piece.iter().any(ends_row),
-            "a row is over the limit of 1 MiB, in a board file of up to 64 MiB"
+            text.len() + length <= MAX_TEXT_BYTES,
+            "it is over the limit of 64 MiB. It begins {}",
+            quoted(&text[..text.floor_char_boundary(100)])
         );
+        text.push_str(piece);
+        stream.consume(length);
+    }
+}
+
+/// Bytes of a [`TextStream`] that are cut only at ASCII, or where a read ended.
+pub(crate) fn whole_characters(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes).expect("the decoder gives whole characters")
+}
+
+fn without_gzip(stream: Box<dyn Read + Send>) -> Result<Box<dyn Read + Send>> {
+    cfg_select! {
+        feature = "gzip" => Ok(Box::new(flate2::read::MultiGzDecoder::new(stream))),
+        _ => {
+            drop(stream);
+            Err(super::format::left_out("gzip"))
+        }
+    }
+}
+
+fn without_zstd(stream: Box<dyn Read + Send>) -> Result<Box<dyn Read + Send>> {
+    cfg_select! {
+        feature = "zstd" => Ok(Box::new(zstd::Decoder::new(stream)?)),
+        _ => {
+            drop(stream);
+            Err(super::format::left_out("zstd"))
+        }
     }
 }

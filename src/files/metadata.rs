@@ -11,6 +11,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::format::{Format, Notation};
+use super::input::Input;
 use super::read::{Layout, ReadOptions};
 use super::sealed::read_json;
 use crate::files::output::{Output, resolved};
@@ -51,9 +52,8 @@ impl Metadata {
 
     pub fn read_beside(tours: &Path) -> Result<Self> {
         let path = Self::path_beside(tours);
-        let bytes = File::open(&path).map_err(Error::from).and_then(read_json);
-        let bytes = bytes.cannot("read", &path)?;
-        serde_json::from_slice(&bytes)
+        let text = read_json(Input::open(&path)?).cannot("read", &path)?;
+        serde_json::from_str(&text)
             .map_err(|error| Error::Invalid(format!("{} is damaged: {error}", path.display())))
     }
 
@@ -72,9 +72,8 @@ impl Metadata {
             query: IgnoredAny,
         }
         let open = || path.is_file().then(|| File::open(path).ok()).flatten();
-        let mut start = Vec::new();
-        let _ = open().map(|file| file.take(1 << 12).read_to_end(&mut start));
-        let start = String::from_utf8_lossy(&start);
+        let start = open().map(|file| Input::from_reader("", file.take(1 << 12)).text());
+        let start = start.and_then(Result::ok).unwrap_or_default();
         (["\"description\"", "\"ktour\"", " tours of "].iter().all(|part| start.contains(part)))
             || open().is_some_and(|file| {
                 serde_json::from_reader::<_, Marks>(BufReader::new(file)).is_ok()
@@ -116,6 +115,8 @@ impl Metadata {
     ) -> Result<()> {
         Self::check_may_write_beside(tours)?;
         let mut output = Output::create(Self::path_beside(tours))?;
+        // It may hold the names of a graph, which are as private as its tours.
+        output.restrict_to(tours)?;
         let mut buffer = BufWriter::new(&mut output);
         serde_json::to_writer_pretty(&mut buffer, metadata).map_err(std::io::Error::from)?;
         buffer.write_all(b"\n").and_then(|()| buffer.flush())?;

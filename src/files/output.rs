@@ -71,6 +71,31 @@ impl Output {
         }
     }
 
+    /// Keeps what a job wrote before it was stopped, and leaves any older file as it is. For `counts.csv`, that
+    /// is `counts.unfinished.csv`, with a number in it if the name is taken. A stream is only flushed, and gives `None`.
+    pub fn keep_unfinished(mut self) -> Result<Option<PathBuf>> {
+        self.flush()?;
+        let Destination::File(new, path) = self.destination else { return Ok(None) };
+        let path = if path.is_symlink() { resolved(&path) } else { path };
+        let name = |number: usize| {
+            let mark =
+                if number == 1 { "unfinished".to_owned() } else { format!("unfinished-{number}") };
+            path.with_extension(mark).with_added_extension(path.extension().unwrap_or_default())
+        };
+        let free =
+            (1..).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
+        new.commit_as(&free).cannot("write", &free)?;
+        Ok(Some(free))
+    }
+
+    /// Lets nobody read the file who could not read `other`, if there is such a file.
+    pub(super) fn restrict_to(&self, other: &Path) -> io::Result<()> {
+        match (&self.destination, other.metadata()) {
+            (Destination::File(new, _), Ok(other)) => new.restrict_to(&other),
+            _ => Ok(()),
+        }
+    }
+
     /// Writes the whole result, and commits it.
     pub fn commit_with(mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
         self.write_all(bytes.as_ref())?;
@@ -78,7 +103,7 @@ impl Output {
     }
 
     /// The path, if this is an ordinary file.
-    pub(super) fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         match &self.destination {
             Destination::File(_, path) => Some(path),
             Destination::Stream(_) => None,

@@ -38,14 +38,39 @@ impl Replacement {
         Ok(replacement)
     }
 
-    pub fn commit(mut self) -> io::Result<()> {
+    /// Takes the owner of `other`, and gives up any right that it does not grant.
+    pub fn restrict_to(&self, other: &Metadata) -> io::Result<()> {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::PermissionsExt;
+            let own = self.file.metadata()?.permissions().mode();
+            let mode = own & (other.permissions().mode() | 0o600);
+            copy_access(other, &self.file)?;
+            self.file.set_permissions(PermissionsExt::from_mode(mode))?;
+            // One that is overwritten in place keeps its own mode.
+            if self.target.exists() {
+                fs::set_permissions(&self.target, PermissionsExt::from_mode(mode))?;
+            }
+        }
+        #[cfg(not(unix))]
+        let _ = other;
+        Ok(())
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        let target = self.target.clone();
+        self.commit_as(&target)
+    }
+
+    /// Gives the new version this name, in the same folder.
+    pub fn commit_as(mut self, name: &Path) -> io::Result<()> {
         where_possible(self.file.sync_all())?;
         let temporary = temporary_path(&self.target);
         if !self.is_named {
             link(&self.file, &temporary).map_err(in_use)?;
             self.is_named = true;
         }
-        let moved = move_over(&mut self.file, &temporary, &self.target);
+        let moved = move_over(&mut self.file, &temporary, name);
         self.is_named = false;
         // The old contents may be spoilt by now, so the new ones must outlast the next run.
         moved.map_err(|error| {

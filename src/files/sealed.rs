@@ -1,14 +1,14 @@
 //! The JSON envelope of checkpoints and shard results: a kind, a version and a checksum.
 
-use crate::error::{Error, Result, invalid};
-use crate::files::context::ensure;
-use std::io::Read;
+use std::io::BufRead;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::files::input::MAX_TEXT_BYTES;
+use super::context::ensure;
+use super::input::{Input, rest_of, whole_characters};
+use crate::error::{Error, Result, invalid};
 
 pub(super) const ALWAYS_JSON: &str = "what ktour stores has only strings for keys";
 
@@ -65,17 +65,15 @@ pub(super) fn seal(format: Sealed, state: &impl Serialize) -> String {
     serde_json::to_string(&envelope).expect(ALWAYS_JSON) + "\n"
 }
 
-pub(super) fn kind_of(bytes: &[u8]) -> Option<Sealed> {
-    serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0)
-        .ok()
-        .map(|envelope: Envelope| envelope.format)
+pub(super) fn kind_of(text: &str) -> Option<Sealed> {
+    serde_json::from_str(text).ok().map(|envelope: Envelope| envelope.format)
 }
 
-pub(super) fn unseal<T: DeserializeOwned + Serialize>(kind: Sealed, bytes: &[u8]) -> Result<T> {
+pub(super) fn unseal<T: DeserializeOwned + Serialize>(kind: Sealed, text: &str) -> Result<T> {
     let damaged =
         |error| Error::Invalid(format!("it is damaged, or is not {} ({error})", kind.in_words()));
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    let envelope: Envelope = serde_json::from_str(&text).map_err(damaged)?;
+
+    let envelope: Envelope = serde_json::from_str(text).map_err(damaged)?;
     if envelope.version != VERSION {
         invalid!("it is damaged, or its format {} needs a newer ktour", envelope.version);
     }
@@ -101,13 +99,12 @@ pub(super) fn unseal<T: DeserializeOwned + Serialize>(kind: Sealed, bytes: &[u8]
 }
 
 /// Reads a stored file, but no more than its start if that is no JSON.
-pub(super) fn read_json(mut stream: impl Read) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    stream.by_ref().take(1 << 16).read_to_end(&mut bytes)?;
-    let start = encoding_rs::UTF_8.decode(&bytes).0;
-    let parsed = serde_json::from_str::<serde::de::IgnoredAny>(&start);
-    if start.trim_start().starts_with('{') && parsed.err().is_none_or(|error| error.is_eof()) {
-        stream.take(MAX_TEXT_BYTES as u64).read_to_end(&mut bytes)?;
+pub(super) fn read_json(input: Input) -> Result<String> {
+    let mut stream = input.text_stream()?;
+    let start = whole_characters(stream.fill_buf()?);
+    let parsed = serde_json::from_str::<serde::de::IgnoredAny>(start);
+    if parsed.is_err_and(|error| !error.is_eof()) {
+        return Ok(start.to_owned());
     }
-    Ok(bytes)
+    rest_of(stream, String::new())
 }

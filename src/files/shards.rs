@@ -24,16 +24,16 @@ impl Partial {
 
     /// Reads the stored result of a count shard.
     pub fn read_from(input: Input) -> Result<Self> {
-        let Input { name, stream, .. } = input;
+        let name = input.name.clone();
         let read = || -> Result<Self> {
-            let bytes = read_json(stream)?;
+            let text = read_json(input)?;
             ensure!(
-                bytes.iter().take(16).any(|&byte| byte == b'{'),
+                text.trim_start().starts_with('{'),
                 "it is not the result of a count shard, and tours need their .meta.json beside them. \
                  If the shard is unfinished, run it again"
             );
 
-            unseal(Sealed::CountShard, &bytes)
+            unseal(Sealed::CountShard, &text)
         };
         read().context(|| format!("cannot merge {name}"))
     }

@@ -118,7 +118,8 @@ impl Verifier {
     }
 
     /// Reads every row, and shows `report` its number, from 1, and its fault if it has one. A
-    /// repeat is a fault at step 1. The verdict gives the share of rows that are valid.
+    /// repeat is a fault at step 1. The verdict gives the share of rows that are valid. A line that was passed
+    /// over, and may have been an answer, counts against that share, and the verdict is then not ok.
     ///
     /// For a row that cannot be read to count as invalid, open the reader with
     /// [`ReadOptions::every_row`](crate::ReadOptions::every_row).
@@ -132,22 +133,23 @@ impl Verifier {
             .check_rows(reader, run, |row, fault| report(row, fault).map(ControlFlow::Continue))?;
         let Verdict { valid, rows, .. } = verdict;
         let missing = self.missing(reader, valid, run)?;
-        let is_ok = valid == rows && missing.is_none();
+        let doubtful = reader.doubtful_lines();
+        let is_ok = valid == rows && doubtful == 0 && missing.is_none();
         // Rounded down, so that only a faultless file has 100%.
-        let tenths = (1000 * valid).checked_div(rows).unwrap_or(1000);
-        let missing = missing.map_or(String::new(), |missing| format!("; {missing}"));
-        let passed_over = match verdict.lines_passed_over {
-            0 => String::new(),
-            1 => "; 1 line was passed over, which `one_per_line` would count as a row".to_owned(),
-            lines => format!(
-                "; {lines} lines were passed over, which `one_per_line` would count as rows"
+        let tenths = (1000 * valid).checked_div(rows + doubtful).unwrap_or(1000);
+        let share = format!("{}.{}%", tenths / 10, tenths % 10);
+        let mut text = match doubtful {
+            0 => format!("{valid} of {rows} rows are valid ({share})"),
+            _ => format!(
+                "{valid} of {} possible answers are valid ({share}). That counts {} passed over, for being \
+                 empty or all words. `one_per_line` makes each line a row, and a # makes a title a comment",
+                rows + doubtful,
+                counted(doubtful, "line")
             ),
         };
-        let text = format!(
-            "{valid} of {rows} rows are valid ({}.{}%){passed_over}{missing}",
-            tenths / 10,
-            tenths % 10
-        );
+        if let Some(missing) = missing {
+            text += &format!("; {missing}");
+        }
         Ok(Verdict { is_ok, text, ..verdict })
     }
 

@@ -2,11 +2,13 @@
 
 use std::fmt::{self, Write};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::{DARK, FAULT, FONT, FRAME, INK, LIGHT, PIECE};
 use crate::board::{Board, file_letters};
 
-/// Defines the chequered squares, with a frame round them and round the holes.
-pub(super) fn write_board(svg: &mut String, board: &Board) -> fmt::Result {
+/// Defines the chequered squares, with a frame round them and round the holes. Returns the element that shows them.
+pub(super) fn define_board(svg: &mut String, board: &Board) -> Result<String, fmt::Error> {
     let is_square = |row: usize, column: usize| {
         row < board.rows()
             && column < board.columns()
@@ -37,9 +39,14 @@ pub(super) fn write_board(svg: &mut String, board: &Board) -> fmt::Result {
         ((rows + 1) % 2..rows).step_by(2).map(|row| format!("M0 {row}h{columns}v1H0z"));
     let along_columns = (1..columns).step_by(2).map(|column| format!("M{column} 0v{rows}h1V0z"));
     let stripes: String = along_rows.chain(along_columns).collect();
+    // The pictures in one page share their ids, so only boards that look alike may have the same.
+    let id = format!(
+        "board-{:016x}",
+        xxh3_64(format!("{rows} {columns} {}", holes.concat()).as_bytes())
+    );
     writeln!(
         svg,
-        r#"<defs><g id="board"><rect width="{columns}" height="{rows}" fill="{LIGHT}"/>"#
+        r#"<defs><g id="{id}"><rect width="{columns}" height="{rows}" fill="{LIGHT}"/>"#
     )?;
     writeln!(svg, r#"<path d="{stripes}" fill="{DARK}" fill-rule="evenodd"/>"#)?;
     for piece in holes.chunks(PIECE) {
@@ -52,7 +59,8 @@ pub(super) fn write_board(svg: &mut String, board: &Board) -> fmt::Result {
             r#"<path d="{sides}" fill="none" stroke="{FRAME}" stroke-width="0.04" stroke-linecap="square"/>"#
         )?;
     }
-    writeln!(svg, "</g></defs>")
+    writeln!(svg, "</g></defs>")?;
+    Ok(format!(r##"<use xlink:href="#{id}" x="-0.5" y="-0.5"/>"##))
 }
 
 /// Text in the middle of a point. Viewers round tiny fonts, so it is set large and scaled down.

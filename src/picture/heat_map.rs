@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{FONT, FRAME, INK, MOST_PIXELS, write_board};
+use super::{FONT, FRAME, INK, MOST_PIXELS, define_board};
 use crate::count::{By, Count};
 use crate::error::{Result, invalid};
 use crate::query::Query;
@@ -65,8 +65,8 @@ impl<'a> HeatMap<'a> {
             svg,
             r##"<rect x="-0.9" y="-0.9" width="{width:.1}" height="{height:.1}" fill="#fff"/>"##
         )?;
-        write_board(svg, board)?;
-        writeln!(svg, r##"<use xlink:href="#board" x="-0.5" y="-0.5"/>"##)?;
+        let squares = define_board(svg, board)?;
+        writeln!(svg, "{squares}")?;
         let shares = || self.entries.iter().map(|entry| entry.2).filter(|&share| share > 0.0);
         let (least, most) = (shares().next().unwrap_or(0.0), shares().next_back().unwrap_or(0.0));
         for (squares, count, share) in &self.entries {

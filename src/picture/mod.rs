@@ -13,7 +13,7 @@ use std::fmt::{self, Write};
 use self::animation::Frames;
 pub use self::bar_chart::BarChart;
 use self::board::{
-    margin_for_coordinates, margin_for_sums, write_board, write_coordinates, write_sums,
+    define_board, margin_for_coordinates, margin_for_sums, write_coordinates, write_sums,
 };
 pub use self::heat_map::HeatMap;
 pub use self::puzzle_sheet::PuzzleSheet;
@@ -181,7 +181,7 @@ impl<'a> Picture<'a> {
         }
         frames.write_style(svg)?;
         writeln!(svg, r##"<rect width="{width:.1}" height="{height:.1}" fill="#fff"/>"##)?;
-        write_board(svg, board)?;
+        let squares = define_board(svg, board)?;
         for (index, tour) in self.tiles.iter().enumerate() {
             // The origin is the centre of the top left square, so that squares have whole coordinates.
             let x = (index % across) as f64 * tile.0;
@@ -192,7 +192,7 @@ impl<'a> Picture<'a> {
                 x + gap / 2.0 + 0.5,
                 y + gap / 2.0 + 0.5
             )?;
-            writeln!(svg, r##"<use xlink:href="#board" x="-0.5" y="-0.5"/>"##)?;
+            writeln!(svg, "{squares}")?;
             if self.has_coordinates {
                 write_coordinates(svg, board, letters, INK)?;
             }
@@ -219,11 +219,7 @@ impl<'a> Picture<'a> {
         frames: Frames,
     ) -> fmt::Result {
         let query = self.query;
-        // A picture that an earlier release could draw keeps its bytes, and so has no walls.
-        if self.style.is_some() || self.has_coordinates || self.is_animated || !query.via.is_empty()
-        {
-            givens::write_walls(svg, query, WALL)?;
-        }
+        givens::write_walls(svg, query, WALL)?;
         if style != Style::Numbers {
             let stroke = if style == Style::Both { 0.055 } else { 0.11 };
             frames.write_each(svg, tour.len(), |svg, steps| {

@@ -1,12 +1,14 @@
 //! Which tours a job is about.
 
 mod numbering;
+mod selection;
 mod stored;
 mod words;
 
 use std::collections::BTreeSet;
 
 pub(crate) use numbering::{Numbering, is_symmetric};
+pub use selection::Selection;
 use stored::StoredQuery;
 
 use crate::board::{Board, Piece, Symmetry};

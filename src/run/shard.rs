@@ -59,12 +59,19 @@ impl Shard {
             [first, .., last] => format!("{first}-{last}"),
             _ => run[0].to_string(),
         };
-        let runs: Vec<String> = missing.chunk_by(|a, b| a + 1 == *b).map(run).collect();
-        if !runs.is_empty() {
+        // Slurm takes task ids up to 1,000, to which the script adds an offset.
+        let array = |shards: &[usize]| {
+            let offset = shards[0] / 1000 * 1000;
+            let tasks = Vec::from_iter(shards.iter().map(|shard| shard - offset));
+            let runs = Vec::from_iter(tasks.chunk_by(|a, b| a + 1 == *b).map(run));
+            format!("KTOUR_OFFSET={offset} and --array={}", runs.join(","))
+        };
+        let arrays = Vec::from_iter(missing.chunk_by(|a, b| a / 1000 == b / 1000).map(array));
+        if !arrays.is_empty() {
             invalid!(
-                "{} of {count} shards are missing; run them with --array={}",
+                "{} of {count} shards are missing; run them with {}",
                 missing.len(),
-                runs.join(",")
+                arrays.join("\nand with ")
             );
         }
         Ok(())

@@ -37,6 +37,10 @@ fn every_spelling_of_a_graph_reads_alike() {
         "p tw 4 5\n1 2\n2 3\n3 4\n4 1\n1 3\n",
         "p col 4 10\ne 1 2\ne 2 1\ne 2 3\ne 3 2\ne 3 4\ne 4 3\ne 4 1\ne 1 4\ne 1 3\ne 3 1\n",
         "4 5\n1 2\n2 3\n3 4\n4 1\n1 3\n",
+        "4\n0 1\n1 2\n2 3\n3 0\n0 2\n",
+        "source,target\n#a,#b\n#b,c\nc,d\nd,#a\n#a,c\n",
+        "p sp 4 10\na 1 2 7\na 2 1 7\na 2 3 1\na 3 2 1\na 3 4 1\na 4 3 1\na 4 1 1\na 1 4 1\na 1 3 1\na 3 1 1\n",
+        "&C]lg\n",
         "# Nodes: 4 Edges: 5\n1 2\n2 3\n3 4\n4 1\n1 3\n",
         "\tsource\ttarget\n0\t1\t2\n1\t2\t3\n2\t3\t4\n3\t4\t1\n4\t1\t3\n",
         ",0,1\n0,1,2\n1,2,3\n2,3,4\n3,4,1\n4,1,3\n",
@@ -71,7 +75,7 @@ fn a_bad_graph_is_refused_with_its_line() {
         ("graph [\n node [ id 0 ]\n]\n", "GML"),
         ("*Vertices 2\n*Edges\n1 2\n", "Pajek"),
         ("&BP_\n", "digraph6"),
-        ("\tsource\ttarget\n\t1\t2\n1\t2\t3\n2\t3\t1\n", "room for an index"),
+        ("\tsource\ttarget\n1\t2\n2\t3\n", "too few cells"),
         ("source,target\nid,no\n1,2\n2,3\n3,1\n", "'id,no'"),
         ("1,2\n#N/A,3\n3,1\n", "error of a spreadsheet"),
         (
@@ -100,7 +104,7 @@ fn a_bad_graph_is_refused_with_its_line() {
 fn a_doubtful_edge_list_is_read_only_when_its_format_is_given() {
     let shell = Shell::new();
     for (text, line) in [
-        ("4\n1 2\n2 3\n3 4\n4 1\n1 3\n", "4"),
+        ("0,1\n1,2\n2,0\n", "0,1"),
         ("5\n1 2\n2 3\n3 4\n4 1\n1 3\n", "5"),
         ("4 9\n1 2\n2 3\n3 4\n4 1\n1 3\n", "4 9"),
         ("2 1\n3 2\n", "2 1"),

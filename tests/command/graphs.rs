@@ -42,10 +42,13 @@ fn names_stay_text_and_come_back_from_every_format() {
 fn tours_of_a_graph_are_checked_in_its_own_names() {
     let shell = Shell::new();
     shell.write("g", "1 2\n2 3\n3 4\n");
-    for tour in ["1 2 3 4", "[4, 3, 2, 1]", "My path\n1 -> 2 -> 3 -> 4", "1\n2\n3\n4", "0,1,2,3"] {
+    for tour in ["1 2 3 4", "[4, 3, 2, 1]", "My path\n1 -> 2 -> 3 -> 4", "1\n2\n3\n4"] {
         shell.write("t", tour);
         assert!(shell.ok("ktour verify g --graph t").starts_with("ok: 1 valid"), "{tour}");
     }
+    shell.fails("echo 0 1 2 3 | ktour verify g --graph -", 2, "--layout indices --base 0");
+    shell.ok("echo 0 1 2 3 | ktour verify g --graph - --layout indices");
+    shell.ok("ktour list g --graph --notation index | ktour verify g --graph - --complete");
     shell.fails("echo 1 2 4 3 | ktour verify g --graph -", 1, "step 3: 2 to 4 is not an edge");
     shell.fails("echo 1 2 3 x | ktour verify g --graph -", 2, "'x' is not a vertex");
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod board_files;
+mod cases;
 mod checkpoints;
 mod converting;
 mod counting;
@@ -23,9 +24,11 @@ mod pictures;
 mod portable;
 mod puzzles;
 mod release;
+mod requests;
 mod scoring;
 mod shards;
 mod shell;
 mod solving;
+mod stops;
 mod stored_formats;
 mod verifying;

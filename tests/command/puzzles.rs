@@ -108,5 +108,5 @@ fn what_cannot_be_had_is_refused_with_the_reason() {
     ] {
         shell.fails(&format!("ktour {arguments}"), code, cause);
     }
-    assert_eq!(shell.files(), ["l.txt", "two.txt"]);
+    assert_eq!(shell.files(), ["l.txt", "p.unfinished.txt", "two.txt"]);
 }

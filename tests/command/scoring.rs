@@ -41,17 +41,25 @@ fn only_its_own_header_is_no_row() {
 }
 
 #[test]
-fn the_share_says_how_many_lines_were_passed_over() {
+fn lines_that_may_have_been_answers_count_against_the_share() {
     let shell = Shell::new();
-    for (text, said) in [
-        (format!("{TOUR}\n\n{OTHER}\n\n"), "2 lines"),
-        (format!("No tour exists\n{TOUR}\n"), "1 line"),
+    for (text, share) in [
+        (format!("{TOUR}\n\n{OTHER}\n\n"), "2 of 4 possible answers are valid (50.0%)"),
+        (
+            format!("No tour exists\nI cannot do that.\n{TOUR}\n\n"),
+            "1 of 4 possible answers are valid (25.0%)",
+        ),
+        (format!("I give up\n{TOUR}\nI give up\n{OTHER}\n"), "2 of 4 possible answers"),
+        (format!("{TOUR}\n...?\n---\n"), "1 of 3"),
     ] {
         shell.write("t", text);
-        let notes = shell.script("ktour verify 3x4 t --each").stderr;
-        let summary = notes.lines().find(|line| line.contains("100.0%")).unwrap();
-        assert!(summary.contains(said) && summary.contains("passed over"), "{summary}");
+        assert!(!shell.fails("ktour verify 3x4 t --each", 1, share).stderr.contains("100"));
     }
-    let notes = shell.script(&format!("echo {TOUR} | ktour verify 3x4 - --each")).stderr;
-    assert!(!notes.contains("passed over"), "{notes}");
+    for text in
+        [format!("# from model 1\n{TOUR}\n"), format!("Tour 1:\n{TOUR}\nTour 2:\n{OTHER}\n")]
+    {
+        shell.write("t", text);
+        shell.fails("ktour verify 3x4 t --each", 0, "(100.0%)");
+    }
+    shell.fails("ktour list 3x4 --format grid | ktour verify 3x4 - --each", 0, "16 of 16 rows");
 }

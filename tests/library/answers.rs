@@ -1,6 +1,6 @@
 //! Scoring answers as language models give them.
 
-use ktour::{Category, Query, Run, Scorer, Solver};
+use ktour::{Board, Category, Query, Run, Scorer, Solver};
 
 use crate::specimens::Dice;
 
@@ -91,6 +91,11 @@ fn grids(tour: &[u32]) -> Vec<String> {
     ]
 }
 
+fn unmarked(mut answers: Vec<String>) -> Vec<String> {
+    answers.retain(|answer| !answer.contains("boxed"));
+    answers
+}
+
 /// An answer with what models say round it.
 fn in_prose(answer: &str) -> [String; 5] {
     [
@@ -148,12 +153,12 @@ fn a_fault_is_the_same_however_it_is_written() {
 }
 
 #[test]
-fn the_last_attempt_is_the_answer() {
+fn where_nothing_is_marked_the_last_attempt_is_the_answer() {
     let (tour, mut dice) = (tour(), Dice::new(1));
     let mut swapped = tour.clone();
     swapped.swap(20, 21);
-    let (right, wrong) =
-        ([lists(&tour), grids(&tour)].concat(), [lists(&swapped), grids(&swapped)].concat());
+    let right = unmarked([lists(&tour), grids(&tour)].concat());
+    let wrong = unmarked([lists(&swapped), grids(&swapped)].concat());
     let mut after = |first: &[String], second: &[String]| {
         let both = |(index, second): (usize, &String)| {
             [dice.pick(first), first[index].clone()]
@@ -161,8 +166,137 @@ fn the_last_attempt_is_the_answer() {
         };
         Vec::from_iter(second.iter().enumerate().flat_map(both))
     };
-    check(after(&wrong, &right), None);
-    check(after(&right, &wrong), Some((Category::IllegalMove, 21)));
+    for (answers, fault) in
+        [(after(&wrong, &right), None), (after(&right, &wrong), Some((Category::IllegalMove, 21)))]
+    {
+        for answer in answers {
+            assert_eq!(verdict(&answer).0, fault, "{answer}");
+        }
+    }
+}
+
+const MARKS: [&str; 8] = [
+    "<answer>{}</answer>",
+    "<ANSWER>\n{}\n</ANSWER>",
+    "So it is $\\boxed{{}}$.",
+    "Final answer: {}",
+    "**Final Answer:**\n\n{}",
+    "### Answer\n{}",
+    "Therefore, the answer is {}",
+    "My final tour: {}",
+];
+
+#[test]
+fn what_is_marked_is_the_answer_whatever_stands_round_it() {
+    let tour = tour();
+    let mut swapped = tour.clone();
+    swapped.swap(20, 21);
+    let mut dice = Dice::new(3);
+    let cases = [
+        (&tour[..], &swapped[..], None),
+        (&swapped, &tour, Some((Category::IllegalMove, 21))),
+        (&tour[..4], &tour, Some((Category::Short, 5))),
+    ];
+    for (given, other, fault) in cases {
+        for given in unmarked(lists(given)) {
+            let other = dice.pick(&unmarked([lists(other), grids(other)].concat()));
+            let given = dice.pick(&MARKS).replace("{}", &given);
+            let earlier = dice.pick(&MARKS).replace("{}", &other);
+            for answer in [
+                format!(
+                    "Let me try this.\n\n{other}\n\n{given}\n\nTo check it, compare with this one:\n\n{other}"
+                ),
+                format!("{earlier}\n\nNo, that was hasty.\n\n{given}"),
+                format!("<think>{earlier}</think>{given}\n\n<think>{earlier}"),
+            ] {
+                assert_eq!(verdict(&answer).0, fault, "{answer}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_thought_is_never_the_answer_and_nor_is_a_tour_that_is_taken_back() {
+    let tour = lists(&tour()).remove(0);
+    for answer in [
+        "<think>{}</think>",
+        "<think>{}",
+        "{}</think>I give up.",
+        "<think>Final answer: {}</think>\nI could not find one.",
+        "{}\n\nFinal answer: there is no tour.",
+        "{}\n\n<answer></answer>",
+        "Final answer: No tour starts at a1.\n\nThis one fails: {}",
+        "{}\n\n\\boxed{\\text{impossible}}",
+    ] {
+        let answer = answer.replace("{}", &tour);
+        assert_eq!(verdict(&answer).0, Some((Category::Unreadable, 1)), "{answer}");
+    }
+    for remark in ["That is my final answer.", "The answer is correct.", "So the answer is above."]
+    {
+        assert_eq!(verdict(&format!("{tour}\n\n{remark}")).0, None, "{remark}");
+    }
+}
+
+#[test]
+fn labelled_parts_that_go_on_from_each_other_are_one_run() {
+    let names = Vec::from_iter(tour().into_iter().map(name));
+    let part = |steps: std::ops::Range<usize>| names[steps].join(", ");
+    for answer in [
+        format!(
+            "Opening: {}\nMiddle game: {}\nFinish: {}",
+            part(0..20),
+            part(20..30),
+            part(30..36)
+        ),
+        format!("**First half:**\n{}\n\n**Second half:**\n{}", part(0..18), part(17..36)),
+        format!("Final answer:\n- Part A: {}\n- Part B: {}", part(0..9), part(9..36)),
+    ] {
+        assert_eq!(verdict(&answer).0, None, "{answer}");
+    }
+    let unfinished = format!("Path: {}\nUnvisited: {}", part(0..30), part(30..36));
+    assert_eq!(verdict(&unfinished).0, Some((Category::Short, 31)));
+}
+
+#[test]
+fn on_a_graph_only_pairs_that_make_a_path_are_an_answer() {
+    let query = Query::new(Board::read_graph("1 2\n2 3\n3 4\n4 5\n2 4\n1 3").unwrap().0);
+    let category = |answer: &str| {
+        Scorer::new(&query).score(answer, &mut Vec::new()).err().map(|fault| fault.category())
+    };
+    for edges in ["(1,2) (1,3) (2,3) (2,4)", "1-2, 1-3, 2-3, 2-4", "1 2\n1 3\n2 3\n2 4"] {
+        assert_eq!(
+            category(&format!("Take 1, 2, 3, 4, 5.\n\nThe graph has:\n{edges}")),
+            None,
+            "{edges}"
+        );
+        assert_eq!(category(edges), Some(Category::Unreadable), "{edges}");
+    }
+    assert_eq!(category("(1,2), (2,3), (4,3), (4,5)"), None);
+    assert_eq!(category("0, 1, 2, 3, 4"), Some(Category::OffBoard));
+}
+
+#[test]
+fn recorded_answers_get_their_verdicts() {
+    for line in include_str!("../data/cases/answers.jsonl").lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let board = match serde_json::from_value::<Vec<(u32, u32)>>(case["edges"].clone()) {
+            Ok(edges) => {
+                Board::read_graph(&String::from_iter(
+                    edges.iter().map(|(a, b)| format!("{a} {b}\n")),
+                ))
+                .unwrap()
+                .0
+            }
+            Err(_) => case["board"].as_str().unwrap().parse().unwrap(),
+        };
+        let query = Query::new(board)
+            .with_piece(case["options"]["piece"].as_str().unwrap_or("knight").parse().unwrap());
+        let fault =
+            Scorer::new(&query).score(case["answer"].as_str().unwrap(), &mut Vec::new()).err();
+        let category = fault.as_ref().map_or(Category::Valid, |fault| fault.category());
+        assert_eq!(case["category"], category.to_string(), "{line}: {fault:?}");
+        assert_eq!(case["step"].as_u64(), fault.map(|fault| fault.step() as u64), "{line}");
+    }
 }
 
 #[test]

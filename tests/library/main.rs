@@ -3,6 +3,9 @@
 #[cfg(feature = "files")]
 mod answers;
 mod counting;
+#[cfg(feature = "files")]
+mod drawings;
+mod graph_forms;
 mod interface;
 mod labels;
 mod listing;

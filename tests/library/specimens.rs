@@ -24,9 +24,14 @@ impl Dice {
     }
 }
 
+/// How often a property is tried: `usual` times, or as often as `KTOUR_SPECIMENS` says.
+pub fn rounds(usual: usize) -> usize {
+    std::env::var("KTOUR_SPECIMENS").map_or(usual, |number| number.parse().unwrap())
+}
+
 /// Each query with its tours. Set `KTOUR_SPECIMENS` for more of them.
 pub static SPECIMENS: LazyLock<Vec<(Spec, Vec<Vec<u32>>)>> = LazyLock::new(|| {
-    let number = std::env::var("KTOUR_SPECIMENS").map_or(600, |number| number.parse().unwrap());
+    let number = rounds(600) as u64;
     let specimens: Vec<_> = (0..number)
         .map(specimen)
         .chain((0..number / 2).map(with_move_rules))

@@ -1,6 +1,8 @@
 //! Holds a file to the numbers of vertices and edges that it gives itself.
 
 use super::lines::{Line, Text};
+use super::named::{NamedGraph, different_edges};
+use super::table::Rows;
 use crate::board::Board;
 use crate::error::Result;
 use crate::text::{counted, number};
@@ -61,4 +63,104 @@ pub(super) fn check_heading(
         }
     }
     Ok(())
+}
+
+/// If the first rows give the number of vertices, and perhaps of edges, how many rows do so, and the
+/// graph below them. Numbers that nearly match it are an error, since they are no plain edge either.
+pub(super) fn below_size_line<'a>(rows: impl Rows<'a>) -> Result<Option<(usize, NamedGraph)>> {
+    let Some(first) = rows.clone().next() else { return Ok(None) };
+    let Some(numbers) = first.cells.iter().map(|cell| number(cell)).collect::<Option<Vec<_>>>()
+    else {
+        return Ok(None);
+    };
+    let second = rows.clone().nth(1).filter(|row| row.cells.len() == 1);
+    if let ([n], Some(m)) = (&numbers[..], second.and_then(|row| number(&row.cells[0]))) {
+        let below = Below(NamedGraph::of_edges(rows.clone().skip(2))?);
+        if below.has_vertices(*n) && below.has_edges(m) {
+            return Ok(Some((2, below.0)));
+        }
+    }
+    let below = Below(NamedGraph::of_edges(rows.skip(1))?);
+    let vertices = below.0.names.len();
+    let edges = below.0.edges.len();
+    let is_near = match numbers[..] {
+        _ if edges == 0 => false,
+        [n] if below.has_vertices(n) => return Ok(Some((1, below.0))),
+        [n, m] if below.has_vertices(n) && below.has_edges(m) => return Ok(Some((1, below.0))),
+        [n, m] if below.leaves_out_vertices(n) && m == edges && !below.names(m) => {
+            return Ok(Some((1, below.with_vertices(n)?)));
+        }
+        [n] => below.leaves_out_vertices(n) || ((n == edges || n == vertices) && !below.names(n)),
+        [n, m] => below.is_nearly_counted_by(n, m),
+        [rows, columns, entries] => rows == columns && entries == edges && rows >= vertices,
+        _ => false,
+    };
+    if is_near {
+        return Err(first.line.doubt(format_args!(
+            "may be meant as the size of the graph, but the lines below have {} and {}",
+            counted(vertices, "vertex"),
+            counted(edges, "edge")
+        )));
+    }
+    Ok(None)
+}
+
+/// The graph under a row that may be a size line.
+struct Below(NamedGraph);
+
+impl Below {
+    fn names(&self, number: usize) -> bool {
+        self.0.find(&number.to_string()).is_some()
+    }
+
+    /// The first vertex, if they are counted from 0 or from 1.
+    fn base(&self) -> usize {
+        usize::from(!self.names(0))
+    }
+
+    /// How many vertices there must be, if they are counted so. Names that are words, or sparse, give none.
+    fn span(&self) -> Option<usize> {
+        let names = &self.0.names;
+        let highest = names.iter().try_fold(0, |most, name| Some(number(name)?.max(most)))?;
+        Some(highest.saturating_add(1) - self.base()).filter(|&span| span <= 2 * names.len())
+    }
+
+    /// Where the names run past `n`, and have it among them, it may as well be the end of an edge.
+    fn has_vertices(&self, n: usize) -> bool {
+        n == self.0.names.len() && !(self.names(n) && self.span() > Some(n))
+    }
+
+    /// Whether there may be so many, some of which are on no edge.
+    fn leaves_out_vertices(&self, n: usize) -> bool {
+        let named = self.0.names.len();
+        n > named && self.span().is_some_and(|span| (span..=2 * named).contains(&n))
+    }
+
+    /// A file may list each edge in both directions.
+    fn has_edges(&self, m: usize) -> bool {
+        let edges = &self.0.edges;
+        m == edges.len()
+            || (2 * m == edges.len() && m == different_edges(edges.iter().copied()).len())
+    }
+
+    fn with_vertices(mut self, n: usize) -> Result<NamedGraph> {
+        let base = self.base();
+        for name in base..base + n {
+            self.0.vertex(&name.to_string())?;
+        }
+        Ok(self.0)
+    }
+
+    fn is_nearly_counted_by(&self, n: usize, m: usize) -> bool {
+        let edges = self.0.edges.len();
+        let n_fits = n == self.0.names.len() || self.leaves_out_vertices(n);
+        // The next number after the vertices may well be one more vertex.
+        let is_stray = |number: usize| match self.span() {
+            Some(span) => number > span + self.base(),
+            None => !self.names(number) && n == self.0.names.len(),
+        };
+        (n_fits && m == edges && n != m)
+            || (is_stray(m) && ((n_fits && m <= n.saturating_mul(n)) || m == edges))
+            || (is_stray(n) && (n == edges || m == edges))
+    }
 }

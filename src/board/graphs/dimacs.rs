@@ -2,7 +2,7 @@
 
 use super::lines::{Line, Text};
 use super::named::numbered;
-use super::{DIRECTED, declared, described};
+use super::{declared, described};
 use crate::board::BoardFile;
 use crate::error::{Result, invalid};
 use crate::text::number;
@@ -11,7 +11,7 @@ const UNDIRECTED_KINDS: [&str; 4] = ["edge", "edges", "col", "tw"];
 const DIRECTED_KINDS: [&str; 5] = ["sp", "arc", "max", "min", "asn"];
 
 enum Statement<'a> {
-    /// A comment, or the weight of a vertex.
+    /// A comment, or the weight or place of a vertex.
     Other,
     Problem {
         kind: String,
@@ -19,7 +19,7 @@ enum Statement<'a> {
         edges: usize,
     },
     Edge(&'a str, &'a str),
-    Arc,
+    Arc(&'a str, &'a str),
 }
 
 fn statement(line: Line<'_>) -> Option<Statement<'_>> {
@@ -29,11 +29,11 @@ fn statement(line: Line<'_>) -> Option<Statement<'_>> {
         Some(Statement::Problem { kind: kind.to_lowercase(), vertices, edges: number(edges)? })
     };
     match words[..] {
-        [] | ["c" | "C" | "n" | "N", ..] => Some(Statement::Other),
+        [] | ["c" | "C" | "n" | "N" | "d" | "v" | "x", ..] => Some(Statement::Other),
         ["p" | "P", kind, vertices, edges] => problem(kind, vertices, edges),
         ["p" | "P", vertices, edges] => problem("", vertices, edges),
         ["e" | "E", a, b, ..] => Some(Statement::Edge(a, b)),
-        ["a" | "A", _, _, ..] => Some(Statement::Arc),
+        ["a" | "A", a, b, ..] => Some(Statement::Arc(a, b)),
         [a, b] if number(a).is_some() => Some(Statement::Edge(a, b)),
         _ => None,
     }
@@ -44,7 +44,8 @@ pub(super) fn fits(text: Text) -> bool {
     let mut problems =
         text.statements().filter(|line| line.text.trim_start().starts_with(['p', 'P']));
     let Some(Statement::Problem { kind, .. }) = problems.find_map(statement) else { return false };
-    let is_sound = |line| match statement(line) {
+    let is_sound = |line: Line| match statement(line) {
+        Some(Statement::Other) => !line.text.trim_start().starts_with(['d', 'v', 'x']),
         Some(Statement::Edge(a, b)) => number(a).and(number(b)).is_some(),
         other => other.is_some(),
     };
@@ -57,28 +58,33 @@ pub(super) fn fits(text: Text) -> bool {
 pub(super) fn read(text: Text) -> Result<BoardFile> {
     let mut problem = None;
     let mut vertices = 0;
+    let mut is_directed = false;
     let mut edges = Vec::new();
+    let mut arcs = Vec::new();
     for line in text.statements() {
         match statement(line) {
             Some(Statement::Other) => {}
             Some(Statement::Problem { kind, .. }) if kind == "cnf" => {
                 return Err(line.quote("begins a formula in DIMACS CNF, which is no graph"));
             }
-            Some(Statement::Problem { kind, .. }) if DIRECTED_KINDS.contains(&&*kind) => {
-                return Err(line.error(DIRECTED));
-            }
-            Some(Statement::Problem { vertices: word, edges, .. }) if problem.is_none() => {
+            Some(Statement::Problem { kind, vertices: word, edges }) if problem.is_none() => {
+                is_directed = DIRECTED_KINDS.contains(&&*kind)
+                    || text.calls_it_directed(line.number).is_some();
                 vertices = line.vertex_count(word)?;
                 problem = Some((line, edges));
             }
-            Some(Statement::Edge(a, b)) => {
+            Some(Statement::Edge(a, b)) if !is_directed => {
                 edges.push((line.vertex(a, vertices)?, line.vertex(b, vertices)?));
             }
-            Some(Statement::Arc) => return Err(line.error(DIRECTED)),
+            Some(Statement::Edge(a, b) | Statement::Arc(a, b)) => {
+                arcs.push((line.vertex(a, vertices)?, line.vertex(b, vertices)?));
+            }
             _ => return Err(line.quote("is not a DIMACS edge such as 'e 1 2'")),
         }
     }
     let Some((line, declared)) = problem else { invalid!("DIMACS needs a line 'p edge N M'") };
+    text.check_both_ways(&arcs, &edges, |vertex| (vertex + 1).to_string())?;
+    edges.extend(arcs);
     let listed = edges.len();
     let board = numbered(1, vertices, edges)?;
     declared::check_edges(line, declared, listed, &board)?;

@@ -1,9 +1,9 @@
 //! Formats that are known, and are refused by name.
 
-use super::DIRECTED;
 use super::lines::{Line, Text};
 use crate::error::Result;
 use crate::split::{Separator, Split};
+use crate::text::number;
 
 pub(super) fn check_is_none(text: Text, first: Line) -> Result<()> {
     let is_comment = |line: &Line| line.text.trim_start().starts_with(['%', '/']);
@@ -36,10 +36,8 @@ pub(super) fn check_is_none(text: Text, first: Line) -> Result<()> {
         "Tulip's format"
     } else if begins(&[">>planar_code", ">>edge_code"]) {
         "plantri's binary code"
-    } else if begins(&[">>digraph6<<"])
-        || (begins(&["&"]) && !first.text.trim().contains([' ', '\t', ',', ';']))
-    {
-        return Err(first.quote(format_args!("is digraph6, so {DIRECTED}")));
+    } else if is_plantri_ascii(first.text) {
+        "plantri's ASCII code"
     } else if is_one_list(first, opening.len()) {
         "one list, as Python or JSON writes it"
     } else if is_tgf(text) {
@@ -51,6 +49,14 @@ pub(super) fn check_is_none(text: Text, first: Line) -> Result<()> {
         "begins a file in a form that is not read: {format}. Save the graph as GraphML, or as an edge \
          list with two names on each line"
     )))
+}
+
+/// The number of vertices, and then the neighbours of each as letters: `3 bc,ca,ab`.
+fn is_plantri_ascii(line: &str) -> bool {
+    let Some((vertices, lists)) = line.trim().split_once(' ') else { return false };
+    let Some(vertices) = number(vertices).filter(|&vertices| vertices > 2) else { return false };
+    let is_vertex = |letter: u8| letter >= b'a' && usize::from(letter - b'a') < vertices;
+    lists.split(',').count() == vertices && lists.split(',').all(|list| list.bytes().all(is_vertex))
 }
 
 /// A list that holds the whole graph, and not just one edge.

@@ -3,7 +3,6 @@
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::DIRECTED;
 use super::lines::Text;
 use super::named::NamedGraph;
 use crate::board::BoardFile;
@@ -34,17 +33,22 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
         }
         Ok(())
     })?;
+    let mut arcs = Vec::new();
     for_each_element(text, |name, element| {
         if name == "edge" {
             let own = attribute(element, "directed")?.map(|value| value == "true" || value == "1");
-            if own.or(is_directed) == Some(true) {
-                invalid!("{DIRECTED}");
-            }
             let end = |name| graph.declared(&required(element, name)?);
-            graph.edges.push((end("source")?, end("target")?));
+            let edge = (end("source")?, end("target")?);
+            if own.or(is_directed) == Some(true) {
+                arcs.push(edge);
+            } else {
+                graph.edges.push(edge);
+            }
         }
         Ok(())
     })?;
+    text.check_both_ways(&arcs, &graph.edges, |vertex| graph.name(vertex))?;
+    graph.edges.extend(arcs);
     let found = [(graph.names.len(), "nodes"), (graph.edges.len(), "edges")];
     for (declared, (found, noun)) in declared.into_iter().zip(found) {
         if let Some(declared) = declared.filter(|&declared| declared != found) {
@@ -54,7 +58,7 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
     graph.finish("GraphML")
 }
 
-/// Goes through the elements, but for those in `data`, where other programs keep their own.
+/// Goes through the elements, but for those in which other programs keep their own.
 fn for_each_element(
     text: Text,
     mut visit: impl FnMut(&str, &BytesStart) -> Result<()>,
@@ -62,6 +66,9 @@ fn for_each_element(
     let mut reader = Reader::from_str(text.whole);
     reader.config_mut().expand_empty_elements = true;
     let mut depth = 0;
+    let mut own_prefix = None;
+    let prefix =
+        |element: &BytesStart| element.name().prefix().map(|it| it.into_inner().to_owned());
     loop {
         let event = reader.read_event();
         let position = reader.buffer_position() as usize;
@@ -71,10 +78,13 @@ fn for_each_element(
                 root if depth == 0 && root != "graphml" => {
                     return Err(error(&format_args!("this XML is {}, not GraphML", quoted(root))));
                 }
-                "data" => {
+                name if ["data", "key", "desc"].contains(&name)
+                    || (depth > 0 && prefix(&element) != own_prefix) =>
+                {
                     _ = reader.read_to_end(element.name()).map_err(|problem| error(&problem))?
                 }
                 name => {
+                    own_prefix = prefix(&element);
                     depth += 1;
                     visit(name, &element).map_err(|problem| error(&problem))?;
                 }

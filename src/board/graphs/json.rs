@@ -1,10 +1,11 @@
 //! What `node_link_data` and `adjacency_data` of networkx give, as JSON.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::DIRECTED;
 use super::lines::Text;
 use super::named::NamedGraph;
 use crate::board::BoardFile;
@@ -38,16 +39,14 @@ struct Edge<'a> {
 
 pub(super) fn read(text: Text) -> Result<BoardFile> {
     let start = text.statements().next();
-    let document: Document = serde_json::from_str(text.whole).map_err(|error| {
+    let json = without_non_numbers(text.whole);
+    let document: Document = serde_json::from_str(&json).map_err(|error| {
         let problem = format!("does not begin the JSON of networkx's node_link_data ({error})");
         start.map_or_else(
             || Error::Invalid("the file is empty".to_owned()),
             |line| line.doubt(problem),
         )
     })?;
-    if document.directed {
-        invalid!("{DIRECTED}");
-    }
     let mut graph = NamedGraph::default();
     for node in &document.nodes {
         graph.declare(&name(node.id)?)?;
@@ -69,7 +68,32 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
         }
         _ => invalid!("the JSON needs either 'edges', 'links', or an 'adjacency' for each node"),
     }
+    if document.directed {
+        text.check_both_ways(&graph.edges, &[], |vertex| graph.name(vertex))?;
+    }
     graph.finish("networkx's JSON")
+}
+
+/// Python writes `NaN` and `Infinity` for attributes, though JSON has no such numbers.
+fn without_non_numbers(json: &str) -> Cow<'_, str> {
+    if !(json.contains("NaN") || json.contains("Infinity")) {
+        return json.into();
+    }
+    let mut sound = String::with_capacity(json.len());
+    let mut is_in_string = false;
+    for part in json.split_inclusive('"') {
+        if is_in_string {
+            sound += part;
+        } else {
+            sound += &part
+                .replace("NaN", "null")
+                .replace("-Infinity", "null")
+                .replace("Infinity", "null");
+        }
+        let backslashes = part.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
+        is_in_string ^= backslashes % 2 == 0;
+    }
+    sound.into()
 }
 
 /// The name that Python would print. A tuple has become a list in JSON.

@@ -1,15 +1,18 @@
-//! The lines of a graph file, and their cells. A file is gone through several times, and never copied.
+//! The lines of a graph file, and the errors that quote them.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 
-use crate::board::network::{MAX_VERTICES, cells};
-use crate::error::{Error, Result, invalid, quoted};
-use crate::text::{HAS_ZERO_BYTES, number, numbered_lines};
+use crate::board::network::MAX_VERTICES;
+use crate::error::{Error, Result, quoted};
+use crate::text::{number, numbered_lines};
 
+/// A file, and what the user has said about it.
 #[derive(Clone, Copy)]
 pub(super) struct Text<'a> {
     pub whole: &'a str,
+    /// If so, it is read as it stands, and need not plainly be in that format.
+    pub is_format_named: bool,
+    pub ignores_direction: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -18,26 +21,7 @@ pub(super) struct Line<'a> {
     pub text: &'a str,
 }
 
-/// A line with its cells, less the empty ones at its end. It has at least one.
-pub(super) struct Row<'a> {
-    pub line: Line<'a>,
-    pub cells: Vec<Cow<'a, str>>,
-}
-
-/// Rows that can be gone through again.
-pub(super) trait Rows<'a>: Iterator<Item = Row<'a>> + Clone {}
-
-impl<'a, T: Iterator<Item = Row<'a>> + Clone> Rows<'a> for T {}
-
 impl<'a> Text<'a> {
-    pub fn new(text: &'a str) -> Result<Self> {
-        let text = Self { whole: text.trim_start_matches('\u{feff}') };
-        if let Some(line) = text.lines().find(|line| line.text.contains('\0')) {
-            invalid!("line {} {HAS_ZERO_BYTES}", line.number);
-        }
-        Ok(text)
-    }
-
     /// All but empty lines and Markdown's fences.
     pub fn lines(self) -> impl Iterator<Item = Line<'a>> + Clone {
         numbered_lines(self.whole)
@@ -48,18 +32,6 @@ impl<'a> Text<'a> {
     /// The lines that are no comments.
     pub fn statements(self) -> impl Iterator<Item = Line<'a>> + Clone {
         self.lines().filter(|line| !line.text.trim_start().starts_with('#'))
-    }
-
-    /// Fails at a quote or bracket that is never closed.
-    pub fn rows(self) -> Result<impl Rows<'a>> {
-        let may_be_unclosed = |line: &Line| line.text.contains(['"', '(', '[', '{']);
-        for line in self.lines().filter(may_be_unclosed) {
-            line.blame(cells(line.text))?;
-        }
-        let rows = self.lines().filter_map(|line| Row::new(line, cells(line.text).ok()?));
-        let are_bracketed = rows.clone().all(|row| row.inside_brackets().is_some());
-        Ok(rows
-            .filter_map(move |row| if are_bracketed { row.inside_brackets() } else { Some(row) }))
     }
 
     /// An error at this byte.
@@ -124,26 +96,6 @@ impl<'a> Line<'a> {
                 Err(self.error(format!("{} is not a vertex from 1 to {vertices}", quoted(word))))
             }
         }
-    }
-}
-
-impl<'a> Row<'a> {
-    fn new(line: Line<'a>, mut cells: Vec<Cow<'a, str>>) -> Option<Self> {
-        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        (!cells.is_empty()).then_some(Self { line, cells })
-    }
-
-    /// The cells of one of Python's tuples or lists, if the row is no more than that.
-    fn inside_brackets(&self) -> Option<Self> {
-        let [only] = &self.cells[..] else { return None };
-        let inside = only.strip_prefix(['(', '['])?.strip_suffix([')', ']'])?.replace('\'', "\"");
-        let cells = cells(&inside).ok()?.into_iter().map(|cell| cell.into_owned().into());
-        Self::new(self.line, cells.collect())
-    }
-
-    /// The two ends of an edge, or a lone vertex.
-    pub fn ends(&self) -> &[Cow<'a, str>] {
-        &self.cells[..self.cells.len().min(2)]
     }
 }
 

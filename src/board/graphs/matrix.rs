@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::lines::{Row, Rows, Text, real};
+use super::declared;
+use super::lines::real;
 use super::named::{NamedGraph, one_way};
-use super::{DIRECTED, declared};
+use super::table::{Row, Rows, Table};
 use crate::board::BoardFile;
-use crate::error::{Result, invalid, quoted};
+use crate::error::{Result, invalid};
 use crate::text::number;
 
 /// A title, and the names of the columns.
@@ -106,12 +107,14 @@ impl Shape {
     }
 }
 
-pub(super) fn fits(text: Text) -> bool {
-    text.rows().is_ok_and(|rows| Shape::of(&rows, false).is_some())
+pub(super) fn fits(table: &Table) -> bool {
+    Shape::of(&table.rows(), false).is_some()
 }
 
-pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
-    let rows = text.rows()?;
+pub(super) fn read(table: &Table) -> Result<BoardFile> {
+    let text = table.text;
+    let is_sure = text.is_format_named;
+    let rows = table.rows();
     let Some(Shape { above, size, has_names }) = Shape::of(&rows, is_sure) else {
         invalid!("it is no adjacency matrix, which has as many rows as there are numbers in each");
     };
@@ -149,13 +152,10 @@ pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
         );
     }
     if let Some((a, b)) = one_way(&mut graph.edges) {
-        let (row, column) = (a.max(b) as usize, a.min(b) as usize);
-        invalid!(
-            "line {}: the matrix is not symmetric in row {} and column {}, so {DIRECTED}",
-            line_of[row],
-            quoted(&names[row]),
-            quoted(&names[column])
-        );
+        let line = line_of[a.max(b) as usize];
+        if let Err(error) = text.check_both_ways(&graph.edges, &[], |vertex| graph.name(vertex)) {
+            invalid!("line {line}: the matrix is not symmetric, so {error}");
+        }
     }
     if let Some(row) = heading.iter().find(
         |row| matches!(&row.cells[..], [only] if number(only).is_some_and(|stated| stated != size)),

@@ -1,8 +1,8 @@
 //! Matrix Market. An entry that is not 0 is an edge, and the vertices count from 1 as its rows do.
 
+use super::described;
 use super::lines::{Line, Text, real};
-use super::named::{numbered, one_way};
-use super::{DIRECTED, described};
+use super::named::numbered;
 use crate::board::BoardFile;
 use crate::error::{Result, invalid};
 use crate::text::number;
@@ -63,13 +63,9 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
         }
     }
     if symmetry == "general"
-        && let Some((row, column)) = one_way(&mut entries)
+        && let Err(error) = text.check_both_ways(&entries, &[], |vertex| (vertex + 1).to_string())
     {
-        invalid!(
-            "the matrix is not symmetric in row {} and column {}, so {DIRECTED}",
-            row + 1,
-            column + 1
-        );
+        invalid!("the matrix is not symmetric, so {error}");
     }
     Ok(described(numbered(1, vertices, entries)?, "Matrix Market"))
 }

@@ -1,9 +1,10 @@
 //! A graph while it is read, whose vertices are known by their names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::described;
 use super::lines::is_integer;
+use super::table::Row;
 use crate::board::network::{MAX_VERTICES, check_name};
 use crate::board::{Board, BoardFile};
 use crate::error::{Error, Result, invalid, quoted};
@@ -17,6 +18,33 @@ pub(super) struct NamedGraph {
 }
 
 impl NamedGraph {
+    /// Takes the first two cells of each row for an edge, and a cell alone for a vertex.
+    pub fn of_edges<'a>(rows: impl Iterator<Item = Row<'a>>) -> Result<Self> {
+        let mut graph = Self::default();
+        for row in rows {
+            let first = row.line.blame(graph.vertex(&row.cells[0]))?;
+            if let Some(second) = row.cells.get(1) {
+                let second = row.line.blame(graph.vertex(second))?;
+                graph.edges.push((first, second));
+            }
+        }
+        Ok(graph)
+    }
+
+    /// Whether the two have the same vertices and edges, in whichever order.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let places: Option<Vec<u32>> = other.names.iter().map(|name| self.find(name)).collect();
+        let Some(places) = places.filter(|places| places.len() == self.names.len()) else {
+            return false;
+        };
+        let theirs = other.edges.iter().map(|&(a, b)| (places[a as usize], places[b as usize]));
+        different_edges(self.edges.iter().copied()) == different_edges(theirs)
+    }
+
+    pub fn name(&self, vertex: u32) -> String {
+        self.names[vertex as usize].clone()
+    }
+
     pub fn find(&self, name: &str) -> Option<u32> {
         self.places.get(name).copied()
     }
@@ -30,9 +58,7 @@ impl NamedGraph {
     pub fn declare(&mut self, name: &str) -> Result<u32> {
         check_name(name)?;
         let place = self.names.len() as u32;
-        if name.contains('\u{fffd}') {
-            invalid!("it is not UTF-8 text: save the file as UTF-8");
-        } else if self.names.len() == MAX_VERTICES {
+        if self.names.len() == MAX_VERTICES {
             invalid!("the graph is over the limit of {MAX_VERTICES} vertices");
         } else if self.places.insert(name.to_owned(), place).is_some() {
             invalid!("two vertices are called {}", quoted(name));
@@ -69,6 +95,11 @@ impl NamedGraph {
         }
         Ok(file)
     }
+}
+
+/// Without loops, repeats or directions.
+pub(super) fn different_edges(edges: impl Iterator<Item = (u32, u32)>) -> HashSet<(u32, u32)> {
+    edges.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect()
 }
 
 /// Two names that differ only in letter case, which may be a slip.

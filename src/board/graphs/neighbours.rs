@@ -1,8 +1,8 @@
 //! Lists of neighbours: `1: 2 3`, or without the colon if that is asked for.
 
-use super::lines::{Line, Text, is_integer};
+use super::declared;
+use super::lines::{Line, Text, is_integer, real};
 use super::named::{NamedGraph, one_way};
-use super::{DIRECTED, declared};
 use crate::board::BoardFile;
 use crate::board::network::cells;
 use crate::error::{Result, invalid, quoted};
@@ -25,7 +25,7 @@ pub(super) fn fits(text: Text) -> bool {
     lines.peek().is_some() && lines.all(|line| at_colon(line).is_some())
 }
 
-pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
+pub(super) fn read(text: Text) -> Result<BoardFile> {
     let has_colons = fits(text) || text.statements().all(|line| at_colon(line).is_some());
     let lines = text.statements().skip_while(|&line| has_colons && is_title(line));
     let mut graph = NamedGraph::default();
@@ -44,22 +44,40 @@ pub(super) fn read(text: Text, is_sure: bool) -> Result<BoardFile> {
             .then_some(&head)
             .into_iter()
             .chain(names.iter().filter(|name| !name.is_empty()));
+        if !text.is_format_named
+            && let Some(cell) = names.clone().skip(1).find(|cell| !is_like(&head, cell))
+        {
+            return Err(line.doubt(format_args!(
+                "has {}, which may be a weight, and no neighbour",
+                quoted(cell)
+            )));
+        }
         let vertices: Vec<u32> = line.blame(names.map(|name| graph.vertex(name)).collect())?;
         graph.edges.extend(vertices.iter().skip(1).map(|&other| (vertices[0], other)));
     }
-    if is_sure {
-        return graph.finish("lists of neighbours");
+    let first_line = lines.clone().next().map_or(0, |line| line.number);
+    if let Some(line) = text.calls_it_directed(first_line) {
+        line.blame(text.check_both_ways(&graph.edges, &[], |vertex| graph.name(vertex)))?;
     }
-    check_is_undirected(&mut graph, lines.clone())?;
+    if text.is_format_named {
+        return graph.finish("lists of neighbours");
+    } else if !text.ignores_direction {
+        check_is_undirected(&mut graph, lines)?;
+    }
     let listed = graph.edges.len();
     let file = graph.finish("lists of neighbours")?;
-    declared::check_heading(
-        text,
-        lines.map(|line| line.number).next().unwrap_or(0),
-        listed,
-        &file.board,
-    )?;
+    declared::check_heading(text, first_line, listed, &file.board)?;
     Ok(file)
+}
+
+/// Whether a neighbour is written as its vertex is, and not as `(2, 0.5)`, `2:0.5` or `0.5`.
+fn is_like(head: &str, cell: &str) -> bool {
+    let is_fraction = |name: &str| real(name).is_some() && !is_integer(name);
+    let has_alike = |signs: [char; 4]| head.contains(signs) || !cell.contains(signs);
+    let is_sign = cell.chars().all(|letter| letter.is_ascii_punctuation());
+    !is_sign
+        && (is_fraction(head) || !is_fraction(cell))
+        && (!is_integer(head) || has_alike(['(', '[', ':', '=']))
 }
 
 /// A line without a colon, or one such as `Adjacency list:`.
@@ -91,7 +109,7 @@ fn check_is_undirected<'a>(
         return Ok(());
     }
     invalid!(
-        "line {}: {} lists {}, which does not list it. So the file is cut off, or {DIRECTED}. \
+        "line {}: {} lists {}, which does not list it. So the file is cut off, or the graph is directed. \
          `graph_format=neighbours` takes each entry for an edge",
         line_of[from as usize],
         quoted(&graph.names[from as usize]),

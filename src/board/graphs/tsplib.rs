@@ -5,6 +5,7 @@ use super::lines::{Line, Text};
 use super::named::numbered;
 use crate::board::{BoardFile, Piece};
 use crate::error::{Result, invalid};
+use crate::query::Closure;
 use crate::text::counted;
 
 const SECTIONS: [&str; 4] =
@@ -49,6 +50,8 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
     if !fixed.is_empty() {
         file.summary += &format!(", {}", counted(fixed.len(), "fixed edge"));
     }
+    file.summary += "; it asks for cycles, unless `paths` or `open` is given";
+    file.selection.closure = Some(Closure::Closed);
     Ok(BoardFile { required: fixed, ..file })
 }
 

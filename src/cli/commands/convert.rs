@@ -8,7 +8,8 @@ use ktour::{ReadOptions, Run, TourReader, TourWriter};
 use crate::cli::console::{Console, counted};
 use crate::cli::exit::Refuted;
 use crate::cli::options::{
-    BOARD_HELP, NotationChoice, ReadingFlags, Resources, Selection, TOURS_HELP, TourFormat,
+    BOARD_HELP, GOAL_FLAGS, NotationChoice, ReadingFlags, Resources, Selection, TOURS_HELP,
+    TourFormat, hiding,
 };
 use crate::cli::paths::{self, Written};
 
@@ -19,7 +20,7 @@ Examples:
   ktour convert 8 tours.csv --skip 99 --limit 1 --format grid     the 100th tour as a board";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = hiding(&[&GOAL_FLAGS]))]
 pub struct Args {
     #[arg(help = BOARD_HELP)]
     board: PathBuf,
@@ -54,14 +55,14 @@ impl Args {
         let run = self.resources.start(console);
         paths::check([&*self.board, &*self.file], &[Written::File(path)])?;
         let format = TourFormat::choose(self.format, path)?;
-        let query = self.selection.query_without_goal(&self.board, console)?;
+        let query = self.selection.query_of_each(&self.board, Some(&self.file), console)?;
         let output = paths::output(path)?;
         let watcher = console.beside(&output);
         let writer = TourWriter::new(
             output,
             &query,
             format,
-            NotationChoice::choose(self.notation, query.board(), format),
+            NotationChoice::choose(self.notation, query.board(), format)?,
             &run,
         )?;
         let mut reader = self.reading.open(&self.file, &query, ReadOptions::new(), &run)?;

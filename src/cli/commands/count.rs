@@ -1,7 +1,7 @@
 //! `ktour count`
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -15,8 +15,9 @@ use crate::cli::count_report::{CountFormat, CountReport, Counted};
 use crate::cli::estimate_report;
 use crate::cli::graph_stream::{GraphStream, Opened};
 use crate::cli::options::ranges::{Boards, Named};
-use crate::cli::options::{LongRun, Resources, Selection, choice};
+use crate::cli::options::{LongRun, Resources, Selection, Split, choice};
 use crate::cli::paths::{self, Written};
+use crate::cli::stop;
 use crate::cli::table::TableFormat;
 
 const EXAMPLES: &str = "\
@@ -71,6 +72,8 @@ pub struct Args {
     #[command(flatten)]
     resources: Resources,
     #[command(flatten)]
+    split: Split,
+    #[command(flatten)]
     long_run: LongRun,
 }
 
@@ -82,7 +85,14 @@ enum Job<'a> {
 }
 
 impl Args {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(mut self, console: &Console) -> Result<()> {
+        if self.split.split_depth.is_some() {
+            ensure!(
+                self.engine != Some(Engine::Frontier) && !self.whole_sweep && !self.other_order,
+                "--split-depth cuts the tree of the search engine, so it does not go with --engine frontier, --whole-sweep or --other-order"
+            );
+            self.engine = Some(Engine::Search);
+        }
         ensure!(
             !(self.whole_sweep && self.engine == Some(Engine::Search)),
             "--whole-sweep is for the frontier engine, and search makes no sweep"
@@ -93,6 +103,7 @@ impl Args {
         paths::check(self.boards.iter().map(PathBuf::as_path), &writes)?;
         let ranges: Vec<Boards> =
             self.boards.iter().map(|argument| Boards::of(argument)).collect::<Result<_>>()?;
+        self.selection.check_marks_apply(ranges.iter().map(|range| range.get(0).argument))?;
         let total = ranges.iter().map(Boards::len).sum();
         let format =
             CountFormat::choose(self.format, path, self.table(), self.measure_name().is_some())?;
@@ -109,30 +120,23 @@ impl Args {
             );
         }
         let mut checkpoint = self.long_run.open_checkpoint()?;
-        let has_older_file = path.is_some_and(Path::is_file);
         let output = paths::output(path)?;
         if let (Some(shard), [Job::Boards(_, query)]) = (self.long_run.shard, &jobs[..]) {
             return self.write_shard(query, shard, &run, checkpoint.as_mut(), output, console);
         }
         let has_stream = jobs.iter().any(|job| matches!(job, Job::Stream(_)));
         let mut report = CountReport::new(output, format, total > 1 || has_stream);
-        let outcome = jobs.into_iter().try_for_each(|job| match job {
+        if has_stream {
+            // A stream cannot be read again, and so takes no checkpoint.
+            stop::advise("Give a longer --time-limit");
+        } else {
+            report.results.expect(total);
+        }
+        jobs.into_iter().try_for_each(|job| match job {
             Job::Stream(stream) => self.count_stream(*stream, &run, &mut report, console),
             job => self.count_boards(job, &run, checkpoint.as_mut(), &mut report, console),
-        });
-        let Err(error) = outcome else { return report.commit() };
-        // A time limit is a stop that the user planned. After any other, an older file is worth more.
-        let is_planned = error.downcast_ref() == Some(&Error::TimeLimit);
-        let finished = report.written;
-        if finished > 0
-            && path.is_some()
-            && (is_planned || !has_older_file)
-            && report.commit().is_ok()
-        {
-            let of_total = if has_stream { String::new() } else { format!(" of {total}") };
-            console.note(format_args!("the output has the first {finished}{of_total} counts"));
-        }
-        Err(error)
+        })?;
+        report.commit()
     }
 
     /// Bad input is refused before any work, but for the inner boards of a range and the graphs of a stream.
@@ -147,11 +151,12 @@ impl Args {
             && self.long_run.checkpoint.is_none()
             && format != CountFormat::Svg;
         let job = |boards: &'a Boards| {
-            let query = |index| self.selection.query(&boards.get(index).argument, console);
+            let query =
+                |index| self.selection.query_among_others(&boards.get(index).argument, console);
             let last = match (boards, self.selection.is_surely_graph6()) {
                 (Boards::One(path), Some(is_sure)) if is_plain => {
-                    match GraphStream::open(path, is_sure)? {
-                        Opened::Stream(stream) => return Ok(Job::Stream(Box::new(stream))),
+                    match GraphStream::open(path, is_sure, self.selection.ignore_direction)? {
+                        Opened::Stream(stream) => return Ok(Job::Stream(stream)),
                         Opened::Single(input) => self.selection.query_from(input, console)?,
                     }
                 }
@@ -172,7 +177,9 @@ impl Args {
     ) -> impl Iterator<Item = Result<(Named, Query)>> {
         let range = if let Job::Boards(boards, last) = job { Some((boards, *last)) } else { None };
         range.into_iter().flat_map(move |(boards, last)| {
-            let query = move |index| self.selection.query(&boards.get(index).argument, console);
+            let query = move |index| {
+                self.selection.query_among_others(&boards.get(index).argument, console)
+            };
             let queries = (0..boards.len() - 1).map(query).chain([Ok(last)]);
             queries.enumerate().map(|(index, query)| Ok((boards.get(index), query?)))
         })
@@ -235,12 +242,14 @@ impl Args {
     ) -> Result<()> {
         let began = Instant::now();
         let earlier = report.written;
-        let count = |board, run: &Run| {
-            let query = self.selection.query_of(board, &[])?;
+        let count = |board: Board, run: &Run| {
+            let query = self.selection.query_of(board.into())?;
             let count = self.counter_of(&query)?.count(run)?;
             Ok((query, count))
         };
-        console.beside(report.output()).watch(run, || stream.count_all(&count, run, report))?;
+        console
+            .beside_terminal(report.results.is_terminal)
+            .watch(run, || stream.count_all(&count, run, report))?;
         let graphs = counted(report.written - earlier, "graph");
         console.note(format_args!("counted the tours of {graphs} in {}", seconds(began.elapsed())));
         Ok(())
@@ -273,11 +282,11 @@ impl Args {
         let notes = console.clone();
         let advice = self.long_run.advice();
         let quicker = if self.engine == Some(Engine::Search) {
-            ". Without --engine search it may be much quicker"
+            ". Without --engine search or --split-depth it may be much quicker"
         } else {
             ""
         };
-        self.resources.start(console).on_forecast(move |forecast| {
+        self.split.of(self.resources.start(console)).on_forecast(move |forecast| {
             notes.note(format_args!(
                 "this count will take roughly {forecast}{quicker}{}",
                 advice(forecast)

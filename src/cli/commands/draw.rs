@@ -6,7 +6,10 @@ use anyhow::{Result, bail, ensure};
 use ktour::{Picture, ReadOptions, Run, TourReader};
 
 use crate::cli::console::{Console, counted};
-use crate::cli::options::{BOARD_HELP, Looks, ReadingFlags, Resources, Selection, TOURS_HELP};
+use crate::cli::options::{
+    FLAT_BOARD_HELP, GOAL_FLAGS, GRAPH_FLAGS, Looks, ReadingFlags, Resources, Selection,
+    TOURS_HELP, hiding,
+};
 use crate::cli::paths::{self, Written};
 
 const MOST_UNASKED: u64 = 400;
@@ -25,9 +28,9 @@ enum PictureFormat {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = hiding(&[&GOAL_FLAGS, &GRAPH_FLAGS]))]
 pub struct Args {
-    #[arg(help = BOARD_HELP)]
+    #[arg(help = FLAT_BOARD_HELP)]
     board: PathBuf,
     #[arg(help = format!("{TOURS_HELP}. Without it, the board alone is drawn"))]
     file: Option<PathBuf>,
@@ -63,7 +66,7 @@ impl Args {
         let run = self.resources.start(console);
         paths::check(inputs, &[Written::File(path)])?;
         paths::check_extension(path.filter(|_| self.format.is_none()), &["svg"])?;
-        let query = self.selection.query_without_goal(&self.board, console)?;
+        let query = self.selection.query_of_each(&self.board, self.file.as_deref(), console)?;
         ensure!(
             query.board().is_drawable(),
             "only flat and wrapped boards can be drawn, and not boxes or graphs"

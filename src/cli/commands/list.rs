@@ -6,12 +6,12 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use ktour::{Board, Forecast, Format, Notation, Query, Shard, TourWriter, Tours};
+use ktour::{Board, Forecast, Format, Notation, Query, Run, Shard, TourWriter, Tours};
 
 use crate::cli::console::{Console, counted, rounded, seconds};
 use crate::cli::estimate_report::{self, size_in_words};
 use crate::cli::options::{
-    BOARD_HELP, LongRun, NotationChoice, Resources, Selection, TourFormat, picked_seed,
+    BOARD_HELP, LongRun, NotationChoice, Resources, Selection, Split, TourFormat, picked_seed,
 };
 use crate::cli::paths::{self, Written};
 use crate::cli::table::TableFormat;
@@ -40,6 +40,8 @@ pub struct ListArgs {
     limit: Option<u64>,
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    split: Split,
 }
 
 #[derive(clap::Args)]
@@ -116,7 +118,8 @@ struct Common {
 
 impl ListArgs {
     pub fn run(self, console: &Console) -> Result<()> {
-        self.common.run(console, |query, _| {
+        let run = self.split.of(self.common.resources.start(console));
+        self.common.run(console, run, |query, _| {
             Ok(self.limit.map_or_else(|| Tours::all(query), |limit| Tours::all(query).limit(limit)))
         })
     }
@@ -124,7 +127,8 @@ impl ListArgs {
 
 impl SampleArgs {
     pub fn run(self, console: &Console) -> Result<()> {
-        self.common.run(console, |query, saved_seed| {
+        let run = self.common.resources.start(console);
+        self.common.run(console, run, |query, saved_seed| {
             let seed = match self.seed.or(saved_seed) {
                 Some(seed) => seed,
                 None if self.common.long_run.shard.is_some() => {
@@ -144,11 +148,11 @@ impl Common {
     fn run(
         &self,
         console: &Console,
+        run: Run,
         tours_of: impl FnOnce(&Query, Option<u64>) -> Result<Tours>,
     ) -> Result<()> {
         let began = Instant::now();
         let path = self.output.as_deref();
-        let run = self.resources.start(console);
         paths::check(
             [&*self.board],
             &[Written::Tours(path), Written::Checkpoint(self.long_run.checkpoint.as_deref())],
@@ -164,7 +168,7 @@ impl Common {
             // The seed makes no difference to the cost.
             let tours = tours_of(&query, Some(0))?.shard(shard);
             let estimate = console.watch(&run, || tours.estimate(&run))?;
-            let notation = NotationChoice::choose(self.notation, query.board(), Format::Csv);
+            let notation = NotationChoice::choose(self.notation, query.board(), Format::Csv)?;
             let report = estimate_report::written(
                 &query,
                 &estimate,
@@ -182,7 +186,7 @@ impl Common {
             None => None,
         };
         let format = TourFormat::choose(asked, path)?;
-        let notation = NotationChoice::choose(self.notation, query.board(), format);
+        let notation = NotationChoice::choose(self.notation, query.board(), format)?;
         let notes = console.clone();
         let board = query.board().clone();
         let advice = self.long_run.advice();

@@ -9,7 +9,10 @@ use rayon::prelude::*;
 
 use crate::cli::console::{Console, counted};
 use crate::cli::exit::Refuted;
-use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
+use crate::cli::options::{
+    FLAT_BOARD_HELP, GOAL_FLAGS, GRAPH_FLAGS, ReadingFlags, Resources, Selection, TOURS_HELP,
+    hiding,
+};
 use crate::cli::paths::{self, Written, choose_format};
 use crate::cli::table::RowFormat;
 
@@ -23,9 +26,9 @@ const STEPS_PER_TASK: usize = 1 << 15;
 const TASKS_PER_THREAD: usize = 8;
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = hiding(&[&GOAL_FLAGS, &GRAPH_FLAGS, &["wrap"]]))]
 pub struct Args {
-    #[arg(help = BOARD_HELP)]
+    #[arg(help = FLAT_BOARD_HELP)]
     board: PathBuf,
     #[arg(help = TOURS_HELP)]
     file: PathBuf,
@@ -57,7 +60,7 @@ impl Args {
         let known =
             [("csv", RowFormat::Csv), ("json", RowFormat::Json), ("jsonl", RowFormat::Json)];
         let format = choose_format(self.format, path, &known)?;
-        let query = self.selection.query_without_goal(&self.board, console)?;
+        let query = self.selection.query_of_each(&self.board, Some(&self.file), console)?;
         let measurer = Measurer::new(&query)?;
         let names = measurer.measures().iter().map(ToString::to_string);
         let names =

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 use ktour::{Notation, Partial, Run, TourShards, TourWriter};
 
@@ -68,6 +68,10 @@ impl Args {
     }
 
     fn merge_counts(&self, files: &[&Path], run: &Run, console: &Console) -> Result<()> {
+        ensure!(
+            self.notation.is_none(),
+            "--notation is for tours, and these are the shards of a count"
+        );
         let began = Instant::now();
         let path = self.output.as_deref();
         let parts = files.iter().map(|file| Ok(Partial::read_from(paths::input(file)?)?));
@@ -99,7 +103,10 @@ impl Args {
         let format = TourFormat::choose(self.format("tours")?, path)?;
         let inherited = if format.has_notations() { shards.notation() } else { Notation::Index };
         let output = paths::output(path)?;
-        let notation = self.notation.map_or(inherited, Into::into);
+        let notation = match self.notation {
+            None => inherited,
+            asked => NotationChoice::choose(asked, whole.query().board(), format)?,
+        };
         let watcher = console.beside(&output);
         let writer = TourWriter::new(output, whole.query(), format, notation, run)?;
         watcher.watch(run, || shards.merge(writer, run))?;

@@ -1,18 +1,18 @@
 //! `ktour puzzle`
 
-use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use ktour::{Grade, Output, Puzzle, PuzzleSheet, Puzzles, Run};
+use ktour::{Grade, Puzzle, PuzzleSheet, Puzzles, Run};
 
 use crate::cli::console::{Console, seconds};
-use crate::cli::options::{Resources, Selection, choice, picked_seed};
+use crate::cli::options::{
+    GOAL_FLAGS, GRAPH_FLAGS, Resources, Selection, choice, hiding, picked_seed,
+};
 use crate::cli::paths::{self, Written, choose_format};
-
-const MOST_ON_A_SHEET: u64 = 1000;
+use crate::cli::results::Results;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,6 +35,7 @@ enum PuzzleFormat {
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_args = hiding(&[&GOAL_FLAGS, &GRAPH_FLAGS, &["magic", "undirected", "distinct", "symmetry"]]))]
 pub struct Args {
     /// A size, rows first (8, 5x6), a board file whose holes and clues stay, or - for standard input
     board: PathBuf,
@@ -88,8 +89,9 @@ impl Args {
             "--solutions and --coordinates are for a sheet: give -o sheet.svg. --format json has the solutions too"
         );
         ensure!(
-            format != Svg || (1..=MOST_ON_A_SHEET).contains(&self.size),
-            "a sheet takes from 1 to {MOST_ON_A_SHEET} puzzles"
+            format != Svg || (1..=PuzzleSheet::MOST_PUZZLES).contains(&self.size),
+            "a sheet takes from 1 to {} puzzles",
+            PuzzleSheet::MOST_PUZZLES
         );
         paths::check(
             [&*self.board],
@@ -106,13 +108,25 @@ impl Args {
             puzzles = puzzles.waypoints();
         }
 
-        let mut output = paths::output(path)?;
+        let results = Results::new(paths::output(path)?, "puzzle");
         if format == Svg {
-            let made = console.watch(&run, || puzzles.to_vec(&run))?;
-            output.commit_with(self.sheet(&made, console))?;
+            let mut made = Vec::new();
+            let outcome = console.watch(&run, || {
+                puzzles.visit(&run, |puzzle| {
+                    made.push(puzzle);
+                    ControlFlow::Continue(())
+                })
+            });
+            if !made.is_empty() {
+                results.push(self.sheet(&made, console), made.len())?;
+            }
+            outcome?;
+            results.finish()?.commit()?;
         } else {
-            console.beside(&output).watch(&run, || stream(&puzzles, format, &mut output, &run))?;
-            puzzles.commit(output)?;
+            console
+                .beside_terminal(results.is_terminal)
+                .watch(&run, || stream(&puzzles, format, &results, &run))?;
+            puzzles.commit(results.finish()?)?;
         }
         console.note(format_args!("made in {}: {puzzles}", seconds(began.elapsed())));
         Ok(())
@@ -130,7 +144,7 @@ impl Args {
 }
 
 /// Writes each puzzle as soon as it is made.
-fn stream(puzzles: &Puzzles, format: PuzzleFormat, output: &mut Output, run: &Run) -> Result<()> {
+fn stream(puzzles: &Puzzles, format: PuzzleFormat, results: &Results, run: &Run) -> Result<()> {
     let mut separator = "";
     let mut write = |puzzle: Puzzle| -> Result<()> {
         let text = if format == PuzzleFormat::Json {
@@ -138,7 +152,8 @@ fn stream(puzzles: &Puzzles, format: PuzzleFormat, output: &mut Output, run: &Ru
         } else {
             format!("{}{puzzle}", std::mem::replace(&mut separator, "\n"))
         };
-        Ok(output.write_all(text.as_bytes())?)
+        results.push(text, 1)?;
+        results.flush()
     };
     let mut writing = Ok(());
     puzzles.visit(run, |puzzle| {

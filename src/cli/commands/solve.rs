@@ -89,6 +89,10 @@ impl Args {
             matches!(format, SolutionFormat::Svg) || !self.looks.needs_picture(),
             "--style, --coordinates and --animate are for a picture: give -o tour.svg or --format svg"
         );
+        ensure!(
+            matches!(format, SolutionFormat::Csv) || self.notation.is_none(),
+            "--notation is for CSV: give -o tour.csv or --format csv"
+        );
         let has_file = path.is_some_and(|path| !paths::is_standard(path));
         ensure!(
             !self.explain || has_file || matches!(format, SolutionFormat::Grid),
@@ -166,7 +170,7 @@ impl Args {
                     output,
                     query,
                     Format::Csv,
-                    NotationChoice::choose(self.notation, query.board(), Format::Csv),
+                    NotationChoice::choose(self.notation, query.board(), Format::Csv)?,
                     run,
                 )?;
                 tours.iter().try_for_each(|tour| writer.push(tour))?;

@@ -9,7 +9,7 @@ use ktour::{Category, Fault, Output, ReadOptions, Run, TourReader, Verdict, Veri
 use crate::cli::console::Console;
 use crate::cli::exit::Refuted;
 use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
-use crate::cli::paths::{self, Written};
+use crate::cli::paths::{self, Written, choose_format};
 use crate::cli::table::RowFormat;
 
 const EXAMPLES: &str = "\
@@ -68,8 +68,16 @@ impl Args {
         let run = self.resources.start(console);
         let inputs = [&*self.board, &*self.file];
         paths::check(inputs, &[Written::File(self.output.as_deref())])?;
-        let query = self.selection.query(&self.board, console)?;
-        let output = paths::output(self.output.as_deref())?;
+        let query =
+            self.selection.query_of_file(&self.board, &self.file, self.complete, console)?;
+        let path = self.output.as_deref();
+        let known =
+            [("csv", RowFormat::Csv), ("json", RowFormat::Json), ("jsonl", RowFormat::Json)];
+        let format = if self.each { Some(choose_format(self.format, path, &known)?) } else { None };
+        if !self.each {
+            paths::check_extension(path, &["txt"])?;
+        }
+        let output = paths::output(path)?;
         let options = match (self.one_per_line, self.each) {
             (true, _) => ReadOptions::new().one_per_line(),
             (_, true) => ReadOptions::new().every_row(),
@@ -81,10 +89,7 @@ impl Args {
             (_, true) => Verifier::new().allow_repeats(),
             _ => Verifier::new(),
         };
-        if self.each {
-            let names_json = paths::has_extension(self.output.as_deref(), &["json", "jsonl"]);
-            let format =
-                self.format.unwrap_or(if names_json { RowFormat::Json } else { RowFormat::Csv });
+        if let Some(format) = format {
             let verdict = console.beside(&output).read(&run, &mut reader, |reader| {
                 write_each(verifier, reader, &run, format, output)
             })?;

@@ -41,8 +41,8 @@ pub enum NotationChoice {
 }
 
 impl NotationChoice {
-    pub fn choose(asked: Option<Self>, board: &Board, format: Format) -> Notation {
-        asked.map_or_else(|| Notation::usual(board, format), Into::into)
+    pub fn choose(asked: Option<Self>, board: &Board, format: Format) -> Result<Notation> {
+        Ok(Notation::chosen(asked.map(Into::into), board, format)?)
     }
 }
 

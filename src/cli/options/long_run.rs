@@ -33,7 +33,6 @@ impl LongRun {
         };
         ensure!(!paths::is_standard(path), "a checkpoint must be an ordinary file");
         let checkpoint = Checkpoint::open(path)?.interval(self.checkpoint_interval);
-        stop::advise("Run the same command to carry on, or give a longer --time-limit");
         Ok(Some(checkpoint))
     }
 
@@ -47,10 +46,10 @@ impl LongRun {
                 "saved to {}: run the same command to carry on",
                 checkpoint.path().display()
             ));
+            stop::advise("Run the same command to carry on, or give a longer --time-limit");
         } else {
             console
                 .note("nothing new could be saved: no piece of the work was finished in this time");
-            stop::advise("Give a longer --time-limit");
         }
     }
 

@@ -13,13 +13,15 @@ pub use formats::{NotationChoice, TourFormat};
 pub use long_run::LongRun;
 pub use looks::Looks;
 pub use reading::ReadingFlags;
-pub use resources::{Resources, Threads, duration};
+pub use resources::{Resources, Split, Threads, duration};
 pub use selection::Selection;
 
 use super::console::Console;
 
 pub const BOARD_HELP: &str =
     "A size, rows first (8, 5x6), a box (3x3x4), a board or graph file, or - for standard input";
+pub const FLAT_BOARD_HELP: &str =
+    "A size, rows first (8, 5x6), a board file, or - for standard input";
 pub const TOURS_HELP: &str = "Tours as text in nearly any spelling, compressed or not, Parquet or .npy; or - for standard input";
 
 /// Parses the name of one of these values.
@@ -29,6 +31,18 @@ pub fn choice<T: Copy + Send + Sync>(
     let value_of =
         |name: String| values.iter().find(|value| value.0 == name).expect("clap has checked it").1;
     PossibleValuesParser::new(values.iter().map(|value| value.0)).map(value_of)
+}
+
+pub const GRAPH_FLAGS: [&str; 3] = ["graph", "graph_format", "ignore_direction"];
+pub const GOAL_FLAGS: [&str; 2] = ["fewest", "most"];
+
+/// Leaves out of a command's help the shared flags that it refuses, with its own reason.
+pub fn hiding(flags: &[&[&'static str]]) -> impl Fn(clap::Arg) -> clap::Arg + use<> {
+    let flags = flags.concat();
+    move |flag| match flags.contains(&flag.get_id().as_str()) {
+        true => flag.hide(true),
+        false => flag,
+    }
 }
 
 /// A seed for a user who gave none, and who is told it.

@@ -31,9 +31,6 @@ pub struct Resources {
     /// Worker threads [default: every core]
     #[arg(short = 'j', long, value_name = "N")]
     threads: Option<Threads>,
-    /// Cut the search tree D moves after the start square [default: chosen from the job]
-    #[arg(long, value_name = "D", hide_short_help = true)]
-    split_depth: Option<usize>,
     /// A cap on memory, such as 4GiB [default: most of what is available]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<Cap>,
@@ -54,9 +51,6 @@ impl Resources {
         if let Some(Threads(threads)) = self.threads {
             run = run.threads(threads);
         }
-        if let Some(depth) = self.split_depth {
-            run = run.split_depth(depth);
-        }
         if let Some(Cap { bytes, has_unit }) = self.memory {
             if !has_unit && bytes < 1 << 24 {
                 console.note(format_args!(
@@ -74,6 +68,21 @@ impl Resources {
         stop::watch(&run);
         stop::advise("Give a longer --time-limit");
         run
+    }
+}
+
+/// For the commands that run the search engine.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct Split {
+    /// Search, and cut the tree D moves after the start square [default: chosen from the job]
+    #[arg(long, value_name = "D", hide_short_help = true)]
+    pub split_depth: Option<usize>,
+}
+
+impl Split {
+    pub fn of(&self, run: Run) -> Run {
+        self.split_depth.into_iter().fold(run, Run::split_depth)
     }
 }
 

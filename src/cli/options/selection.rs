@@ -1,11 +1,11 @@
 //! The flags that, with a board, make a query.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ktour::{
-    Board, BoardReader, Closure, Equivalence, GraphFormat, Input, Measure, Piece, Query, Symmetry,
-    Wrap,
+    Board, BoardFile, BoardReader, Closure, Equivalence, GraphFormat, Input, Piece, Query,
+    Symmetry, Wrap,
 };
 
 use super::choice;
@@ -38,9 +38,9 @@ const WRAPS: &[(&str, Wrap)] =
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which tours")]
 pub struct Selection {
-    /// knight, king, wazir, camel, zebra, giraffe, or leaps such as 2,3 or 0,3+2,2
-    #[arg(long, default_value = "knight")]
-    piece: Piece,
+    /// knight, king, wazir, camel, zebra, giraffe, or leaps such as 2,3 or 0,3+2,2 [default: knight]
+    #[arg(long)]
+    piece: Option<Piece>,
     /// Join the last column to the first (a cylinder), the last row to the first, or both (a torus)
     #[arg(long, value_parser = choice(WRAPS), hide_short_help = true)]
     wrap: Option<Wrap>,
@@ -51,10 +51,16 @@ pub struct Selection {
     #[arg(long, value_parser = choice(GRAPH_FORMATS), value_name = "F", hide_short_help = true)]
     #[arg(conflicts_with_all = ["wrap", "piece", "empty", "hole"])]
     graph_format: Option<GraphFormat>,
-    /// Only tours that do not end a move from their start
+    /// BOARD is a graph whose edges all go both ways, even if the file says that it is directed
+    #[arg(long, conflicts_with_all = ["wrap", "piece", "empty", "hole"], hide_short_help = true)]
+    pub ignore_direction: bool,
+    /// Open and closed tours alike, even if the file asks for cycles, as TSPLIB's do
+    #[arg(long, conflicts_with_all = ["open", "closed"], hide_short_help = true)]
+    paths: bool,
+    /// Only tours whose last square is not one move from the first
     #[arg(long, conflicts_with = "closed")]
     open: bool,
-    /// Only tours that end a move from their start; each cycle once in each direction
+    /// Only tours whose last square is one move from the first; each cycle once in each direction
     #[arg(long)]
     closed: bool,
     /// One of each tour and its reverse
@@ -112,20 +118,92 @@ pub struct Selection {
 
 impl Selection {
     fn is_graph(&self) -> bool {
-        self.graph || self.graph_format.is_some()
+        self.graph || self.graph_format.is_some() || self.ignore_direction
     }
 
     /// `None` unless it may be graph6, and otherwise whether the user has said that it is.
     pub fn is_surely_graph6(&self) -> Option<bool> {
         match self.graph_format {
             Some(format) => (format == GraphFormat::Graph6).then_some(true),
-            None => self.graph.then_some(false),
+            None => self.is_graph().then_some(false),
         }
     }
 
+    fn size<'a>(&self, board: &'a Path) -> Option<&'a str> {
+        board.to_str().filter(|text| !self.is_graph() && Board::is_size(text))
+    }
+
+    /// Marks are named for a board file, so there must be one.
+    pub fn check_marks_apply(&self, mut boards: impl Iterator<Item = PathBuf>) -> Result<()> {
+        ensure!(
+            (self.empty.is_empty() && self.hole.is_empty())
+                || boards.any(|board| self.size(&board).is_none()),
+            "--empty and --hole name the marks of a board file, and a size has none"
+        );
+        Ok(())
+    }
+
     pub fn query(&self, board: &Path, console: &Console) -> Result<Query> {
-        if let Some(size) = board.to_str().filter(|text| !self.is_graph() && Board::is_size(text)) {
-            return self.query_of(size.parse()?, &[]);
+        self.check_marks_apply([board.to_owned()].into_iter())?;
+        self.query_among_others(board, console)
+    }
+
+    /// For one of several boards, which need not be the one that the marks are named for.
+    pub fn query_among_others(&self, board: &Path, console: &Console) -> Result<Query> {
+        self.query_of(self.board(board, console)?)
+    }
+
+    /// For a command that takes the tours of a file one by one.
+    pub fn query_of_each(
+        &self,
+        board: &Path,
+        tours: Option<&Path>,
+        console: &Console,
+    ) -> Result<Query> {
+        ensure!(
+            self.fewest.is_none() && self.most.is_none(),
+            "--fewest and --most are for count, list, sample, solve and verify"
+        );
+        match tours {
+            Some(tours) => self.query_of_file(board, tours, false, console),
+            None => self.query(board, console),
+        }
+    }
+
+    /// With what ktour recorded of a file of `tours`. That they are the best is taken only if it is `about_all` of them,
+    /// since checking it can take as long as finding them did.
+    pub fn query_of_file(
+        &self,
+        board: &Path,
+        tours: &Path,
+        about_all: bool,
+        console: &Console,
+    ) -> Result<Query> {
+        self.check_marks_apply([board.to_owned()].into_iter())?;
+        let file = self.board(board, console)?;
+        let (mut selection, note) = self.on(&file.board)?.or_recorded(tours, &file)?;
+        if !about_all {
+            selection.fewest = self.fewest.clone();
+            selection.most = self.most.clone();
+        }
+        if let Some(note) = note {
+            console.note(note);
+        }
+        Ok(file.query_with(selection)?)
+    }
+
+    pub fn query_from(&self, input: Input, console: &Console) -> Result<Query> {
+        self.query_of(self.read(input, console)?)
+    }
+
+    pub fn query_of(&self, file: BoardFile) -> Result<Query> {
+        let selection = self.on(&file.board)?;
+        Ok(file.query_with(selection)?)
+    }
+
+    fn board(&self, board: &Path, console: &Console) -> Result<BoardFile> {
+        if let Some(size) = self.size(board) {
+            return Ok(size.parse::<Board>()?.into());
         }
         let is_missing =
             !paths::is_standard(board) && board.try_exists().is_ok_and(|exists| !exists);
@@ -135,99 +213,70 @@ impl Selection {
                 board.display()
             );
         }
-        self.query_from(paths::input(board)?, console)
+        self.read(paths::input(board)?, console)
     }
 
-    /// For a command that takes the tours of a file one by one.
-    pub fn query_without_goal(&self, board: &Path, console: &Console) -> Result<Query> {
-        ensure!(
-            self.fewest.is_none() && self.most.is_none(),
-            "--fewest and --most are for count, list, sample, solve and verify"
-        );
-        self.query(board, console)
-    }
-
-    pub fn query_from(&self, input: Input, console: &Console) -> Result<Query> {
+    fn read(&self, input: Input, console: &Console) -> Result<BoardFile> {
+        let mut reader =
+            self.empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
+        reader = self.hole.iter().fold(reader, |reader, mark| reader.hole(mark));
+        reader = self.graph_format.into_iter().fold(reader, BoardReader::graph_format);
+        if self.graph {
+            reader = reader.graph();
+        }
+        if self.ignore_direction {
+            reader = reader.ignore_direction();
+        }
         let name = input.name().to_owned();
-        let file = self.reader().parse_from(input)?;
+        let file = reader.parse_from(input)?;
         console.note(format_args!("read {name}: {file}"));
-        self.query_of(file.board, &file.required)
+        Ok(file)
     }
 
-    fn reader(&self) -> BoardReader {
-        let reader = self.empty.iter().fold(BoardReader::new(), |reader, mark| reader.empty(mark));
-        let reader = self.hole.iter().fold(reader, |reader, mark| reader.hole(mark));
-        match self.graph_format {
-            Some(format) => reader.graph_format(format),
-            None if self.graph => reader.graph(),
-            None => reader,
-        }
-    }
-
-    /// `fixed` are the moves that the board's own file requires.
-    pub fn query_of(&self, board: Board, fixed: &[(u32, u32)]) -> Result<Query> {
-        let closure = match (self.open, self.closed) {
-            (true, _) => Closure::Open,
-            (_, true) => Closure::Closed,
-            _ => Closure::Any,
+    /// The flags as plain values, with the squares that they name on this board.
+    fn on(&self, board: &Board) -> Result<ktour::Selection> {
+        let square = |name: &Option<String>, flag: &'static str| {
+            name.as_ref().map(|name| board.square(name)).transpose().context(flag)
         };
-        let equivalence = match (self.distinct, self.undirected) {
-            (true, _) => Equivalence::Distinct,
-            (_, true) => Equivalence::Undirected,
-            _ => Equivalence::Directed,
+        let squares = |list: &Option<String>, flag: &'static str| {
+            list.as_ref().map_or(Ok(Vec::new()), |list| board.squares_named(list)).context(flag)
         };
-
-        let board = if let Some(wrap) = self.wrap { board.with_wrap(wrap)? } else { board };
-        let mut query = Query::new(board).with_piece(self.piece.clone()).with_closure(closure);
-        if self.waypoints && !(self.is_for_puzzles && query.board().clues().next().is_none()) {
-            query = query.with_waypoints()?;
-        }
-        if let Some(via) = &self.via {
-            let squares = query.board().squares_named(via).context("--via")?;
-            query = query.with_via(&squares).context("--via")?;
-        }
-        query = fixed.iter().try_fold(query, |query, &(a, b)| query.with_required(a, b))?;
-        if let Some(start) = &self.start {
-            let square = query.board().square(start).context("--start")?;
-            query = query.with_start(square)?;
-        }
-        if let Some(end) = &self.end {
-            let square = query.board().square(end).context("--end")?;
-            query = query.with_end(square)?;
-        }
-        if let Some(opening) = &self.opening {
-            let squares = query.board().squares_named(opening).context("--opening")?;
-            query = query.with_opening(&squares).context("--opening")?;
-        }
-        type WithMove = fn(Query, u32, u32) -> Result<Query, ktour::Error>;
-        for (flag, moves, with) in [
-            ("--require", &self.require, Query::with_required as WithMove),
-            ("--forbid", &self.forbid, Query::with_forbidden),
-        ] {
-            for text in moves {
-                let (a, b) = query.board().move_named(text).context(flag)?;
-                query = with(query, a, b).context(flag)?;
-            }
-        }
-        if let Some(symmetry) = self.symmetry {
-            query = query.with_symmetry(symmetry)?;
-        }
-        if self.any_start {
-            query = query.with_any_start()?;
-        }
-        if self.magic {
-            query = query.with_magic()?;
-        }
-        if let Some(name) = &self.fewest {
-            query = Measure::named(name, &query)
-                .and_then(|it| query.with_fewest(it))
-                .context("--fewest")?;
-        }
-        if let Some(name) = &self.most {
-            query = Measure::named(name, &query)
-                .and_then(|it| query.with_most(it))
-                .context("--most")?;
-        }
-        Ok(query.with_equivalence(equivalence)?)
+        let moves = |names: &[String], flag: &'static str| {
+            names
+                .iter()
+                .map(|name| board.move_named(name))
+                .collect::<Result<Vec<_>, _>>()
+                .context(flag)
+        };
+        let closures = [
+            (self.open, Closure::Open),
+            (self.closed, Closure::Closed),
+            (self.paths, Closure::Any),
+        ];
+        Ok(ktour::Selection {
+            piece: self.piece.clone(),
+            wrap: self.wrap,
+            closure: closures
+                .into_iter()
+                .find_map(|(is_given, closure)| is_given.then_some(closure)),
+            equivalence: match (self.distinct, self.undirected) {
+                (true, _) => Equivalence::Distinct,
+                (_, true) => Equivalence::Undirected,
+                _ => Equivalence::Directed,
+            },
+            start: square(&self.start, "--start")?,
+            end: square(&self.end, "--end")?,
+            opening: squares(&self.opening, "--opening")?,
+            via: squares(&self.via, "--via")?,
+            waypoints: self.waypoints && !(self.is_for_puzzles && board.clues().next().is_none()),
+            required: moves(&self.require, "--require")?,
+            forbidden: moves(&self.forbid, "--forbid")?,
+            symmetry: self.symmetry,
+            any_start: self.any_start,
+            magic: self.magic,
+            fewest: self.fewest.clone(),
+            most: self.most.clone(),
+            ..Default::default()
+        })
     }
 }

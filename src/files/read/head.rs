@@ -7,7 +7,7 @@ use super::source::Source;
 use super::text::Next;
 use super::{Layout, ReadOptions};
 use crate::check::Checker;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
 use crate::files::context::ensure;
 use crate::query::{Closure, Query};
 
@@ -56,7 +56,11 @@ impl Head {
         let has_rows = options.has_one_per_line && !self.records.is_empty();
         ensure!(
             is_own_table || may_have_more || has_rows || self.records.iter().any(has_square),
-            "there are no tours of {board} in it"
+            "there are no tours of {board} in it{}",
+            source
+                .as_text()
+                .filter(|text| !text.first_line.is_empty())
+                .map_or(String::new(), |text| format!(". It begins {}", quoted(&text.first_line)))
         );
 
         let layout = options.layout.unwrap_or(source.layout());
@@ -73,7 +77,7 @@ impl Head {
         reading.has_labels = source.as_text().is_some_and(|text| text.has_leading_labels());
         // Under a header that names each step, one more square is one too many.
         reading.returns_to_start &= source.declared_steps().is_none();
-        if options.layout.is_none() && source.declared_steps().is_none() && !board.is_graph() {
+        if options.layout.is_none() && source.declared_steps().is_none() {
             self.check_has_no_rival(&reading, query, options.base, checker)?;
         }
         if options.has_one_per_line && source.declared_steps().is_none() {
@@ -86,7 +90,7 @@ impl Head {
     }
 
     /// A list of indices and a grid are both an arrangement of N numbers. Line breaks usually tell
-    /// them apart, but a grid can be flattened and a list wrapped.
+    /// them apart, but a grid can be flattened and a list wrapped. A graph's numbers may be names or indices.
     fn check_has_no_rival(
         &self,
         own: &Reading,
@@ -95,6 +99,8 @@ impl Head {
         checker: &mut Checker,
     ) -> Result<()> {
         let layout = match own.layout {
+            Layout::Names if query.board.is_graph() => Layout::Indices,
+            _ if query.board.is_graph() => return Ok(()),
             Layout::Grid if !query.board.has_holes() => Layout::Indices,
             Layout::Indices => Layout::Grid,
             _ => return Ok(()),
@@ -110,15 +116,19 @@ impl Head {
         let flattened =
             |record: &Record| Record::of(record.values.iter().copied().filter(is_cell).collect());
         let flat = Vec::from_iter(self.records.iter().map(flattened));
+        let has_names =
+            |record: &Record| record.values.iter().any(|value| value.number().is_none());
+        if own.layout == Layout::Names && flat.iter().any(has_names) {
+            return Ok(());
+        }
         let rival = Reading::of(&flat, query, layout, base);
         let sound = flat.iter().filter(|record| is_sound(&rival, record)).count();
         ensure!(
             2 * sound <= flat.len(),
             "two readings fit it. As {own} it has faults, and as {rival} it has tours. \
-             Say which is meant with `layout={}` `base={}` or `layout={layout}` `base={}`",
-            own.layout,
-            own.base,
-            rival.base
+             Say which is meant with {} or {}",
+            own.in_settings(),
+            rival.in_settings()
         );
         Ok(())
     }

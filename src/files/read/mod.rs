@@ -32,6 +32,8 @@ pub use self::answer::Scorer;
 use self::head::Head;
 use self::judge::{Judge, Row};
 pub use self::options::ReadOptions;
+#[cfg(feature = "parquet")]
+pub(super) use self::parquet::metadata_in_parquet;
 pub use self::reading::Layout;
 use self::reading::Reading;
 use self::record::Record;
@@ -104,13 +106,11 @@ impl<'a> TourReader<'a> {
         Self::unnamed(input, query, options).context(|| name)
     }
 
-    fn unnamed(
-        Input { name, stream, path }: Input,
-        query: &'a Query,
-        options: ReadOptions,
-    ) -> Result<Self> {
+    fn unnamed(input: Input, query: &'a Query, options: ReadOptions) -> Result<Self> {
         options.check()?;
-        let mut source = Source::open(stream, path.as_deref(), query, &options)?;
+        let name = input.name.clone();
+        let path = input.path.clone();
+        let mut source = Source::open(input, query, &options)?;
         let head = Head::read(&mut source)?;
         let mut checker = Checker::new(query);
         let reading = head.reading(&source, query, &options, &mut checker)?;
@@ -298,6 +298,11 @@ impl<'a> TourReader<'a> {
     /// How many lines of a text are part of no row so far: empty ones, titles, comments and rules.
     pub fn lines_passed_over(&self) -> u64 {
         self.source.as_text().map_or(0, |text| text.passed_over)
+    }
+
+    /// How many of those may have been an attempt at a tour.
+    pub(super) fn doubtful_lines(&self) -> u64 {
+        self.source.as_text().map_or(0, |text| text.doubtful)
     }
 
     /// Where the last row stood, for messages.

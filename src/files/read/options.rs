@@ -9,14 +9,11 @@ use crate::files::context::ensure;
 pub struct ReadOptions {
     pub(super) layout: Option<Layout>,
     pub(super) base: Option<u8>,
-    /// What the file's format counts from, if its numbers are indices.
-    pub(super) usual_base: u8,
+    /// What the file's format counts from, if it is one that may have indices for a graph's vertices.
+    pub(super) index_base: Option<u8>,
     pub(super) wants_every_row: bool,
     pub(super) has_one_per_line: bool,
     pub(super) memory: Option<u64>,
-    /// How many layers of compression were taken off already.
-    #[cfg(any(feature = "gzip", feature = "zstd"))]
-    pub(super) unpackings: u8,
 }
 
 impl ReadOptions {
@@ -58,11 +55,5 @@ impl ReadOptions {
             "`base` does not go with `layout=names`"
         );
         Ok(())
-    }
-
-    #[cfg(any(feature = "gzip", feature = "zstd"))]
-    pub(super) fn unpacked(self) -> Result<Self> {
-        ensure!(self.unpackings < 2, "it is compressed several times over: unpack it first");
-        Ok(Self { unpackings: self.unpackings + 1, ..self })
     }
 }

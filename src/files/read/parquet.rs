@@ -50,6 +50,14 @@ struct ColumnValues {
     rows: usize,
 }
 
+/// The JSON under the key `ktour`, if this is a sound file of Parquet that has it.
+pub(in crate::files) fn metadata_in_parquet(path: &std::path::Path) -> Option<String> {
+    let file = File::open(path).ok()?;
+    let file = guarded("Parquet", || Ok(SerializedFileReader::new(file).ok())).ok()??;
+    let entries = file.metadata().file_metadata().key_value_metadata()?;
+    entries.iter().find(|entry| entry.key == "ktour")?.value.clone()
+}
+
 impl ColumnValues {
     fn row(&self, row: usize) -> &[Value] {
         match self.starts.get(row) {

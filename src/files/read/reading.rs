@@ -149,6 +149,14 @@ impl Reading {
         layouts.flat_map(|layout| bases.clone().map(move |base| reading(layout, base))).collect()
     }
 
+    /// The settings that ask for this reading.
+    pub fn in_settings(&self) -> String {
+        match self.layout {
+            Layout::Names => "`layout=names`".to_owned(),
+            layout => format!("`layout={layout}` `base={}`", self.base),
+        }
+    }
+
     /// Whether a row's numbers are the tour's indices as they stand, but for the base.
     pub fn is_plain(&self) -> bool {
         self.is_offset && self.lists_squares()
@@ -242,11 +250,7 @@ impl Reading {
                 };
                 let (problem, category) = match *cell {
                     [Value::Number(name)] if named.is_some() => {
-                        let line = record.lines.map_or(0, |(first, _)| first);
-                        (
-                            format!("line {line}: '{name}' is not a vertex of the graph"),
-                            Category::Unreadable,
-                        )
+                        (format!("'{name}' is not a vertex of the graph"), Category::OffBoard)
                     }
                     [Value::Name { file, rank }] => {
                         off(format!("{}{rank}", file_letters(file as usize)))

@@ -1,30 +1,10 @@
 //! Opens a file of tours in any format, which its first bytes tell.
 
-use std::fs::File;
-use std::io::{Cursor, Read, Seek};
-use std::path::Path;
-
 use super::text::{Next, TextRecords};
-
 use super::{Layout, ReadOptions};
-use crate::error::{Result, invalid};
+use crate::error::Result;
+use crate::files::Input;
 use crate::query::Query;
-
-/// Formats that are not read, each with the bytes that begin it and what to do about it.
-const FOREIGN: [(&[u8], &str); 9] = [
-    (b"\xfd7zXZ", "compressed with xz: unpack it first, as in `xz -dc FILE | ktour ...`"),
-    (b"BZh", "compressed with bzip2: unpack it first, as in `bzip2 -dc FILE | ktour ...`"),
-    (b"\x04\x22\x4d\x18", "compressed with lz4: unpack it first, as in `lz4 -dc FILE | ktour ...`"),
-    (
-        b"PK\x03\x04",
-        "a zip archive, such as .zip, .npz or .xlsx: unpack it, or save it as CSV or .npy",
-    ),
-    (b"7z\xbc\xaf", "a 7z archive: unpack it first"),
-    (b"ARROW1", "an Arrow or Feather file: save it as Parquet or CSV"),
-    (b"\x89HDF", "an HDF5 file: save it as .npy or CSV"),
-    (b"\xd0\xcf\x11\xe0", "an Excel .xls file: save it as CSV"),
-    (b"SQLite", "an SQLite database: export the table as CSV"),
-];
 
 pub(super) enum Source {
     Text(Box<TextRecords>),
@@ -36,54 +16,23 @@ pub(super) enum Source {
 }
 
 impl Source {
-    /// `path` names a file that has the bytes of `stream`, if there is one.
-    #[cfg_attr(not(any(feature = "npy", feature = "parquet")), expect(unused_variables))]
-    pub fn open(
-        mut stream: Box<dyn Read + Send>,
-        path: Option<&Path>,
-        query: &Query,
-        options: &ReadOptions,
-    ) -> Result<Self> {
-        let mut magic = Vec::new();
-        stream.by_ref().take(6).read_to_end(&mut magic)?;
-        let stream = Cursor::new(magic.clone()).chain(stream);
-
-        match magic[..] {
-            #[cfg(feature = "gzip")]
-            [0x1f, 0x8b, ..] => Self::open(
-                Box::new(flate2::read::MultiGzDecoder::new(stream)),
-                None,
-                query,
-                &options.unpacked()?,
-            ),
-            #[cfg(not(feature = "gzip"))]
-            [0x1f, 0x8b, ..] => Err(crate::files::format::left_out("gzip")),
-            // pzstd begins with a skippable frame.
-            #[cfg(feature = "zstd")]
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                Self::open(Box::new(zstd::Decoder::new(stream)?), None, query, &options.unpacked()?)
-            }
-            #[cfg(not(feature = "zstd"))]
-            [0x28, 0xb5, 0x2f, 0xfd, ..] => Err(crate::files::format::left_out("zstd")),
-            #[cfg(feature = "parquet")]
-            [b'P', b'A', b'R', b'1', ..] => Ok(Self::Parquet(Box::new(
-                super::parquet::ParquetRecords::new(seekable(stream, path)?, &query.board)?,
-            ))),
-            #[cfg(not(feature = "parquet"))]
-            [b'P', b'A', b'R', b'1', ..] => Err(crate::files::format::left_out("parquet")),
-            #[cfg(feature = "npy")]
-            [0x93, b'N', b'U', b'M', ..] => Ok(Self::Npy(Box::new(super::npy::NpyRecords::new(
-                seekable(stream, path)?,
-                &query.board,
-            )?))),
-            #[cfg(not(feature = "npy"))]
-            [0x93, b'N', b'U', b'M', ..] => Err(crate::files::format::left_out("npy")),
-            [0x80, 2..=5, ..] => invalid!("it is a Python pickle: save it as .npy or CSV"),
-            _ => match FOREIGN.iter().find(|(start, _)| magic.starts_with(start)) {
-                Some((_, advice)) => invalid!("it is {advice}"),
-                None => Ok(Self::Text(Box::new(TextRecords::new(stream, query, options)?))),
-            },
+    pub fn open(input: Input, query: &Query, options: &ReadOptions) -> Result<Self> {
+        let mut input = input.unpacked()?;
+        if input.begins_with(b"PAR1")? {
+            return cfg_select! {
+                feature = "parquet" => super::parquet::ParquetRecords::new(input.seekable()?, &query.board)
+                    .map(|records| Self::Parquet(Box::new(records))),
+                _ => Err(crate::files::format::left_out("parquet")),
+            };
         }
+        if input.begins_with(b"\x93NUM")? {
+            return cfg_select! {
+                feature = "npy" => super::npy::NpyRecords::new(input.seekable()?, &query.board)
+                    .map(|records| Self::Npy(Box::new(records))),
+                _ => Err(crate::files::format::left_out("npy")),
+            };
+        }
+        Ok(Self::Text(Box::new(TextRecords::new(input.decoded()?, query, options)?)))
     }
 
     pub fn as_text(&self) -> Option<&TextRecords> {
@@ -129,15 +78,4 @@ impl Source {
             Self::Parquet(records) => records.next(plain),
         }
     }
-}
-
-/// The file itself, or for a pipe a temporary copy.
-#[cfg_attr(not(any(feature = "npy", feature = "parquet")), expect(dead_code))]
-fn seekable(mut stream: impl Read, path: Option<&Path>) -> std::io::Result<File> {
-    let Some(path) = path else {
-        let mut file = tempfile::tempfile()?;
-        std::io::copy(&mut stream, &mut file)?;
-        return file.rewind().map(|()| file);
-    };
-    File::open(path)
 }

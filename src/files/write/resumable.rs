@@ -67,7 +67,7 @@ impl Checkpoint {
     }
 
     fn saved_tours(&self) -> Result<Option<SavedTours>> {
-        self.read(|bytes| unseal(Sealed::ToursCheckpoint, bytes))
+        self.read(|text| unseal(Sealed::ToursCheckpoint, text))
     }
 }
 

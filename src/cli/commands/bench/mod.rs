@@ -12,7 +12,7 @@ mod suite;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ktour::{Benchmark, Run};
 
 use self::compare::Comparison;
@@ -23,6 +23,7 @@ use self::suite::{Kind, Size, Task};
 use crate::cli::console::Console;
 use crate::cli::options::Threads;
 use crate::cli::paths::{self, Written};
+use crate::cli::results::Results;
 use crate::cli::stop;
 use crate::cli::table::TableFormat;
 
@@ -84,11 +85,22 @@ impl Args {
             self.compare.iter().map(PathBuf::as_path),
             &[Written::File(self.plot.as_deref()), Written::File(self.output.as_deref())],
         )?;
-        let output = paths::output(self.output.as_deref())?;
+        ensure!(
+            self.split_depth.is_empty() || self.workload.iter().any(|&kind| kind != Kind::Frontier),
+            "--split-depth cuts a search tree, and the frontier workload has none"
+        );
+        let results = Results::new(paths::output(self.output.as_deref())?, "row");
         let plot = self.plot.as_deref().map(|path| paths::output(Some(path))).transpose()?;
         let (result, table, picture) = if self.compare.is_empty() {
             let machine = Machine::this_one(self.label.as_deref().map(saved::printable));
-            let all = self.measure(console)?;
+            let mut all = Vec::new();
+            let outcome = self.measure(&mut all, console);
+            if outcome.is_err() && !all.is_empty() {
+                let rows = all.iter().map(|series| series.points.len()).sum();
+                results.push(report::written(&machine, &all, format)?, rows)?;
+                results.flush()?;
+            }
+            outcome?;
             for warning in all.iter().flat_map(Series::warnings) {
                 console.note(format_args!("warning: {warning}"));
             }
@@ -110,7 +122,7 @@ impl Args {
             )
         };
         plot.map(|plot| plot.commit_with(picture)).transpose()?;
-        output.commit_with(result)?;
+        results.finish()?.commit_with(result)?;
         // A name without an extension may be standard output itself, as /dev/stdout is.
         let is_saved = self.output.as_deref().and_then(Path::extension).is_some()
             && format != TableFormat::Text;
@@ -120,7 +132,8 @@ impl Args {
         Ok(())
     }
 
-    fn measure(&self, console: &Console) -> Result<Vec<Series>> {
+    /// After a stop, `all` has the rows that were measured before it.
+    fn measure(&self, all: &mut Vec<Series>, console: &Console) -> Result<()> {
         let began = Instant::now();
         let run = self.time_limit.map_or_else(Run::new, |limit| Run::new().time_limit(limit));
         stop::watch(&run);
@@ -151,10 +164,25 @@ impl Args {
             );
         }
 
+        let outcome = self.run_rounds(&mut trials, began, &run, console);
+        // A machine that has counted wrongly has no results.
+        if outcome.as_ref().err().is_none_or(|error| error.is::<ktour::Error>()) {
+            all.extend(trials.into_iter().filter_map(Trial::into_measured));
+        }
+        outcome
+    }
+
+    fn run_rounds(
+        &self,
+        trials: &mut [Trial],
+        began: Instant,
+        run: &Run,
+        console: &Console,
+    ) -> Result<()> {
         let repeats = self.repeat.unwrap_or(DEFAULT_REPEATS);
         let is_timed = self.repeat.is_none() && self.size == Size::Small;
         for round in 0..repeats {
-            for trial in &mut trials {
+            for trial in &mut *trials {
                 if round == 0 {
                     console.note(format_args!(
                         "measuring {}: {}",
@@ -166,7 +194,7 @@ impl Args {
                 {
                     continue;
                 }
-                console.watch(&run, || trial.run_round(&run))?;
+                console.watch(run, || trial.run_round(run))?;
             }
         }
         if trials.iter().any(|trial| trial.series.rounds() < repeats.into()) {
@@ -174,7 +202,7 @@ impl Args {
                 "made fewer repeats, to end within a minute: --repeat {repeats} makes them all"
             ));
         }
-        Ok(trials.into_iter().map(|trial| trial.series).collect())
+        Ok(())
     }
 
     fn thread_counts(&self, cores: usize) -> Vec<usize> {

@@ -24,7 +24,25 @@ const PANEL: (u32, u32) = (720, 520);
 /// A name for the legend, a colour, and points of threads and a value.
 type Line = (String, RGBColor, Vec<(f64, f64)>);
 
+/// One number of threads has no speed-up, unless it is 1, and so gets its rates drawn instead.
 pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
+    let name = machine.label.as_ref().unwrap_or(&machine.cpu);
+    if all
+        .iter()
+        .flat_map(|series| series.points.iter().map(|point| series.speed_up(point)))
+        .all(|it| it.is_none())
+    {
+        let panel = |series: &Series| {
+            let points =
+                series.points.iter().map(|point| (point.threads as f64, series.rate(point) / 1e6));
+            RatePanel {
+                series: series.label(),
+                unit: series.unit.to_owned(),
+                lines: vec![(name.clone(), COLOURS[0], points.collect())],
+            }
+        };
+        return draw_rates(all.iter().map(panel).collect());
+    }
     let most =
         all.iter().flat_map(|series| &series.points).map(|point| point.threads).max().unwrap_or(1);
     let end = most as f64 * 1.1;
@@ -38,8 +56,7 @@ pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
         (series.label(), colour, points.collect())
     });
     let area = SVGBackend::with_string(&mut svg, PANEL).into_drawing_area();
-    let caption =
-        format!("ktour {} on {}", machine.version, machine.label.as_ref().unwrap_or(&machine.cpu));
+    let caption = format!("ktour {} on {name}", machine.version);
     draw_panel(
         &area,
         &caption,
@@ -52,31 +69,43 @@ pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
     Ok(svg)
 }
 
+/// The rates of one workload, in millions a second.
+struct RatePanel {
+    series: String,
+    unit: String,
+    lines: Vec<Line>,
+}
+
 /// A panel for each workload, with a line for each machine.
 pub fn rates(comparison: &Comparison) -> Result<String> {
-    let panels = comparison.shared.len();
-    let mut svg = String::new();
-    let area =
-        SVGBackend::with_string(&mut svg, (PANEL.0, 360 * panels as u32)).into_drawing_area();
-    for (series, panel) in comparison.shared.iter().zip(area.split_evenly((panels, 1))) {
-        let mut lines = Vec::new();
-        let mut most = 1;
-        let mut top = 0.0_f64;
-        let mut unit = "";
+    let panel = |series: &String| {
+        let mut panel =
+            RatePanel { series: series.clone(), unit: String::new(), lines: Vec::new() };
         for (machine, colour) in comparison.machines.iter().zip(COLOURS.into_iter().cycle()) {
             let mut rows =
                 Vec::from_iter(machine.rows.iter().filter(|row| row.series() == *series));
             rows.sort_by_key(|row| row.threads);
-            for row in &rows {
-                (most, top, unit) =
-                    (most.max(row.threads), top.max(row.work_per_second / 1e6), &row.unit);
-            }
-            let points = Vec::from_iter(
-                rows.iter().map(|row| (row.threads as f64, row.work_per_second / 1e6)),
-            );
-            lines.extend((!points.is_empty()).then(|| (machine.name.clone(), colour, points)));
+            let Some(first) = rows.first() else { continue };
+            panel.unit = first.unit.clone();
+            let points = rows.iter().map(|row| (row.threads as f64, row.work_per_second / 1e6));
+            panel.lines.push((machine.name.clone(), colour, points.collect()));
         }
-        draw_panel(&panel, series, &format!("million {unit} a second"), (most, 1.1 * top), lines)?;
+        panel
+    };
+    draw_rates(comparison.shared.iter().map(panel).collect())
+}
+
+fn draw_rates(panels: Vec<RatePanel>) -> Result<String> {
+    let mut svg = String::new();
+    let area =
+        SVGBackend::with_string(&mut svg, (PANEL.0, 360 * panels.len() as u32)).into_drawing_area();
+    for (place, RatePanel { series, unit, lines }) in
+        area.split_evenly((panels.len(), 1)).iter().zip(panels)
+    {
+        let points = || lines.iter().flat_map(|line| &line.2);
+        let most = points().map(|point| point.0 as usize).max().unwrap_or(1);
+        let top = points().map(|point| point.1).fold(0.0, f64::max);
+        draw_panel(place, &series, &format!("million {unit} a second"), (most, 1.1 * top), lines)?;
     }
     area.present()?;
     drop(area);

@@ -1,6 +1,5 @@
 //! Reads a result that `bench` saved as JSON or CSV.
 
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,9 +8,6 @@ use serde::Deserialize;
 use super::report::score_of;
 use super::series::label_of;
 use crate::cli::paths;
-
-/// A result has a few hundred bytes for each row of its table.
-const MOST_BYTES: u64 = 4 << 20;
 
 #[derive(Deserialize)]
 pub struct SavedRow {
@@ -59,21 +55,8 @@ impl SavedResult {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || {
-            let stream: Box<dyn Read> = match paths::is_standard(path) {
-                true => Box::new(std::io::stdin()),
-                false => Box::new(std::fs::File::open(path)?),
-            };
-            let mut text = String::new();
-            encoding_rs_io::DecodeReaderBytes::new(stream)
-                .take(MOST_BYTES)
-                .read_to_string(&mut text)?;
-            ensure!(
-                (text.len() as u64) < MOST_BYTES,
-                "it is too large to be a result of `ktour bench`"
-            );
-            rows_in(text.trim_start_matches('\u{feff}').trim())
-        };
+        let input = paths::input(path)?;
+        let read = || rows_in(input.text()?.trim());
         let mut rows = read().with_context(|| format!("cannot compare {}", path.display()))?;
         for row in &mut rows {
             for text in [&mut row.workload, &mut row.unit, &mut row.cpu, &mut row.version]

@@ -140,6 +140,12 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
+    /// The series with the points that have had a run, if any has.
+    pub fn into_measured(mut self) -> Option<Series> {
+        self.series.points.retain(|point| !point.wall.is_empty());
+        (!self.series.points.is_empty()).then_some(self.series)
+    }
+
     /// What one more round would take.
     pub fn round_seconds(&self) -> f64 {
         self.series.points.iter().map(Point::seconds).sum()

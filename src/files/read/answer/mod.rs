@@ -1,25 +1,33 @@
 //! Finds the tour in a model's answer, and judges it.
 //!
+//! `marks` finds where the model says that its answer is, and `plain` takes off LaTeX and the frames of grids.
 //! `pieces` cuts each line at its words and sentences. `runs` joins the pieces that go on from each other,
 //! and `shape` makes a record of a run. None of them looks at whether a move is legal.
 
+mod marks;
 mod pieces;
+mod plain;
 mod runs;
 mod shape;
 
+use self::marks::Marked;
 use self::pieces::Cutter;
+use self::shape::Attempt;
 use super::Layout;
 use super::judge::Judge;
 use super::reading::Reading;
-use super::record::Record;
 use crate::check::Checker;
 use crate::fault::{Category, Fault};
 use crate::query::Query;
 
+/// Each is read to the end of the text, so a model that repeats itself must not have them all tried.
+const MOST_MARKS: usize = 50;
+
 /// Judges answers as language models give them, with reasoning, Markdown and second thoughts.
 ///
-/// The answer is the last run of squares, or grid, that has at least half as many squares as the board,
-/// and failing that the longest.
+/// The answer is what the model gives as such, in `<answer>`, in `\boxed{}` or after words such as
+/// "Final answer:". The last of those counts, and nothing in `<think>` does. Where nothing is marked, it is the last
+/// run of squares, or grid, that has at least half as many squares as the board, and failing that the longest.
 ///
 /// ```
 /// use ktour::{Category, Query, Scorer};
@@ -47,7 +55,7 @@ impl<'a> Scorer<'a> {
     /// is on no cell of the board is `u32::MAX`.
     pub fn score(&mut self, answer: &str, tour: &mut Vec<u32>) -> Result<(), Fault> {
         tour.clear();
-        let Some((layout, record)) = self.chosen(answer) else {
+        let Some(Attempt { layout, record, .. }) = self.chosen(answer) else {
             return Err(Fault::new(
                 1,
                 Category::Unreadable,
@@ -67,18 +75,39 @@ impl<'a> Scorer<'a> {
         Judge { query, reading: &reading, checker }.record(&record, tour)
     }
 
-    fn chosen(&mut self, answer: &str) -> Option<(Layout, Record)> {
-        let board = &self.query.board;
-        let pieces = self.cutter.pieces(answer);
-        let runs = runs::of(&pieces, board.square_count());
-        let mut longest = None;
-        for (squares, layout, record) in runs.iter().rev().filter_map(|run| shape::of(run, board)) {
-            if 2 * squares >= board.square_count() {
-                return Some((layout, record));
-            } else if longest.as_ref().is_none_or(|&(most, _, _)| squares > most) {
-                longest = Some((squares, layout, record));
+    fn chosen(&mut self, answer: &str) -> Option<Attempt> {
+        let answer = marks::without_thoughts(answer);
+        for Marked { text, is_tentative } in marks::all(&answer).into_iter().rev().take(MOST_MARKS)
+        {
+            let marked = &answer[text];
+            if let Some(sentence) = marks::denial(marked) {
+                return self.attempts(sentence).into_iter().find(|attempt| attempt.is_long);
+            }
+            let attempt = first_given(self.attempts(marked));
+            if !is_tentative || attempt.as_ref().is_some_and(|attempt| attempt.is_list) {
+                return attempt;
             }
         }
-        longest.map(|(_, layout, record)| (layout, record))
+        let mut attempts = self.attempts(&answer);
+        match attempts.iter().rposition(|attempt| attempt.is_long) {
+            Some(last) => Some(attempts.swap_remove(last)),
+            None => attempts.into_iter().max_by_key(|attempt| attempt.squares),
+        }
+    }
+
+    fn attempts(&mut self, text: &str) -> Vec<Attempt> {
+        let board = &self.query.board;
+        let pieces = self.cutter.pieces(&plain::text(text, board));
+        let runs = runs::of(&pieces, board.square_count());
+        runs.iter().filter_map(|run| shape::of(run, board)).collect()
+    }
+}
+
+/// What follows a mark is the answer, and what comes after that is a check or an afterthought. Only a few squares
+/// that a sentence mentions are passed over on the way.
+fn first_given(mut attempts: Vec<Attempt>) -> Option<Attempt> {
+    match attempts.iter().position(|attempt| attempt.is_list) {
+        Some(first) => Some(attempts.swap_remove(first)),
+        None => attempts.into_iter().max_by_key(|attempt| attempt.squares),
     }
 }

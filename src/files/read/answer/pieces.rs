@@ -52,6 +52,12 @@ const FILLER: [&str; 39] = [
 /// The words whose number is a label, and no square.
 const COUNTERS: [&str; 4] = ["step", "move", "id", "n"];
 
+/// A caption with one of these is over another attempt, or over squares that are no part of the tour.
+const OTHER_SUBJECTS: &str = "attempt try option alternative alternatively instead again fix corrected correction \
+    check verify verification remaining unvisited visited missing missed left neighbours neighbors candidates \
+    edges vertices squares note";
+const LONGEST_CAPTION: usize = 6;
+
 /// What lies between two pieces, the slightest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Gap {
@@ -59,6 +65,8 @@ pub(super) enum Gap {
     Line,
     /// An empty line, a colon or the end of a sentence.
     Pause,
+    /// A few words that name the next part of a tour, such as `Middle:`.
+    Caption,
     /// A word, or a code fence.
     Words,
 }
@@ -69,6 +77,15 @@ pub(super) enum Kind {
     /// Rows and columns, each pair in brackets of its own.
     Pairs,
     Numbers,
+    /// Two vertices of a graph, in brackets or joined by a sign of their own.
+    Edges,
+}
+
+impl Kind {
+    /// Whether its values are surely squares, and no cells of a grid or ends of edges.
+    pub fn has_squares(self) -> bool {
+        matches!(self, Self::Names | Self::Pairs)
+    }
 }
 
 pub(super) struct Piece {
@@ -81,8 +98,16 @@ pub(super) struct Piece {
     pub label: Option<i64>,
     /// Whether its line has words beside it.
     pub is_in_prose: bool,
+    /// Whether no line with anything on it comes before its own.
+    pub is_in_first_line: bool,
     /// The bracket that it stands in, or 0.
     pub bracket: u32,
+}
+
+impl Piece {
+    pub fn first_square(&self) -> &[Value] {
+        &self.values[..if self.kind == Kind::Pairs { self.values.len() / self.squares } else { 1 }]
+    }
 }
 
 pub(super) struct Cutter {
@@ -100,7 +125,9 @@ impl Cutter {
 
     pub fn pieces(&mut self, answer: &str) -> Vec<Piece> {
         self.lexer.close_brackets();
-        let (mut pieces, mut gap) = (Vec::new(), Gap::Words);
+        let mut pieces = Vec::new();
+        let mut gap = Gap::Words;
+        let mut is_in_first_line = true;
         for (_, line) in crate::text::numbered_lines(answer) {
             gap = gap.max(match line.trim_start() {
                 "" => Gap::Pause,
@@ -109,17 +136,24 @@ impl Cutter {
             });
             let mut tokens = self.lexer.tokens(line);
             let mut label = take_label(line, &mut tokens);
+            let has_tokens = tokens.iter().any(|token| token.value != Value::Mark);
+            if label.is_none() && take_caption(line, &mut tokens) {
+                gap = gap.max(Gap::Caption);
+            }
             self.drop_asides(line, &mut tokens);
             let is_in_prose = tokens.iter().any(|token| token.value == Value::Word);
             for (stretch, pause) in stretches(line, &tokens) {
                 let before = pieces.len();
-                self.add_pieces(&tokens[stretch], &mut pieces);
+                self.add_pieces(line, &tokens[stretch], &mut pieces);
                 for piece in &mut pieces[before..] {
                     piece.gap_before = std::mem::replace(&mut gap, Gap::Line);
-                    (piece.label, piece.is_in_prose) = (label.take(), is_in_prose);
+                    piece.label = label.take();
+                    piece.is_in_prose = is_in_prose;
+                    piece.is_in_first_line = is_in_first_line;
                 }
                 gap = gap.max(pause);
             }
+            is_in_first_line &= !has_tokens;
         }
         pieces
     }
@@ -163,7 +197,7 @@ impl Cutter {
     }
 
     /// A stretch has no words. Numbers among names or pairs are labels.
-    fn add_pieces(&self, tokens: &[Token], pieces: &mut Vec<Piece>) {
+    fn add_pieces(&self, line: &str, tokens: &[Token], pieces: &mut Vec<Piece>) {
         let is_name = |token: &Token| matches!(token.value, Value::Name { .. });
         let mut add = |kind, values: Vec<Value>, bracket| {
             let per_square = if kind == Kind::Pairs { self.coordinates.unwrap_or(1) } else { 1 };
@@ -177,6 +211,7 @@ impl Cutter {
                     gap_before,
                     label: None,
                     is_in_prose: false,
+                    is_in_first_line: false,
                     bracket,
                 });
             }
@@ -209,6 +244,10 @@ impl Cutter {
                     0,
                 );
             }
+        } else if self.coordinates.is_none() && are_edges(line, tokens) {
+            for edge in tokens.chunks(2) {
+                add(Kind::Edges, edge.iter().map(|token| token.value).collect(), 0);
+            }
         } else {
             groups().for_each(|row| {
                 add(
@@ -219,6 +258,43 @@ impl Cutter {
             });
         }
     }
+}
+
+/// Whether vertices come two by two, as in `(0, 1) (0, 3)` or `0-1, 0-3`.
+fn are_edges(line: &str, tokens: &[Token]) -> bool {
+    let between = |[a, b]: &[Token; 2]| &line[a.end as usize..b.start as usize];
+    let signs = Vec::from_iter(tokens.array_windows().map(between));
+    let is_paired =
+        |(index, sign): (usize, &&str)| (sign.trim() == signs[0].trim()) == index.is_multiple_of(2);
+    let is_bracketed = tokens.len() == 2 && tokens[0].brackets[0] != 0;
+    tokens.len().is_multiple_of(2)
+        && tokens.iter().all(|token| token.value.is_square())
+        && (is_bracketed || (tokens.len() > 2 && signs.iter().enumerate().all(is_paired)))
+}
+
+/// Takes off the words of `Middle: d2, b1` or of a heading, and says whether there were such.
+fn take_caption(line: &str, tokens: &mut Vec<Token>) -> bool {
+    let is_heading = line.trim_start().starts_with('#');
+    let Some(end) = line.find(':').or(is_heading.then_some(line.len())) else { return false };
+    let caption = &tokens[..tokens.partition_point(|token| token.end as usize <= end)];
+    let words = Vec::from_iter(
+        caption.iter().filter(|token| token.value == Value::Word).map(|word| &line[word.bytes()]),
+    );
+    let is_other_subject = |word: &&str| {
+        OTHER_SUBJECTS.split_whitespace().any(|other| other.eq_ignore_ascii_case(word))
+    };
+    let is_caption = (1..=LONGEST_CAPTION).contains(&words.len())
+        && !words.iter().any(is_other_subject)
+        && !words.iter().all(|word| FILLER.iter().any(|filler| filler.eq_ignore_ascii_case(word)))
+        && !caption
+            .iter()
+            .any(|token| matches!(token.value, Value::Name { .. }) || token.key.is_some())
+        && caption.iter().filter(|token| token.value.is_square()).count() <= 2
+        && !line[..end].contains(['.', '!', '?', '{']);
+    if is_caption {
+        tokens.drain(..caption.len());
+    }
+    is_caption
 }
 
 /// Takes off a line's `3.`, `Step 3:` or `Moves 1-8:`, and returns its first number.
@@ -257,7 +333,17 @@ fn stretches(line: &str, tokens: &[Token]) -> Vec<(Range<usize>, Gap)> {
         // A sign after a number is more often that of a label, as in `1. a1 2. b3`.
         let may_pause = token.key.is_none()
             && (matches!(token.value, Value::Name { .. }) || after.starts_with([')', ']']));
-        if token.value == Value::Word {
+        let is_full_stop = token.value == Value::Mark
+            && line[token.bytes()].starts_with(['.', '!', '?'])
+            && line[..token.start as usize].trim_end_matches('*').ends_with([')', ']']);
+        let ends_numbers =
+            after.strip_prefix(". ").is_some_and(|next| next.starts_with(char::is_uppercase))
+                && index > start
+                && tokens[index - 1].value.number().is_some();
+        if is_full_stop || (ends_numbers && token.value.number().is_some()) {
+            stretches.push((start..index + usize::from(!is_full_stop), Gap::Pause));
+            start = index + 1;
+        } else if token.value == Value::Word {
             stretches.push((start..index, Gap::Words));
             start = index + 1;
         } else if may_pause && after.contains(['.', ':', '!', '?']) {

@@ -1,9 +1,13 @@
 //! Joins the pieces of an answer into *runs*, each of which may be an attempt at a tour.
 
-use super::pieces::{Gap, Kind, Piece};
+use super::pieces::{Gap, Piece};
+use crate::files::read::record::Value;
 
 /// A sentence that mentions so few squares is about them, and no part of the list beside it.
-const MOST_MENTIONED: usize = 2;
+pub(super) const MOST_MENTIONED: usize = 2;
+
+/// So many squares show whether a part is new.
+const SAMPLED_SQUARES: usize = 16;
 
 pub(super) struct Run<'a> {
     pub pieces: Vec<&'a Piece>,
@@ -41,11 +45,40 @@ pub(super) fn of(pieces: &[Piece], steps: usize) -> Vec<Run<'_>> {
 }
 
 impl Run<'_> {
+    /// A labelled part may begin with the square on which the one before it ends, which is then taken once.
+    pub fn values(&self) -> Vec<Value> {
+        let mut values = Vec::new();
+        for piece in &self.pieces {
+            let is_part =
+                (piece.gap_before == Gap::Caption || piece.label.is_some()) && piece.squares > 2;
+            let overlap = piece.first_square();
+            let skipped = if is_part && values.ends_with(overlap) { overlap.len() } else { 0 };
+            values.extend(&piece.values[skipped..]);
+        }
+        values
+    }
+
     fn begins_like(&self, piece: &Piece) -> bool {
-        let first_square =
-            if piece.kind == Kind::Pairs { piece.values.len() / piece.squares } else { 1 };
-        piece.kind != Kind::Numbers
-            && self.pieces[0].values.starts_with(&piece.values[..first_square])
+        piece.kind.has_squares() && self.pieces[0].values.starts_with(piece.first_square())
+    }
+
+    /// Whether a piece under a caption is the next part of the tour: there is room for it, and most of it is new.
+    fn goes_on_with(&self, piece: &Piece, steps: usize) -> bool {
+        let width = piece.first_square().len();
+        let is_known = |square: &&[Value]| {
+            self.pieces.iter().any(|part| part.values.chunks(width).any(|known| known == *square))
+        };
+        let sampled = piece.values.chunks(width).take(SAMPLED_SQUARES);
+        let is_new = 2 * sampled.clone().filter(is_known).count() <= sampled.len();
+        let squares = self.values().iter().filter(|value| value.is_square()).count() / width;
+        let is_more_than_mention =
+            piece.squares > MOST_MENTIONED || squares + piece.squares >= steps;
+        let begins_again = self.pieces[0].values.starts_with(piece.first_square());
+        squares < steps
+            && squares + piece.squares <= steps + 2
+            && is_new
+            && is_more_than_mention
+            && !begins_again
     }
 
     /// Whether the piece is of its kind, and not plainly an attempt of its own.
@@ -63,13 +96,14 @@ impl Run<'_> {
         };
         let begins_again = piece.squares > 1 && self.begins_like(piece);
         match piece.gap_before {
-            _ if is_mention(self.pieces[0], self.squares) && piece.kind != Kind::Numbers => false,
+            _ if is_mention(self.pieces[0], self.squares) && piece.kind.has_squares() => false,
             Gap::Line => !(begins_again && self.squares == 1),
             Gap::Pause => {
                 self.squares + piece.squares <= steps
                     && !begins_again
                     && !is_mention(piece, piece.squares)
             }
+            Gap::Caption => self.goes_on_with(piece, steps),
             Gap::Words => false,
         }
     }

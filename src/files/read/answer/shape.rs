@@ -1,7 +1,7 @@
 //! Tells from the shape of a run what its numbers are.
 
 use super::pieces::{Kind, Piece};
-use super::runs::Run;
+use super::runs::{MOST_MENTIONED, Run};
 use crate::board::Board;
 use crate::files::read::Layout;
 use crate::files::read::reading::coordinates_of;
@@ -12,30 +12,55 @@ const FEWEST_NUMBERS: usize = 3;
 
 type Rows = Vec<Vec<Value>>;
 
-/// How many squares it has, their layout and their record. `None` if it is no list of squares.
-pub(super) fn of(run: &Run, board: &Board) -> Option<(usize, Layout, Record)> {
-    let values = || run.pieces.iter().flat_map(|piece| &piece.values).copied();
+/// A run that may be the answer.
+pub(super) struct Attempt {
+    pub layout: Layout,
+    pub record: Record,
+    pub squares: usize,
+    /// Whether it has at least half as many squares as the board.
+    pub is_long: bool,
+    /// Whether it is more than a few squares that a sentence mentions.
+    pub is_list: bool,
+}
+
+/// `None` if it is no list of squares.
+pub(super) fn of(run: &Run, board: &Board) -> Option<Attempt> {
+    let (squares, layout, record) = record_of(run, board)?;
+    let is_long = 2 * squares >= board.square_count();
+    let first = run.pieces[0];
+    let is_mention =
+        first.is_in_prose && (squares <= MOST_MENTIONED || !(is_long || first.is_in_first_line));
+    let is_list = !is_mention || squares >= board.square_count();
+    Some(Attempt { layout, record, squares, is_long, is_list })
+}
+
+/// How many squares it has, their layout and their record.
+fn record_of(run: &Run, board: &Board) -> Option<(usize, Layout, Record)> {
+    let all = run.values();
+    let values = || all.iter().copied();
     let listed = |layout, values: Vec<Value>| {
         let per_square = if layout == Layout::Pairs { coordinates_of(board) } else { 1 };
         Some((values.len() / per_square, layout, Record::of(values)))
     };
     match run.pieces[0].kind {
-        Kind::Names => return listed(Layout::Names, values().collect()),
-        Kind::Pairs => return listed(Layout::Pairs, values().collect()),
-        Kind::Numbers => {}
+        Kind::Names => return listed(Layout::Names, all),
+        Kind::Pairs => return listed(Layout::Pairs, all),
+        Kind::Numbers | Kind::Edges => {}
     }
     let has_names = values().any(|value| matches!(value, Value::Name { .. }));
     if !has_names && numbers_in(values()).len() < FEWEST_NUMBERS.min(board.square_count()) {
         return None;
     } else if let Some(network) = &board.network {
-        let is_named = |value: Value| {
-            value.number().is_some_and(|number| network.vertex(&number.to_string()).is_some())
+        let layout = if has_names || network.has_numbers_for_names() {
+            Layout::Names
+        } else {
+            Layout::Indices
         };
-        let layout =
-            if has_names || values().any(is_named) { Layout::Names } else { Layout::Indices };
-        return listed(layout, values().filter(|value| value.is_square()).collect());
+        let vertices = Vec::from_iter(values().filter(|value| value.is_square()));
+        let are_pairs = run.pieces.len() > 1 && run.pieces.iter().all(|piece| piece.squares == 2);
+        return listed(layout, if are_pairs { path_along(&vertices)? } else { vertices });
     }
-    let rows = without_labels(rows_of(run), board);
+    let rows = without_step_numbers(rows_of(run), board);
     let numbers = numbers_in(rows.iter().flatten().copied());
     let side = board.axes().iter().map(|axis| axis.length).max().unwrap_or(0) as i64;
     let are_small = 10 * numbers.iter().filter(|number| number.number() <= Some(side)).count()
@@ -52,6 +77,26 @@ pub(super) fn of(run: &Run, board: &Board) -> Option<(usize, Layout, Record)> {
     } else {
         listed(Layout::Indices, numbers)
     }
+}
+
+/// The path that a graph's edges make, taken in their order and either way round, if they make one.
+fn path_along(ends: &[Value]) -> Option<Vec<Value>> {
+    let (edges, _) = ends.as_chunks::<2>();
+    let is_forwards = edges.array_windows().all(|[a, b]| a[1] == b[0]);
+    let mut path = edges[0].to_vec();
+    if !is_forwards && !edges[1].contains(&path[1]) {
+        path.reverse();
+    }
+    for &[a, b] in &edges[1..] {
+        let last = path[path.len() - 1];
+        let next = if a == last { b } else { Some(a).filter(|_| b == last)? };
+        let is_closing = path.len() == edges.len() && next == path[0];
+        if !is_forwards && !is_closing && path.contains(&next) {
+            return None;
+        }
+        path.push(next);
+    }
+    Some(path)
 }
 
 fn numbers_in(values: impl Iterator<Item = Value>) -> Vec<Value> {
@@ -73,35 +118,21 @@ fn rows_of(run: &Run) -> Rows {
     run.pieces.chunk_by(is_one_row).map(cells).collect()
 }
 
-/// Drops the numbers along the edges of a grid, and those of the steps in a table.
-fn without_labels(mut rows: Rows, board: &Board) -> Rows {
-    let counts = |values: &mut dyn Iterator<Item = Value>, len: usize| {
-        let numbers = Vec::from_iter(values.filter_map(Value::number));
-        let steps_by = |change| numbers.is_sorted_by(|a, b| a.checked_add(change) == Some(*b));
-        numbers.len() == len
-            && len > 2
-            && numbers.iter().min() <= Some(&1)
-            && (steps_by(1) || steps_by(-1))
-    };
-    let is_header = |row: &Vec<Value>| counts(&mut row.iter().copied(), board.columns());
-    if rows.len() > board.rows() && is_header(&rows[0]) {
-        rows.remove(0);
-    }
-    if rows.len() == board.rows() + 1 {
-        rows.pop_if(|last| is_header(last));
-    }
+/// Drops the numbers of the steps in a table that has a row for each.
+fn without_step_numbers(mut rows: Rows, board: &Board) -> Rows {
     // The dash of a list's item is no cell.
     for row in rows.iter_mut().filter(|row| row.len() != board.columns() && row[0] == Value::Mark) {
         row.remove(0);
     }
     let width = rows[0].len();
-    let is_grid =
-        rows.len() == board.rows() && (board.columns() + 1..=board.columns() + 2).contains(&width);
-    let is_table = rows.len() > board.rows() && (2..=coordinates_of(board) + 1).contains(&width);
-    if (is_grid || is_table) && counts(&mut rows.iter().map(|row| row[0]), rows.len()) {
+    let is_table =
+        rows.len() > board.rows().max(2) && (2..=coordinates_of(board) + 1).contains(&width);
+    let count_from =
+        |first: i64| rows.iter().zip(first..).all(|(row, step)| row[0] == Value::Number(step));
+    if is_table && (count_from(0) || count_from(1)) {
         for row in &mut rows {
             row.remove(0);
-            row.truncate(if is_grid { board.columns() } else { width });
+            row.truncate(width);
         }
     }
     rows

@@ -159,9 +159,6 @@ fn complaint(line: &Line, token: &Token, column: usize, expected: &str) -> Strin
     let text = line.text_of(token);
     match text {
         _ if token.value == Value::Blank => format!("{place} is empty"),
-        _ if text.contains('\u{fffd}') => {
-            format!("{place} is not UTF-8 text: save the file as UTF-8")
-        }
         "..." | "…" => {
             format!("{place}: the printout is cut short with '...'. Save the whole array instead")
         }

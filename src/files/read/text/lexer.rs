@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::vertex_names::VertexNames;
 use crate::board::Board;
 use crate::files::read::record::Value;
-use crate::text::{is_bar, whole_number};
+use crate::text::{is_bar, is_garbled, whole_number};
 
 /// Brackets nested deeper than this say nothing more about where a tour ends.
 pub(in crate::files::read) const DEPTHS: usize = 3;
@@ -117,7 +117,7 @@ impl Lexer {
             } else if let Some(length) = quoted_phrase(rest, previous) {
                 (at, found) = (start + length, Some(Value::Word));
             } else if letter.is_alphanumeric()
-                || letter == '\u{fffd}'
+                || is_garbled(letter)
                 || is_sign_of_number(rest, &text[..start])
             {
                 at = start + word_length(rest);
@@ -334,7 +334,7 @@ fn word_length(rest: &str) -> usize {
                     && after.starts_with(char::is_alphabetic)
                     && before.ends_with(char::is_alphabetic)
             }
-            _ => letter.is_alphanumeric() || letter == '_' || letter == '\u{fffd}',
+            _ => letter.is_alphanumeric() || letter == '_' || is_garbled(letter),
         };
         if !goes_on {
             break;
@@ -360,7 +360,7 @@ fn is_mark(letter: char, before: &str, after: &str) -> bool {
     let is_joining = before.ends_with(|last: char| last.is_alphanumeric() || last == ')')
         || after.starts_with(|next: char| next.is_alphanumeric() || next == '(');
     match letter {
-        '"' | '\'' | '`' | ':' | '=' | '>' | ')' | ']' | '}' | '\\' | '\u{feff}' => false,
+        '"' | '\'' | '`' | ':' | '=' | '>' | ')' | ']' | '}' | '\\' => false,
         '←'..='⇿' | '─'..='╿' | '♔'..='♟' | '➔'..='➾' | '⟵'..='⟿' | '‘'..='„' => {
             false
         }

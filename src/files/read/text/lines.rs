@@ -4,9 +4,10 @@ use std::io::Read;
 
 use super::ahead::Crew;
 use super::pieces::Pieces;
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::files::context::ensure;
-use crate::files::input::MAX_TEXT_BYTES;
+use crate::files::input::{MAX_TEXT_BYTES, whole_characters};
+use crate::text::unmarked;
 
 pub(super) struct Lines {
     stream: Pieces,
@@ -36,6 +37,11 @@ impl Lines {
             line_bytes: 0,
             follows_return: false,
         }
+    }
+
+    /// The current line or part.
+    pub fn text(&self) -> &str {
+        unmarked(whole_characters(&self.bytes))
     }
 
     pub fn check_ahead(&mut self, crew: Crew) {
@@ -87,16 +93,16 @@ impl Lines {
             self.follows_return = end.is_some_and(|end| buffer[end] == b'\r');
             let used = taken.len() + usize::from(end.is_some());
             self.stream.consume(used);
-            // What is not text at all is refused for that, by the caller.
-            let ahead = if is_first_cut && !self.bytes.contains(&0) {
+            let ahead = if is_first_cut {
                 self.stream.line_ahead(self.most_ahead.min(MAX_TEXT_BYTES))
             } else {
                 0
             };
             ensure!(
                 self.line_bytes + ahead <= MAX_TEXT_BYTES,
-                "line {} is over the limit of 64 MiB",
-                self.number
+                "line {} is over the limit of 64 MiB. It begins {}",
+                self.number,
+                quoted(self.text())
             );
             if end.is_some() || self.is_cut {
                 return Ok(true);

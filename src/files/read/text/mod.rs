@@ -1,16 +1,18 @@
 //! Reads the records of a text file.
 //!
-//! `lexer` finds the numbers, names and words. `outline` looks at the first few thousand of them,
+//! The `feed` gives its lines, in which `lexer` finds the numbers, names and words. `outline` looks at the first few thousand of them,
 //! and decides with `shape` how the file is laid out. Each line then goes through `sieve`, which drops what is
 //! not part of a tour, and `grouper`, which knows where each tour ends.
 
 mod ahead;
 mod cells;
+mod feed;
 mod grouper;
 mod header;
 pub(super) mod lexer;
 mod lines;
 mod outline;
+mod pgn;
 mod pieces;
 mod shape;
 mod sieve;
@@ -18,15 +20,13 @@ mod tsplib;
 mod vertex_names;
 
 use std::collections::{HashSet, VecDeque};
-use std::io::Read;
-
-use encoding_rs_io::DecodeReaderBytes;
 
 pub(super) use self::ahead::Crew;
 pub(super) use self::cells::Cells;
+use self::feed::Feed;
 use self::grouper::{Boundary, Grouper};
 use self::header::Header;
-use self::lexer::{Lexer, Line};
+use self::lexer::Line;
 use self::lines::{Lines, read_plain};
 use self::outline::Outline;
 use self::sieve::{Sieve, Sifted, squares_in};
@@ -34,7 +34,7 @@ use super::record::{Record, Value};
 use super::{Layout, ReadOptions};
 use crate::check::Checker;
 use crate::error::{Error, Result, quoted};
-use crate::files::context::ensure;
+use crate::files::input::TextStream;
 use crate::memory;
 use crate::query::Query;
 
@@ -44,8 +44,7 @@ const SAMPLED_TOKENS: usize = 4096;
 const BYTES_PER_TOKEN: usize = 160;
 
 pub(super) struct TextRecords {
-    lines: Lines,
-    lexer: Lexer,
+    feed: Feed,
     /// Lines that were read to decide the layout, and are not yet grouped.
     sample: VecDeque<Line>,
     outline: Outline,
@@ -61,6 +60,12 @@ pub(super) struct TextRecords {
     pub skipped: (u64, u64),
     /// How many lines of any kind are part of no row, but for a header of `step_N`.
     pub passed_over: u64,
+    /// How many of those may have been an attempt at a tour.
+    pub doubtful: u64,
+    /// Whether the last of them is a caption such as `Tour 3`, if a tour comes next.
+    follows_caption: bool,
+    /// The first line that is not empty, for a message.
+    pub first_line: String,
 }
 
 /// What [`TextRecords::next`] found.
@@ -77,20 +82,15 @@ pub(super) enum Next {
 }
 
 impl TextRecords {
-    pub fn new(
-        stream: impl Read + Send + 'static,
-        query: &Query,
-        options: &ReadOptions,
-    ) -> Result<Self> {
+    pub fn new(stream: TextStream, query: &Query, options: &ReadOptions) -> Result<Self> {
         let board = &query.board;
         let steps = query.board.square_count();
         let memory = options.memory.and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX);
-        let mut lines =
-            Lines::new(DecodeReaderBytes::new(stream), (1 << 17) + 32 * steps, memory / 2);
+        let lines = Lines::new(stream, (1 << 17) + 32 * steps, memory / 2);
+        let mut feed = Feed::new(lines, board, options);
         let cells = board.rows() * board.columns();
         let most_tokens =
             SAMPLED_TOKENS + (5 * cells).min(cells + board.rows() + memory / BYTES_PER_TOKEN);
-        let mut lexer = Lexer::new(board);
         let mut sample = Vec::new();
         let mut sieve = Sieve::default();
         let may_be_grid = |line: &Line| {
@@ -99,18 +99,10 @@ impl TextRecords {
         };
         let (mut tokens, mut has_rows, mut is_whole) = (0, false, false);
         while tokens < most_tokens && !is_whole {
-            let is_continuation = lines.is_cut;
-            if !lines.advance()? {
+            let Some(line) = feed.next(sieve.has_quoted_notes())? else {
                 is_whole = true;
                 continue;
-            }
-            let line = current_line(
-                &mut lines,
-                &mut lexer,
-                sieve.header.as_ref(),
-                is_continuation,
-                options,
-            )?;
+            };
             let is_header = |header: &Header| match options.has_one_per_line || board.is_graph() {
                 true => {
                     header.names_steps && (!board.is_graph() || squares_in(&line.tokens) < steps)
@@ -135,15 +127,22 @@ impl TextRecords {
         };
         sieve.header = sieve.header.filter(|header| header.names_steps || has_body(header));
         let is_tsplib = !options.has_one_per_line && tsplib::strip_heading(&mut sample, steps)?;
-        let options = ReadOptions { usual_base: u8::from(is_tsplib), ..*options };
+        let has_own_header =
+            sieve.header.as_ref().is_some_and(|header| header.text.starts_with("step_1,"));
+        let index_base = if is_tsplib { Some(1) } else { has_own_header.then_some(0) };
+        let options = ReadOptions { index_base, ..*options };
         let outline = Outline::of(&sample, is_whole, sieve, board, &options)?;
         if !(is_whole || outline.is_sure || tokens >= SAMPLED_TOKENS + 5 * cells) {
             let needed = memory::advice((5 * cells * BYTES_PER_TOKEN) as f64);
             return Err(Error::OutOfReach(format!("telling where its tours end needs {needed}")));
         }
+        if outline.layout != Layout::Grid {
+            feed.stop_seeking_grids();
+        }
+        let first_line = sample.iter().map(|line| line.text.trim()).find(|text| !text.is_empty());
         Ok(Self {
-            lines,
-            lexer,
+            feed,
+            first_line: first_line.unwrap_or_default().chars().take(100).collect(),
             sample: sample.into(),
             grouper: outline.grouper(outline.boundary, board),
             outline,
@@ -154,6 +153,8 @@ impl TextRecords {
             possible_footer: Vec::new(),
             skipped: (0, 0),
             passed_over: 0,
+            doubtful: 0,
+            follows_caption: false,
         })
     }
 
@@ -167,7 +168,7 @@ impl TextRecords {
     }
 
     pub fn has_leading_labels(&self) -> bool {
-        self.outline.sieve.has_leading_label
+        self.outline.sieve.has_leading_label || self.feed.has_seen_labels()
     }
 
     /// Whether each line is one tour, and has nothing else.
@@ -180,7 +181,7 @@ impl TextRecords {
 
     /// For a file that [has bare rows](Self::has_bare_rows).
     pub fn check_ahead(&mut self, crew: Crew) {
-        self.lines.check_ahead(crew);
+        self.feed.lines.check_ahead(crew);
     }
 
     /// The next line, if it has been checked ahead and nothing waits before it.
@@ -188,14 +189,15 @@ impl TextRecords {
     pub fn next_if_sound(&mut self, tour: &mut Vec<u32>) -> Result<Option<Next>> {
         if !(self.grouper.records.is_empty()
             && self.sample.is_empty()
+            && self.feed.is_direct()
             && self.possible_footer.is_empty())
         {
             return Ok(None);
         }
-        Ok(self
-            .lines
+        let lines = &mut self.feed.lines;
+        Ok(lines
             .advance_if_sound(tour)?
-            .map(|is_canonical| Next::Sound { line: self.lines.number, is_canonical }))
+            .map(|is_canonical| Next::Sound { line: lines.number, is_canonical }))
     }
 
     /// With `plain`, a line of nothing but indices goes straight there.
@@ -204,37 +206,30 @@ impl TextRecords {
             if let Some(record) = self.grouper.records.pop_front() {
                 return Ok(Next::Record(record));
             }
-            let line = match self.sample.pop_front() {
-                Some(line) => line,
-                None => {
-                    let is_continuation = self.lines.is_cut;
-                    if !self.lines.advance()? {
-                        return Ok(self.finish());
-                    }
-                    if let Some(tour) =
-                        plain.as_deref_mut().filter(|_| !is_continuation && self.takes_plain_line())
-                    {
-                        if read_plain(&self.lines.bytes, tour) {
-                            return Ok(Next::Plain(self.lines.number));
-                        }
-                        tour.clear();
-                    }
-                    let header = self.outline.sieve.header.as_ref();
-                    let mut line = current_line(
-                        &mut self.lines,
-                        &mut self.lexer,
-                        header,
-                        is_continuation,
-                        &self.options,
-                    )?;
-                    if self.is_tsplib {
-                        tsplib::strip_end(&mut line);
-                    }
-                    line
+            let has_notes = self.outline.sieve.has_quoted_notes();
+            let line = if let Some(line) = self.sample.pop_front() {
+                Some(line)
+            } else if let Some(tour) = plain.as_deref_mut().filter(|_| self.feed.is_direct()) {
+                let is_continuation = self.feed.lines.is_cut;
+                if !self.feed.lines.advance()? {
+                    return Ok(self.finish());
+                } else if !is_continuation
+                    && self.takes_plain_line()
+                    && read_plain(&self.feed.lines.bytes, tour)
+                {
+                    return Ok(Next::Plain(self.feed.lines.number));
                 }
+                tour.clear();
+                Some(self.feed.current(is_continuation, has_notes)?)
+            } else {
+                self.feed.next(has_notes)?
             };
+            let Some(mut line) = line else { return Ok(self.finish()) };
+            if self.is_tsplib {
+                tsplib::strip_end(&mut line);
+            }
             let is_line_over =
-                self.sample.front().map_or(!self.lines.is_cut, |next| !next.is_continuation);
+                self.sample.front().map_or(!self.feed.is_cut(), |next| !next.is_continuation);
             if self.options.has_one_per_line {
                 self.add_as_row(&line, is_line_over);
             } else {
@@ -248,14 +243,14 @@ impl TextRecords {
 
     fn takes_plain_line(&self) -> bool {
         self.has_bare_rows()
-            && !self.lines.is_cut
+            && !self.feed.lines.is_cut
             && self.possible_footer.is_empty()
             && self
                 .outline
                 .sieve
                 .header
                 .as_ref()
-                .is_none_or(|header| header.text.as_bytes() != self.lines.bytes)
+                .is_none_or(|header| header.text.as_bytes() != self.feed.lines.bytes)
     }
 
     fn finish(&mut self) -> Next {
@@ -272,11 +267,18 @@ impl TextRecords {
             (self.skipped.0 + 1, if self.skipped.0 == 0 { line } else { self.skipped.1 });
     }
 
+    /// Words may be a model's refusal, unless they turn out to be the caption of a tour.
+    fn skip_words(&mut self, line: &Line) {
+        self.skip(line.number);
+        self.doubtful += 1;
+        self.follows_caption = is_caption(&line.text);
+    }
+
     fn add_as_row(&mut self, line: &Line, is_line_over: bool) {
         if line.number == 1 && self.outline.sieve.header.is_some() {
             return;
         }
-        match self.outline.sieve.sift(line, &mut self.lexer) {
+        match self.outline.sieve.sift(line, &mut self.feed.lexer) {
             Sifted::Cells(cells) if !cells.is_empty() => self.grouper.add(line, &cells),
             _ => {}
         }
@@ -305,10 +307,15 @@ impl TextRecords {
         let is_expected = is_header
             || line.is_continuation
             || self.is_tsplib
+            || self.feed.is_game()
             || self.outline.layout == Layout::Grid;
-        let sifted = self.outline.sieve.sift(line, &mut self.lexer);
-        self.passed_over +=
-            u64::from(!is_expected && matches!(sifted, Sifted::Blank | Sifted::Decoration));
+        let sifted = self.outline.sieve.sift(line, &mut self.feed.lexer);
+        if !is_expected && matches!(sifted, Sifted::Blank | Sifted::Decoration) {
+            self.passed_over += 1;
+            let has_line_for_each = self.outline.boundary == Boundary::Line;
+            self.doubtful +=
+                u64::from(has_line_for_each && !is_above_header && !is_only_layout(&line.text));
+        }
         match sifted {
             Sifted::Blank => self.grouper.add_blank_line(),
             Sifted::Decoration => {}
@@ -317,6 +324,7 @@ impl TextRecords {
             Sifted::Cells(cells) => {
                 self.grouper.records.extend(self.possible_footer.drain(..));
                 self.has_cells = true;
+                self.doubtful -= u64::from(std::mem::take(&mut self.follows_caption));
                 self.grouper.add(line, &cells);
             }
         }
@@ -327,7 +335,7 @@ impl TextRecords {
         let wording = line.text.trim().to_lowercase().replace(char::is_numeric, "");
         if !self.has_cells {
             self.known_titles.insert(wording);
-            return self.skip(line.number);
+            return self.skip_words(line);
         }
         let is_between_tours = self.grouper.is_between_tours();
         let is_lenient = !self.options.wants_every_row && self.outline.sieve.header.is_none();
@@ -336,7 +344,7 @@ impl TextRecords {
         let is_between_blocks = is_between_tours && self.outline.boundary != Boundary::Line;
         if self.known_titles.contains(&wording) || (is_between_blocks && (is_lenient || has_number))
         {
-            return self.skip(line.number);
+            return self.skip_words(line);
         }
         let record = no_tour(line);
         // A footer gives a total or a time, so it has a number in it.
@@ -346,6 +354,25 @@ impl TextRecords {
             self.grouper.records.extend(self.possible_footer.drain(..).chain([record]));
         }
     }
+}
+
+/// Such as `Tour 3`, `7`, `<pre>` or `Here it is:`.
+fn is_caption(text: &str) -> bool {
+    let text = text.trim().trim_matches(['*', '#', ' ']);
+    let unnumbered =
+        text.trim_end_matches(|last: char| last.is_ascii_digit() || " #.".contains(last));
+    let is_numbered =
+        text.contains(|letter: char| letter.is_ascii_digit()) && !unnumbered.contains(' ');
+    is_numbered || text.ends_with(':') || (text.starts_with('<') && text.ends_with('>'))
+}
+
+/// A comment, a fence, the rule of a table or the bracket of a list, none of which can be an answer.
+fn is_only_layout(text: &str) -> bool {
+    let text = text.trim();
+    let is_rule = text.contains("---") && text.contains(['|', '+']);
+    is_rule
+        || ["#", "//", "```"].iter().any(|start| text.starts_with(start))
+        || ["[", "]"].contains(&text)
 }
 
 fn no_tour(line: &Line) -> Record {
@@ -368,37 +395,4 @@ fn is_tour(line: &Line, query: &Query) -> bool {
         };
         checker.check(&Vec::from_iter(cells.clone().map(square))).is_ok()
     })
-}
-
-fn current_line(
-    lines: &mut Lines,
-    lexer: &mut Lexer,
-    header: Option<&Header>,
-    is_continuation: bool,
-    options: &ReadOptions,
-) -> Result<Line> {
-    let number = lines.number;
-    let mut text = String::from_utf8_lossy(&lines.bytes).into_owned();
-    // One answer with a stray zero is only unreadable, but UTF-16 is half zeros.
-    let most_zeros = if options.has_one_per_line { (text.len() / 4).max(4) } else { 0 };
-    ensure!(
-        text.matches('\0').count() <= most_zeros,
-        "line {number} {}",
-        crate::text::HAS_ZERO_BYTES
-    );
-    if options.has_one_per_line && !is_continuation {
-        lexer.close_brackets();
-    }
-    // In a table, a quoted note may go on over several lines.
-    let mut quotes = text.matches('"').count();
-    let has_notes = header.is_some_and(|header| !header.is_plain) && !options.has_one_per_line;
-    while has_notes && quotes % 2 == 1 {
-        ensure!(
-            lines.advance()? && text.len() < 1 << 24,
-            "line {number} has a quote that is never closed"
-        );
-        quotes += lines.bytes.iter().filter(|&&byte| byte == b'"').count();
-        text = text + " " + &String::from_utf8_lossy(&lines.bytes);
-    }
-    Ok(Line { number, tokens: lexer.tokens(&text), text, is_continuation })
 }

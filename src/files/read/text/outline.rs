@@ -8,8 +8,7 @@ use super::lexer::{DEPTHS, Key, Lexer, Line, Token, key_of};
 use super::shape::{
     CellLines, check_is_not_transposed, grid_rows, layout, layout_of_vertices, typical,
 };
-use super::sieve::{Sieve, Sifted, counts_columns, is_missing, squares_in};
-use super::vertex_names::is_plain_integer;
+use super::sieve::{Sieve, Sifted, is_missing, squares_in};
 use crate::board::Board;
 use crate::error::{Result, invalid};
 use crate::files::read::grid::squares_by_row;
@@ -29,7 +28,7 @@ pub(super) struct Outline {
     grid_rows: Option<GridRows>,
     /// Whether the grids have lines for the rows that hold only holes.
     shows_rows_of_holes: bool,
-    /// The number of a first line that gives the board's size or numbers its columns.
+    /// The number of a first line that gives the board's size.
     pub preamble: Option<u64>,
 }
 
@@ -45,10 +44,8 @@ impl Outline {
         let asked = options.layout;
         // Where each line is a row whatever it holds, nothing is looked for across lines.
         let may_span_lines = !options.has_one_per_line;
-        sieve.has_numbers_for_names = board
-            .network
-            .as_ref()
-            .is_some_and(|network| network.names.iter().any(|name| is_plain_integer(name)));
+        sieve.has_numbers_for_names =
+            board.network.as_ref().is_some_and(|network| network.has_numbers_for_names());
         sieve.tour_size = board.square_count();
         sieve.keys = keys_of_squares(sample);
         sieve.filler = filler(sample, &sieve);
@@ -62,7 +59,6 @@ impl Outline {
         sieve.has_notes = 2 * lines.iter().filter(ends_in_word).count() > lines.len();
         let label = leading_label(&lines, &sieve, board, may_span_lines);
         sieve.has_leading_label = label.is_some();
-        sieve.grid_columns = (label == Some(Label::Rank)).then_some(board.columns());
 
         lines.clear();
         lines = cell_lines(sample, &sieve, board);
@@ -77,7 +73,7 @@ impl Outline {
             check_is_not_transposed(&lines, board)?;
         }
         let grid_rows = grid_rows.filter(|_| layout == Layout::Grid);
-        sieve.grid_columns = (layout == Layout::Grid).then_some(board.columns());
+        sieve.is_grid = layout == Layout::Grid;
         sieve.tour_size *= if layout == Layout::Pairs { coordinates_of(board) } else { 1 };
         let shows_rows_of_holes = grid_rows.is_some() && shows_rows_of_holes(sample, &sieve, board);
         let mut outline = Self {
@@ -290,7 +286,7 @@ fn filler(sample: &[Line], sieve: &Sieve) -> HashSet<String> {
     words.into_keys().collect()
 }
 
-/// The first line, if it gives the board's size or numbers the columns of a grid.
+/// The first line, if it gives the board's size.
 fn preamble(lines: &CellLines, board: &Board) -> Option<u64> {
     let [(first, cells), (_, second), ..] = &lines[..] else { return None };
     let numbers =
@@ -301,13 +297,12 @@ fn preamble(lines: &CellLines, board: &Board) -> Option<u64> {
     let is_like_next = cells.len() == second.len() && second[0].value.number().is_some();
     let rows = squares_by_row(board).len();
     let is_spare = |size: usize| size > 1 && lines.len() % size == 1;
-    let is_preamble = (is_size
+    let is_preamble = is_size
         && if is_like_next {
             is_spare(board.square_count())
         } else {
             second.len() > 2 || rows < 2 || !board.has_holes()
-        })
-        || (counts_columns(first, board.columns()) && is_like_next && is_spare(rows));
+        };
     is_preamble.then_some(first.number)
 }
 
@@ -315,7 +310,6 @@ fn preamble(lines: &CellLines, board: &Board) -> Option<u64> {
 enum Label {
     Id,
     Step,
-    Rank,
 }
 
 /// What the first cell of each line is, if it is not part of the tour.
@@ -336,25 +330,20 @@ fn leading_label(
     let size = typical(lines.iter().map(|(_, cells)| cells.len()));
     let lines =
         Vec::from_iter(lines.iter().map(|(_, cells)| cells).filter(|cells| cells.len() == size));
-    let streak = |change: i64| {
-        let follows = |a: &&Vec<Token>, b: &&Vec<Token>| {
-            a[0].value.number().is_some_and(|a| Some(a.wrapping_add(change)) == b[0].value.number())
-        };
-        lines.chunk_by(follows).map(<[_]>::len).max().unwrap_or(0)
+    let follows = |a: &&Vec<Token>, b: &&Vec<Token>| {
+        a[0].value.number().is_some_and(|a| a.checked_add(1) == b[0].value.number())
     };
+    // How many lines count up from the first.
+    let streak = lines.chunk_by(follows).next().map_or(0, <[_]>::len);
     let rest_varies = lines
         .iter()
         .any(|cells| cells.last().map(|cell| cell.value) != lines[0].last().map(|cell| cell.value));
     let is_long = match board.is_graph() {
-        true => size == 2 && streak(1) >= steps,
-        false => streak(1) > board.rows() && (2 * streak(1) > steps || streak(1) == lines.len()),
+        true => size == 2 && streak >= steps,
+        false => streak > board.rows() && (2 * streak > steps || streak == lines.len()),
     };
     if may_span_lines && (2..=3).contains(&size) && size != steps && rest_varies && is_long {
         return Some(Label::Step);
-    }
-    let is_wider = [board.columns() + 1, board.columns() + 2].contains(&size) && size != steps;
-    if may_span_lines && is_wider && board.rows() > 1 && streak(1).max(streak(-1)) == board.rows() {
-        return Some(Label::Rank);
     }
     // An id is unlike a square that was given once too often: without it, the rest is a set of squares.
     let is_id = |cells: &&&Vec<Token>| {
@@ -363,12 +352,12 @@ fn leading_label(
             |cell: &Token| cell.value.is_square() && rest.insert(format!("{:?}", cell.value));
         let is_bracketed_apart = cells[0].brackets[0] == 0 && cells[1].brackets[0] != 0;
         let may_be_start =
-            cells[0].value == cells[size - 1].value && (lines.len() == 1 || streak(1) < 2);
+            cells[0].value == cells[size - 1].value && (lines.len() == 1 || streak < 2);
         let is_plainly_id =
             size == 2 * steps + 1 || (cells[1..].iter().all(is_new) && !may_be_start);
         is_bracketed_apart || (is_plainly_id && may_span_lines && !board.is_graph())
     };
-    let counts_up = lines.len() > 2 && streak(1) == lines.len();
+    let counts_up = lines.len() > 2 && streak == lines.len();
     let has_id = [steps + 1, 2 * steps + 1].contains(&size)
         && size > 2
         && (counts_up || 2 * lines.iter().filter(is_id).count() > lines.len());

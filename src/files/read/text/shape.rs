@@ -86,7 +86,8 @@ pub(super) fn check_is_not_transposed(lines: &CellLines, board: &Board) -> Resul
     Ok(())
 }
 
-/// Numbers are the names of vertices, unless more of them fit as indices.
+/// Numbers are the names of vertices where some vertex has a number for its name. Only in ktour's own
+/// tables, and in TSPLIB's, can they be indices all the same, if more of them fit so.
 pub(super) fn layout_of_vertices(
     lines: &CellLines,
     network: &Network,
@@ -97,7 +98,10 @@ pub(super) fn layout_of_vertices(
         Some(number) => network.vertex(&number.to_string()).is_some(),
         None => value.is_square(),
     };
-    let first = i64::from(options.usual_base);
+    if options.index_base.is_none() && options.base.is_none() && network.has_numbers_for_names() {
+        return Layout::Names;
+    }
+    let first = i64::from(options.index_base.unwrap_or(0));
     let is_index = |number: &i64| (first..first + network.names.len() as i64).contains(number);
     let has_more_indices = values().filter_map(Value::number).filter(is_index).count()
         > values().filter(is_name).count();

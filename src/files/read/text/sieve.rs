@@ -13,7 +13,7 @@ const MISSING: [&str; 11] =
 /// What a line turns out to be.
 pub(super) enum Sifted {
     Blank,
-    /// A rule, a comment, or the labels of columns, none of which could be taken for a tour.
+    /// A rule, a comment or a header, none of which could be taken for a tour.
     Decoration,
     Prose,
     /// Any word that is left among these is a cell that cannot be read.
@@ -31,12 +31,12 @@ pub(super) struct Sieve {
     /// The squares or numbers on a typical line, and in a whole tour.
     pub line_size: usize,
     pub tour_size: usize,
-    /// Whether the first cell of each line is an id, a step number or the label of a rank.
+    /// Whether the first cell of each line is an id or a step number.
     pub has_leading_label: bool,
     /// Whether most lines end in a word, which is then a note and no part of the tour.
     pub has_notes: bool,
-    /// The width of the board, if the lines are rows of grids.
-    pub grid_columns: Option<usize>,
+    /// Whether the lines are rows of grids.
+    pub is_grid: bool,
     /// Whether a number among names may be the name of a vertex, and so is no label.
     pub has_numbers_for_names: bool,
 }
@@ -50,6 +50,11 @@ pub(super) fn squares_in(tokens: &[Token]) -> usize {
 }
 
 impl Sieve {
+    /// Whether the table has columns beside its steps, in which a quoted cell may take several lines.
+    pub fn has_quoted_notes(&self) -> bool {
+        self.header.as_ref().is_some_and(|header| !header.is_plain)
+    }
+
     pub fn sift(&self, line: &Line, lexer: &mut Lexer) -> Sifted {
         let text = line.text.trim();
         if line.tokens.iter().all(|token| token.value == Value::Blank) {
@@ -75,9 +80,10 @@ impl Sieve {
             return Sifted::Prose;
         }
         if self.has_leading_label && !line.is_continuation {
-            self.drop_leading_label(&mut tokens);
+            let blanks = tokens.iter().take_while(|token| token.value == Value::Blank).count();
+            tokens.drain(..tokens.len().min(blanks + 1));
         }
-        if self.grid_columns.is_none() {
+        if !self.is_grid {
             self.trim_row(line, &mut tokens);
         }
         Sifted::Cells(tokens)
@@ -134,22 +140,10 @@ impl Sieve {
             mark.starts_with(['-', '+', '*', '~', '–', '—'])
                 || (mark.len() > 3 && marks().count() == 1)
         });
-        let names_files = || {
-            marks()
-                .zip('a'..)
-                .all(|(mark, file)| mark.eq_ignore_ascii_case(file.encode_utf8(&mut [0; 4])))
-        };
         is_comment
             || text.starts_with("```")
             || self.header.as_ref().is_some_and(|header| header.text == line.text)
-            || (is_all_marks && (is_rule || names_files()))
-            || self.numbers_the_columns(line)
-    }
-
-    /// Whether this is the line above or below a grid whose rows and columns are both numbered.
-    fn numbers_the_columns(&self, line: &Line) -> bool {
-        self.has_leading_label
-            && self.grid_columns.is_some_and(|columns| counts_columns(line, columns))
+            || (is_all_marks && is_rule)
     }
 
     /// Whether a line's words make it a title, rather than a row with a slip in it.
@@ -169,19 +163,6 @@ impl Sieve {
                 && self.line_size > 2
                 && !(is_captioned && squares < 4));
         !is_row
-    }
-
-    fn drop_leading_label(&self, tokens: &mut Vec<Token>) {
-        let Some(first) = tokens.iter().position(|token| token.value != Value::Blank) else {
-            return;
-        };
-        let label = tokens[first].value;
-        tokens.drain(..=first);
-        // A rank may be labelled on both sides.
-        let cells = tokens.iter().filter(|token| token.value != Value::Blank).count();
-        if self.grid_columns.is_some_and(|columns| cells == columns + 1) {
-            tokens.pop_if(|last| last.value == label);
-        }
     }
 
     /// Drops what stands around and between the squares of a row, as long as it is no square itself.
@@ -217,13 +198,6 @@ impl Sieve {
             tokens.retain(|token| token.value != Value::Blank);
         }
     }
-}
-
-/// Whether a line is just the numbers of so many columns, from 0 or from 1.
-pub(super) fn counts_columns(line: &Line, columns: usize) -> bool {
-    let values =
-        || line.tokens.iter().map(|token| token.value).filter(|&value| value != Value::Blank);
-    [0, 1].into_iter().any(|first| values().eq((first..first + columns as i64).map(Value::Number)))
 }
 
 /// Drops the numbers of `1 e1 2 d3`, and the piece letters of `N e1 N d3`.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::board::Network;
 use crate::split::{Separator, Split, unquoted};
-use crate::text::whole_number;
+use crate::text::is_plain_integer;
 
 const SEPARATORS: &str = ",;\t";
 
@@ -17,11 +17,6 @@ pub(super) struct VertexNames {
     spellings: HashMap<String, u32>,
     /// Their lengths, the longest first.
     lengths: Vec<usize>,
-}
-
-/// Whether the lexer's number for this name gives the name back.
-pub(super) fn is_plain_integer(name: &str) -> bool {
-    name.len() < 16 && whole_number(name).is_some_and(|number| number.to_string() == name)
 }
 
 impl VertexNames {

@@ -1,0 +1,57 @@
+//! What one cell of a grid says.
+
+use crate::error::quoted;
+use crate::text::{is_garbled, number, whole_number};
+
+/// A cell as written, and where.
+#[derive(Clone, Debug)]
+pub(in crate::board) struct Cell {
+    pub text: Box<str>,
+    /// Counted from 1: in characters, or in cells where separators mark them.
+    pub column: u32,
+}
+
+/// One spelling for all that mean the same: `7` for `07`, `7.0`, `７` and `**7**`, `_` for `__`, `x` for `X`.
+pub(in crate::board) fn normalised(text: &str) -> String {
+    let text = text.trim().trim_matches('"').trim();
+    if !text.starts_with('0') && text.len() < 16 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return text.to_owned();
+    }
+    let emphasised = text.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+    let text = emphasised.filter(|inside| !inside.is_empty()).unwrap_or(text);
+    let text: String = text.to_lowercase().chars().map(narrowed).collect();
+    if let Some(value) = whole_number(&text) {
+        return value.to_string();
+    }
+    match text.chars().next() {
+        Some(first) if !first.is_numeric() && text.chars().all(|other| other == first) => {
+            first.to_string()
+        }
+        _ => text,
+    }
+}
+
+/// The ASCII for a minus, and for the full-width signs that East Asian keyboards type.
+fn narrowed(letter: char) -> char {
+    match letter {
+        '−' => '-',
+        '！'..='～' => char::from(b'!' + (letter as u32 - '！' as u32) as u8),
+        _ => letter,
+    }
+}
+
+/// The step that a normalised cell gives, if it is a clue.
+pub(in crate::board) fn clue(text: &str) -> Option<usize> {
+    number(text).filter(|&step| step > 0)
+}
+
+/// Whether a normalised cell that is no clue can pass for a mark without being named as one.
+pub(in crate::board) fn is_mark(text: &str) -> bool {
+    let is_unfit = |letter: char| letter.is_control() || is_garbled(letter) || letter.is_numeric();
+    text == "-1" || text == "0" || (text.chars().count() <= 1 && !text.contains(is_unfit))
+}
+
+/// A mark as a message shows it.
+pub(in crate::board) fn shown(mark: &str) -> String {
+    if mark.is_empty() { "a blank cell".to_owned() } else { quoted(mark) }
+}
