@@ -75,7 +75,7 @@ fn a_bad_graph_is_refused_with_its_line() {
         ("graph [\n node [ id 0 ]\n]\n", "GML"),
         ("*Vertices 2\n*Edges\n1 2\n", "Pajek"),
         ("&BP_\n", "digraph6"),
-        ("\tsource\ttarget\n1\t2\n2\t3\n", "too few cells"),
+        ("\tsource\ttarget\n0\ta\tb\nb\tc\n", "too few cells"),
         ("source,target\nid,no\n1,2\n2,3\n3,1\n", "'id,no'"),
         ("1,2\n#N/A,3\n3,1\n", "error of a spreadsheet"),
         (

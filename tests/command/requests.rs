@@ -77,7 +77,7 @@ fn a_puzzle_is_solved_by_the_rules_that_it_was_made_with() {
 fn tours_are_read_with_the_piece_and_selection_that_they_record() {
     let shell = Shell::new();
     for selection in
-        ["--piece king --closed --undirected", "--piece wazir --forbid a1-a2 --opening a3,b3"]
+        ["--piece king --closed --undirected", "--piece wazir --forbid a1-a2 --opening a1,b1"]
     {
         for file in ["t.csv", "t.parquet"] {
             shell.ok(&format!(

@@ -93,10 +93,19 @@ fn plain_rules(lines: &[Line]) -> impl Fn(&Line) -> bool + use<> {
     let have_bars = others.iter().any(|line| line.bars() > 0);
     let are_spaced = others.len() > 1 && others.iter().all(|line| words(line) > 1);
     let are_even = others.iter().all(|line| words(line) == words(&others[0]));
+    // A row of `__` may as well be empty squares, unless the top edge is drawn so too, or others are blank.
+    let is_floor = |line: &Line| sign_of(line) == Some('_');
+    let has_blank_cell = |line: &&Line| {
+        line.text.trim().split(is_bar).any(|cell| cell.len() > 1 && cell.trim().is_empty())
+    };
+    let has_floors = lines.first().is_some_and(|first| is_floor(first) && first.bars() == 0)
+        || (lines.iter().filter(|line| is_floor(line)).count() * 3 >= others.len().max(4)
+            && lines.last().is_some_and(is_floor)
+            && others.iter().all(has_blank_cell));
     let is_rule_sign = |&sign: &char| {
         let is_mark = others.iter().any(|line| line.text.contains(sign));
         match sign {
-            '_' if have_bars => !is_mark,
+            '_' if have_bars => !is_mark && has_floors,
             _ => {
                 have_signs
                     || have_bars

@@ -393,7 +393,7 @@ impl Framing<'_, '_> {
     fn is_plain(&self, side: Option<&RowLabels>, grid: &Grid) -> bool {
         match (self.columns, side) {
             // As clues, the two would both have a 1.
-            (Some(_), Some(_)) => true,
+            (Some(labels), Some(_)) => grid.rows.len() > 1 || !labels.series.could_be_cells(),
             (Some(labels), None) => {
                 let is_label = |text: &str| clue(text).is_some_and(|step| step < labels.count);
                 let mut cells = grid.rows.iter().flat_map(|row| &row.cells).flatten();

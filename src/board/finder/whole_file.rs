@@ -113,7 +113,13 @@ fn below_size_line(lines: &[Line], setting: Setting) -> Result<Option<Grid>> {
     else {
         return Ok(None);
     };
-    let second = numbers_in(&lines[1]).unwrap_or_default();
+    // A number with separators after it is a row, and so is one that begins with an empty square.
+    let lone_number =
+        |line: &Line| number(&line.text).filter(|_| !line.text.trim().starts_with('0'));
+    if numbers.len() == 1 && lone_number(&lines[0]).is_none() {
+        return Ok(None);
+    }
+    let second = Vec::from_iter(lone_number(&lines[1]));
     let stated = match (&numbers[..], &second[..]) {
         (&[rows, columns], _) => vec![(1, rows, columns)],
         (&[rows], &[columns]) if rows > 1 && columns > 1 => {
@@ -136,7 +142,7 @@ fn below_size_line(lines: &[Line], setting: Setting) -> Result<Option<Grid>> {
     let is_only_short_row =
         columns > numbers.len().max(2) && grid.rows.iter().all(|row| row.cells.len() == columns);
     let nearly_matches = match numbers[..] {
-        [side] => side > 1 && (side == rows || side == columns),
+        [side] => side > 1 && !grid.is_compact && (side == rows || side == columns),
         [a, b] => a == rows || b == columns || (b, a) == (rows, columns),
         [a, b, ..] => (a, b) == (rows, columns) || (b, a) == (rows, columns),
         [] => false,

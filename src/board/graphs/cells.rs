@@ -41,11 +41,11 @@ struct Survey<'a> {
 pub(super) fn check(list: &EdgeList) -> Result<()> {
     let survey = Survey::of(list);
     if let Some(ends) = list.heading.ends {
+        // A short row is a vertex alone, after its index if the table has one.
         let lacks_end = |row: &Row| {
-            let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
-            row.cells.len() <= ends[0].max(ends[1])
-                && filled > usize::from(ends.contains(&0))
-                && !row.line.text.trim_end().ends_with([',', ';'])
+            let first = ends[0].min(ends[1]);
+            let has_index = first == 0 || row.cells[0].is_empty() || is_integer(&row.cells[0]);
+            row.cells.len() <= first || (row.cells.len() == first + 1 && !has_index)
         };
         if let Some(row) = list.written_rows().find(lacks_end) {
             return Err(row.line.quote("has too few cells for its header"));
@@ -182,7 +182,7 @@ impl<'a> Survey<'a> {
                     || (cell.contains(|letter: char| letter.is_ascii_digit())
                         && self.stems.contains_key(&stem(cell)))
                     || self.is_list(cell)
-                    || self.rows == 1
+                    || (self.rows == 1 && cell.contains(' '))
                     || (self.has_header && !is_in_every_row)
             };
             if may_be_vertex {
@@ -215,7 +215,10 @@ impl<'a> Survey<'a> {
         };
         let is_header = [["u", "v"], ["i", "j"], ["n", "m"]].iter().any(|header| ends == header);
         let is_last = row.line.number == self.last_line;
-        let is_outermost = (index == 0 && !self.has_header) || (is_last && self.ends_apart);
+        let has_weight =
+            row.rest().first().is_some_and(|cell| real(cell).is_some() || cell.starts_with('{'));
+        let is_outermost =
+            !has_weight && ((index == 0 && !self.has_header) || (is_last && self.ends_apart));
         (is_outermost && (is_header || !ends.iter().all(|name| is_like_others(name))))
             || KEYWORDS.contains(&&*ends[0].to_lowercase())
             || (is_last && (ends == ["0", "0"] || (self.are_numbers && is_word(&ends[0]))))

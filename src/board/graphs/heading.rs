@@ -157,7 +157,10 @@ pub(super) fn has_numbers_for_ends(row: &Row) -> bool {
 fn is_title<'a>(row: &Row, below: &impl Rows<'a>) -> bool {
     let is_word = |cell: &str| cell.contains(char::is_alphabetic) && whole_number(cell).is_none();
     let words = row.cells.iter().filter(|cell| is_word(cell)).count();
-    if words == 0 || below.clone().next().is_none() {
+    if words == 0
+        || (has_numbers_for_ends(row) && row.cells.len() > 1)
+        || below.clone().next().is_none()
+    {
         return false;
     }
     let text = row.line.text.trim();

@@ -146,7 +146,8 @@ fn blocks<'a>(table: &Table<'a>) -> Option<Rival<'a>> {
     }
     let are_alike = graph.names.iter().all(|name| is_integer(name) == is_integer(&graph.names[0]));
     let is_linked = heads.iter().any(|head| members.contains(head));
-    (are_alike || is_linked).then_some(Rival {
+    let is_uncut = graph.names.iter().any(|name| name.contains([',', ';']));
+    (!is_uncut && (are_alike || is_linked)).then_some(Rival {
         line: first,
         form: "LGL",
         remedy: SAVE_AS_EDGES,
