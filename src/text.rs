@@ -9,11 +9,24 @@ pub(crate) fn number(text: &str) -> Option<usize> {
 
 /// A whole number in any spelling. Spreadsheets write `7.0` or `7,0` for 7, and NumPy `7.000e+00`.
 pub(crate) fn whole_number(text: &str) -> Option<i64> {
+    if !text.is_ascii() {
+        let text: String = text.chars().map(narrowed).collect();
+        return if text.is_ascii() { whole_number(&text) } else { None };
+    }
     if !text.trim_start_matches(['-', '+']).starts_with(|first: char| first.is_ascii_digit()) {
         return None;
     }
     let value = text.parse().or_else(|_| text.replacen(',', ".", 1).parse::<f64>()).ok()?;
     (value.fract() == 0.0).then_some(value as i64)
+}
+
+/// The ASCII for a minus, and for the full-width signs that East Asian keyboards type.
+pub(crate) fn narrowed(letter: char) -> char {
+    match letter {
+        '−' => '-',
+        '！'..='～' => char::from(b'!' + (letter as u32 - '！' as u32) as u8),
+        _ => letter,
+    }
 }
 
 /// Whether a name is a whole number in its one plain spelling.

@@ -186,7 +186,9 @@ def estimate(
     work: Any
     if job != "count":
         chosen = None if engine == "auto" else engine
-        refuse("is for a count", by=by, engine=chosen, whole_sweep=whole_sweep, other_order=other_order)
+        refuse(
+            "is for a count", by=by, engine=chosen, whole_sweep=whole_sweep, other_order=other_order
+        )
     if job != "sample":
         refuse("is for a sample", unique=unique, method=method)
     if job == "count":

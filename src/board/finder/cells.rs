@@ -1,7 +1,7 @@
 //! What one cell of a grid says.
 
 use crate::error::quoted;
-use crate::text::{is_garbled, number, whole_number};
+use crate::text::{is_garbled, narrowed, number, whole_number};
 
 /// A cell as written, and where.
 #[derive(Clone, Debug)]
@@ -28,15 +28,6 @@ pub(in crate::board) fn normalised(text: &str) -> String {
             first.to_string()
         }
         _ => text,
-    }
-}
-
-/// The ASCII for a minus, and for the full-width signs that East Asian keyboards type.
-fn narrowed(letter: char) -> char {
-    match letter {
-        '−' => '-',
-        '！'..='～' => char::from(b'!' + (letter as u32 - '！' as u32) as u8),
-        _ => letter,
     }
 }
 

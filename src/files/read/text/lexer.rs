@@ -225,11 +225,7 @@ impl Lexer {
     /// A number, a word, a single letter as a mark, or one or more names run together.
     fn values_of(&self, word: &str) -> Vec<(Value, Range<usize>)> {
         let whole = |value| vec![(value, 0..word.len())];
-        let number = match word.strip_prefix('−') {
-            Some(digits) => whole_number(digits).map(i64::saturating_neg),
-            None => whole_number(word),
-        };
-        if let Some(number) = number {
+        if let Some(number) = whole_number(word) {
             return whole(Value::Number(number));
         }
         if self.is_graph {
