@@ -12,7 +12,11 @@ const ANSWER_NOUNS: [&str; 8] =
 /// What may stand before a plain "answer" in the same sentence.
 const LEAD_INS: [&str; 11] =
     ["so", "thus", "therefore", "hence", "here", "is", "s", "my", "the", "our", "corrected"];
-const DENIALS: [&str; 7] = ["no", "not", "none", "cannot", "impossible", "t", "unsolvable"];
+/// Each says by itself that there is no tour to give.
+const DENIALS: [&str; 4] = ["none", "impossible", "unsolvable", "unable"];
+/// These say so after "not", "cannot" or "n't".
+const DENIED_VERBS: [&str; 8] =
+    ["exist", "possible", "solvable", "find", "done", "solve", "know", "any"];
 
 /// The text without its thoughts. A thought that is never closed runs to the end, and one that is never
 /// opened began in the prompt.
@@ -39,7 +43,9 @@ fn tags<'a>(
     lowercase.match_indices('<').filter_map(|(start, _)| {
         let rest = &lowercase[start + 1..];
         let name = rest.strip_prefix('/').unwrap_or(rest);
-        let after = names.iter().find_map(|known| name.strip_prefix(known)?.strip_prefix('>'))?;
+        let after = names.iter().find_map(|known| {
+            name.strip_prefix(known)?.trim_start_matches(' ').strip_prefix('>')
+        })?;
         Some((start..lowercase.len() - after.len(), name.len() < rest.len()))
     })
 }
@@ -144,20 +150,30 @@ fn after_phrases(lowercase: &str) -> Vec<Marked> {
         }
         let emphasis = ['*', '_', '"', '}', ' '];
         let mut after = lowercase[start + noun.len()..].trim_start_matches(emphasis);
+        // "Final answer (with 12 squares):" has a remark before its colon.
         let near = &after[..after.floor_char_boundary(NEAR)];
-        if let Some(remark) = near.strip_prefix('(').and_then(|remark| remark.find(')')) {
-            after = after[remark + 2..].trim_start_matches(emphasis);
+        if let Some(end) = near.find([':', '.', '!', '?', ',', '\n', '\r'])
+            && near[end..].starts_with(':')
+            && (near.starts_with('(')
+                || (is_final
+                    && ["on ", "for ", "in ", "with ", "as "]
+                        .iter()
+                        .any(|word| near.starts_with(word))))
+        {
+            after = &after[end..];
         }
         let verb = after.strip_prefix("is").filter(|rest| !rest.starts_with(char::is_alphanumeric));
         let is_heading =
             (after.is_empty() || after.starts_with(['\n', '\r'])) && words(line).count() <= 2;
-        let (text, is_tentative) =
-            match verb.unwrap_or(after).trim_start_matches(emphasis).strip_prefix([':', '：', '='])
-            {
-                Some(rest) => (rest, false),
-                None if is_heading => (after, false),
-                None => (verb?, true),
-            };
+        let (text, is_tentative) = match verb
+            .unwrap_or(after)
+            .trim_start_matches(emphasis)
+            .strip_prefix([':', '：', '=', '-', '–', '—'])
+        {
+            Some(rest) => (rest, false),
+            None if is_heading => (after, false),
+            None => (verb?, true),
+        };
         // A final tour or path may be a caption in the reasoning.
         let is_tentative = is_tentative || noun != "answer";
         Some(Marked { text: lowercase.len() - text.len()..lowercase.len(), is_tentative })
@@ -169,7 +185,18 @@ fn after_phrases(lowercase: &str) -> Vec<Marked> {
 pub(super) fn denial(marked: &str) -> Option<&str> {
     let text = marked.trim_start_matches(|letter: char| !letter.is_alphanumeric());
     let sentence = text.split(['.', '!', '\n', '\r']).next()?;
-    let is_denial =
-        words(sentence).any(|word| DENIALS.iter().any(|denial| word.eq_ignore_ascii_case(denial)));
+    let lowercase = sentence.to_ascii_lowercase();
+    let words = Vec::from_iter(words(&lowercase));
+    let is_denied = |(place, word): (usize, &&str)| {
+        let mut next = words[place + 1..].iter().take(4);
+        match *word {
+            "no" => {
+                place == 0 || next.any(|word| ANSWER_NOUNS.contains(&word.trim_end_matches('s')))
+            }
+            "not" | "cannot" | "t" => next.any(|word| DENIED_VERBS.contains(word)),
+            word => DENIALS.contains(&word),
+        }
+    };
+    let is_denial = words.iter().enumerate().any(is_denied);
     (is_denial && !sentence.trim_end_matches(['*', ' ']).ends_with(':')).then_some(sentence)
 }
