@@ -50,70 +50,54 @@
 #[cfg(feature = "cli")]
 extern crate self as ktour;
 
-mod benchmark;
-mod board;
-mod check;
+// Each folder imports only those above it.
+mod base;
+
+mod model;
+
+mod run;
+
+mod engines;
+
+mod jobs;
+
+mod formats;
+
+#[cfg(feature = "files")]
+mod tasks;
+
 #[cfg(feature = "cli")]
 mod cli;
-mod count;
-mod cpu;
-mod decimal;
-mod deduce;
-mod error;
-mod fault;
-#[cfg(feature = "files")]
-mod files;
-mod fingerprint;
-mod forms;
-mod frontier;
-mod group;
-mod huge_pages;
-mod magic;
-mod measure;
-mod memory;
-mod picture;
-mod prefixes;
-mod problem;
-mod puzzle;
-mod query;
-mod random;
-mod run;
-mod sample;
-mod search;
-mod set;
-mod setting;
-mod solve;
-mod split;
-mod text;
-mod tiny;
-mod tours;
-mod unranker;
 
-pub use benchmark::{Benchmark, Measurement, Workload};
-pub use board::{Board, BoardFile, BoardReader, GraphFormat, Piece, Symmetry, Wrap};
-pub use check::Checker;
+pub use base::error::Error;
+pub use base::setting::Setting;
 #[cfg(feature = "cli")]
 pub use cli::run_command;
-pub use count::{By, Count, Counter, Engine, Partial, SharedSweep};
-pub use deduce::Grade;
-pub use error::Error;
-pub use fault::{Category, Fault};
+pub use engines::deduce::Grade;
+pub use formats::boards::{BoardFile, BoardReader, GraphFormat};
 #[cfg(feature = "files")]
-pub use files::{
-    Checkpoint, Footprint, Format, Input, Layout, Notation, Output, ReadOptions, Scorer,
-    TourReader, TourShards, TourWriter, Verdict, Verifier,
+pub use formats::files::{
+    Format, Input, Layout, Notation, Output, ReadOptions, Scorer, TourReader, TourWriter,
 };
-pub use forms::Forms;
-pub use measure::{Bound, Goal, Measure, Measurements, Measurer};
+pub use formats::picture::{BarChart, HeatMap, Picture, PuzzleSheet, Style};
+pub use jobs::benchmark::{Benchmark, Measurement, Workload};
+pub use jobs::count::{Count, Counter, Partial, SharedSweep};
+pub use jobs::find::Order;
+pub use jobs::list::{Bookmark, Sampler, TourIter, Tours};
+pub use jobs::prefixes::NextCounts;
+pub use jobs::puzzle::{Puzzle, Puzzles};
+pub use jobs::solve::{Explanation, Solver};
+pub use model::board::{Board, Piece, Symmetry, Wrap};
+pub use model::check::Checker;
+pub use model::counting::{By, Engine};
+pub use model::fault::{Category, Fault};
+pub use model::forms::Forms;
+pub use model::measure::{Bound, Goal, Measure, Measurements, Measurer};
+pub use model::query::{Closure, Equivalence, Query, Selection};
 pub use num_bigint::BigUint;
-pub use picture::{BarChart, HeatMap, Picture, PuzzleSheet, Style};
-pub use prefixes::NextCounts;
-pub use puzzle::{Puzzle, Puzzles};
-pub use query::{Closure, Equivalence, Query, Selection};
 pub use run::{Estimate, Forecast, Progress, Run, Shard};
-pub use setting::Setting;
-pub use solve::{Explanation, Order, Solver};
-pub use tours::{Bookmark, Sampler, TourIter, Tours};
+#[cfg(feature = "files")]
+pub use tasks::{Checkpoint, Footprint, TourShards, Verdict, Verifier};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

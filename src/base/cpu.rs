@@ -13,16 +13,16 @@ macro_rules! tuned {
         unsafe fn $name<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        let work = $crate::cpu::called_once(
+        let work = $crate::base::cpu::called_once(
             #[inline(always)]
             || $work,
         );
         // SAFETY: `has_extensions` has found each of these features on this CPU.
         #[expect(unsafe_code)]
-        if $crate::cpu::has_extensions() {
+        if $crate::base::cpu::has_extensions() {
             unsafe { $name(work) }
         } else {
-            $crate::cpu::plain(work)
+            $crate::base::cpu::plain(work)
         }
     }};
 }

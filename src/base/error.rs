@@ -50,7 +50,7 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 /// Returns [`Error::Invalid`] with a formatted message.
 macro_rules! invalid {
     ($($message:tt)*) => {
-        return Err($crate::error::Error::Invalid(format!($($message)*)).into())
+        return Err($crate::base::error::Error::Invalid(format!($($message)*)).into())
     };
 }
 pub(crate) use invalid;
@@ -60,7 +60,7 @@ pub(crate) fn quoted(text: &str) -> String {
     const SHOWN: usize = 24;
     let shown: String = text.chars().take(SHOWN).collect();
     let ellipsis = if shown.len() < text.len() { "..." } else { "" };
-    let cause = match text.contains(crate::text::is_garbled) {
+    let cause = match text.contains(crate::base::text::is_garbled) {
         true => " (which is not text, or not UTF-8 or UTF-16 with a byte-order mark)",
         false => "",
     };

@@ -19,7 +19,7 @@ pub(crate) fn of_numbers(numbers: impl IntoIterator<Item = u64>) -> u64 {
 
 /// A hash of some tours in their order, whatever format they are stored in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct RowsHash(#[serde(with = "crate::decimal")] u64);
+pub(crate) struct RowsHash(#[serde(with = "crate::base::decimal")] u64);
 
 impl RowsHash {
     pub fn add(&mut self, tour: &[u32]) {

@@ -102,7 +102,7 @@ pub(crate) fn return_freed() {
 
 /// Has the allocator return at once what is large beside a cap. Left alone, glibc learns to keep up to
 /// 64 MiB for each thread, which [`return_freed`] does not reach.
-pub(super) fn hold_back_little_of(_cap: usize) {
+pub(crate) fn hold_back_little_of(_cap: usize) {
     // SAFETY: it takes no pointer, and changes only where later allocations are put.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code)]

@@ -63,3 +63,13 @@ pub(crate) fn unmarked(text: &str) -> &str {
 pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(unmarked))
 }
+
+pub(crate) fn in_mebibytes(bytes: f64) -> String {
+    match bytes / f64::from(1 << 20) {
+        mebibytes if mebibytes < 10.0 => format!("{mebibytes:.2} MiB"),
+        mebibytes if mebibytes < 4096.0 => format!("{mebibytes:.0} MiB"),
+        mebibytes if mebibytes < 1e7 => format!("{:.0} GiB", mebibytes / 1024.0),
+        mebibytes if mebibytes < 1e10 => format!("{:.0} TiB", mebibytes / 1024.0 / 1024.0),
+        _ => "10,000 TiB or more".to_owned(),
+    }
+}

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use ktour::{Output, Progress, Query, Run, Setting, TourReader};
 
-pub(super) use crate::text::counted;
+pub(super) use crate::base::text::counted;
 
 /// A job that is over by then shows no bar.
 const TICK: Duration = Duration::from_millis(200);

@@ -12,10 +12,10 @@ use rayon::prelude::*;
 use super::count_report::{CountReport, Counted};
 use super::options::ranges::Named;
 use super::paths::{self, is_standard};
-use crate::board::graph6;
-use crate::error::quoted;
-use crate::files::{MAX_TEXT_BYTES, TextStream, whole_characters};
-use crate::text::unmarked;
+use crate::base::error::quoted;
+use crate::base::text::unmarked;
+use crate::formats::boards::graph6;
+use crate::formats::files::{MAX_TEXT_BYTES, TextStream, whole_characters};
 
 /// A graph that takes one thread longer than this is counted again, alone and on every thread.
 /// It is also about the longest that a finished count waits to be written.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use ktour::{Footprint, Input, Output};
 
-pub(super) use crate::files::check_extension;
+pub(super) use crate::formats::files::check_extension;
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"

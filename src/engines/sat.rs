@@ -2,9 +2,9 @@
 
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
 
-use crate::error::Result;
-use crate::memory::Claim;
+use crate::base::error::Result;
 use crate::run::Job;
+use crate::run::memory::Claim;
 
 /// Up to this many literals, excluding each pair is better than a chain of helpers.
 const MOST_PAIRWISE: usize = 8;
@@ -13,7 +13,7 @@ const BYTES_PER_CLAUSE: usize = 40;
 /// The store of clauses is copied whenever it is cleared out, and the allocator keeps some of the old one.
 const COPIES: usize = 3;
 
-pub(super) struct Formula<'a> {
+pub(crate) struct Formula<'a> {
     solver: Solver<Minder<'a>>,
     clause: Vec<Lit>,
 }
@@ -49,7 +49,7 @@ impl<'a> Formula<'a> {
     /// For clauses of about so many bytes, and so many conflicts in all. `None` if the job does without the solver.
     pub fn new(job: &'a Job, bytes: usize, conflicts: u64) -> Result<Option<Self>> {
         let Some(claim) = job.memory.claim(bytes) else {
-            return super::do_without(job, "the SAT solver", 2.0 * bytes as f64).map(|_| None);
+            return job.do_without("the SAT solver", 2.0 * bytes as f64).map(|()| None);
         };
         let minder =
             Minder { job, claim, given: bytes, learnt: 0, is_short: false, effort_left: conflicts };
@@ -95,7 +95,7 @@ impl<'a> Formula<'a> {
         job.check()?;
         if outcome == lbool::UNDEF && *is_short {
             // Nothing says how much more it would learn.
-            super::do_without(job, "the SAT solver", 3.0 * claim.bytes() as f64)?;
+            job.do_without("the SAT solver", 3.0 * claim.bytes() as f64)?;
         }
         Ok((outcome != lbool::UNDEF).then_some(outcome == lbool::TRUE))
     }

@@ -1,7 +1,7 @@
 //! Counts and lists a tiny job in microseconds, on the caller's thread and without a plan.
 
-use crate::problem::Problem;
-use crate::query::{Closure, Numbering, Query};
+use crate::model::problem::Problem;
+use crate::model::query::{Closure, Numbering, Query};
 
 /// Up to here, each position has a place in a table, and the tours from it fit 32 bits.
 const MOST_TABLED: usize = 12;

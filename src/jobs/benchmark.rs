@@ -5,15 +5,16 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
-use crate::error::{Error, Result, invalid};
-use crate::fingerprint;
-use crate::frontier::{
+use crate::base::error::{Error, Result, invalid};
+use crate::base::fingerprint;
+use crate::engines::frontier::{
     CountOptions, Event, FrontierCount, FrontierPlan, Model, OrderTuning, Packing,
 };
-use crate::problem::Problem;
-use crate::query::{Closure, Equivalence, Query};
+use crate::engines::search::{self, Purpose, SearchPlan, Sink};
+use crate::model::problem::Problem;
+use crate::model::query::{Closure, Equivalence, Query};
+use crate::run::TourRange;
 use crate::run::{Job, Run, Shard};
-use crate::search::{self, Purpose, SearchPlan, Sink, TourRange};
 
 /// What a benchmark leans on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

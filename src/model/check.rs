@@ -1,9 +1,9 @@
 //! Checks tours against a query by geometry alone, sharing nothing with the engines.
 
-use crate::board::Board;
-use crate::fault::{Category, Fault};
-use crate::group::Permutation;
-use crate::query::{Closure, Numbering, Query, is_symmetric, undirected};
+use crate::base::group::Permutation;
+use crate::model::board::Board;
+use crate::model::fault::{Category, Fault};
+use crate::model::query::{Closure, Numbering, Query, is_symmetric, undirected};
 
 /// A board of up to so many cells gets a table of its moves.
 const MOST_TABLED_CELLS: usize = 256;

@@ -1,10 +1,10 @@
 //! The forms of a tour: its images, its reverse and, if it is closed, its other numberings.
 
-use crate::check::Checker;
-use crate::error::{Result, invalid};
-use crate::fault::Fault;
-use crate::group::Permutation;
-use crate::query::{Closure, Equivalence, Numbering, Query};
+use crate::base::error::{Result, invalid};
+use crate::base::group::Permutation;
+use crate::model::check::Checker;
+use crate::model::fault::Fault;
+use crate::model::query::{Closure, Equivalence, Numbering, Query};
 
 /// Turns tours by the symmetries of their board's shape. Clues play no part in that.
 ///

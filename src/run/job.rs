@@ -7,9 +7,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{Forecast, LayerFile, Progress, Run, cores, locked};
-use crate::error::{Error, Result};
-use crate::measure::Bound;
-use crate::memory::Account;
+use crate::base::error::{Error, Result};
+use crate::model::measure::Bound;
+use crate::run::memory::{self, Account};
 
 /// Forecasts below this many seconds are not worth telling.
 const LONG_JOB: f64 = 60.0;
@@ -85,6 +85,20 @@ impl<'a> Job<'a> {
 
     pub fn threads(&self) -> usize {
         self.threads
+    }
+
+    /// Another method might find another tour, and a cap must not change the answer. So a job under a
+    /// cap is refused. One that has all of the machine's memory says so, and goes on.
+    pub fn do_without(&self, method: &str, bytes: f64) -> Result<()> {
+        let shortage = format!(
+            "there is too little memory for {method}, which needs {}",
+            memory::advice(bytes)
+        );
+        if self.is_capped() {
+            return Err(Error::OutOfReach(shortage));
+        }
+        self.warn(&format!("{shortage}. Other methods are slower, and may find another tour"));
+        Ok(())
     }
 
     pub fn split_depth(&self) -> Option<usize> {

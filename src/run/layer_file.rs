@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::time::Duration;
 
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// What such a file begins with, so that ktour never replaces another program's.
 pub(crate) const LAYER_MAGIC: &[u8; 12] = b"ktour layer\n";

@@ -1,11 +1,11 @@
 //! A job's memory: one account, on which each of its tables, buffers, readers and solvers draws.
 
-mod system;
-
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use system::{available, return_freed, threads_within_addresses};
+use crate::base::system;
+pub(crate) use crate::base::system::{available, return_freed, threads_within_addresses};
+pub(crate) use crate::base::text::in_mebibytes;
 
 /// What the program, its stacks and its small allocations take, whatever the job.
 const OVERHEAD: u64 = 8 << 20;
@@ -95,16 +95,6 @@ impl Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         self.account.claimed.fetch_sub(self.bytes, Relaxed);
-    }
-}
-
-pub(crate) fn in_mebibytes(bytes: f64) -> String {
-    match bytes / f64::from(1 << 20) {
-        mebibytes if mebibytes < 10.0 => format!("{mebibytes:.2} MiB"),
-        mebibytes if mebibytes < 4096.0 => format!("{mebibytes:.0} MiB"),
-        mebibytes if mebibytes < 1e7 => format!("{:.0} GiB", mebibytes / 1024.0),
-        mebibytes if mebibytes < 1e10 => format!("{:.0} TiB", mebibytes / 1024.0 / 1024.0),
-        _ => "10,000 TiB or more".to_owned(),
     }
 }
 

@@ -1,12 +1,15 @@
-//! How a job runs: threads, memory, time, progress and stopping.
+//! How a job runs: threads, memory, time, progress, stopping and shards, and how its results are handed
+//! over in order. Every engine is given a `Job`, and learns all of that from it.
 
 mod estimate;
 mod job;
 mod layer_file;
-
+pub(crate) mod memory;
 mod ordered;
 mod progress;
+mod range;
 mod shard;
+pub(crate) mod unranker;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,11 +23,12 @@ pub(crate) use layer_file::{LAYER_MAGIC, LayerFile};
 pub(crate) use ordered::Outbox;
 pub use progress::{Forecast, Progress};
 pub(crate) use progress::{REACH_IN_SECONDS, in_words};
+pub(crate) use range::{MAX_SQUARES, TourRange};
 pub use shard::Shard;
 pub(crate) use shard::{ShardResult, Tile};
 
-use crate::error::{Error, Result, invalid};
-use crate::memory::{self, Account};
+use crate::base::error::{Error, Result, invalid};
+use memory::Account;
 
 type Listener<T> = Arc<dyn Fn(&T) + Send + Sync>;
 

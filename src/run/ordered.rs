@@ -10,7 +10,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::{Job, locked};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const BUFFER_PER_THREAD: usize = 16 << 20;
 /// What a queue or an item weighs before its contents.

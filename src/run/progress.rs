@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use crate::measure::Bound;
+use crate::model::measure::Bound;
 
 /// Ten years of one core. A job that would take longer is out of reach.
 pub(crate) const REACH_IN_SECONDS: f64 = 3e8;

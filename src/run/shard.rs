@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use crate::error::{Error, Result, invalid, quoted};
+use crate::base::error::{Error, Result, invalid, quoted};
 
 const MAX_SHARDS: usize = 1_000_000;
 
@@ -104,7 +104,7 @@ impl Shard {
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tile {
     /// A fingerprint of what the keys mean.
-    #[serde(with = "crate::decimal")]
+    #[serde(with = "crate::base::decimal")]
     pub frame: u64,
     /// Keys compare as words do in a dictionary, so the empty one is the lowest.
     pub from: Vec<u64>,

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::run::Job;
 
 /// Numbers some candidates from 0, and finds the candidate with a given number, its *rank*.

@@ -9,14 +9,14 @@ use std::time::{Duration, Instant};
 use same_file::Handle;
 use serde::Serialize;
 
-use super::context::Context;
 use super::footprint::lock_path;
-use super::input::Input;
 use super::layer::LayerBeside;
-use super::output::{Output, regular_file};
-use super::sealed::{Sealed, kind_of, read_json, seal, unseal};
-use crate::count::{Counter, Partial};
-use crate::error::{Result, invalid};
+use crate::base::error::{Result, invalid};
+use crate::formats::files::context::Context;
+use crate::formats::files::input::Input;
+use crate::formats::files::output::{Output, regular_file};
+use crate::formats::files::sealed::{Sealed, kind_of, read_json, seal, unseal};
+use crate::jobs::count::{Counter, Partial};
 use crate::run::{Run, Shard};
 
 /// A file in which a job saves its progress, and from which the same job carries on.

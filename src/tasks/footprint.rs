@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::layer::layer_path;
-use super::metadata::Metadata;
-use super::output::{regular_file, resolved};
-use crate::error::{Result, invalid};
+use crate::base::error::{Result, invalid};
+use crate::formats::files::metadata::Metadata;
+use crate::formats::files::output::{regular_file, resolved};
 
 /// Collects the files of one job, with the side files that go with them, and refuses any that would
 /// be written while it has another use. Add what is only read first.

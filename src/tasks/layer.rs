@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::context::{Context, ensure};
-use super::output::Output;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::formats::files::context::{Context, ensure};
+use crate::formats::files::output::Output;
 use crate::run::{LAYER_MAGIC, LayerFile, locked};
 
 pub(super) struct LayerBeside {

@@ -5,13 +5,13 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use std::path::PathBuf;
 
-use super::context::Context;
-use super::input::Input;
-use super::read::TourReader;
-use crate::error::{Error, Result};
-use crate::fingerprint;
-use crate::memory::{self, Claim};
+use crate::base::error::{Error, Result};
+use crate::base::fingerprint;
+use crate::formats::files::context::Context;
+use crate::formats::files::input::Input;
+use crate::formats::files::read::TourReader;
 use crate::run::Run;
+use crate::run::memory::{self, Claim};
 
 /// An entry, in a table that is being doubled.
 const BYTES_PER_ROW: u64 = 88;

@@ -5,23 +5,23 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Result, invalid};
-use crate::files::context::{Context, ensure};
+use crate::base::error::{Result, invalid};
+use crate::formats::files::context::{Context, ensure};
+use crate::jobs::list::{Bookmark, Tours};
 use crate::run::Run;
-use crate::tours::{Bookmark, Tours};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::encode_into;
-use super::encoding::Encoding;
-use crate::files::checkpoint::{Checkpoint, open_locked};
-use crate::files::footprint::partial_path;
-use crate::files::format::{Format, Notation};
-use crate::files::metadata::Metadata;
-use crate::files::output::regular_file;
-use crate::files::replacement::{move_over, where_possible};
-use crate::files::sealed::{Sealed, unseal};
-use crate::files::{Input, TourReader};
+use super::checkpoint::{Checkpoint, open_locked};
+use super::footprint::partial_path;
+use crate::formats::files::format::{Format, Notation};
+use crate::formats::files::metadata::Metadata;
+use crate::formats::files::output::regular_file;
+use crate::formats::files::replacement::{move_over, where_possible};
+use crate::formats::files::sealed::{Sealed, unseal};
+use crate::formats::files::write::encode_into;
+use crate::formats::files::write::encoding::Encoding;
+use crate::formats::files::{Input, TourReader};
 
 /// The first two releases hashed only so much of the end of the rows.
 const HASHED_TAIL: u64 = 1 << 20;

@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use super::context::{Context, ensure};
-use super::format::Notation;
-use super::input::Input;
-use super::metadata::Metadata;
-use super::output::Output;
-use super::read::TourReader;
-use super::sealed::{Sealed, read_json, seal, unseal};
-use super::write::TourWriter;
-use crate::count::Partial;
-use crate::error::{Result, invalid};
-use crate::fingerprint::RowsHash;
+use crate::base::error::{Result, invalid};
+use crate::base::fingerprint::RowsHash;
+use crate::formats::files::context::{Context, ensure};
+use crate::formats::files::format::Notation;
+use crate::formats::files::input::Input;
+use crate::formats::files::metadata::Metadata;
+use crate::formats::files::output::Output;
+use crate::formats::files::read::TourReader;
+use crate::formats::files::sealed::{Sealed, read_json, seal, unseal};
+use crate::formats::files::write::TourWriter;
+use crate::jobs::count::Partial;
+use crate::jobs::list::Bookmark;
 use crate::run::Run;
-use crate::tours::Bookmark;
 
 impl Partial {
     /// Stores the result of a count shard, as `ktour count `shard`` does.

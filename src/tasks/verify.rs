@@ -3,14 +3,14 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::read::TourReader;
 use super::repeats::Repeats;
-use crate::count::Counter;
-use crate::error::Result;
-use crate::fault::Fault;
-use crate::measure::Standard;
+use crate::base::error::Result;
+use crate::base::text::counted;
+use crate::formats::files::read::TourReader;
+use crate::jobs::count::Counter;
+use crate::jobs::solve::Standard;
+use crate::model::fault::Fault;
 use crate::run::Run;
-use crate::text::counted;
 
 /// Checks that every row of a file is a tour of its query, and that none is there twice.
 ///

@@ -8,6 +8,7 @@ mod drawings;
 mod graph_forms;
 mod interface;
 mod labels;
+mod layout;
 mod listing;
 mod magic;
 mod measures;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use ktour::Board;
 
-use crate::text::number;
+use crate::base::text::number;
 
 /// One board of a count, as if the user had named it.
 pub struct Named {

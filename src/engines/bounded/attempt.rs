@@ -11,8 +11,8 @@ use super::slice::Slice;
 use super::step::Step;
 use super::store::Pass;
 use super::sweep;
-use crate::memory;
 use crate::run::Job;
+use crate::run::memory;
 
 /// Below this many bytes in use, what the allocator holds back is no danger to a cap.
 const LARGE: usize = 32 << 20;

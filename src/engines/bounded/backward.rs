@@ -5,7 +5,7 @@ use super::attempt::Attempt;
 use super::forward::{Layer, Reached};
 use super::step::Step;
 use super::store::{self, Buckets, Claimed, Index, Pass};
-use crate::cpu;
+use crate::base::cpu;
 
 /// The covers within a limit, as a graph in layers.
 pub(super) struct Covers {

@@ -2,7 +2,7 @@
 
 use super::outlook::Outlook;
 use super::prices::Prices;
-use crate::cpu;
+use crate::base::cpu;
 
 /// Bounds are in this many parts of a cost.
 pub(super) const PARTS: i32 = 128;

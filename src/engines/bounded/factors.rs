@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{Edge, Layout};
-use crate::measure::Measure;
-use crate::measure::geometry::{self, Corner, Vector, way};
-use crate::problem::Problem;
+use crate::model::measure::Measure;
+use crate::model::measure::geometry::{self, Corner, Vector, way};
+use crate::model::problem::Problem;
 
 /// A cell has an option for each subset of its edges.
 const MOST_EDGES_IN_A_CELL: usize = 12;

@@ -6,7 +6,7 @@ use super::outlook::Outlook;
 use super::pool::{Pool, Probe};
 use super::step::Step;
 use super::store::{self, Buckets, Claimed, Index, Pass};
-use crate::cpu;
+use crate::base::cpu;
 
 /// A bucket and its successors should fit in a core's cache.
 const BUCKET_SIZE: usize = 1024;

@@ -9,9 +9,9 @@ use super::mates::Mates;
 use super::routes::Hop;
 use super::store::{self, Claimed, Index, Pass, Stop};
 use super::ways::Ways;
-use crate::cpu;
-use crate::memory::Claim;
+use crate::base::cpu;
 use crate::run::Job;
+use crate::run::memory::Claim;
 
 pub(super) const NODES_IN_A_BATCH: usize = 256;
 /// Sources lie all over memory, so each is fetched this many ahead.

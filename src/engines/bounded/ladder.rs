@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::slice::Slice;
 use super::store::Stop;
 use super::{Bounded, Outcome};
-use crate::error::Result;
-use crate::measure::Bound;
-use crate::measure::tally::Tally;
+use crate::base::error::Result;
+use crate::model::measure::Bound;
+use crate::model::measure::tally::Tally;
 use crate::run::Shard;
 
 /// How many signatures of each layer a first look for a tour keeps.

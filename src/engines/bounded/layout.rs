@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::group::Permutation;
-use crate::measure::geometry::Vector;
-use crate::problem::Problem;
-use crate::query::{Closure, undirected};
+use crate::base::group::Permutation;
+use crate::model::measure::geometry::Vector;
+use crate::model::problem::Problem;
+use crate::model::query::{Closure, undirected};
 
 /// A square has a *position* in the sweep, and at the *step* of that number it chooses its edges to later
 /// squares. A path is a cycle through one more position, the *phantom*, which comes last.

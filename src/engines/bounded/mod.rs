@@ -45,17 +45,17 @@ use self::attempt::Attempt;
 use self::ledger::Ledger;
 use self::outlook::Outlook;
 use self::pool::Pool;
-pub(super) use self::routes::Routes;
+pub(crate) use self::routes::Routes;
 use self::slice::Slice;
 
 use self::store::Stop;
-pub(super) use self::sweep::{Sweep, forms, turn_into_form};
+pub(crate) use self::sweep::{Sweep, forms, turn_into_form};
 use self::tours::Selector;
-pub(super) use self::tours::Visit;
-use super::tally::{Grouping, Question, Tallier, Tally};
-use crate::error::{Error, Result};
+pub(crate) use self::tours::Visit;
+use crate::base::error::{Error, Result};
+use crate::model::measure::tally::{Grouping, Question, Tallier, Tally};
 
-use crate::query::Numbering;
+use crate::model::query::Numbering;
 use crate::run::Job;
 
 /// A half that has more routes than this is given up, since each of them must be looked at.

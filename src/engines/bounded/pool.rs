@@ -6,9 +6,9 @@ use super::bounds::{Bounds, PARTS, WIDTH};
 use super::outlook::Outlook;
 use super::prices::{self, Cooling, LANES, Lanes, Prices};
 
-use crate::cpu;
-use crate::error::Result;
-use crate::random::Random;
+use crate::base::cpu;
+use crate::base::error::Result;
+use crate::base::random::Random;
 use crate::run::Job;
 
 /// For a measure whose unit costs 1. Later fits begin near their goal, and so can begin cold.

@@ -7,7 +7,7 @@
 
 use super::outlook::{Outlook, Unfinished};
 
-use crate::cpu;
+use crate::base::cpu;
 
 /// So many sets of prices are fitted at once.
 pub(super) const LANES: usize = 8;

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::error::Error;
-use crate::memory::{self, Claim};
+use crate::base::error::Error;
 use crate::run::Job;
+use crate::run::memory::{self, Claim};
 
 /// Why a pass ended early.
 pub(super) enum Stop {

@@ -4,12 +4,12 @@ use super::automata::Automata;
 use super::factors;
 use super::layout::Layout;
 use super::mates::MOST_SLOTS;
-use crate::fingerprint;
-use crate::group::Permutation;
-use crate::measure::tally::{Grouping, Question};
-use crate::measure::{Goal, Measure};
-use crate::problem::Problem;
-use crate::query::{Closure, Equivalence};
+use crate::base::fingerprint;
+use crate::base::group::Permutation;
+use crate::model::measure::tally::{Grouping, Question};
+use crate::model::measure::{Goal, Measure};
+use crate::model::problem::Problem;
+use crate::model::query::{Closure, Equivalence};
 
 pub(super) const MOST_WORDS: usize = 4;
 /// Without a bound, nothing wider than a chessboard would ever finish.

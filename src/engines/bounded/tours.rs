@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use super::routes::Routes;
 use super::store::Pass;
 use super::sweep::{Sweep, forms, turn_into_form};
-use crate::error::Result;
-use crate::measure::tally::Question;
-use crate::query::{Closure, Numbering, is_symmetric};
+use crate::base::error::Result;
+use crate::model::measure::tally::Question;
+use crate::model::query::{Closure, Numbering, is_symmetric};
 use crate::run::Job;
-use crate::search::TourRange;
+use crate::run::TourRange;
 
 /// So many routes are put in list order by sorting them.
 const MOST_SORTED: u128 = 1 << 14;

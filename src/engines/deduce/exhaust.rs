@@ -8,8 +8,8 @@ use std::ops::ControlFlow;
 use super::rules::Level;
 use super::sheet::{Conflict, Sheet};
 use super::{Fact, Trials};
-use crate::error::Result;
-use crate::set::Set;
+use crate::base::error::Result;
+use crate::base::set::Set;
 
 /// Each conflict weighs this much more than the one before.
 const GROWTH: f64 = 1.02;

@@ -15,8 +15,8 @@ use std::ops::ControlFlow;
 use rules::Level;
 use sheet::{Conflict, Sheet};
 
-use crate::error::Result;
-use crate::problem::Problem;
+use crate::base::error::Result;
+use crate::model::problem::Problem;
 use crate::run::Job;
 
 pub(crate) const MAX_SQUARES: usize = 512;

@@ -1,7 +1,7 @@
 //! Where each step can be: at a glance, and going by distances.
 
 use super::sheet::{Conflict, Outcome, Sheet, Square};
-use crate::set::Set;
+use crate::base::set::Set;
 
 impl<const W: usize> Sheet<'_, W> {
     /// For each step, the empty squares that are a move from the numbers just before and after it.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::sheet::{Conflict, Outcome, Sheet, Square};
 use super::{Deduction, Fact, Grade, Reason};
-use crate::set::Set;
+use crate::base::set::Set;
 
 type Found = Outcome<Vec<Deduction>>;
 

@@ -3,9 +3,9 @@
 //! A *way* is a move that the tour may still make, and a *link* is one that it must make. Links
 //! form *chains*. Steps count from 0 here.
 
-use crate::problem::Problem;
-use crate::query::Closure;
-use crate::set::Set;
+use crate::base::set::Set;
+use crate::model::problem::Problem;
+use crate::model::query::Closure;
 
 /// Why a sheet cannot be completed.
 #[derive(Clone, Copy, Debug, PartialEq)]

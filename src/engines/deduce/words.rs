@@ -2,7 +2,7 @@
 
 use super::sheet::Conflict;
 use super::{Deduction, Fact, Reason};
-use crate::problem::Problem;
+use crate::model::problem::Problem;
 
 /// A line for each deduction. Those within a trial are indented.
 pub(super) fn lines(problem: &Problem, log: &[Deduction]) -> Vec<String> {

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::frontier::failure::{Failure, Result};
-use crate::memory::{self, Account, Claim};
+use crate::engines::frontier::failure::{Failure, Result};
 use crate::run::locked;
+use crate::run::memory::{self, Account, Claim};
 
 pub(crate) struct Budget {
     account: Arc<Account>,

@@ -2,8 +2,8 @@
 
 use std::io::{self, ErrorKind};
 
-use crate::error::Error;
-use crate::memory::{self, in_mebibytes};
+use crate::base::error::Error;
+use crate::run::memory::{self, in_mebibytes};
 
 /// The public [`Error`] has one variant for the first three. They have different cures: cutting the
 /// count into slices saves memory, but makes no frontier narrower.

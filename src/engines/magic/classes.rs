@@ -3,9 +3,9 @@
 //! That one, the *representative*, has the lightest first half, and of those it is first in list order.
 //! The shards of a job merge only while this stays so.
 
-use crate::group::Permutation;
-use crate::problem::Problem;
-use crate::query::Equivalence;
+use crate::base::group::Permutation;
+use crate::model::problem::Problem;
+use crate::model::query::Equivalence;
 
 /// A square weighs by the discs round the centre that it lies in. Each disc has about one in so many
 /// of the squares, and adds so much weight that the later ones only break its ties.

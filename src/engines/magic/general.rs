@@ -3,11 +3,11 @@
 use super::classes::Centre;
 use super::lines::Lines;
 use super::tree::{Rules, Searcher};
-use crate::cpu::tuned;
-use crate::error::Result;
-use crate::problem::Problem;
+use crate::base::cpu::tuned;
+use crate::base::error::Result;
+use crate::base::set::Set;
+use crate::model::problem::Problem;
 use crate::run::Job;
-use crate::set::Set;
 
 const MOVES_BETWEEN_CHECKS: u32 = 1 << 14;
 

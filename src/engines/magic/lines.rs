@@ -1,6 +1,6 @@
 //! The rows and columns, and how far apart in time the visits to one of them must be.
 
-use crate::problem::Problem;
+use crate::model::problem::Problem;
 
 /// The rows, and then the columns, of a full rectangle.
 #[derive(Clone)]

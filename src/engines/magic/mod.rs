@@ -25,12 +25,12 @@ use self::lines::Lines;
 use self::survey::Survey;
 use self::tree::{Rules, Tree, TreeOf};
 use self::tuned::{Instructions, Tuned};
-use crate::error::{Result, invalid};
-use crate::fingerprint;
-use crate::problem::Problem;
-use crate::query::{Numbering, Query};
+use crate::base::error::{Result, invalid};
+use crate::base::fingerprint;
+use crate::model::problem::Problem;
+use crate::model::query::{Numbering, Query};
 use crate::run::{Estimate, Job, REACH_IN_SECONDS, Shard};
-use crate::search::{MAX_SQUARES, TourRange};
+use crate::run::{MAX_SQUARES, TourRange};
 
 /// A subtree should take about this long, and each thread should have so many.
 const SECONDS_PER_SUBTREE: f64 = 0.04;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::tree::{Rules, TreeOf};
-use crate::random::Random;
+use crate::base::random::Random;
 
 /// The sample of each level is an equal share of so many moves. The first survey may be out by half, so a
 /// tree that takes long, but not for ever, gets a second.

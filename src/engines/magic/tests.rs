@@ -1,7 +1,7 @@
 //! Each set of rules and of instructions, against a search that knows only the definition.
 
 use super::*;
-use crate::query::Closure;
+use crate::model::query::Closure;
 use crate::run::Run;
 
 fn query(size: &str, piece: &str) -> Query {

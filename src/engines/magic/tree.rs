@@ -2,7 +2,7 @@
 
 use super::classes::Classes;
 use super::survey::Survey;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::run::Job;
 
 /// One thread's function from a prefix to the paths through all the squares that begin with it. They

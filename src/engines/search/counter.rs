@@ -5,11 +5,11 @@ use super::memo::{Key, PrivateMemo, SharedMemo};
 use super::rules::Pruning;
 use super::tree::Tree;
 use super::{Subtotal, SubtreeCounter, SubtreeCounts};
-use crate::cpu;
-use crate::error::Result;
-use crate::memory::Claim;
+use crate::base::cpu;
+use crate::base::error::Result;
+use crate::base::set::Set;
 use crate::run::Job;
-use crate::set::Set;
+use crate::run::memory::Claim;
 
 /// With fewer squares left, searching again is quicker than a lookup.
 const PRIVATE_FROM: usize = 8;

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::tree::Tree;
 use super::{Split, TourRange};
-use crate::random::Random;
+use crate::base::random::Random;
 use crate::run::Shard;
 
 pub(crate) struct TreeShape {

@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex};
 
 use super::recording::{Recording, Renaming};
 use super::{List, Sink};
-use crate::error::Result;
-use crate::memory::Claim;
-use crate::problem::Problem;
-use crate::query::Equivalence;
+use crate::base::error::Result;
+use crate::model::problem::Problem;
+use crate::model::query::Equivalence;
+use crate::run::memory::Claim;
 use crate::run::{Job, locked};
 
 const MOST_BYTES: usize = 64 << 20;
@@ -167,7 +167,7 @@ impl Sink for EndingKeeper<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::{Purpose, SearchPlan, Split, TourRange};
+    use crate::engines::search::{Purpose, SearchPlan, Split, TourRange};
     use crate::{Query, Run};
 
     /// The subtrees of a range of 5x5 at depth 4, and how many of them had to be searched.

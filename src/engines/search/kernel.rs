@@ -8,8 +8,8 @@ use std::task::Poll;
 use super::memo::Key;
 use super::rules::{Position, Pruning, Rules};
 use super::tree::{Root, Tree};
-use crate::error::Result;
-use crate::set::Set;
+use crate::base::error::Result;
+use crate::base::set::Set;
 
 /// How many nodes pass between two calls of [`Visitor::pause`].
 pub(crate) const NODES_PER_PAUSE: u64 = 1 << 16;

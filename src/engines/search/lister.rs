@@ -10,10 +10,11 @@ use super::memo::{Key, PrivateMemo};
 use super::rules::Pruning;
 use super::tree::Tree;
 use super::{List, Sink};
-use crate::error::Result;
-use crate::memory::Claim;
-use crate::set::Set;
-use crate::{cpu, huge_pages};
+use crate::base::cpu;
+use crate::base::error::Result;
+use crate::base::huge_pages;
+use crate::base::set::Set;
+use crate::run::memory::Claim;
 
 /// With fewer squares left, searching again is quicker than a lookup.
 const REMEMBERS_FROM: usize = 4;

@@ -10,8 +10,8 @@ use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::rules::Position;
-use crate::huge_pages;
-use crate::set::Set;
+use crate::base::huge_pages;
+use crate::base::set::Set;
 
 /// Everything that the rest of a search depends on.
 #[derive(Clone, Copy)]

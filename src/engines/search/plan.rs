@@ -4,9 +4,9 @@ use super::{
     Images, List, Lookahead, Purpose, Renamer, Search, Split, SubtreeCounts, SymmetricTours,
     TourRange, TreeShape,
 };
-use crate::error::Result;
-use crate::memory::Claim;
-use crate::problem::Problem;
+use crate::base::error::Result;
+use crate::model::problem::Problem;
+use crate::run::memory::Claim;
 use crate::run::{Job, Shard};
 
 /// Enough for over a hundred threads to finish together. The subtrees of a larger tree are less

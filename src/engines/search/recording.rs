@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::Sink;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Two moves from one position, in list order.
 struct Rivals([Rival; 2]);

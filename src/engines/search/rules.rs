@@ -4,9 +4,9 @@
 //! or be the tour's last square. One with two exits that is neither must use them both.
 
 use super::tally::{Shifts, Tally};
-use crate::problem::Problem;
-use crate::query::Closure;
-use crate::set::Set;
+use crate::base::set::Set;
+use crate::model::problem::Problem;
+use crate::model::query::Closure;
 
 /// Exits are counted in four bits. A square with more moves keeps this count, and is never pruned on.
 const MAX_EXITS: usize = 15;

@@ -4,9 +4,9 @@ use super::TourRange;
 use super::rules::Position;
 use super::tree::{Node, Tree};
 use super::watch::{Lookahead, Watch};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::set::Set;
 use crate::run::Job;
-use crate::set::Set;
 
 /// A subtree with this much slack has some thousands of nodes at most.
 const MOST_WATCHED_SLACK: usize = 20;

@@ -4,11 +4,11 @@
 //! the folded board, but it meets the tours in list order.
 
 use super::{List, Sink};
-use crate::error::Result;
-use crate::group::{Group, Permutation};
-use crate::problem::Problem;
-use crate::query::Closure;
-use crate::random::Random;
+use crate::base::error::Result;
+use crate::base::group::{Group, Permutation};
+use crate::base::random::Random;
+use crate::model::problem::Problem;
+use crate::model::query::Closure;
 use crate::run::Job;
 
 const NO_LINK: u32 = u32::MAX;

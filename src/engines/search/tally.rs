@@ -1,7 +1,7 @@
 //! Counts, for every square at once, its neighbours in some set.
 
-use crate::problem::Graph;
-use crate::set::Set;
+use crate::base::set::Set;
+use crate::model::problem::Graph;
 
 /// The squares that were counted at least once, twice and three times.
 #[derive(Clone, Copy)]

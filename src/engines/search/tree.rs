@@ -2,9 +2,9 @@
 
 use super::Purpose;
 use super::rules::{Position, Pruning, Rules};
-use crate::problem::{Problem, orbit};
-use crate::query::Equivalence;
-use crate::set::Set;
+use crate::base::set::Set;
+use crate::model::problem::{Problem, orbit};
+use crate::model::query::Equivalence;
 
 /// Where the tours below a root may end.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,9 +5,9 @@ use std::slice::from_ref;
 use num_bigint::BigUint;
 
 use super::{SearchPlan, SubtreeCounts, TourRange};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::run::Job;
-use crate::unranker::{Found, Unranker};
+use crate::run::unranker::{Found, Unranker};
 
 /// More subtrees than this would take memory and save no time.
 const MOST_SUBTREES: f64 = 16_384.0;

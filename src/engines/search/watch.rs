@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::memory::{Account, Claim};
+use crate::run::memory::{Account, Claim};
 
 /// A state that a look ahead has seen, in a set that is being doubled.
 const BYTES_PER_STATE: usize = 64;

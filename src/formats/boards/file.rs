@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::finder::{self, Cell, Grid, Row, clue, is_blank, is_mark, normalised, shown};
-use super::{Board, BoardFile, GraphFormat, graphs};
-use crate::error::{Result, invalid, quoted};
-use crate::text::counted;
+use super::{BoardFile, GraphFormat, graphs};
+use crate::base::error::{Result, invalid, quoted};
+use crate::base::text::counted;
+use crate::model::board::Board;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Meaning {

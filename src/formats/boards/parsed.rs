@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::{Board, BoardReader};
-use crate::error::{Result, invalid};
-use crate::query::{Query, Selection};
+use super::BoardReader;
+use crate::base::error::{Result, invalid};
+use crate::model::board::Board;
+use crate::model::query::{Query, Selection};
 
 /// A board that a [`BoardReader`] has read. It displays as a sentence on how that was done.
 #[derive(Clone, Debug)]

@@ -3,8 +3,9 @@
 use super::context::Context;
 use super::input::Input;
 use super::recorded::Recorded;
-use crate::board::{Board, BoardFile, BoardReader};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::formats::boards::{BoardFile, BoardReader};
+use crate::model::board::Board;
 
 impl BoardReader {
     /// As [`read`](Self::read), for a board file of up to 64 MiB.

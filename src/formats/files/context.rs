@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
-pub(super) trait Context<T>: Sized {
+pub(crate) trait Context<T>: Sized {
     /// A stop or a lack of memory is not the file's doing, and passes unchanged.
     fn context<D: Display>(self, prefix: impl FnOnce() -> D) -> Result<T>;
 
@@ -35,8 +35,8 @@ impl<T, E: Into<Error>> Context<T> for Result<T, E> {
 macro_rules! ensure {
     ($condition:expr, $($message:tt)*) => {
         if !$condition {
-            $crate::error::invalid!($($message)*);
+            $crate::base::error::invalid!($($message)*);
         }
     };
 }
-pub(super) use ensure;
+pub(crate) use ensure;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Output;
 use super::context::ensure;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Extensions that promise a format, so that another one must not be written under them unasked.
 const FORMAT_EXTENSIONS: &str = "csv json jsonl ndjson svg svgz parquet npy npz arrow feather orc avro h5 hdf5 \

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::context::ensure;
 use super::extensions::check_extension;
-use crate::board::Board;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::model::board::Board;
 
 /// How a file holds tours. Some formats need a Cargo feature, and are an error without it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,6 +96,6 @@ impl Notation {
     all(feature = "gzip", feature = "zstd", feature = "parquet", feature = "npy"),
     expect(dead_code)
 )]
-pub(super) fn left_out(feature: &str) -> Error {
+pub(crate) fn left_out(feature: &str) -> Error {
     Error::Invalid(format!("this format needs ktour's Cargo feature `{feature}`"))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::context::{Context, ensure};
-use crate::error::{Result, invalid, quoted};
+use crate::base::error::{Result, invalid, quoted};
 
 /// The limit for a file that is read whole, and for a line of any other.
 pub(crate) const MAX_TEXT_BYTES: usize = 64 << 20;
@@ -37,10 +37,10 @@ const FOREIGN: [(&[u8], &str); 10] = [
 
 /// A file or stream to read, with a name for messages.
 pub struct Input {
-    pub(super) name: String,
-    pub(super) stream: Box<dyn Read + Send>,
+    pub(crate) name: String,
+    pub(crate) stream: Box<dyn Read + Send>,
     /// Set for an ordinary file, which can be read again and may have metadata beside it.
-    pub(super) path: Option<PathBuf>,
+    pub(crate) path: Option<PathBuf>,
     is_unpacked_copy: bool,
 }
 
@@ -68,7 +68,7 @@ impl Input {
     }
 
     /// Takes off gzip or zstd, and refuses a format that ktour does not read.
-    pub(super) fn unpacked(mut self) -> Result<Self> {
+    pub(crate) fn unpacked(mut self) -> Result<Self> {
         for _ in 0..=MOST_COMPRESSIONS {
             if self.begins_with(GZIP)? {
                 self.stream = without_gzip(self.stream)?;
@@ -86,7 +86,7 @@ impl Input {
     }
 
     /// Reads no further than the first byte that differs, so that it does not wait on a slow pipe.
-    pub(super) fn begins_with(&mut self, start: &[u8]) -> io::Result<bool> {
+    pub(crate) fn begins_with(&mut self, start: &[u8]) -> io::Result<bool> {
         let mut seen = Vec::new();
         while seen.len() < start.len()
             && start.starts_with(&seen)
@@ -99,7 +99,7 @@ impl Input {
     }
 
     /// The text of an input that is unpacked. It is UTF-8, unless a byte-order mark says UTF-16.
-    pub(super) fn decoded(self) -> Result<TextStream> {
+    pub(crate) fn decoded(self) -> Result<TextStream> {
         let decoder = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
@@ -119,7 +119,7 @@ impl Input {
 
     /// The file itself, or for a pipe or a compressed file a temporary copy.
     #[cfg(any(feature = "npy", feature = "parquet"))]
-    pub(super) fn seekable(mut self) -> io::Result<File> {
+    pub(crate) fn seekable(mut self) -> io::Result<File> {
         if let (Some(path), false) = (&self.path, self.is_unpacked_copy) {
             return File::open(path);
         }

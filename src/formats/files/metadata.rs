@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::files::context::{Context, ensure};
-use crate::{Bookmark, Puzzles};
+use crate::base::error::{Error, Result};
+use crate::formats::files::context::{Context, ensure};
+use crate::jobs::list::Bookmark;
+use crate::jobs::puzzle::Puzzles;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +15,10 @@ use super::format::{Format, Notation};
 use super::input::Input;
 use super::read::{Layout, ReadOptions};
 use super::sealed::read_json;
-use crate::files::output::{Output, resolved};
+use crate::formats::files::output::{Output, resolved};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Metadata {
+pub(crate) struct Metadata {
     description: String,
     ktour: String,
     format: Format,

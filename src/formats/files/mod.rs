@@ -1,35 +1,24 @@
-//! Everything that is read from or written to files: tours, their metadata, checkpoints and the
-//! results of shards.
+//! Files of tours and their metadata, and the inputs and outputs that every file goes through.
 
 mod boards;
-mod checkpoint;
-mod context;
+pub(crate) mod context;
 mod extensions;
-mod footprint;
-mod format;
-mod input;
-mod layer;
-mod metadata;
-mod output;
-mod read;
+pub(crate) mod format;
+pub(crate) mod input;
+pub(crate) mod metadata;
+pub(crate) mod output;
+pub(crate) mod read;
 mod recorded;
-mod repeats;
-mod replacement;
-mod sealed;
-mod shards;
-mod verify;
-mod write;
+pub(crate) mod replacement;
+pub(crate) mod sealed;
+pub(crate) mod write;
 
-pub use checkpoint::Checkpoint;
 #[cfg(feature = "cli")]
 pub(crate) use extensions::check_extension;
-pub use footprint::Footprint;
 pub use format::{Format, Notation};
 pub use input::Input;
 #[cfg(feature = "cli")]
 pub(crate) use input::{MAX_TEXT_BYTES, TextStream, whole_characters};
 pub use output::Output;
 pub use read::{Layout, ReadOptions, Scorer, TourReader};
-pub use shards::TourShards;
-pub use verify::{Verdict, Verifier};
 pub use write::TourWriter;

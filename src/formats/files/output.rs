@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::context::{Context, ensure};
 use super::metadata::Metadata;
 use super::replacement::Replacement;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// A file or stream to write. An older file of the same name survives until [`commit`](Self::commit),
 /// and dropping an output that was not committed leaves no file behind.
@@ -89,7 +89,7 @@ impl Output {
     }
 
     /// Lets nobody read the file who could not read `other`, if there is such a file.
-    pub(super) fn restrict_to(&self, other: &Path) -> io::Result<()> {
+    pub(crate) fn restrict_to(&self, other: &Path) -> io::Result<()> {
         match (&self.destination, other.metadata()) {
             (Destination::File(new, _), Ok(other)) => new.restrict_to(&other),
             _ => Ok(()),
@@ -111,7 +111,7 @@ impl Output {
     }
 
     /// Goes back to the start of an ordinary file. A stream stays where it is.
-    pub(super) fn rewind(&mut self) -> io::Result<()> {
+    pub(crate) fn rewind(&mut self) -> io::Result<()> {
         match &mut self.destination {
             Destination::File(new, _) => io::Seek::rewind(&mut new.file),
             Destination::Stream(_) => Ok(()),
@@ -140,7 +140,7 @@ impl Write for Output {
 }
 
 /// The file that writing to `path` replaces, past any link. `None` for a device or a pipe.
-pub(super) fn regular_file(path: &Path) -> Result<Option<PathBuf>> {
+pub(crate) fn regular_file(path: &Path) -> Result<Option<PathBuf>> {
     let ends_in_slash = path.to_string_lossy().ends_with(std::path::is_separator);
     ensure!(
         !path.is_dir() && !ends_in_slash,
@@ -159,7 +159,7 @@ pub(super) fn regular_file(path: &Path) -> Result<Option<PathBuf>> {
 }
 
 /// Where a path leads, past symbolic links, even if there is no file there yet.
-pub(super) fn resolved(path: &Path) -> PathBuf {
+pub(crate) fn resolved(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let mut path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     for _ in 0..MOST_LINKS {

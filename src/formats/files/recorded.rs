@@ -7,9 +7,10 @@ use serde::Deserialize;
 use super::context::Context;
 use super::input::Input;
 use super::metadata::Metadata;
-use crate::board::{Board, BoardFile};
-use crate::error::{Error, Result};
-use crate::query::{Query, Selection};
+use crate::base::error::{Error, Result};
+use crate::formats::boards::BoardFile;
+use crate::model::board::Board;
+use crate::model::query::{Query, Selection};
 
 #[derive(Deserialize)]
 pub(super) struct Recorded {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-pub(super) struct Replacement {
+pub(crate) struct Replacement {
     pub file: File,
     target: PathBuf,
     /// Whether the file has its temporary name yet. On Linux it has none until it is complete.
@@ -15,7 +15,7 @@ pub(super) struct Replacement {
 
 /// The one temporary name of a file's new version, so that a later run can find what a killed one
 /// left. It is a hash, since the file's own name may be as long as a name can be.
-pub(super) fn temporary_path(target: &Path) -> PathBuf {
+pub(crate) fn temporary_path(target: &Path) -> PathBuf {
     let name = target.file_name().unwrap_or_default().as_encoded_bytes();
     target.with_file_name(format!(".ktour-{:016x}.tmp", xxhash_rust::xxh3::xxh3_64(name)))
 }
@@ -98,7 +98,7 @@ impl Drop for Replacement {
 
 /// Gives `file`, which is at `from`, the name `target`. A target that has other names too, or is
 /// mounted where it is, cannot be replaced, and gets a copy of the contents.
-pub(super) fn move_over(file: &mut File, from: &Path, target: &Path) -> io::Result<()> {
+pub(crate) fn move_over(file: &mut File, from: &Path, target: &Path) -> io::Result<()> {
     let old = target.metadata().ok();
     if let Some(old) = &old {
         copy_access(old, file)?;
@@ -140,7 +140,7 @@ fn overwrite<W: Write + Seek>(
 }
 
 /// Some FUSE and network mounts cannot flush a file to the disk, which is no reason to lose it.
-pub(super) fn where_possible(flushed: io::Result<()>) -> io::Result<()> {
+pub(crate) fn where_possible(flushed: io::Result<()>) -> io::Result<()> {
     flushed.or_else(|error| match error.kind() {
         ErrorKind::Unsupported | ErrorKind::InvalidInput => Ok(()),
         _ => Err(error),

@@ -8,12 +8,12 @@ use serde_json::value::RawValue;
 
 use super::context::ensure;
 use super::input::{Input, rest_of, whole_characters};
-use crate::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, invalid};
 
-pub(super) const ALWAYS_JSON: &str = "what ktour stores has only strings for keys";
+pub(crate) const ALWAYS_JSON: &str = "what ktour stores has only strings for keys";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) enum Sealed {
+pub(crate) enum Sealed {
     #[serde(rename = "ktour count checkpoint")]
     CountCheckpoint,
     #[serde(rename = "ktour checkpoint of several counts")]
@@ -58,18 +58,18 @@ fn checksum(state: &RawValue) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&bytes))
 }
 
-pub(super) fn seal(format: Sealed, state: &impl Serialize) -> String {
+pub(crate) fn seal(format: Sealed, state: &impl Serialize) -> String {
     let state = &*serde_json::value::to_raw_value(state).expect(ALWAYS_JSON);
     let envelope =
         Envelope { format, version: VERSION, partial: true, checksum: checksum(state), state };
     serde_json::to_string(&envelope).expect(ALWAYS_JSON) + "\n"
 }
 
-pub(super) fn kind_of(text: &str) -> Option<Sealed> {
+pub(crate) fn kind_of(text: &str) -> Option<Sealed> {
     serde_json::from_str(text).ok().map(|envelope: Envelope| envelope.format)
 }
 
-pub(super) fn unseal<T: DeserializeOwned + Serialize>(kind: Sealed, text: &str) -> Result<T> {
+pub(crate) fn unseal<T: DeserializeOwned + Serialize>(kind: Sealed, text: &str) -> Result<T> {
     let damaged =
         |error| Error::Invalid(format!("it is damaged, or is not {} ({error})", kind.in_words()));
 
@@ -99,7 +99,7 @@ pub(super) fn unseal<T: DeserializeOwned + Serialize>(kind: Sealed, text: &str) 
 }
 
 /// Reads a stored file, but no more than its start if that is no JSON.
-pub(super) fn read_json(input: Input) -> Result<String> {
+pub(crate) fn read_json(input: Input) -> Result<String> {
     let mut stream = input.text_stream()?;
     let start = whole_characters(stream.fill_buf()?);
     let parsed = serde_json::from_str::<serde::de::IgnoredAny>(start);

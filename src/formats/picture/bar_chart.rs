@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::{DARK, FONT, FRAME, INK};
-use crate::count::Count;
-use crate::error::{Result, invalid};
-use crate::measure::Measure;
-use crate::query::Query;
+use crate::base::error::{Result, invalid};
+use crate::jobs::count::Count;
+use crate::model::measure::Measure;
+use crate::model::query::Query;
 
 /// The edges of the area that has the bars, in pixels.
 const LEFT: f64 = 70.0;

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{DARK, FAULT, FONT, FRAME, INK, LIGHT, PIECE};
-use crate::board::{Board, file_letters};
+use crate::model::board::{Board, file_letters};
 
 /// Defines the chequered squares, with a frame round them and round the holes. Returns the element that shows them.
 pub(super) fn define_board(svg: &mut String, board: &Board) -> Result<String, fmt::Error> {

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::board::write_label;
 use super::tour::line;
-use crate::query::Query;
+use crate::model::query::Query;
 
 /// A wall stands between two squares that share a side. Any other forbidden move is dotted and crossed out.
 pub(super) fn write_walls(svg: &mut String, query: &Query, ink: &str) -> fmt::Result {

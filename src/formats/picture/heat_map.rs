@@ -3,9 +3,10 @@
 use std::fmt::{self, Write};
 
 use super::{FONT, FRAME, INK, MOST_PIXELS, define_board};
-use crate::count::{By, Count};
-use crate::error::{Result, invalid};
-use crate::query::Query;
+use crate::base::error::{Result, invalid};
+use crate::jobs::count::Count;
+use crate::model::counting::By;
+use crate::model::query::Query;
 
 /// From the fewest tours to the most. It darkens steadily, so it reads in grey and to any eye.
 const RAMP: [[f64; 3]; 4] =

@@ -18,9 +18,9 @@ use self::board::{
 pub use self::heat_map::HeatMap;
 pub use self::puzzle_sheet::PuzzleSheet;
 
-use crate::board::Board;
-use crate::error::{Result, invalid};
-use crate::query::Query;
+use crate::base::error::{Result, invalid};
+use crate::model::board::Board;
+use crate::model::query::Query;
 
 const MOST_STEPS: usize = 4_000_000;
 

@@ -5,9 +5,9 @@ use std::fmt::{self, Write};
 use super::board::{margin_for_coordinates, write_coordinates, write_label};
 use super::givens::{centre, write_clues, write_given_moves, write_walls};
 use super::{FONT, tour};
-use crate::board::Wrap;
-use crate::puzzle::Puzzle;
-use crate::query::{Closure, Query};
+use crate::jobs::puzzle::Puzzle;
+use crate::model::board::Wrap;
+use crate::model::query::{Closure, Query};
 
 /// It fits within the margins of both A4 and Letter.
 const PAGE: (f64, f64) = (185.0, 250.0);

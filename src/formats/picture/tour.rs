@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 
 use super::{CLUE, END, FAULT, INK, PIECE, START};
-use crate::board::Board;
-use crate::query::{Closure, Query};
+use crate::model::board::Board;
+use crate::model::query::{Closure, Query};
 
 /// The moves that lead to these steps.
 pub(super) fn write_path(

@@ -2,14 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::bounded::{Bounded, Ladder, Sweep};
 use super::searched;
-use super::tally::{Question, Tally};
-use crate::count::Engine;
-use crate::error::{Error, Result, invalid};
-use crate::magic::MagicSearch;
+use crate::base::error::{Error, Result, invalid};
+use crate::engines::bounded::{Bounded, Ladder, Sweep};
+use crate::engines::magic::MagicSearch;
+use crate::engines::search::{Purpose, SearchPlan};
+use crate::model::counting::Engine;
+use crate::model::measure::{Question, Tally};
 use crate::run::{Estimate, Job, REACH_IN_SECONDS, Run, Shard, Tile, in_words};
-use crate::search::{MAX_SQUARES, Purpose, SearchPlan, TourRange};
+use crate::run::{MAX_SQUARES, TourRange};
 
 /// A search that is this short is over before the bounded method has fitted its prices.
 const QUICK_SEARCH_SECONDS: f64 = 0.1;

@@ -1,18 +1,22 @@
 //! The best tours of a query, in a form from which they can be listed, sampled or picked.
+//!
+//! `method` chooses between the bounded engine and a search that visits every tour, which is `searched`.
+
+mod method;
+mod searched;
 
 use num_bigint::BigUint;
 
-use super::bounded::{Bounded, Ladder, Routes, Sweep, Visit, forms, turn_into_form};
-use super::method::Method;
-use super::tally::{Grouping, Question, Tally};
-use crate::error::{Error, Result};
-use crate::memory::{self, Claim};
-use crate::problem::Problem;
-use crate::query::Query;
+pub(crate) use self::method::{Method, Unfinished, rehearsed};
+use crate::base::error::{Error, Result};
+use crate::engines::bounded::{Bounded, Ladder, Routes, Sweep, Visit, forms, turn_into_form};
+use crate::model::measure::{Grouping, Question, Tally};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
+use crate::run::TourRange;
+use crate::run::memory::{self, Claim};
+use crate::run::unranker::{Found, Unranker};
 use crate::run::{Job, Shard};
-use crate::search::TourRange;
-use crate::tours::Tours;
-use crate::unranker::{Found, Unranker};
 
 pub(crate) struct BestTours<'a> {
     question: Question<'a>,
@@ -28,6 +32,15 @@ pub(crate) enum Store {
     Graph(Box<Sweep>, Routes),
     /// They can only be met again by search.
     Nowhere,
+}
+
+/// What the bounded engine can say of one best tour.
+pub(crate) enum OneBest {
+    /// With its vertices.
+    Found(Vec<u32>),
+    NoTour,
+    /// It cannot single one out, so the first of the list is to be taken.
+    NeedsList,
 }
 
 impl<'a> BestTours<'a> {
@@ -57,36 +70,34 @@ impl<'a> BestTours<'a> {
         Ok(Some(Self { question, optimum, count: tally.total(), store, _claim: None }))
     }
 
-    /// The vertices of one best tour, the same on every machine, or `None` if there is no tour. Where
-    /// there are very many, it is found without counting them.
-    pub fn one(job: &Job, query: &'a Query, problem: &'a Problem) -> Result<Option<Vec<u32>>> {
+    /// One best tour, the same on every machine. Where there are very many, it is found without counting them.
+    pub fn one(job: &Job, query: &'a Query, problem: &'a Problem) -> Result<OneBest> {
         let question = Question { query, problem, grouping: Grouping::Rows };
         if problem.obstacle().is_some() {
-            return Ok(None);
+            return Ok(OneBest::NoTour);
         }
         if let Method::Bounded(sweep) = Method::choose(&question, None, Shard::WHOLE)? {
             let bounded = Bounded::new(job, &question, &sweep);
             let (mut ladder, mut tally) = (Ladder::new(&bounded, Shard::WHOLE), Tally::default());
             while !ladder.is_finished() {
                 if let Some(tour) = ladder.try_lowest(&bounded)? {
-                    return Ok(Some(tour));
+                    return Ok(OneBest::Found(tour));
                 }
                 ladder.advance(&bounded, &mut tally)?;
             }
-            let Some(optimum) = tally.optimum else { return Ok(None) };
+            let Some(optimum) = tally.optimum else { return Ok(OneBest::NoTour) };
             if let Some(rows) = tally.sorted_rows(&question) {
-                return Ok(Some(rows[..problem.len()].to_vec()));
+                return Ok(OneBest::Found(rows[..problem.len()].to_vec()));
             } else if let Some(tour) = bounded.some_tour_of(optimum)? {
-                return Ok(Some(tour));
+                return Ok(OneBest::Found(tour));
             }
         }
-        let first = Tours::all(query).limit(1).to_flat_vec(&job.inner_run())?;
-        Ok((!first.is_empty()).then(|| as_vertices(query, first)))
+        Ok(OneBest::NeedsList)
     }
 
     /// Makes sure that the tours can be found by their ranks.
     pub fn stored(self, job: &Job) -> Result<Self> {
-        let Question { query, problem, .. } = self.question;
+        let problem = self.question.problem;
         match &self.store {
             Store::Graph(_, routes) if routes.count() == u128::MAX => Err(Error::OutOfReach(
                 "a sample of the best tours takes up to 2^128 of them".to_owned(),
@@ -99,12 +110,8 @@ impl<'a> BestTours<'a> {
                     let needed = memory::advice(2.0 * bytes);
                     Error::OutOfReach(format!("a sample of {rows} best tours needs {needed}"))
                 })?;
-                let rows = Tours::all(query).to_flat_vec(&job.inner_run())?;
-                Ok(Self {
-                    store: Store::Rows(as_vertices(query, rows)),
-                    _claim: Some(claim),
-                    ..self
-                })
+                let rows = searched::rows_with(job, &self.question, self.optimum)?;
+                Ok(Self { store: Store::Rows(rows), _claim: Some(claim), ..self })
             }
             _ => Ok(self),
         }
@@ -135,12 +142,6 @@ impl<'a> BestTours<'a> {
             Store::Nowhere => unreachable!("tours that are not stored are listed by search"),
         }
     }
-}
-
-fn as_vertices(query: &Query, mut squares: Vec<u32>) -> Vec<u32> {
-    let vertices = query.board.vertices();
-    squares.iter_mut().for_each(|square| *square = vertices[*square as usize]);
-    squares
 }
 
 /// For tours that are [`stored`](BestTours::stored). Those of a graph come in all their forms.

@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use super::Bound;
-use super::tally::{Question, Tallier, Tally};
-use crate::error::Result;
-use crate::magic::MagicSearch;
-use crate::query::Numbering;
+use crate::base::error::Result;
+use crate::engines::magic::MagicSearch;
+use crate::engines::search::{Purpose, SearchPlan, Sink};
+use crate::model::measure::tally::{Question, Tallier, Tally};
+use crate::model::measure::{Bound, Ruler};
+use crate::model::query::Numbering;
 use crate::run::Job;
-use crate::search::{SearchPlan, Sink, TourRange};
+use crate::run::TourRange;
 
 /// Adds the tours of `range`, which is the rest of `whole`, and shows `save` what is left after each unit.
 pub(super) fn add_to(
@@ -29,11 +30,12 @@ pub(super) fn add_to(
         plan.units(job, range.clone()),
         || {
             let mut lister = plan.lister(job, None);
-            let mut sink =
-                Measuring { job, numbering: numbering.as_ref(), tallier: tallier.clone() };
+            let mut tallier = tallier.clone();
+            let numbering = numbering.as_ref();
             move |prefixes: Vec<Vec<u32>>, outbox| {
+                let mut sink = Visitor { job, numbering, visit: |tour: &[u32]| tallier.add(tour) };
                 prefixes.iter().try_for_each(|prefix| lister.list(prefix, &mut sink).map(drop))?;
-                let found = sink.tallier.take();
+                let found = tallier.take();
                 let bytes = found.bytes();
                 outbox.send((found, TourRange::after(&prefixes[prefixes.len() - 1])), bytes)
             }
@@ -72,16 +74,52 @@ pub(super) fn add_magic_to(
     })
 }
 
-struct Measuring<'a> {
-    job: &'a Job<'a>,
-    numbering: Option<&'a Numbering>,
-    tallier: Tallier<'a>,
+/// The vertices of all the tours that have the `optimum` of the question's goal, in list order and end to end.
+pub(super) fn rows_with(job: &Job, question: &Question, optimum: u64) -> Result<Vec<u32>> {
+    let mut rows = Vec::new();
+    let Some(goal) = question.query.goal else { return Ok(rows) };
+    job.begin("searching");
+    let plan = SearchPlan::new(question.problem, Purpose::List)?;
+    let numbering = question.problem.has_other_forms().then(|| Numbering::new(question.query));
+    let ruler = Ruler::of_vertices(question.query)?;
+    job.in_order(
+        plan.units(job, TourRange::whole()),
+        || {
+            let mut lister = plan.lister(job, None);
+            let mut ruler = ruler.clone();
+            let numbering = numbering.as_ref();
+            move |prefixes: Vec<Vec<u32>>, outbox| {
+                let mut best = Vec::new();
+                let visit = |tour: &[u32]| {
+                    if ruler.value(goal.measure(), tour) == optimum {
+                        best.extend_from_slice(tour);
+                    }
+                };
+                let mut sink = Visitor { job, numbering, visit };
+                prefixes.iter().try_for_each(|prefix| lister.list(prefix, &mut sink).map(drop))?;
+                let bytes = size_of_val(&best[..]);
+                outbox.send(best, bytes)
+            }
+        },
+        |best| {
+            rows.extend(best);
+            ControlFlow::Continue(())
+        },
+    )?;
+    Ok(rows)
 }
 
-impl Sink for Measuring<'_> {
+/// Is shown each tour of a search that stands for its class.
+struct Visitor<'a, F> {
+    job: &'a Job<'a>,
+    numbering: Option<&'a Numbering>,
+    visit: F,
+}
+
+impl<F: FnMut(&[u32])> Sink for Visitor<'_, F> {
     fn tour(&mut self, vertices: &[u32]) -> Result<()> {
         if self.numbering.is_none_or(|numbering| numbering.is_canonical(vertices)) {
-            self.tallier.add(vertices);
+            (self.visit)(vertices);
         }
         Ok(())
     }

@@ -7,12 +7,12 @@ use super::recorder::Recorder;
 use super::shared::{SharedSweep, TrunkKey};
 use super::sweeps::Sweeps;
 use super::terms::{self, Counted, Term};
-use crate::error::{Result, invalid};
-use crate::frontier::{FrontierCount, FrontierPlan, Offshoot};
-use crate::group::Permutation;
-use crate::problem::Problem;
+use crate::base::error::{Result, invalid};
+use crate::base::group::Permutation;
+use crate::engines::frontier::{FrontierCount, FrontierPlan, Offshoot};
+use crate::engines::search::SymmetricWalk;
+use crate::model::problem::Problem;
 use crate::run::{Estimate, Job};
-use crate::search::SymmetricWalk;
 
 /// The terms that are left of one problem.
 pub(super) struct FrontierTerms<'a> {

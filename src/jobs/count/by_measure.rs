@@ -8,10 +8,11 @@ use super::partial::{Partial, Remainder, VERSION};
 use super::recorder::Recorder;
 use super::table::Table;
 use super::{By, Counter, Engine, Saver};
-use crate::error::{Error, Result, invalid};
-use crate::measure::{Grouping, Method, Question, Tally, Unfinished, rehearsed};
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::base::error::{Error, Result, invalid};
+use crate::jobs::best::{Method, Unfinished, rehearsed};
+use crate::model::measure::{Grouping, Question, Tally};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 use crate::run::{Estimate, Job, Shard};
 
 impl Counter<'_> {

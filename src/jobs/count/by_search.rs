@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use super::choose::search_plan;
 use super::partial::{Partial, Remainder};
 use super::recorder::Recorder;
-use crate::error::{Result, invalid};
-use crate::problem::Problem;
-use crate::query::{Equivalence, Numbering};
+use crate::base::error::{Result, invalid};
+use crate::engines::search::{SearchPlan, Sink, Subtotal, SubtreeCounter, in_groups};
+use crate::model::problem::Problem;
+use crate::model::query::{Equivalence, Numbering};
+use crate::run::TourRange;
 use crate::run::{Estimate, Job};
-use crate::search::{SearchPlan, Sink, Subtotal, SubtreeCounter, TourRange, in_groups};
 
 pub(super) struct SearchCount {
     plan: SearchPlan,

@@ -3,13 +3,13 @@
 use super::Engine;
 use super::sweeps::Sweeps;
 use super::terms::{self, Counted};
-use crate::board::Board;
-use crate::error::{Error, Result, invalid};
-use crate::frontier::{Failure, FrontierPlan, OrderTuning};
-use crate::problem::Problem;
-use crate::query::{Equivalence, Query};
+use crate::base::error::{Error, Result, invalid};
+use crate::engines::frontier::{Failure, FrontierPlan, OrderTuning};
+use crate::engines::search::{Purpose, SearchPlan};
+use crate::model::board::Board;
+use crate::model::problem::Problem;
+use crate::model::query::{Equivalence, Query};
 use crate::run::{Job, REACH_IN_SECONDS};
-use crate::search::{self, Purpose, SearchPlan};
 
 const NO_SCATTERED_CLUES: &str = "the frontier engine takes no clues but an opening and an ending";
 
@@ -74,7 +74,7 @@ pub(super) fn search_seconds(problem: &Problem) -> f64 {
 fn beyond_both(objection: &str) -> Error {
     Error::OutOfReach(format!(
         "{objection}, and search takes at most {} squares",
-        search::MAX_SQUARES
+        crate::run::MAX_SQUARES
     ))
 }
 

@@ -16,16 +16,16 @@ mod terms;
 
 pub use self::partial::Partial;
 use self::plan::{Plan, Planner};
-pub use self::result::{Count, Engine};
+pub use self::result::Count;
 pub use self::shared::SharedSweep;
-pub use self::table::By;
-use crate::error::{Result, invalid};
-use crate::measure::Measure;
-use crate::problem::Problem;
-use crate::query::{Equivalence, Query};
+use crate::base::error::{Result, invalid};
+use crate::engines::tiny;
+use crate::jobs::find::few_tours;
+use crate::model::counting::{By, Engine};
+use crate::model::measure::Measure;
+use crate::model::problem::Problem;
+use crate::model::query::{Equivalence, Query};
 use crate::run::{Estimate, Job, Run, Shard, ShardResult};
-use crate::solve::few_tours;
-use crate::tiny;
 
 /// A plan that may not fit, and is over this soon, is tried before an estimate speaks for it.
 const MOST_SECONDS_TRIED: f64 = 5.0;

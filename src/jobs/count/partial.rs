@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::table::Table;
 use super::{By, Count, Engine, by_measure, terms};
-use crate::error::{Error, Result};
-use crate::frontier;
-use crate::measure::{Measure, Tally, Unfinished};
-use crate::problem::Problem;
-use crate::query::{Closure, Equivalence, Query};
+use crate::base::error::{Error, Result};
+use crate::engines::frontier;
+use crate::jobs::best::Unfinished;
+use crate::model::measure::{Measure, Tally};
+use crate::model::problem::Problem;
+use crate::model::query::{Closure, Equivalence, Query};
+use crate::run::TourRange;
 use crate::run::{Shard, ShardResult, Tile};
-use crate::search::TourRange;
 
 /// That of tallies, shared steps and half sweeps. A count is stored in the first version that can hold it.
 pub(super) const VERSION: u32 = 3;
@@ -37,7 +38,7 @@ pub(super) struct Together {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Sum(#[serde(with = "crate::decimal")] pub BigInt);
+pub(super) struct Sum(#[serde(with = "crate::base::decimal")] pub BigInt);
 
 /// Part of a count: what one shard found, or how far a stopped count got.
 ///

@@ -8,9 +8,9 @@ use super::sweeps::Sweeps;
 use super::table::Table;
 use super::table_sweep::TableSweep;
 use super::{Counter, Engine, Partial, Saver, SharedSweep};
-use crate::error::{Error, Result, invalid};
-use crate::frontier::FrontierPlan;
-use crate::problem::Problem;
+use crate::base::error::{Error, Result, invalid};
+use crate::engines::frontier::FrontierPlan;
+use crate::model::problem::Problem;
 use crate::run::{Estimate, Job, Shard};
 
 /// Search stands in for the frontier engine only if it would take no longer, given the memory.
@@ -129,7 +129,7 @@ impl<'a> Planner<'a> {
         let reason = refused.objection().unwrap_or_default();
         Error::OutOfReach(match self.counter.engine {
             Some(_) => reason.to_owned(),
-            None if self.counter.query.board.square_count() > crate::search::MAX_SQUARES => {
+            None if self.counter.query.board.square_count() > crate::run::MAX_SQUARES => {
                 format!(
                     "this count is out of reach: {reason}.\nTry a narrower board, or `solve` for one tour."
                 )

@@ -6,8 +6,8 @@ use num_bigint::BigInt;
 
 use super::Saver;
 use super::partial::{Partial, Remainder, VERSION};
-use crate::error::Result;
-use crate::frontier::{CountOptions, Event, FrontierCount};
+use crate::base::error::Result;
+use crate::engines::frontier::{CountOptions, Event, FrontierCount};
 use crate::run::{Job, Shard, Tile};
 
 const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);

@@ -7,28 +7,8 @@ use std::fmt;
 use num_bigint::{BigInt, BigUint};
 
 use super::By;
-use crate::measure::Measure;
-
-/// How tours are counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Engine {
-    /// Backtracking. It takes any query, on up to 512 squares.
-    Search,
-    /// Dynamic programming, which never visits a tour. It takes no clues but an opening and
-    /// an ending.
-    Frontier,
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Search => "search",
-            Self::Frontier => "frontier",
-        })
-    }
-}
+use super::Engine;
+use crate::model::measure::Measure;
 
 /// An exact number of tours, of any size.
 ///

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use num_bigint::BigUint;
 
-use crate::board::Board;
-use crate::error::Result;
-use crate::frontier::{Model, Offshoot, Trunk};
-use crate::memory::Account;
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::base::error::Result;
+use crate::engines::frontier::{Model, Offshoot, Trunk};
+use crate::model::board::Board;
+use crate::model::problem::Problem;
+use crate::model::query::Query;
+use crate::run::memory::Account;
 use crate::run::{Estimate, Job, Run, locked};
 
 /// Whether a trunk counts paths, and for paths whether the squares are odd in number, which decides

@@ -1,8 +1,8 @@
 //! Decides between half a sweep and a whole one, and finds its order.
 
 use super::{Counter, Partial};
-use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning};
-use crate::problem::Problem;
+use crate::engines::frontier::{Failure, FrontierPlan, Model, OrderTuning};
+use crate::model::problem::Problem;
 use crate::run::{Job, Shard};
 
 /// A shorter count is over before a half could be planned.

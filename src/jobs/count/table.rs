@@ -1,40 +1,14 @@
 //! Tables of counts: which entries a table has, and which of them are equal by symmetry.
 
+use super::By;
 use std::borrow::Cow;
-use std::fmt;
 
-use crate::error::{Result, invalid};
-use crate::group::Permutation;
-use crate::problem::Problem;
-use crate::query::{Equivalence, Query};
+use crate::base::error::{Result, invalid};
+use crate::base::group::Permutation;
+use crate::model::problem::Problem;
+use crate::model::query::{Equivalence, Query};
 
 const MOST_ENTRIES: usize = 1_000_000;
-
-/// What a table of counts has an entry for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum By {
-    /// Each square: the tours that start there.
-    Start,
-    /// Each start and end that have a tour between them.
-    Ends,
-    /// Each move of the board, with its lower square first: the tours that make it.
-    Move,
-    /// Each free square a move on from the opening or the start: the tours that go there next.
-    Next,
-}
-
-impl fmt::Display for By {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Start => "start",
-            Self::Ends => "ends",
-            Self::Move => "move",
-            Self::Next => "next",
-        })
-    }
-}
 
 /// The squares of entries that are equal, so that one count serves them. A plain count is one empty class.
 pub(super) type Class = Vec<Vec<u32>>;

@@ -8,8 +8,10 @@ use super::partial::{Partial, Remainder, Together, VERSION};
 use super::recorder::Recorder;
 use super::table::{Class, Table};
 use super::terms;
-use crate::error::{Result, invalid};
-use crate::frontier::{BranchesBuilder, Failure, FrontierCount, FrontierPlan, Model, OrderTuning};
+use crate::base::error::{Result, invalid};
+use crate::engines::frontier::{
+    BranchesBuilder, Failure, FrontierCount, FrontierPlan, Model, OrderTuning,
+};
 use crate::run::{Estimate, Job, Shard};
 
 /// An entry that is counted alone gets an order of its own, which is worth about a quarter of its work.

@@ -2,10 +2,10 @@
 
 use num_bigint::BigInt;
 
-use crate::frontier::Model;
-use crate::group::{Group, Permutation, Subset};
-use crate::problem::{Fold, Problem};
-use crate::query::{Closure, Equivalence};
+use crate::base::group::{Group, Permutation, Subset};
+use crate::engines::frontier::Model;
+use crate::model::problem::{Fold, Problem};
+use crate::model::query::{Closure, Equivalence};
 
 pub(super) enum Counted {
     Model(Model),

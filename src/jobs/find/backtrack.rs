@@ -4,13 +4,14 @@ use std::f64::consts::TAU;
 
 use super::Order;
 use super::finds::{Finds, Status};
-use crate::error::{Error, Result};
-use crate::problem::Problem;
+use crate::base::error::{Error, Result};
+use crate::engines::search::{NODES_PER_PAUSE, Purpose, SearchPlan, Sink, Split};
+use crate::model::problem::Problem;
 use crate::run::Job;
-use crate::search::{NODES_PER_PAUSE, Purpose, SearchPlan, Sink, Split, TourRange};
+use crate::run::TourRange;
 
 /// Searches until it is settled, or about `nodes` are used up.
-pub(super) fn search(
+pub(crate) fn search(
     job: &Job,
     problem: &Problem,
     order: Order,

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::problem::Graph;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::model::problem::Graph;
 
 /// A link that is not made yet.
 pub(super) const VACANT: u32 = u32::MAX;

@@ -6,9 +6,9 @@
 use std::cmp::Reverse;
 
 use super::finds::{Finds, Status};
-use crate::error::Result;
-use crate::problem::{Graph, Problem};
-use crate::query::Closure;
+use crate::base::error::Result;
+use crate::model::problem::{Graph, Problem};
+use crate::model::query::Closure;
 use crate::run::Job;
 
 const MOST_NAMED: usize = 8;

@@ -12,10 +12,10 @@ use batsat::Lit;
 use super::cover::Cover;
 use super::finds::{Finds, Status};
 use super::pieces::Pieces;
-use super::sat::Formula;
-use crate::error::Result;
-use crate::problem::{Graph, Problem};
-use crate::query::Closure;
+use crate::base::error::Result;
+use crate::engines::sat::Formula;
+use crate::model::problem::{Graph, Problem};
+use crate::model::query::Closure;
 use crate::run::Job;
 
 /// A larger formula is not tried, however much memory there is.

@@ -1,15 +1,11 @@
 //! All the solutions of a puzzle that has few, for a count or a list.
 
 use super::finds::{Finds, Status};
-use super::{
-    BRIEF_SEARCH, BRIEF_TRIALS, LONG_TRIALS, Method, Order, backtrack, puzzle, trials,
-    until_settled,
-};
-use crate::error::Result;
-use crate::problem::Problem;
-use crate::query::Query;
+use super::turns::{BRIEF_SEARCH, BRIEF_TRIALS, LONG_TRIALS, Turn, take_all};
+use crate::base::error::{Error, Result};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 use crate::run::Job;
-use crate::search::MAX_SQUARES;
 
 const FEW: usize = 200;
 /// A board with fewer clues than one to so many squares is left to the engines.
@@ -28,25 +24,20 @@ pub(crate) fn few_tours(
     {
         return Ok(None);
     }
-    let methods: [&Method; _] = [
-        &|finds| trials::search(job, problem, 4 * BRIEF_TRIALS, finds),
-        &|finds| match problem.len() {
-            ..=MAX_SQUARES => {
-                backtrack::search(job, problem, Order::Lexicographic, BRIEF_SEARCH, finds)
-            }
-            _ => Ok(Status::Open),
-        },
-        &|finds| match problem.via[..] {
-            // These may take long, and an estimate must be quick.
-            _ if job.is_rehearsal => Ok(Status::Open),
-            [] => puzzle::search(job, problem, finds),
-            _ => trials::search(job, problem, LONG_TRIALS, finds),
-        },
-    ];
+    let mut turns =
+        vec![Turn::Trials { sheets: 4 * BRIEF_TRIALS }, Turn::Backtrack { nodes: BRIEF_SEARCH }];
+    // The last turn may take long, and an estimate must be quick.
+    if !job.is_rehearsal {
+        turns.push(if problem.via.is_empty() {
+            Turn::SatOfSteps
+        } else {
+            Turn::Trials { sheets: LONG_TRIALS }
+        });
+    }
     let mut finds = Finds::new(query, FEW + 1, None);
-    let status = match until_settled(&methods, &mut finds) {
+    let status = match take_all(job, problem, &turns, &mut finds) {
         // The engines do in less memory than the SAT solver.
-        Err(crate::Error::OutOfReach(_)) => Status::Open,
+        Err(Error::OutOfReach(_)) => Status::Open,
         status => status?,
     };
     let are_few = status == Status::Settled && !finds.has_enough();

@@ -3,19 +3,19 @@
 use std::ops::ControlFlow;
 
 use super::stir;
-use crate::problem::Problem;
-use crate::query::{Numbering, Query};
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::model::problem::Problem;
+use crate::model::query::{Numbering, Query};
 
 /// How a method's turn ended.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Status {
+pub(crate) enum Status {
     /// Enough tours are found, or all that there are.
     Settled,
     Open,
 }
 
-pub(super) struct Finds {
+pub(crate) struct Finds {
     numbering: Numbering,
     pub wanted: usize,
     /// Makes the methods vary their tours.

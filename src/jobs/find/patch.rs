@@ -8,10 +8,10 @@ use std::borrow::Cow;
 use super::cover::{Cover, END, VACANT};
 use super::finds::{Finds, Status};
 use super::pieces::Pieces;
-use crate::error::Result;
-use crate::problem::{Fold, FoldShape, Graph, Problem};
-use crate::query::{Closure, is_symmetric};
-use crate::random::Random;
+use crate::base::error::Result;
+use crate::base::random::Random;
+use crate::model::problem::{Fold, FoldShape, Graph, Problem};
+use crate::model::query::{Closure, is_symmetric};
 use crate::run::Job;
 
 /// How often cycles that will not merge are shaken, before starting afresh.

@@ -6,10 +6,10 @@
 use batsat::Lit;
 
 use super::finds::{Finds, Status};
-use super::sat::Formula;
-use crate::error::Result;
-use crate::problem::Problem;
-use crate::query::Closure;
+use crate::base::error::Result;
+use crate::engines::sat::Formula;
+use crate::model::problem::Problem;
+use crate::model::query::Closure;
 use crate::run::Job;
 
 /// Finding the windows takes time in the square of this.

@@ -5,9 +5,9 @@
 //! a long run of them favours no tour among those it can reach. The numbers here decide which
 //! puzzles a seed gives, and must not change.
 
-use crate::problem::Problem;
-use crate::query::undirected;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::model::problem::Problem;
+use crate::model::query::undirected;
 
 const BITES_PER_SQUARE: usize = 1000;
 /// A bite takes time in proportion to the squares, so a large board gets fewer.

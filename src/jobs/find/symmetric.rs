@@ -1,14 +1,15 @@
 //! Finds symmetric tours, by search or on the folded board.
 
+use super::Order;
+use super::descend::{FEW_SIGNATURES, MANY_SIGNATURES, descend};
 use super::finds::{Finds, Status};
-use super::{FEW_SIGNATURES, MANY_SIGNATURES, Method, Order, descend};
-use crate::error::{Error, Result, invalid};
-use crate::frontier::Model;
-use crate::problem::{Fold, Problem};
-use crate::query::Closure;
-use crate::random::Random;
+use crate::base::error::{Error, Result, invalid};
+use crate::base::random::Random;
+use crate::engines::frontier::Model;
+use crate::engines::search::{SymmetricTours, SymmetricWalk};
+use crate::model::problem::{Fold, Problem};
+use crate::model::query::Closure;
 use crate::run::Job;
-use crate::search::{SymmetricTours, SymmetricWalk};
 
 /// Budgets of search, in its pauses.
 const BRIEF: u64 = 4;
@@ -17,7 +18,7 @@ const RESTARTS: u64 = 400;
 /// On a larger board, search seldom gets through.
 const MOST_SEARCHED_FIRST: usize = 120 * 120;
 
-pub(super) fn search(
+pub(crate) fn search(
     job: &Job,
     problem: &Problem,
     order: Option<Order>,
@@ -75,7 +76,9 @@ pub(super) fn search(
         }
         Ok(Status::Settled)
     };
-    let on_folds = |method: &dyn Fn(Fold, &mut Finds) -> Result<Status>, finds: &mut Finds| {
+    let on_folds = |method: &dyn Fn(Fold, &mut Finds) -> Result<Status>,
+                    finds: &mut Finds|
+     -> Result<Status> {
         let Some(folds) =
             groups.iter().map(|group| Fold::all(problem, group)).collect::<Option<Vec<_>>>()
         else {
@@ -116,14 +119,16 @@ pub(super) fn search(
             .find(|status| *status != Ok(Status::Open))
             .unwrap_or(Ok(Status::Open))
     };
-    let methods: [&Method; _] = [
-        &|finds| if problem.len() > MOST_SEARCHED_FIRST { patch(finds) } else { Ok(Status::Open) },
-        &|finds| restarts(0..8, finds),
-        &|finds| descend(FEW_SIGNATURES, finds),
-        &|finds| restarts(8..RESTARTS, finds),
-        &|finds| descend(MANY_SIGNATURES, finds),
-        &patch,
-        &|finds| walk(None, if is_persistent { u64::MAX } else { LONG }, finds),
-    ];
-    super::until_settled(&methods, finds)
+    if problem.len() > MOST_SEARCHED_FIRST && patch(finds)? == Status::Settled {
+        return Ok(Status::Settled);
+    }
+    let is_settled = restarts(0..8, finds)? == Status::Settled
+        || descend(FEW_SIGNATURES, finds)? == Status::Settled
+        || restarts(8..RESTARTS, finds)? == Status::Settled
+        || descend(MANY_SIGNATURES, finds)? == Status::Settled
+        || patch(finds)? == Status::Settled;
+    if is_settled {
+        return Ok(Status::Settled);
+    }
+    walk(None, if is_persistent { u64::MAX } else { LONG }, finds)
 }

@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::finds::{Finds, Status};
-use crate::deduce::{MAX_SQUARES, Trials};
-use crate::error::Result;
-use crate::problem::Problem;
-use crate::random::Random;
+use crate::base::error::Result;
+use crate::base::random::Random;
+use crate::engines::deduce::{MAX_SQUARES, Trials};
+use crate::model::problem::Problem;
 use crate::run::Job;
 
 /// Looks at so many sheets of a board of 64 squares, and at fewer of a larger one.

@@ -2,9 +2,9 @@
 //! in list order if there are several, and take moves back when stuck.
 
 use super::finds::{Finds, Status};
-use crate::error::Result;
-use crate::problem::Problem;
-use crate::query::Closure;
+use crate::base::error::Result;
+use crate::model::problem::Problem;
+use crate::model::query::Closure;
 use crate::run::Job;
 
 const MOVES_PER_CHECK: u64 = 1 << 14;
@@ -23,7 +23,7 @@ struct Walk<'a> {
     waypoints_met: usize,
 }
 
-pub(super) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
+pub(crate) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
     job.begin("searching");
     let mut walk = Walk::new(problem);
     let may_start = problem.colours_allow(0);

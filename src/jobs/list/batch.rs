@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::bookmark::Bookmark;
-use crate::error::Result;
-use crate::problem::Problem;
+use crate::base::error::Result;
+use crate::model::problem::Problem;
 use crate::run::{Job, Outbox};
 
 type Encoder<'a> = Box<dyn FnMut(&[u32]) -> Vec<u8> + 'a>;

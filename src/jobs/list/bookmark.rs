@@ -4,17 +4,17 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, invalid};
-use crate::fingerprint::RowsHash;
-use crate::query::Query;
+use crate::base::error::{Result, invalid};
+use crate::base::fingerprint::RowsHash;
+use crate::jobs::sample;
+use crate::model::query::Query;
+use crate::run::TourRange;
 use crate::run::{Shard, ShardResult, Tile};
-use crate::sample;
-use crate::search::TourRange;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Sampling {
     pub size: u64,
-    #[serde(with = "crate::decimal")]
+    #[serde(with = "crate::base::decimal")]
     pub seed: u64,
     pub unique: bool,
     pub method: u32,

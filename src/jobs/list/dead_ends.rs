@@ -1,9 +1,9 @@
 //! Proves that no tour begins with some prefix, so that a list of a long board does not search there
 //! for years. It ignores clues and required moves, which can only make it prove less.
 
-use crate::frontier::{FrontierPlan, Model};
-use crate::problem::{Graph, Problem, usable_between};
-use crate::search::Lookahead;
+use crate::engines::frontier::{FrontierPlan, Model};
+use crate::engines::search::Lookahead;
+use crate::model::problem::{Graph, Problem, usable_between};
 
 pub(super) struct DeadEnds<'a> {
     problem: &'a Problem,
@@ -73,7 +73,7 @@ impl Lookahead for DeadEnds<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Random;
+    use crate::base::random::Random;
     use crate::{Query, Run, Tours};
 
     #[test]

@@ -5,14 +5,14 @@ use std::ops::{ControlFlow, Range};
 
 use super::batch::{Batch, Delivery};
 use super::bookmark::Sampling;
-use crate::count::Counter;
-use crate::error::{Error, Result, invalid};
-use crate::fingerprint;
-use crate::memory::{self, Claim};
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::base::error::{Error, Result, invalid};
+use crate::base::fingerprint;
+use crate::jobs::count::Counter;
+use crate::jobs::sample::{self, RejectionSampler, SamplePlan};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
+use crate::run::memory::{self, Claim};
 use crate::run::{Job, Outbox, Shard};
-use crate::sample::{self, RejectionSampler, SamplePlan};
 
 /// A fingerprint, in a set that may be under half full.
 pub(super) const BYTES_PER_UNIQUE_ROW: f64 = 40.0;

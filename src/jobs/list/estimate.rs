@@ -3,14 +3,14 @@
 use super::drawn::{BYTES_PER_UNIQUE_ROW, lacks_room};
 use super::listed::ListPlan;
 use super::{Tours, magic};
-use crate::count::Counter;
-use crate::error::{Error, Result};
-use crate::problem::Problem;
-use crate::query::Equivalence;
+use crate::base::error::{Error, Result};
+use crate::engines::search::SearchPlan;
+use crate::jobs::count::Counter;
+use crate::jobs::find::few_tours;
+use crate::jobs::sample::SamplePlan;
+use crate::model::problem::Problem;
+use crate::model::query::Equivalence;
 use crate::run::{Estimate, Job, Run, Shard};
-use crate::sample::SamplePlan;
-use crate::search::SearchPlan;
-use crate::solve::few_tours;
 
 /// A count that is this quick is made, to give the rows of a list exactly.
 const QUICK_COUNT_SECONDS: f64 = 0.5;

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::JoinHandle;
 
 use super::{Bookmark, Tours};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::run::Run;
 
 /// The tours of a list or sample, one by one. Dropping it stops the workers.

@@ -8,14 +8,16 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Bookmark;
 use super::batch::Delivery;
 use super::dead_ends::DeadEnds;
-use crate::error::Result;
-use crate::measure::{BestTours, Measure, Ruler, Store};
-use crate::problem::Problem;
-use crate::query::Numbering;
+use crate::base::error::Result;
+use crate::engines::search::{Purpose, SearchPlan, Sink};
+use crate::engines::tiny;
+use crate::jobs::best::{BestTours, Store};
+use crate::jobs::find::few_tours;
+use crate::model::measure::{Measure, Ruler};
+use crate::model::problem::Problem;
+use crate::model::query::Numbering;
+use crate::run::TourRange;
 use crate::run::{Estimate, Job, Run, Shard};
-use crate::search::{Purpose, SearchPlan, Sink, TourRange};
-use crate::solve::few_tours;
-use crate::tiny;
 
 /// Large enough to compress well, and small enough to stay in a core's cache.
 const STEPS_PER_BATCH: usize = 1 << 14;

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use super::Bookmark;
 use super::batch::Delivery;
-use crate::error::{Error, Result, invalid};
-use crate::magic::MagicSearch;
-use crate::problem::Problem;
+use crate::base::error::{Error, Result, invalid};
+use crate::engines::magic::MagicSearch;
+use crate::model::problem::Problem;
+use crate::run::TourRange;
 use crate::run::{Job, in_words};
-use crate::search::TourRange;
 
 /// A checkpoint has what is held, and must stay small enough to be read.
 const MOST_HELD_STEPS: usize = 1 << 22;

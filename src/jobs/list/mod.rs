@@ -18,11 +18,11 @@ use bookmark::Sampling;
 pub use iter::TourIter;
 pub use sampler::Sampler;
 
-use crate::error::{Result, invalid};
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::base::error::{Result, invalid};
+use crate::jobs::sample;
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 use crate::run::{Job, Run, Shard};
-use crate::sample;
 
 /// Up to a higher limit, it is quicker to find the last batch twice than to keep the tours of every batch.
 const FEWEST_UNKEPT_ROWS: u64 = 1 << 18;

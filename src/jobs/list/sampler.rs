@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
-use crate::memory;
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::base::error::{Error, Result};
+use crate::jobs::sample::{self, SamplePlan};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
+use crate::run::memory;
 use crate::run::{Job, Run};
-use crate::sample::{self, SamplePlan};
 
 const POLL: Duration = Duration::from_millis(20);
 

@@ -12,15 +12,16 @@ use std::slice::from_ref;
 use num_bigint::BigUint;
 use tree::PrefixTree;
 
-use crate::check::Checker;
-use crate::count::{By, Counter};
-use crate::error::{Error, Result, invalid};
-use crate::group::Permutation;
-use crate::memory::{self, Account};
-use crate::problem::Problem;
-use crate::query::{Equivalence, Query};
+use crate::base::error::{Error, Result, invalid};
+use crate::base::group::Permutation;
+use crate::engines::search::{Purpose, SearchPlan};
+use crate::jobs::count::Counter;
+use crate::model::check::Checker;
+use crate::model::counting::By;
+use crate::model::problem::Problem;
+use crate::model::query::{Equivalence, Query};
+use crate::run::memory::{self, Account};
 use crate::run::{Job, Run};
-use crate::search::{Purpose, SearchPlan};
 
 /// About what a table takes at the least. A search that would take less for each row is made instead.
 const SECONDS_PER_TABLE: f64 = 0.05;

@@ -6,9 +6,9 @@ use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Puzzles;
-use crate::deduce::{self, Grade};
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::engines::deduce::{self, Grade};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 
 /// A puzzle with its only solution. It displays as a board file, with 0 for an empty square and `.` for a hole.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -15,14 +15,14 @@ pub use made::Puzzle;
 use serde::Serialize;
 use thinning::Thinner;
 
-use crate::deduce::Grade;
-use crate::error::{Error, Result, invalid};
-use crate::problem::Problem;
-use crate::query::Query;
-use crate::random::Random;
+use crate::base::error::{Error, Result, invalid};
+use crate::base::random::Random;
+use crate::base::text::counted;
+use crate::engines::deduce::Grade;
+use crate::jobs::solve::check_is_for_people;
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 use crate::run::{Job, Run};
-use crate::solve::check_is_for_people;
-use crate::text::counted;
 
 /// It gives up after so many fruitless attempts in a row, divided by the square of the squares. The
 /// last of a small board's puzzles are rare, so each puzzle that is made earns some more.
@@ -48,7 +48,7 @@ const BYTES_PER_SQUARE: usize = 32;
 pub struct Puzzles {
     query: Query,
     size: u64,
-    #[serde(with = "crate::decimal")]
+    #[serde(with = "crate::base::decimal")]
     seed: u64,
     method: u32,
     grade: Option<Grade>,

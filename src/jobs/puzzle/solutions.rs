@@ -1,13 +1,14 @@
 //! The random tours that become the solutions of puzzles. Nothing here may change, since all of it
 //! decides which puzzles a seed gives. `tests/data/format-3/puzzles.txt` pins the result.
 
-use crate::error::Result;
-use crate::problem::Problem;
-use crate::query::Query;
-use crate::random::Random;
+use crate::base::error::Result;
+use crate::base::random::Random;
+use crate::jobs::find;
+use crate::jobs::sample::{self, SamplePlan};
+use crate::jobs::solve::Solver;
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 use crate::run::Job;
-use crate::sample::{self, SamplePlan};
-use crate::solve::{self, Solver};
 
 /// Random trials can get lost, so they start again with budgets that double from this one.
 const FIRST_BUDGET: u64 = 1 << 10;
@@ -33,14 +34,14 @@ pub(super) fn with_source<T>(
         let random = |round: u64| Random::for_attempt(seed, attempt, 2 + round);
         if !problem.is_puzzle() {
             let mut tour = first.clone();
-            solve::stir(problem, &mut tour, &mut random(0));
+            find::stir(problem, &mut tour, &mut random(0));
             return Ok(tour);
         }
         let mut round = 0;
         loop {
             let budget = FIRST_BUDGET << round.min(40);
             if let Some(tour) =
-                solve::solutions(job, problem, budget, 1, Some(random(round)))?.0.pop()
+                find::solutions(job, problem, budget, 1, Some(random(round)))?.0.pop()
             {
                 return Ok(tour);
             }

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use super::{Puzzle, Puzzles};
-use crate::board::Symmetry;
-use crate::deduce::{self, Fact, Trials};
-use crate::error::{Result, invalid};
-use crate::problem::{Pin, Problem};
-use crate::random::Random;
+use crate::base::error::{Result, invalid};
+use crate::base::random::Random;
+use crate::engines::deduce::{self, Fact, Trials};
+use crate::model::board::Symmetry;
+use crate::model::problem::{Pin, Problem};
 use crate::run::Job;
 
 /// People can follow distances only so far. So a graded puzzle has no more steps than this missing in

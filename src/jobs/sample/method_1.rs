@@ -5,15 +5,15 @@
 
 use super::sampler::{Candidates, Pilot, RejectionSampler};
 use super::tree_size;
-use crate::error::{Error, Result};
-use crate::frontier::{
+use crate::base::error::{Error, Result};
+use crate::engines::frontier::{
     BucketTuning, CoverUnranker, Failure, FrontierPlan, Model, OrderTuning, SignatureGraph,
     TableUnranker,
 };
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::engines::search::{Purpose, SearchPlan, SearchUnranker};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 use crate::run::Job;
-use crate::search::{self, Purpose, SearchPlan, SearchUnranker};
 
 pub(super) const ORDER: OrderTuning = OrderTuning {
     state_factors: [[1773, 2938, 3491], [1773, 3491, 3893]],
@@ -148,7 +148,7 @@ pub(super) fn search_is_in_reach(problem: &Problem) -> bool {
 
 /// The time that this method takes a count by search to need.
 fn search_seconds(problem: &Problem) -> f64 {
-    if problem.len() > search::MAX_SQUARES {
+    if problem.len() > crate::run::MAX_SQUARES {
         return f64::INFINITY;
     }
     let nodes = tree_size::nodes(problem);

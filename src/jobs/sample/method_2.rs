@@ -6,10 +6,10 @@
 
 use super::method_1::{self, BUCKETS, ORDER};
 use super::sampler::{Candidates, RejectionSampler};
-use crate::error::{Result, invalid};
-use crate::frontier::{FrontierPlan, Model, SignatureGraph, TableUnranker};
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::base::error::{Result, invalid};
+use crate::engines::frontier::{FrontierPlan, Model, SignatureGraph, TableUnranker};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 use crate::run::Job;
 
 /// Method 1 is slow if it walks more steps than this for a row, which gives under a hundred rows a second.

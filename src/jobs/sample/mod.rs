@@ -14,9 +14,9 @@ pub(crate) use method_1::is_quick;
 pub(crate) use plan::SamplePlan;
 pub(crate) use sampler::{RejectionSampler, counted_none};
 
-use crate::error::{Result, invalid};
-use crate::problem::Problem;
-use crate::query::Query;
+use crate::base::error::{Result, invalid};
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 
 /// Stands for the default method, until that is chosen.
 pub(crate) const UNCHOSEN: u32 = 0;

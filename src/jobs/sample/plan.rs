@@ -3,13 +3,13 @@
 use super::method_1::{self, ORDER};
 use super::sampler::{RejectionSampler, counted_none};
 use super::{UNCHOSEN, check_method, known_method, method_2, symmetric};
-use crate::error::{Error, Result, invalid};
-use crate::frontier::{Failure, FrontierPlan, Model, SignatureGraph};
-use crate::measure::BestTours;
-use crate::problem::{Fold, Problem};
-use crate::query::Query;
+use crate::base::error::{Error, Result, invalid};
+use crate::engines::frontier::{Failure, FrontierPlan, Model, SignatureGraph};
+use crate::engines::search::{Purpose, SearchPlan, SymmetricTours};
+use crate::jobs::best::BestTours;
+use crate::model::problem::{Fold, Problem};
+use crate::model::query::Query;
 use crate::run::{Estimate, Job};
-use crate::search::{Purpose, SearchPlan, SymmetricTours};
 
 /// One core's time and the memory for each guessed signature, which are fitted to `sample 8` and
 /// `sample 8 --closed` on an AMD EPYC, and its time for each step of a candidate.

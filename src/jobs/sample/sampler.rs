@@ -3,16 +3,16 @@
 
 use std::time::Instant;
 
-use crate::count::Counter;
-use crate::error::{Error, Result};
-use crate::frontier::Model;
-use crate::group::Permutation;
-use crate::measure::BestTours;
-use crate::problem::Problem;
-use crate::query::{Closure, Equivalence, Numbering, Query, is_symmetric};
-use crate::random::Random;
+use crate::base::error::{Error, Result};
+use crate::base::group::Permutation;
+use crate::base::random::Random;
+use crate::engines::frontier::Model;
+use crate::jobs::best::BestTours;
+use crate::jobs::count::Counter;
+use crate::model::problem::Problem;
+use crate::model::query::{Closure, Equivalence, Numbering, Query, is_symmetric};
 use crate::run::Job;
-use crate::unranker::Unranker;
+use crate::run::unranker::Unranker;
 
 /// Ranks are unranked together, up to this many steps in all.
 const STEPS_ABREAST: usize = 1 << 17;

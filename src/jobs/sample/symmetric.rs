@@ -7,13 +7,13 @@ use num_bigint::BigUint;
 
 use super::method_1::{BEYOND_BOTH, BUCKETS, PILOT, is_narrow, out_of_reach};
 use super::sampler::{Candidates, RejectionSampler, counted_none};
-use crate::error::Result;
-use crate::frontier::{CoverUnranker, SignatureGraph, TableUnranker};
-use crate::problem::{Fold, Problem};
-use crate::query::Query;
+use crate::base::error::Result;
+use crate::engines::frontier::{CoverUnranker, SignatureGraph, TableUnranker};
+use crate::engines::search::{SymmetricTours, SymmetricWalk};
+use crate::model::problem::{Fold, Problem};
+use crate::model::query::Query;
 use crate::run::Job;
-use crate::search::{SymmetricTours, SymmetricWalk};
-use crate::unranker::{Found, Unranker};
+use crate::run::unranker::{Found, Unranker};
 
 pub(super) fn with_sampler<T>(
     job: &Job,

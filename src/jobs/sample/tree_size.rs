@@ -3,9 +3,9 @@
 //! The guess decides which unranker is used, so it is frozen. It has its own plain statement of
 //! the pruning rules, which leaves the search engine free to prune better. It finds no tours.
 
-use crate::problem::{Problem, orbit};
-use crate::query::Equivalence;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::model::problem::{Problem, orbit};
+use crate::model::query::Equivalence;
 
 const PROBES: usize = 128;
 /// A square with more moves than this is never pruned on.

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::Solver;
-use crate::deduce::{self, Grade, MAX_SQUARES};
-use crate::error::{Result, invalid};
-use crate::problem::Problem;
-use crate::query::{Equivalence, Query};
+use crate::base::error::{Result, invalid};
+use crate::engines::deduce::{self, Grade, MAX_SQUARES};
+use crate::model::problem::Problem;
+use crate::model::query::{Equivalence, Query};
 use crate::run::{Job, Run};
 
 /// The deductions that solve a puzzle. It displays as a line for each, and then the grade.

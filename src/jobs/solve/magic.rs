@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use super::{Order, Solver};
-use crate::error::{Error, Result, invalid};
-use crate::magic::MagicSearch;
-use crate::problem::Problem;
+use super::Solver;
+use crate::base::error::{Error, Result, invalid};
+use crate::engines::magic::MagicSearch;
+use crate::jobs::find::Order;
+use crate::model::problem::Problem;
 use crate::run::{Job, Run, Shard};
 
 /// Without a time limit, a search that could not be finished in years is given this long.

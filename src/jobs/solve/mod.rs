@@ -1,85 +1,27 @@
 //! Finds one tour, or two, or the reason why there is none.
-//!
-//! No one method suits every board, so they take turns, the cheapest first. Each has a budget of
-//! work and not of time, so the answer is the same on every machine. Under a time limit, they go on
-//! with ever larger budgets.
 
-mod backtrack;
-mod cover;
-mod cut;
-mod cycles;
 mod explanation;
-mod few;
-mod finds;
 mod magic;
-mod patch;
-mod pieces;
-mod puzzle;
-mod sat;
-mod stir;
-mod symmetric;
-mod trials;
-mod warnsdorff;
+#[cfg(feature = "files")]
+mod standard;
 
-pub use explanation::Explanation;
-pub(crate) use explanation::check_is_for_people;
-pub(crate) use few::few_tours;
-use finds::{Finds, Status};
-pub(crate) use stir::stir;
-pub(crate) use trials::solutions;
-
-use crate::error::{Error, Result, invalid};
-use crate::frontier::{Failure, FrontierPlan, Model, OrderTuning, SignatureGraph};
-use crate::measure::BestTours;
-use crate::memory;
-use crate::problem::Problem;
-use crate::query::Query;
+pub use self::explanation::Explanation;
+pub(crate) use self::explanation::check_is_for_people;
+#[cfg(feature = "files")]
+pub(crate) use self::standard::Standard;
+use crate::base::error::{Error, Result, invalid};
+use crate::engines::tiny;
+use crate::jobs::best::{BestTours, OneBest};
+use crate::jobs::find::{Finds, Order, Status, backtrack, symmetric, turns, warnsdorff};
+use crate::jobs::list::Tours;
+use crate::jobs::sample::counted_none;
+use crate::model::problem::Problem;
+use crate::model::query::Query;
 use crate::run::{Job, Run};
-use crate::sample::counted_none;
-use crate::tiny;
-use crate::tours::Tours;
 
-/// Budgets of patching, in steps over the board, and of backtracking, in nodes.
-const BRIEF_PATCHING: usize = 30_000;
-const LONG_PATCHING: usize = 30_000_000;
-const BRIEF_SEARCH: u64 = 1 << 16;
-const FAIR_SEARCH: u64 = 1 << 24;
-const LONG_SEARCH: u64 = 1 << 31;
-/// Budgets of the search for a cut, in moves looked at, and of the SAT solver, in conflicts.
-const BRIEF_CUTTING: usize = 1 << 21;
-const LONG_CUTTING: usize = 1 << 27;
-const FAIR_SAT: u64 = 1 << 18;
-const LONG_SAT: u64 = 1 << 20;
-/// Budgets of deductions and trials, in sheets.
-const BRIEF_TRIALS: u64 = 1 << 12;
-const FAIR_TRIALS: u64 = 1 << 16;
-const LONG_TRIALS: u64 = 1 << 21;
 /// On a board of up to so many squares, no method needs threads or much memory.
 const MOST_TINY: usize = 12;
-/// Signatures that are found in a moment, and in about a minute.
-const FEW_SIGNATURES: f64 = 1e6;
-const MANY_SIGNATURES: f64 = 3e8;
-
 const SEARCHED_IN_VAIN: &str = "a complete search found none";
-
-/// An order in which plain backtracking tries moves. The first tour that it meets is the answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Order {
-    /// As in Wirth's program: (1,2), (2,1), (2,-1) and on round the compass, in rows and columns.
-    Wirth,
-    /// By index, which gives the first tour in list order.
-    Lexicographic,
-    /// The square with the fewest onward moves first, and of those the lowest. It takes a board of any size.
-    Warnsdorff,
-}
-
-impl std::fmt::Display for Order {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
 
 /// Finds a tour of a query, the same one every time.
 ///
@@ -168,7 +110,7 @@ impl<'a> Solver<'a> {
                     }
                     Some(Order::Warnsdorff) => warnsdorff::search(&job, &problem, &mut finds)?,
                     Some(order) => backtrack::search(&job, &problem, order, u64::MAX, &mut finds)?,
-                    None => try_methods(&job, &problem, is_persistent, &mut finds)?,
+                    None => turns::search(&job, &problem, is_persistent, &mut finds)?,
                 };
                 reason = (status == Status::Settled)
                     .then(|| finds.reason.take().unwrap_or_else(|| SEARCHED_IN_VAIN.to_owned()));
@@ -193,11 +135,14 @@ impl<'a> Solver<'a> {
             (None, 1) if let Some(seed) = self.seed => {
                 Tours::sample(self.query, 1, seed).to_vec(run)?
             }
-            (None, 1) => {
-                let mut tour = BestTours::one(&Job::new(run)?, self.query, &problem)?;
-                tour.iter_mut().for_each(|tour| problem.embedding.to_squares(tour));
-                Vec::from_iter(tour)
-            }
+            (None, 1) => match BestTours::one(&Job::new(run)?, self.query, &problem)? {
+                OneBest::Found(mut tour) => {
+                    problem.embedding.to_squares(&mut tour);
+                    vec![tour]
+                }
+                OneBest::NoTour => Vec::new(),
+                OneBest::NeedsList => Tours::all(self.query).limit(1).to_vec(run)?,
+            },
             _ => Tours::all(self.query).limit(wanted as u64).to_vec(run)?,
         };
         let none = || problem.obstacle().map_or_else(counted_none, Error::NoTour);
@@ -209,133 +154,3 @@ fn gave_up(found: &[Vec<u32>]) -> Error {
     let second = if found.is_empty() { "" } else { "second " };
     Error::OutOfReach(format!("gave up: no {second}tour was found, but there may be one"))
 }
-
-type Method<'a> = dyn Fn(&mut Finds) -> Result<Status> + 'a;
-
-/// If it `is_persistent`, only the time limit makes it give up.
-fn try_methods(
-    job: &Job,
-    problem: &Problem,
-    is_persistent: bool,
-    finds: &mut Finds,
-) -> Result<Status> {
-    let search = |nodes, finds: &mut Finds| match problem.len() {
-        ..=crate::search::MAX_SQUARES => {
-            backtrack::search(job, problem, Order::Lexicographic, nodes, finds)
-        }
-        _ => Ok(Status::Open),
-    };
-    let descend_whole = |most_signatures, finds: &mut Finds| {
-        if problem.is_puzzle() {
-            return Ok(Status::Open);
-        }
-        // A tour's images are tours too, and may be the second one.
-        let model = Model::around_clues(problem).without_symmetries();
-        let is_cycle = model.ends.is_none();
-        descend(job, problem, model, is_cycle, most_signatures, finds)
-    };
-    let is_puzzle = problem.is_puzzle();
-    let follow_waypoints = |budget, finds: &mut Finds| match problem.via[..] {
-        [] => Ok(Status::Open),
-        _ => trials::search(job, problem, budget, finds),
-    };
-    let methods: [&Method; _] = [
-        &|finds| match finds.seed {
-            Some(_) => trials::search(job, problem, BRIEF_TRIALS, finds),
-            None => Ok(Status::Open),
-        },
-        &|finds| patch::search(job, problem, 0, BRIEF_PATCHING, finds),
-        &|finds| search(BRIEF_SEARCH, finds),
-        &|finds| trials::settle_if_unique(job, problem, BRIEF_TRIALS, finds),
-        &|finds| match is_puzzle {
-            true => puzzle::search(job, problem, finds),
-            false => cut::search(job, problem, BRIEF_CUTTING, finds),
-        },
-        &|finds| descend_whole(FEW_SIGNATURES, finds),
-        &|finds| follow_waypoints(FAIR_TRIALS, finds),
-        &|finds| patch::search(job, problem, 1, LONG_PATCHING, finds),
-        &|finds| search(FAIR_SEARCH, finds),
-        &|finds| cut::search(job, problem, LONG_CUTTING, finds),
-        &|finds| cycles::search(job, problem, FAIR_SAT, finds),
-        &|finds| descend_whole(MANY_SIGNATURES, finds),
-        &|finds| cycles::search(job, problem, LONG_SAT, finds),
-        &|finds| follow_waypoints(LONG_TRIALS, finds),
-        &|finds| search(LONG_SEARCH, finds),
-        &|finds| {
-            if problem.has_inner_pins() {
-                puzzle::search(job, problem, finds)
-            } else {
-                Ok(Status::Open)
-            }
-        },
-    ];
-    let mut status = until_settled(&methods, finds)?;
-    if is_persistent && is_puzzle && status == Status::Open && problem.via.is_empty() {
-        return search(u64::MAX, finds);
-    }
-    let mut round = 1;
-    while is_persistent && status == Status::Open {
-        job.check()?;
-        round += 1;
-        let growth = 1 << round.min(30);
-        let methods: [&Method; _] = [
-            &|finds| patch::search(job, problem, round, LONG_PATCHING, finds),
-            &|finds| cycles::search(job, problem, LONG_SAT * growth, finds),
-            &|finds| follow_waypoints(LONG_TRIALS * growth, finds),
-            &|finds| search(LONG_SEARCH * growth, finds),
-        ];
-        status = until_settled(&methods, finds)?;
-    }
-    Ok(status)
-}
-
-fn until_settled(methods: &[&Method], finds: &mut Finds) -> Result<Status> {
-    for method in methods {
-        if method(finds)? == Status::Settled {
-            return Ok(Status::Settled);
-        }
-    }
-    Ok(Status::Open)
-}
-
-/// The frontier engine's turn, if the model has few enough signatures.
-fn descend(
-    job: &Job,
-    problem: &Problem,
-    model: Model,
-    is_cycle: bool,
-    most_signatures: f64,
-    finds: &mut Finds,
-) -> Result<Status> {
-    // Finding one tour takes far less time than a count, so it is worth less of a search for an order.
-    let tuning = OrderTuning { share_of_effort: 0.01, ..OrderTuning::COUNTING };
-    let outcome = FrontierPlan::new(job, model, &tuning).and_then(|plan| {
-        if plan.guess(&tuning).signatures > most_signatures {
-            return Ok(Status::Open);
-        }
-        let ample = plan.ample_memory();
-        SignatureGraph::new(job, plan, ample)
-            .descend(|path| finds.offer_both_ways(problem, path, is_cycle))?;
-        Ok(Status::Settled)
-    });
-    match outcome {
-        Err(Failure::TooWide { .. }) => Ok(Status::Open),
-        Err(Failure::OutOfMemory { needed, .. }) => do_without(job, "the frontier engine", needed),
-        outcome => Ok(outcome?),
-    }
-}
-
-/// Another method might find another tour, and a cap must not change the answer. So a job under a
-/// cap is refused. One that has all of the machine's memory says so, and goes on.
-fn do_without(job: &Job, method: &str, bytes: f64) -> Result<Status> {
-    let shortage =
-        format!("there is too little memory for {method}, which needs {}", memory::advice(bytes));
-    if job.is_capped() {
-        return Err(Error::OutOfReach(shortage));
-    }
-    job.warn(&format!("{shortage}. Other methods are slower, and may find another tour"));
-    Ok(Status::Open)
-}
-
-#[cfg(test)]
-mod tests;

@@ -1,11 +1,11 @@
 //! Checks that a tour is one of the best.
 
-use super::{Goal, Ruler};
-use crate::error::{Error, Result};
-use crate::fault::{Category, Fault};
-use crate::query::Query;
+use super::Solver;
+use crate::base::error::{Error, Result};
+use crate::model::fault::{Category, Fault};
+use crate::model::measure::{Goal, Ruler};
+use crate::model::query::Query;
 use crate::run::Run;
-use crate::solve::Solver;
 
 pub(crate) struct Standard {
     goal: Goal,

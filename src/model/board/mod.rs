@@ -1,11 +1,7 @@
 //! Boards: a rectangle of cells, less its holes, with clues. Boxes and graphs are boards too.
 
-mod file;
-mod finder;
-mod graphs;
 mod grid;
-mod network;
-mod parsed;
+pub(crate) mod network;
 mod piece;
 mod space;
 mod square;
@@ -17,14 +13,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-pub use file::BoardReader;
-#[cfg(feature = "files")]
-pub(crate) use finder::{Found, GridFinder};
-pub use graphs::GraphFormat;
-#[cfg(feature = "cli")]
-pub(crate) use graphs::graph6;
 pub(crate) use network::Network;
-pub use parsed::BoardFile;
 pub use piece::Piece;
 pub use space::Wrap;
 #[cfg(feature = "parquet")]
@@ -32,11 +21,11 @@ pub(crate) use square::file_and_rank;
 pub(crate) use square::file_letters;
 pub use symmetry::Symmetry;
 
-use crate::error::{Error, Result, invalid, quoted};
-use crate::text::number;
+use crate::base::error::{Error, Result, invalid, quoted};
+use crate::base::text::number;
 
-const MAX_SIDE: usize = 10_000;
-const MAX_CELLS: usize = 4_000_000;
+pub(crate) const MAX_SIDE: usize = 10_000;
+pub(crate) const MAX_CELLS: usize = 4_000_000;
 
 /// A rectangle of cells. Each is a hole or a square, and a square may hold a clue.
 ///
@@ -202,7 +191,7 @@ impl Board {
     }
 }
 
-fn check_size(rows: usize, columns: usize) -> Result<()> {
+pub(crate) fn check_size(rows: usize, columns: usize) -> Result<()> {
     if rows == 0 || columns == 0 {
         invalid!("a board needs at least one row and one column");
     }
@@ -216,7 +205,7 @@ fn check_size(rows: usize, columns: usize) -> Result<()> {
 }
 
 /// The rows and columns of a flat size.
-fn size(text: &str) -> Option<(usize, usize)> {
+pub(crate) fn size(text: &str) -> Option<(usize, usize)> {
     let sides = sides(text).filter(|sides| sides.len() <= 2)?;
     Some((sides[0], sides[sides.len() - 1]))
 }

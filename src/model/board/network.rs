@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::error::{Result, invalid, quoted};
-use crate::split::{Separator, Split, unquoted};
-use crate::text::is_garbled;
+use crate::base::error::{Result, invalid, quoted};
+use crate::base::split::{Separator, Split, unquoted};
+use crate::base::text::is_garbled;
 #[cfg(feature = "files")]
-use crate::text::is_plain_integer;
+use crate::base::text::is_plain_integer;
 
-pub(super) const MAX_VERTICES: usize = 100_000;
-pub(super) const MAX_EDGES: usize = 1_000_000;
+pub(crate) const MAX_VERTICES: usize = 100_000;
+pub(crate) const MAX_EDGES: usize = 1_000_000;
 const LONGEST_NAME: usize = 200;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub(crate) struct Network {
     pub neighbours: Vec<Vec<u32>>,
 }
 
-pub(super) fn check_name(name: &str) -> Result<()> {
+pub(crate) fn check_name(name: &str) -> Result<()> {
     if name.is_empty()
         || name.len() > LONGEST_NAME
         || name.trim() != name
@@ -37,7 +37,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
 }
 
 impl Network {
-    pub(super) fn new(
+    pub(crate) fn new(
         names: Vec<String>,
         edges: impl IntoIterator<Item = (u32, u32)>,
     ) -> Result<Self> {
@@ -135,7 +135,7 @@ fn needs_guard(name: &str) -> bool {
 
 /// The cells of a line of names, without its comment. Commas, semicolons or tabs set them apart,
 /// or spaces if it has none of those. Quotes and brackets keep a cell together.
-pub(super) fn cells(line: &str) -> Result<Vec<Cow<'_, str>>> {
+pub(crate) fn cells(line: &str) -> Result<Vec<Cow<'_, str>>> {
     let split = Split::outside_brackets;
     let comment = line.contains('#').then(|| split(line, Separator::Comment).next()).flatten();
     let line =

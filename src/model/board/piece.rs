@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{MAX_SIDE, number};
-use crate::error::{Error, Result, invalid, quoted};
+use crate::base::error::{Error, Result, invalid, quoted};
 
 const MAX_LEAPS: usize = 8;
 

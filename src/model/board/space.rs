@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::network::Network;
 use super::{Board, MAX_CELLS, Piece, check_size};
-use crate::error::{Result, invalid};
+use crate::base::error::{Result, invalid};
 
 /// Which edges of a board are joined to the opposite ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -2,7 +2,7 @@
 
 use super::network::cells;
 use super::{Board, number};
-use crate::error::{Error, Result, invalid, quoted};
+use crate::base::error::{Error, Result, invalid, quoted};
 
 impl Board {
     /// The index of the square named `a1` (bottom left) or `ROW,COL` (from 0 at the top left).

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 /// A place, or the way from one place to another, as rows and columns.
-pub(super) type Vector = (isize, isize);
+pub(crate) type Vector = (isize, isize);
 
-pub(super) fn way(from: Vector, to: Vector) -> Vector {
+pub(crate) fn way(from: Vector, to: Vector) -> Vector {
     (to.0 - from.0, to.1 - from.1)
 }
 
@@ -16,7 +16,7 @@ fn area(a: Vector, b: Vector) -> isize {
 
 /// How two moves meet on a square.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Corner {
+pub(crate) struct Corner {
     /// Rounded. The other fields are exact.
     pub degrees: u8,
     pub to_right_angle: Ordering,
@@ -36,7 +36,7 @@ impl Corner {
 }
 
 /// The point inside both of two moves where they cross, as numerators and their denominator.
-pub(super) fn crossing([a, b]: [Vector; 2], [c, d]: [Vector; 2]) -> Option<(Vector, isize)> {
+pub(crate) fn crossing([a, b]: [Vector; 2], [c, d]: [Vector; 2]) -> Option<(Vector, isize)> {
     let (first, second) = (way(a, b), way(c, d));
     let sign = area(first, second).signum();
     let whole = sign * area(first, second);

@@ -1,10 +1,10 @@
 //! Gives every measure of a tour.
 
 use super::{Measure, Ruler};
-use crate::check::Checker;
-use crate::error::Result;
-use crate::fault::Fault;
-use crate::query::Query;
+use crate::base::error::Result;
+use crate::model::check::Checker;
+use crate::model::fault::Fault;
+use crate::model::query::Query;
 
 /// Checks and measures tours made by any program.
 ///

@@ -1,26 +1,10 @@
-//! Measures of tours, such as their turns and crossings, and the tours that are best by one.
-//!
-//! | file | job |
-//! | --- | --- |
-//! | `geometry` | the angle between two moves, and whether two moves cross |
-//! | `ruler`, `measurer` | measure one tour |
-//! | `tally` | adds up tours by their values, and keeps the best |
-//! | `method` | chooses between the next two, and finds a tally by either |
-//! | `searched` | visits every tour |
-//! | `bounded` | visits none, and drops whatever cannot be best |
-//! | `best` | hands out the best tours |
-//! | `standard` | checks that a tour is one of them |
+//! Measures of tours, such as their turns and crossings. `geometry` has the angles and crossings of moves,
+//! a `ruler` measures one tour, and a `tally` adds up tours by their values and keeps the best.
 
-mod best;
-mod bounded;
-mod geometry;
+pub(crate) mod geometry;
 mod measurer;
-mod method;
 mod ruler;
-mod searched;
-#[cfg(feature = "files")]
-mod standard;
-mod tally;
+pub(crate) mod tally;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -28,17 +12,12 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::best::{BestTours, Store};
-
 use self::geometry::Corner;
 pub use self::measurer::{Measurements, Measurer};
-pub(crate) use self::method::{Method, Unfinished, rehearsed};
 pub(crate) use self::ruler::Ruler;
-#[cfg(feature = "files")]
-pub(crate) use self::standard::Standard;
 pub(crate) use self::tally::{Grouping, Question, Tally};
-use crate::error::{Error, Result, invalid, quoted};
-use crate::query::Query;
+use crate::base::error::{Error, Result, invalid, quoted};
+use crate::model::query::Query;
 
 /// A whole number that each tour of a flat board has.
 ///
@@ -117,7 +96,7 @@ impl Measure {
         }
     }
 
-    fn counts(self, corner: Corner) -> bool {
+    pub(crate) fn counts(self, corner: Corner) -> bool {
         match self {
             Self::Angle(degrees) => corner.degrees == degrees,
             Self::Acute => corner.to_right_angle.is_lt(),
@@ -192,7 +171,7 @@ impl Goal {
     }
 
     /// A value as a *score*, of which less is always better.
-    fn score(self, value: u64) -> i64 {
+    pub(crate) fn score(self, value: u64) -> i64 {
         if let Self::Fewest(_) = self { value as i64 } else { -(value as i64) }
     }
 }
@@ -207,9 +186,9 @@ impl fmt::Display for Goal {
 /// What is known of an optimum that is not proved yet. It displays as a clause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bound {
-    goal: Goal,
-    proved: Option<u64>,
-    reached: Option<u64>,
+    pub(crate) goal: Goal,
+    pub(crate) proved: Option<u64>,
+    pub(crate) reached: Option<u64>,
 }
 
 impl Bound {

@@ -2,9 +2,9 @@
 
 use super::Measure;
 use super::geometry::{self, Corner, Vector};
-use crate::cpu;
-use crate::error::{Result, invalid};
-use crate::query::{Closure, Query};
+use crate::base::cpu;
+use crate::base::error::{Result, invalid};
+use crate::model::query::{Closure, Query};
 
 /// The table of crossings grows with the square of this.
 const LONGEST_LEAP: usize = 64;

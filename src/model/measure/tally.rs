@@ -6,10 +6,10 @@ use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use super::{Goal, Measure, Ruler};
-use crate::count::By;
-use crate::error::Result;
-use crate::problem::Problem;
-use crate::query::{Closure, Query, undirected};
+use crate::base::error::Result;
+use crate::model::counting::By;
+use crate::model::problem::Problem;
+use crate::model::query::{Closure, Query, undirected};
 
 /// Tours are *few*, and kept as rows, if they have no more steps than this in all. The rows that a seed
 /// gives depend on it.
@@ -35,7 +35,7 @@ pub(crate) struct Question<'a> {
 }
 
 impl Question<'_> {
-    pub(super) fn most_rows(&self) -> usize {
+    pub(crate) fn most_rows(&self) -> usize {
         MOST_STEPS_OF_FEW / self.problem.len()
     }
 }
@@ -52,10 +52,10 @@ pub(crate) struct Tally {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Tours(#[serde(with = "crate::decimal")] BigUint);
+struct Tours(#[serde(with = "crate::base::decimal")] BigUint);
 
 impl Tally {
-    pub(super) fn new(optimum: Option<u64>, entries: BTreeMap<Vec<u32>, BigUint>) -> Self {
+    pub(crate) fn new(optimum: Option<u64>, entries: BTreeMap<Vec<u32>, BigUint>) -> Self {
         let entries = entries.into_iter().map(|(key, tours)| (key, Tours(tours))).collect();
         Self { optimum, entries, rows: Vec::new() }
     }
@@ -64,7 +64,7 @@ impl Tally {
         self.entries.iter().map(|(key, tours)| (key, &tours.0))
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         100 * self.entries.len() + self.rows.capacity() * size_of::<u32>()
     }
 
@@ -93,7 +93,7 @@ impl Tally {
     }
 
     /// The tours in list order, if they are few and were kept.
-    pub(super) fn sorted_rows(&self, question: &Question) -> Option<Vec<u32>> {
+    pub(crate) fn sorted_rows(&self, question: &Question) -> Option<Vec<u32>> {
         let mut rows = Vec::from_iter(self.rows.chunks_exact(question.problem.len()));
         rows.sort_unstable();
         (rows.len() <= question.most_rows() && self.total() == rows.len().into())
@@ -103,7 +103,7 @@ impl Tally {
 
 /// One thread's means of making a tally from tours.
 #[derive(Clone)]
-pub(super) struct Tallier<'a> {
+pub(crate) struct Tallier<'a> {
     question: &'a Question<'a>,
     ruler: Ruler,
     optimum: Option<u64>,

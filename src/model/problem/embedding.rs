@@ -1,7 +1,7 @@
 //! The way back from vertices to the board. All that a problem knows of geometry is here.
 
-use crate::board::{Board, Piece};
-use crate::query::{Closure, Query};
+use crate::model::board::{Board, Piece};
+use crate::model::query::{Closure, Query};
 
 /// Where each vertex lies on the board.
 pub(crate) struct Embedding {

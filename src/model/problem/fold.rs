@@ -12,8 +12,8 @@
 //! place, or in the middle of an edge whose ends it swaps.
 
 use super::{Graph, Problem, orbit};
-use crate::group::{Group, Permutation, Subset};
-use crate::query::Closure;
+use crate::base::group::{Group, Permutation, Subset};
+use crate::model::query::Closure;
 
 /// One of the ways in which tours can be symmetric.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use crate::board::{Board, Piece};
-use crate::error::{Error, Result, invalid};
-use crate::memory::{self, in_mebibytes};
-use crate::query::{Move, undirected};
+use crate::base::error::{Error, Result, invalid};
+use crate::base::system;
+use crate::base::text::in_mebibytes;
+use crate::model::board::{Board, Piece};
+use crate::model::query::{Move, undirected};
 
 /// Room for a knight or king on the largest board, twice over.
 const MAX_MOVES: usize = 64_000_000;
@@ -35,7 +36,7 @@ impl Graph {
         }
         // The graph, and about as much again for what the jobs keep of each square.
         let needed = (board.square_count() * (4 * moves.len() + 48)) as f64;
-        if needed > 1e6 && needed > memory::available() as f64 {
+        if needed > 1e6 && needed > system::available() as f64 {
             return Err(Error::OutOfReach(format!(
                 "the {board} board needs about {} of memory, which is more than is free",
                 in_mebibytes(needed)

@@ -18,9 +18,9 @@ pub(crate) use fold::{Fold, FoldShape};
 pub(crate) use graph::Graph;
 pub(crate) use usable::usable_between;
 
-use crate::error::Result;
-use crate::group::Permutation;
-use crate::query::{Closure, Equivalence, Move, Query, undirected};
+use crate::base::error::Result;
+use crate::base::group::Permutation;
+use crate::model::query::{Closure, Equivalence, Move, Query, undirected};
 
 /// A vertex that a tour must be on after `depth` moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Pin, Problem};
-use crate::error::Result;
-use crate::query::{Closure, Query};
+use crate::base::error::Result;
+use crate::model::query::{Closure, Query};
 
 impl Query {
     /// Why there is no tour, if that is plain without any search.

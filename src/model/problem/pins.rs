@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Graph, Pin, Problem};
-use crate::query::{Closure, Move, undirected};
+use crate::model::query::{Closure, Move, undirected};
 
 impl Problem {
     /// Whether a path through all the vertices is one of the problem's directed tours.

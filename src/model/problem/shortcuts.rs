@@ -6,11 +6,11 @@
 //!
 //! The search also remembers positions, which is right under every rule so far: the squares that are
 //! left tell both the number of the next step and which waypoint is due. They do not tell the sums of the
-//! lines, so neither engine is given a magic problem: that has [a search of its own](crate::magic).
+//! lines, so neither engine is given a magic problem: that has [a search of its own](crate::engines::magic).
 
 use super::{Pin, Problem};
-use crate::group::Permutation;
-use crate::query::{Move, undirected};
+use crate::base::group::Permutation;
+use crate::model::query::{Move, undirected};
 
 impl Problem {
     /// The board's symmetries that leave every pin and waypoint in place, and the required and the forbidden

@@ -11,10 +11,10 @@ pub(crate) use numbering::{Numbering, is_symmetric};
 pub use selection::Selection;
 use stored::StoredQuery;
 
-use crate::board::{Board, Piece, Symmetry};
-use crate::error::{Result, invalid};
-use crate::group::{Group, Permutation};
-use crate::measure::{Goal, Measure};
+use crate::base::error::{Result, invalid};
+use crate::base::group::{Group, Permutation};
+use crate::model::board::{Board, Piece, Symmetry};
+use crate::model::measure::{Goal, Measure};
 
 /// Two squares or vertices, the lower first.
 pub(crate) type Move = (u32, u32);

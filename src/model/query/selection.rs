@@ -1,9 +1,9 @@
 //! A choice of tours in plain values, before it is checked against a board.
 
 use super::{Closure, Equivalence, Query};
-use crate::board::{Board, Piece, Symmetry, Wrap};
-use crate::error::{Error, Result, invalid};
-use crate::measure::Measure;
+use crate::base::error::{Error, Result, invalid};
+use crate::model::board::{Board, Piece, Symmetry, Wrap};
+use crate::model::measure::Measure;
 
 /// What flags, keywords or a file say about which tours are meant. Whatever is not said is left at its default.
 ///
@@ -147,7 +147,7 @@ impl Selection {
     /// All that a query says, but for the shape of its board.
     #[cfg(feature = "files")]
     pub(crate) fn of(query: &Query) -> Self {
-        use crate::measure::Goal;
+        use crate::model::measure::Goal;
         let name = |goal: Goal| goal.measure().to_string();
         Self {
             piece: (!query.board.is_graph()).then(|| query.piece.clone()),

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Closure, Equivalence, Move, Query};
-use crate::board::{Board, Symmetry, Wrap};
-use crate::error::{Error, Result};
-use crate::measure::Goal;
+use crate::base::error::{Error, Result};
+use crate::model::board::{Board, Symmetry, Wrap};
+use crate::model::measure::Goal;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredQuery {

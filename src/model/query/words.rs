@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Closure, Equivalence, Query};
-use crate::board::Symmetry;
+use crate::model::board::Symmetry;
 
 /// More waypoints than this are only counted.
 const MOST_NAMED: usize = 8;

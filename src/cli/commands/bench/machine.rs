@@ -23,7 +23,7 @@ impl Machine {
         let cpu =
             system.as_ref().and_then(|system| system.cpus().first()).map(|cpu| cpu.brand().trim());
         let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
-        let extensions = if crate::cpu::has_extensions() { " with AVX2" } else { "" };
+        let extensions = if crate::base::cpu::has_extensions() { " with AVX2" } else { "" };
         Self {
             label,
             cpu: cpu.filter(|brand| !brand.is_empty()).unwrap_or("unknown CPU").to_owned(),

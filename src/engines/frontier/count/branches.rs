@@ -9,12 +9,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::FrontierCount;
-use crate::frontier::failure::Result;
-use crate::frontier::plan::FrontierPlan;
-use crate::frontier::plan::model::Model;
-use crate::frontier::plan::schedule::Schedule;
-use crate::frontier::step::choices::Step;
-use crate::frontier::step::layers::{Layers, Pass};
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::plan::FrontierPlan;
+use crate::engines::frontier::plan::model::Model;
+use crate::engines::frontier::plan::schedule::Schedule;
+use crate::engines::frontier::step::choices::Step;
+use crate::engines::frontier::step::layers::{Layers, Pass};
 use crate::run::Shard;
 
 /// So many steps are planned in about a second, and take 2 MiB. Those that differ may take as much

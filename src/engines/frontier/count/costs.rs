@@ -1,10 +1,10 @@
 //! Predicts the time and the memory of a count from the bounds on its layers, before any state is made.
 
-use crate::frontier::plan::model::Model;
-use crate::frontier::step::bounds::StateBounds;
-use crate::frontier::store::packed::MOST_PLANES;
-use crate::frontier::store::states::Packing;
-use crate::problem::Graph;
+use crate::engines::frontier::plan::model::Model;
+use crate::engines::frontier::step::bounds::StateBounds;
+use crate::engines::frontier::store::packed::MOST_PLANES;
+use crate::engines::frontier::store::states::Packing;
+use crate::model::problem::Graph;
 
 /// One core's time for each state of a bound, for each further limb of its count, and for a
 /// signature. On an AMD EPYC they give the times of knights, kings and wazirs on square and long

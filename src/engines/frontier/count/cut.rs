@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::patterns::{self, Sieve};
-use crate::fingerprint;
-use crate::frontier::failure::Result;
-use crate::frontier::step::layers::Pass;
-use crate::frontier::step::partners::Partnering;
+use crate::base::fingerprint;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::layers::Pass;
+use crate::engines::frontier::step::partners::Partnering;
 use crate::run::{Shard, Tile};
 
 /// The two-bit digits of a signature.

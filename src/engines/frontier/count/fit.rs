@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::frontier::failure::{Failure, Result};
-use crate::frontier::store::scratch;
-use crate::memory::in_mebibytes;
+use crate::engines::frontier::failure::{Failure, Result};
+use crate::engines::frontier::store::scratch;
+use crate::run::memory::in_mebibytes;
 
 /// Cut any finer, slices would mostly repeat each other's work.
 const MOST_SLICES: f64 = 16.0;

@@ -9,18 +9,18 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use super::needs::Sizes;
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
-use crate::frontier::plan::FrontierPlan;
-use crate::frontier::plan::model::Model;
-use crate::frontier::plan::order::OrderTuning;
-use crate::frontier::step::advance::Stepper;
-use crate::frontier::step::bounds::{check_ends, check_ends_of};
-use crate::frontier::step::choices::Step;
-use crate::frontier::step::gather_words::BucketTuning;
-use crate::frontier::step::layers::Pass;
-use crate::frontier::store::signatures::Signatures;
-use crate::frontier::sweep::{Front, LayerSaver, Leg, Sweep};
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::plan::FrontierPlan;
+use crate::engines::frontier::plan::model::Model;
+use crate::engines::frontier::plan::order::OrderTuning;
+use crate::engines::frontier::step::advance::Stepper;
+use crate::engines::frontier::step::bounds::{check_ends, check_ends_of};
+use crate::engines::frontier::step::choices::Step;
+use crate::engines::frontier::step::gather_words::BucketTuning;
+use crate::engines::frontier::step::layers::Pass;
+use crate::engines::frontier::store::signatures::Signatures;
+use crate::engines::frontier::sweep::{Front, LayerSaver, Leg, Sweep};
 use crate::run::{Estimate, Job};
 
 pub(crate) struct Trunk {

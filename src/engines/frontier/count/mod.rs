@@ -36,9 +36,9 @@ use super::step::choices::loose_ends;
 use super::step::layers::{Layers, Pass};
 use super::step::pairing::{MAX_ENDS, pairings};
 use super::{BucketTuning, Packing};
-use crate::error::invalid;
-use crate::fingerprint;
-use crate::memory::Account;
+use crate::base::error::invalid;
+use crate::base::fingerprint;
+use crate::run::memory::Account;
 use crate::run::{Job, Shard, Tile};
 
 /// What is left of a count. It names sets of tours and not units of work, so that any later

@@ -7,13 +7,13 @@ use super::cut::CutPlace;
 use super::fit::Room;
 use super::slicer::MOST_REPETITION;
 use super::{FrontierCount, Start};
-use crate::error::Error;
-use crate::frontier::failure::{Failure, Result, unless_out_of_memory};
-use crate::frontier::plan::FrontierPlan;
-use crate::frontier::plan::order::{self, OrderTuning};
-use crate::frontier::step::bounds::StateBounds;
-use crate::frontier::step::layers::Pass;
-use crate::memory::Account;
+use crate::base::error::Error;
+use crate::engines::frontier::failure::{Failure, Result, unless_out_of_memory};
+use crate::engines::frontier::plan::FrontierPlan;
+use crate::engines::frontier::plan::order::{self, OrderTuning};
+use crate::engines::frontier::step::bounds::StateBounds;
+use crate::engines::frontier::step::layers::Pass;
+use crate::run::memory::Account;
 use crate::run::{Estimate, Job};
 
 /// So many signatures are found in about a second. Where memory may be short, ten times as many are.

@@ -3,11 +3,11 @@
 //! A signature's *pattern* is its degrees at a few squares of the separator and at their images. A shard
 //! is a range of patterns. Degrees only grow, so it can drop a signature as soon as that can no longer grow into one.
 
-use crate::frontier::failure::Result;
-use crate::frontier::step::choices::{Step, UNITS};
-use crate::frontier::step::layers::Pass;
-use crate::frontier::step::pairing::{MAX_ENDS, pairings};
-use crate::memory::Claim;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::choices::{Step, UNITS};
+use crate::engines::frontier::step::layers::Pass;
+use crate::engines::frontier::step::pairing::{MAX_ENDS, pairings};
+use crate::run::memory::Claim;
 
 /// With so many digits there are 59,049 patterns, which are enough for thousands of shards.
 pub(super) const MOST_DIGITS: usize = 10;

@@ -2,11 +2,11 @@
 
 use super::FrontierCount;
 use super::costs::Costs;
-use crate::frontier::failure::{Failure, Result};
-use crate::frontier::plan::FrontierPlan;
-use crate::frontier::plan::order::{self, OrderTuning};
-use crate::frontier::step::bounds::StateBounds;
-use crate::frontier::step::layers::Pass;
+use crate::engines::frontier::failure::{Failure, Result};
+use crate::engines::frontier::plan::FrontierPlan;
+use crate::engines::frontier::plan::order::{self, OrderTuning};
+use crate::engines::frontier::step::bounds::StateBounds;
+use crate::engines::frontier::step::layers::Pass;
 use crate::run::{Job, Shard};
 
 /// For a shorter count on one core, the first search has had its share.
@@ -93,8 +93,8 @@ impl FrontierPlan {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frontier::Model;
-    use crate::problem::Problem;
+    use crate::engines::frontier::Model;
+    use crate::model::problem::Problem;
     use crate::{Query, Run};
 
     #[test]

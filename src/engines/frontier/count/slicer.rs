@@ -9,12 +9,12 @@ use super::costs::Costs;
 use super::fit::Room;
 use super::slices::Slice;
 use super::{CountOptions, Event, FrontierCount, PendingSlices};
-use crate::frontier::failure::{Result, unless_out_of_memory};
-use crate::frontier::step::advance::Stepper;
-use crate::frontier::step::bounds::StateBounds;
-use crate::frontier::step::layers::{Layers, Pass};
-use crate::frontier::store::states::Packing;
-use crate::frontier::sweep::{Front, LayerSaver, Leg, Sweep};
+use crate::engines::frontier::failure::{Result, unless_out_of_memory};
+use crate::engines::frontier::step::advance::Stepper;
+use crate::engines::frontier::step::bounds::StateBounds;
+use crate::engines::frontier::step::layers::{Layers, Pass};
+use crate::engines::frontier::store::states::Packing;
+use crate::engines::frontier::sweep::{Front, LayerSaver, Leg, Sweep};
 
 /// With this many pieces, even the largest is under a tenth of the work.
 const PIECES_FOR_SAVING: usize = 24;

@@ -4,10 +4,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::cut::{Cut, CutPlace};
-use crate::error::invalid;
-use crate::frontier::failure::Result;
-use crate::frontier::step::bounds::StateBounds;
-use crate::frontier::step::layers::{Layers, Pass};
+use crate::base::error::invalid;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::bounds::StateBounds;
+use crate::engines::frontier::step::layers::{Layers, Pass};
 
 const SMALLEST_HALVED: f64 = 1e-3;
 

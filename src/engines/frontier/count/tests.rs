@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use num_bigint::BigUint;
 
 use super::{CountOptions, Event, FrontierCount, PendingSlices};
-use crate::frontier::plan::half::Halving;
-use crate::frontier::store::states::Packing::{self, Bits, Words};
-use crate::frontier::{FrontierPlan, Model, OrderTuning};
-use crate::problem::Problem;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::engines::frontier::plan::half::Halving;
+use crate::engines::frontier::store::states::Packing::{self, Bits, Words};
+use crate::engines::frontier::{FrontierPlan, Model, OrderTuning};
+use crate::model::problem::Problem;
 use crate::run::{Job, Shard};
 use crate::{Board, Closure, Query, Run};
 

@@ -10,10 +10,10 @@ use std::sync::OnceLock;
 use num_bigint::BigUint;
 
 use super::couple::FarStretch;
-use crate::cpu;
-use crate::frontier::step::pairing::{Change, pairings};
-use crate::frontier::step::renumber::Renumbering;
-use crate::frontier::store::states::State;
+use crate::base::cpu;
+use crate::engines::frontier::step::pairing::{Change, pairings};
+use crate::engines::frontier::step::renumber::Renumbering;
+use crate::engines::frontier::store::states::State;
 
 const LANES: usize = 4;
 /// The arrays for so many ends take some megabytes. Larger ones would wait for main memory.

@@ -7,12 +7,12 @@
 use num_bigint::BigUint;
 
 use super::batch::{Batches, Sources};
-use crate::frontier::failure::Result;
-use crate::frontier::step::advance::Stepper;
-use crate::frontier::step::choices::{has_one_end, loose_ends};
-use crate::frontier::step::pairing::{Change, pairings};
-use crate::frontier::store::states::{BucketReader, State, States};
-use crate::memory::Claim;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::advance::Stepper;
+use crate::engines::frontier::step::choices::{has_one_end, loose_ends};
+use crate::engines::frontier::step::pairing::{Change, pairings};
+use crate::engines::frontier::store::states::{BucketReader, State, States};
+use crate::run::memory::Claim;
 
 /// With more ranks to a state, a list of the states is quicker than an array of the ranks: for a whole
 /// join, and for one change.

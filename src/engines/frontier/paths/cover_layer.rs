@@ -15,13 +15,14 @@ use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::limbs::add_multiple;
-use crate::frontier::failure::Result;
-use crate::frontier::step::choices::Step;
-use crate::frontier::step::finder::Finder;
-use crate::frontier::step::layers::Pass;
-use crate::frontier::store::signatures::Signatures;
-use crate::memory::Claim;
-use crate::{cpu, huge_pages};
+use crate::base::cpu;
+use crate::base::huge_pages;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::choices::Step;
+use crate::engines::frontier::step::finder::Finder;
+use crate::engines::frontier::step::layers::Pass;
+use crate::engines::frontier::store::signatures::Signatures;
+use crate::run::memory::Claim;
 
 /// A layer is built in blocks of this many signatures.
 const BLOCK: usize = 1 << 12;

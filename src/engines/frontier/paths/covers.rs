@@ -12,12 +12,13 @@ use num_bigint::BigUint;
 use super::cover_layer::{CoverLayer, Finishes};
 use super::signature_graph::SignatureGraph;
 use super::trace::Tracer;
-use crate::frontier::failure::Result;
-use crate::frontier::plan::FrontierPlan;
-use crate::frontier::step::choices::{Link, Step};
+use crate::base::cpu;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::plan::FrontierPlan;
+use crate::engines::frontier::step::choices::{Link, Step};
 use crate::run::Job;
-use crate::unranker::{Found, Unranker};
-use crate::{cpu, memory};
+use crate::run::memory;
+use crate::run::unranker::{Found, Unranker};
 
 /// Up to this many ranks go down the layers together, so that their cache misses overlap.
 const ABREAST: usize = 256;
@@ -145,7 +146,7 @@ impl Unranker for CoverUnranker<'_> {
         ranks: &[u32],
         limbs: usize,
         found: &mut Found,
-    ) -> crate::error::Result<()> {
+    ) -> crate::base::error::Result<()> {
         let mut tracer = Tracer::new(self.plan);
         let width = limbs.div_ceil(2);
         for (group, ranks) in ranks.chunks(ABREAST * limbs).enumerate() {

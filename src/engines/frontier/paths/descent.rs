@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 
 use super::signature_graph::SignatureGraph;
 use super::trace::Tracer;
-use crate::frontier::failure::Result;
-use crate::frontier::step::choices::loose_ends;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::choices::loose_ends;
 
 /// A set's slots are doubled as it grows, and both copies are alive for a moment.
 const BYTES_PER_DEAD_STATE: usize = 64;

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
-use crate::frontier::plan::FrontierPlan;
-use crate::frontier::step::choices::loose_ends;
-use crate::frontier::step::pairing::MAX_ENDS;
+use crate::engines::frontier::plan::FrontierPlan;
+use crate::engines::frontier::step::choices::loose_ends;
+use crate::engines::frontier::step::pairing::MAX_ENDS;
 
 impl FrontierPlan {
     /// `None` if it cannot tell within `most_states`.

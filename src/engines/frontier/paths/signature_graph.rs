@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, OnceLock};
 
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::{Failure, Result};
-use crate::frontier::plan::FrontierPlan;
-use crate::frontier::step::bounds::{StateBounds, check_ends};
-use crate::frontier::step::layers::{Layers, Pass};
-use crate::frontier::store::signatures::{Layer, Signatures};
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::{Failure, Result};
+use crate::engines::frontier::plan::FrontierPlan;
+use crate::engines::frontier::step::bounds::{StateBounds, check_ends};
+use crate::engines::frontier::step::layers::{Layers, Pass};
+use crate::engines::frontier::store::signatures::{Layer, Signatures};
 use crate::run::Job;
 
 pub(crate) struct SignatureGraph<'a> {

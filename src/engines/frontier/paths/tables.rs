@@ -19,16 +19,16 @@ use rayon::prelude::*;
 use super::limbs::falls_within;
 use super::signature_graph::SignatureGraph;
 use super::trace::Tracer;
-use crate::frontier::BucketTuning;
-use crate::frontier::failure::Result;
-use crate::frontier::step::advance::Stepper;
-use crate::frontier::step::choices::loose_ends;
-use crate::frontier::step::renumber::MAX_TABLED_ENDS;
-use crate::frontier::store::signatures::Signatures;
-use crate::frontier::store::states::{Packing, Shelf};
-use crate::frontier::sweep::{Front, Leg, Sweep};
+use crate::engines::frontier::BucketTuning;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::advance::Stepper;
+use crate::engines::frontier::step::choices::loose_ends;
+use crate::engines::frontier::step::renumber::MAX_TABLED_ENDS;
+use crate::engines::frontier::store::signatures::Signatures;
+use crate::engines::frontier::store::states::{Packing, Shelf};
+use crate::engines::frontier::sweep::{Front, Leg, Sweep};
 use crate::run::Job;
-use crate::unranker::{Found, Unranker};
+use crate::run::unranker::{Found, Unranker};
 
 /// Layers are rounded once their largest count has more bits. Changing this changes the ranks.
 const MOST_BITS: usize = 80;
@@ -252,7 +252,7 @@ impl Unranker for TableUnranker<'_> {
         ranks: &[u32],
         width: usize,
         found: &mut Found,
-    ) -> crate::error::Result<()> {
+    ) -> crate::base::error::Result<()> {
         let steps = self.layers.len() - 1;
         let roundings = self.roundings();
         let walker = |rank| {

@@ -2,9 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use crate::frontier::plan::FrontierPlan;
-use crate::frontier::step::choices::Link;
-use crate::problem::{Fold, FoldShape};
+use crate::engines::frontier::plan::FrontierPlan;
+use crate::engines::frontier::step::choices::Link;
+use crate::model::problem::{Fold, FoldShape};
 
 pub(crate) struct Tracer<'a> {
     plan: &'a FrontierPlan,

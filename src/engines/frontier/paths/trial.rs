@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::signature_graph::SignatureGraph;
 use super::trace::Tracer;
-use crate::frontier::failure::Result;
-use crate::frontier::step::finder::Finder;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::finder::Finder;
 
 /// A layer whose largest count passes this is divided by it.
 const SCALE: f32 = (1_u64 << 32) as f32;

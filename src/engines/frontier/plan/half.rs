@@ -10,11 +10,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::model::{Model, PathEnds};
-use crate::frontier::step::choices::MAX_WIDTH;
-use crate::frontier::step::partners::Partnering;
-use crate::group::Permutation;
-use crate::problem::Graph;
-use crate::query::{Move, undirected};
+use crate::base::group::Permutation;
+use crate::engines::frontier::step::choices::MAX_WIDTH;
+use crate::engines::frontier::step::partners::Partnering;
+use crate::model::problem::Graph;
+use crate::model::query::{Move, undirected};
 
 /// All that says which moves are in the half. Checkpoints store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

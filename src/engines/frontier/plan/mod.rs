@@ -12,9 +12,9 @@ use self::order::{Guess, OrderTuning};
 use self::schedule::Schedule;
 use super::budget::Budget;
 use super::failure::Result;
-use crate::group::Permutation;
-use crate::memory::Account;
+use crate::base::group::Permutation;
 use crate::run::Job;
+use crate::run::memory::Account;
 
 /// A model with the steps that count it.
 #[derive(Clone)]

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::half::Half;
-use crate::problem::{Fold, Graph, Problem};
-use crate::query::{Closure, Move};
+use crate::model::problem::{Fold, Graph, Problem};
+use crate::model::query::{Closure, Move};
 
 /// Where paths may begin and finish.
 #[derive(Clone)]

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::model::Model;
-use crate::error::invalid;
-use crate::frontier::failure::{Failure, Result};
-use crate::frontier::intern::Interner;
-use crate::frontier::step::choices::{Choice, FIRST_END, LAST_END, Link, MAX_WIDTH, ODD, Step};
-use crate::problem::{FoldShape, orbit};
-use crate::query::undirected;
+use crate::base::error::invalid;
+use crate::engines::frontier::failure::{Failure, Result};
+use crate::engines::frontier::intern::Interner;
+use crate::engines::frontier::step::choices::{
+    Choice, FIRST_END, LAST_END, Link, MAX_WIDTH, ODD, Step,
+};
+use crate::model::problem::{FoldShape, orbit};
+use crate::model::query::undirected;
 
 #[derive(Clone)]
 pub(crate) struct Schedule {

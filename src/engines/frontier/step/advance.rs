@@ -13,14 +13,14 @@ use super::pairing::{Change, MAX_ENDS};
 use super::renumber::Renumbering;
 use super::tasks::{self, Task};
 use super::waves::{self, Waves};
-use crate::cpu;
-use crate::frontier::failure::{Failure, Result, unless_out_of_memory};
-use crate::frontier::store::block::{Block, Bucket};
-use crate::frontier::store::scratch::Scratch;
-use crate::frontier::store::spans::Spans;
-use crate::frontier::store::states::{Packing, Shelf, States};
-use crate::memory::Claim;
+use crate::base::cpu;
+use crate::engines::frontier::failure::{Failure, Result, unless_out_of_memory};
+use crate::engines::frontier::store::block::{Block, Bucket};
+use crate::engines::frontier::store::scratch::Scratch;
+use crate::engines::frontier::store::spans::Spans;
+use crate::engines::frontier::store::states::{Packing, Shelf, States};
 use crate::run::locked;
+use crate::run::memory::Claim;
 
 /// Enough to even out the threads, yet few enough that half-empty pages do not matter.
 const BLOCKS_PER_THREAD: usize = 16;

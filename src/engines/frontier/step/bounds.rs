@@ -8,9 +8,9 @@ use super::choices::{LAST_END, loose_ends};
 use super::finder::Finder;
 use super::layers::Pass;
 use super::pairing::{MAX_ENDS, pairings};
-use crate::cpu;
-use crate::frontier::failure::{Failure, Result};
-use crate::frontier::store::signatures::{Layer, chunk_len};
+use crate::base::cpu;
+use crate::engines::frontier::failure::{Failure, Result};
+use crate::engines::frontier::store::signatures::{Layer, chunk_len};
 
 pub(crate) struct StateBounds {
     /// A bound on the states of each layer.
@@ -49,7 +49,7 @@ impl StateBounds {
                 });
                 pass.job.check().map(|()| bounds.iter().map(|&bound| u64::from(bound)).sum::<u64>())
             };
-            let total: crate::error::Result<u64> = to
+            let total: crate::base::error::Result<u64> = to
                 .par_chunks(len)
                 .zip(next.par_chunks_mut(len))
                 .with_max_len(1)

@@ -17,13 +17,13 @@ use bitpacking::{BitPacker, BitPacker4x};
 use super::advance::Inflow;
 use super::pairing::{Change, pairings};
 use super::renumber::{Map, Renumbering, Stretch};
-use crate::cpu;
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::{Result, check_sum};
-use crate::frontier::store::block::Block;
-use crate::frontier::store::list::{List, bits_of};
-use crate::frontier::store::packed::{CHUNK, ChunkWriter, MOST_PLANES, Ranks, Unpacker};
-use crate::memory::Claim;
+use crate::base::cpu;
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::{Result, check_sum};
+use crate::engines::frontier::store::block::Block;
+use crate::engines::frontier::store::list::{List, bits_of};
+use crate::engines::frontier::store::packed::{CHUNK, ChunkWriter, MOST_PLANES, Ranks, Unpacker};
+use crate::run::memory::Claim;
 
 /// Sorting a state costs about as much as scanning so many sums.
 const RANKS_PER_STATE_FOR_SORTING: usize = 64;
@@ -384,7 +384,7 @@ fn take_low<S: Sum>(sums: &mut [S], numbers: &mut [u32]) -> (u8, usize, S) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::memory::Account;
+    use crate::run::memory::Account;
 
     #[test]
     fn a_flipped_bit_in_a_sum_is_an_error() {

@@ -21,9 +21,9 @@ use std::collections::HashMap;
 use super::advance::Inflow;
 use super::pairing::{Change, pairings};
 use super::renumber::{MAX_TABLED_ENDS, Renumbering};
-use crate::frontier::failure::Result;
-use crate::frontier::store::block::Block;
-use crate::frontier::store::words::Shape;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::store::block::Block;
+use crate::engines::frontier::store::words::Shape;
 
 /// Set in the lowest word of a sum once its slot is on the list of those in use. A sum of 5 is
 /// then held as `LISTED + 5`. Sums stay far below this bit, so adding never disturbs it.

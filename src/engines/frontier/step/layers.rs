@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use super::choices::{Choice, Step};
 use super::finder::Finder;
 use super::partners::Partnering;
-use crate::cpu;
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
-use crate::frontier::intern::Interner;
-use crate::frontier::store::signatures::{Layer, Signatures, chunk_len};
+use crate::base::cpu;
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::intern::Interner;
+use crate::engines::frontier::store::signatures::{Layer, Signatures, chunk_len};
 use crate::run::Job;
 
 /// The signatures before each step, and after the last.

@@ -187,7 +187,7 @@ fn rank(list: &[u8]) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Random;
+    use crate::base::random::Random;
 
     /// The pairs of a pairing, with each end under a name that renumbering does not alter.
     fn named_pairs(names: &[u8], rank: u32) -> Vec<[u8; 2]> {

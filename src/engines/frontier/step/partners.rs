@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::choices::{FIRST_END, LAST_END, UNITS};
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
-use crate::frontier::store::signatures::chunk_len;
-use crate::memory::Claim;
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::store::signatures::chunk_len;
+use crate::run::memory::Claim;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Partnering {

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::pairing::{Change, pairings};
-use crate::frontier::store::states::State;
+use crate::engines::frontier::store::states::State;
 
 /// Whole tables are for up to so many ends. With more, one would be larger than a core's cache.
 pub(crate) const MAX_TABLED_ENDS: usize = 14;
@@ -215,7 +215,7 @@ impl Renumbering {
 mod tests {
     use super::super::pairing::MAX_ENDS;
     use super::*;
-    use crate::random::Random;
+    use crate::base::random::Random;
 
     fn changes(ends: usize) -> impl Iterator<Item = Change> {
         let pairs = (0..ends as u8 + 2).flat_map(|b| (0..b).map(move |a| (a, b)));

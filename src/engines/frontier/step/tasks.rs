@@ -9,7 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::choices::Step;
-use crate::frontier::store::states::States;
+use crate::engines::frontier::store::states::States;
 
 /// One block of the new layer.
 pub(super) struct Task {
@@ -65,11 +65,11 @@ pub(super) fn cut(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frontier::step::advance::Stepper;
-    use crate::frontier::step::layers::Pass;
-    use crate::frontier::store::states::Packing;
-    use crate::frontier::{BucketTuning, FrontierPlan, Model, OrderTuning};
-    use crate::problem::Problem;
+    use crate::engines::frontier::step::advance::Stepper;
+    use crate::engines::frontier::step::layers::Pass;
+    use crate::engines::frontier::store::states::Packing;
+    use crate::engines::frontier::{BucketTuning, FrontierPlan, Model, OrderTuning};
+    use crate::model::problem::Problem;
     use crate::run::Job;
     use crate::{Query, Run};
 

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 
 use super::choices::Step;
 use super::tasks::Task;
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
-use crate::frontier::store::scratch::Scratch;
-use crate::frontier::store::states::{Shelf, States};
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::store::scratch::Scratch;
+use crate::engines::frontier::store::states::{Shelf, States};
 
 pub(super) struct Waves {
     /// The next is last.

@@ -6,9 +6,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use prefetch_index::prefetch_index;
 
 use super::scratch::{Extent, Scratch};
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
-use crate::memory::Claim;
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::Result;
+use crate::run::memory::Claim;
 
 /// Where a bucket starts, in words from the start of the first page, then its `len` and its `form`.
 type Place = [u32; 3];

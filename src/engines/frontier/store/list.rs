@@ -1,7 +1,7 @@
 //! Holds the ranks and numbers of a sparse stretch of a packed bucket until they fill a chunk.
 
 use super::packed::{CHUNK, ChunkWriter, Ranks};
-use crate::frontier::failure::Result;
+use crate::engines::frontier::failure::Result;
 
 pub(crate) struct List {
     ranks: [u32; 2 * CHUNK],

@@ -19,7 +19,7 @@ use bitpacking::{BitPacker, BitPacker4x};
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::block::{Block, Bucket};
-use crate::frontier::failure::Result;
+use crate::engines::frontier::failure::Result;
 
 pub(crate) const CHUNK: usize = BitPacker4x::BLOCK_LEN;
 /// A page must hold the largest chunk.
@@ -217,8 +217,8 @@ impl<'a> Bucket<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frontier::budget::Budget;
-    use crate::memory::Account;
+    use crate::engines::frontier::budget::Budget;
+    use crate::run::memory::Account;
 
     #[test]
     fn the_largest_and_smallest_numbers_of_each_width_come_back() {

@@ -12,9 +12,9 @@ use super::scratch::Scratch;
 use super::spans::Spans;
 use super::states::{Packing, Shelf, States};
 use super::words::Shape;
-use crate::error::invalid;
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::{Failure, Result};
+use crate::base::error::invalid;
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::{Failure, Result};
 use crate::run::{Job, LAYER_MAGIC};
 
 const VERSION: u32 = 1;
@@ -34,7 +34,7 @@ pub(crate) fn write(
     label: Label,
     states: &States,
     budget: &Arc<Budget>,
-    may_go_on: impl Fn() -> crate::error::Result<()>,
+    may_go_on: impl Fn() -> crate::base::error::Result<()>,
 ) -> Result<()> {
     stream.write_all(LAYER_MAGIC)?;
     let mut frames = FrameWriter { stream, words: Vec::new(), checksum: 0, outcome: Ok(()) };
@@ -142,7 +142,7 @@ impl SavedLayer {
 }
 
 fn damaged() -> Failure {
-    crate::error::Error::Invalid("it is damaged".to_owned()).into()
+    crate::base::error::Error::Invalid("it is damaged".to_owned()).into()
 }
 
 /// Cuts words into frames, each with a checksum of itself and of all before it.

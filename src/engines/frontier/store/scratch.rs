@@ -11,8 +11,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::error::Error;
-use crate::frontier::failure::Result;
+use crate::base::error::Error;
+use crate::engines::frontier::failure::Result;
 use crate::run::locked;
 
 const PREFIX: &str = ".ktour-scratch-";
@@ -134,7 +134,7 @@ pub(crate) fn free_bytes(folder: &Path, unclaimed: f64) -> f64 {
     if rustix::fs::statfs(nearest_existing(folder))
         .is_ok_and(|disk| disk.f_type == libc::TMPFS_MAGIC as rustix::fs::FsWord)
     {
-        return free.min(0.8 * crate::memory::available() as f64 - unclaimed).max(0.0);
+        return free.min(0.8 * crate::run::memory::available() as f64 - unclaimed).max(0.0);
     }
     free
 }
@@ -171,7 +171,7 @@ mod tests {
     #[cfg(all(target_os = "linux", feature = "files"))]
     fn a_folder_in_memory_has_only_what_the_job_leaves() {
         let free = |unclaimed| free_bytes(Path::new("/dev/shm/new"), unclaimed);
-        assert!(free(0.0) > 0.0 && free(crate::memory::available() as f64) == 0.0);
+        assert!(free(0.0) > 0.0 && free(crate::run::memory::available() as f64) == 0.0);
     }
 
     #[test]

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::{Result, check_sum};
-use crate::huge_pages;
-use crate::memory::Claim;
+use crate::base::huge_pages;
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::{Result, check_sum};
+use crate::run::memory::Claim;
 
 /// A layer of fewer is not worth packing, and a larger one is packed in runs of so many.
 const RUN: usize = 1 << 14;

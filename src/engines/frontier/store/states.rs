@@ -10,8 +10,8 @@ use super::packed::{CHUNK, ChunkWriter, FEWEST_PAGE_WORDS, Ranks, Unpacker};
 use super::scratch::Scratch;
 use super::spans::Spans;
 use super::words::Shape;
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::{Result, check_sum};
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::{Result, check_sum};
 
 /// Which way the buckets of a layer hold their counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -203,11 +203,11 @@ impl Bucket<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frontier::plan::model::Model;
-    use crate::frontier::step::advance::Stepper;
-    use crate::frontier::step::layers::Pass;
-    use crate::frontier::{BucketTuning, FrontierPlan};
-    use crate::problem::Problem;
+    use crate::engines::frontier::plan::model::Model;
+    use crate::engines::frontier::step::advance::Stepper;
+    use crate::engines::frontier::step::layers::Pass;
+    use crate::engines::frontier::{BucketTuning, FrontierPlan};
+    use crate::model::problem::Problem;
     use crate::run::Job;
     use crate::{Error, Query, Run};
 

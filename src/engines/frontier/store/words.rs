@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use super::block::{Block, Bucket};
-use crate::frontier::budget::Budget;
-use crate::frontier::failure::Result;
+use crate::engines::frontier::budget::Budget;
+use crate::engines::frontier::failure::Result;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {

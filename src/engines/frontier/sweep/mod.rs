@@ -17,7 +17,7 @@ use super::step::advance::Stepper;
 use super::step::choices::Step;
 use super::store::signatures::Signatures;
 use super::store::states::{Packing, States};
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// The layer that a sweep has come to. A clone shares its memory.
 #[derive(Clone)]

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Front;
-use crate::error::Error;
-use crate::fingerprint;
-use crate::frontier::failure::{Failure, Result};
-use crate::frontier::step::advance::Stepper;
-use crate::frontier::step::choices::Step;
-use crate::frontier::step::layers::Pass;
-use crate::frontier::store::saved::{self, Label, SavedLayer};
-use crate::frontier::store::signatures::Signatures;
+use crate::base::error::Error;
+use crate::base::fingerprint;
+use crate::engines::frontier::failure::{Failure, Result};
+use crate::engines::frontier::step::advance::Stepper;
+use crate::engines::frontier::step::choices::Step;
+use crate::engines::frontier::step::layers::Pass;
+use crate::engines::frontier::store::saved::{self, Label, SavedLayer};
+use crate::engines::frontier::store::signatures::Signatures;
 use crate::run::LayerFile;
 
 /// Between two saves of a large layer, a count works for at least so many times as long as the last one took.

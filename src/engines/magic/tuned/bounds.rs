@@ -3,7 +3,7 @@
 //! A sum is a byte. It begins high enough for rows and columns to end on one goal, and never at 0,
 //! so a ceiling of 0 rules a line out. Sums and bounds both stop at 255, which can only let more through.
 
-use crate::magic::lines::Lines;
+use crate::engines::magic::lines::Lines;
 
 /// An index has one for each open square of a line, and so much more for each odd one.
 pub(super) const ODD_SQUARE: u64 = 4;

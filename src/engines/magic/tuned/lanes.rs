@@ -3,7 +3,7 @@
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
 /// What a set of instructions must offer. Each operation works on every lane, or on every byte.
-pub(in crate::magic) trait Register: Copy {
+pub(in crate::engines::magic) trait Register: Copy {
     const LANES: usize;
 
     fn splat(bits: u64) -> Self;
@@ -55,7 +55,7 @@ pub(in crate::magic) trait Register: Copy {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::magic) struct Lanes<R>(pub R);
+pub(in crate::engines::magic) struct Lanes<R>(pub R);
 
 macro_rules! pass_on {
     ($($name:ident($($other:ident)?)),*) => {$(

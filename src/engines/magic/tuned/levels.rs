@@ -3,7 +3,7 @@
 use super::Tuned;
 use super::lanes::{Lanes, Register};
 use super::rules::{Mover, Position};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::run::Job;
 
 const BATCH: usize = 128;

@@ -23,7 +23,7 @@ use self::rules::{Mover, Position};
 use super::classes::Centre;
 use super::lines::Lines;
 use super::tree::{Rules, Searcher};
-use crate::problem::Problem;
+use crate::model::problem::Problem;
 use crate::run::Job;
 
 const SIDE: usize = 8;
@@ -47,9 +47,9 @@ impl Instructions {
         let kinds = [
             Some(Kind::Portable),
             #[cfg(target_arch = "x86_64")]
-            crate::cpu::has_extensions().then_some(Kind::Avx2),
+            crate::base::cpu::has_extensions().then_some(Kind::Avx2),
             #[cfg(target_arch = "x86_64")]
-            crate::cpu::has_avx512().then_some(Kind::Avx512),
+            crate::base::cpu::has_avx512().then_some(Kind::Avx512),
         ];
         kinds.into_iter().flatten().map(Self)
     }

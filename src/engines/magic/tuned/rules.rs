@@ -6,11 +6,11 @@
 use super::Tuned;
 use super::bounds::{Bounds, ODD_SQUARE, TAKES_NEAREST, TAKES_SECOND};
 use super::lanes::{Lanes, Register};
-use crate::magic::classes::DISC_WEIGHTS;
+use crate::engines::magic::classes::DISC_WEIGHTS;
 
 /// `K` is the number of directions in which the piece moves, a move and its opposite being one.
 #[derive(Clone, Copy)]
-pub(in crate::magic) struct Position<T, const K: usize> {
+pub(in crate::engines::magic) struct Position<T, const K: usize> {
     /// For each direction, the moves between free squares that a tour may still make, at their lower ends.
     pub moves: [T; K],
     pub free: T,
@@ -226,11 +226,11 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::magic::classes::Classes;
-    use crate::magic::lines::Lines;
-    use crate::magic::tests::{plain_search, problems};
-    use crate::magic::tree::Rules;
-    use crate::magic::tuned::{Instructions, directions};
+    use crate::engines::magic::classes::Classes;
+    use crate::engines::magic::lines::Lines;
+    use crate::engines::magic::tests::{plain_search, problems};
+    use crate::engines::magic::tree::Rules;
+    use crate::engines::magic::tuned::{Instructions, directions};
 
     type Rule = fn(&Mover<u64, 8>, &mut Position<Lanes<u64>, 8>) -> Lanes<u64>;
 

@@ -11,7 +11,7 @@ use bytemuck::{cast, pod_read_unaligned};
 
 use super::lanes::{Register, operations};
 use super::levels::Levels;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::run::Job;
 
 pub(super) fn search_avx2<const K: usize>(levels: &mut Levels<K>, job: &Job) -> Result<()> {

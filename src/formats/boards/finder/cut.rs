@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use super::cells::{Cell, clue, normalised};
 use super::lines::Line;
 use super::{Grid, Row};
-use crate::board::{MAX_CELLS, MAX_SIDE, check_size};
-use crate::error::{Result, invalid, quoted};
-use crate::split::{Separator, Split, unquoted};
-use crate::text::is_bar;
+use crate::base::error::{Result, invalid, quoted};
+use crate::base::split::{Separator, Split, unquoted};
+use crate::base::text::is_bar;
+use crate::model::board::{MAX_CELLS, MAX_SIDE, check_size};
 
 /// A line's number and text.
 type NumberedLine<'a> = (usize, &'a str);

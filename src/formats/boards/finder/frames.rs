@@ -1,8 +1,8 @@
 //! Takes the rules off a grid, and makes one line of each row whose cells are drawn several lines high.
 
 use super::lines::{Kind, Line};
-use crate::error::{Result, invalid};
-use crate::text::is_bar;
+use crate::base::error::{Result, invalid};
+use crate::base::text::is_bar;
 
 /// One line for each row. If the number of `rows` is known, it settles any doubt.
 pub(super) fn rows<'a>(lines: &[Line<'a>], rows: Option<usize>) -> Result<Vec<Line<'a>>> {

@@ -6,9 +6,9 @@
 use super::cells::{clue, normalised};
 use super::lines::{Kind, Line};
 use super::{Grid, Shape, cut, frames};
-use crate::board::file_letters;
-use crate::error::{Result, invalid, quoted};
-use crate::text::{is_bar, number};
+use crate::base::error::{Result, invalid, quoted};
+use crate::base::text::{is_bar, number};
+use crate::model::board::file_letters;
 
 /// Fewer numbers that count from 0 may well be an empty square and its clues.
 const FEWEST_DOUBTED: usize = 4;

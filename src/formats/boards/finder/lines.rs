@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::cells::normalised;
 use super::labels::{ColumnLabels, without_row_word};
-use crate::text::is_bar;
+use crate::base::text::is_bar;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

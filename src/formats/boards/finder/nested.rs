@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::cells::{Cell, normalised};
 use super::{Grid, Row};
-use crate::board::{MAX_CELLS, MAX_SIDE, check_size};
-use crate::error::{Result, invalid, quoted};
-use crate::text::number;
+use crate::base::error::{Result, invalid, quoted};
+use crate::base::text::number;
+use crate::model::board::{MAX_CELLS, MAX_SIDE, check_size};
 
 const GRID_KEYS: [&str; 7] = ["puzzle", "board", "grid", "cells", "rows", "data", "matrix"];
 const SOLUTION_KEYS: [&str; 2] = ["solution", "answer"];

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::labels::{self, ColumnLabels, Setting};
 use super::lines::{Kind, Line};
 use super::{Grid, Shape, clue, is_mark};
-use crate::board::Board;
-use crate::text::number;
+use crate::base::text::number;
+use crate::model::board::Board;
 
 /// The most lines that one row takes, with tall cells, a rule and an empty line.
 const MOST_LINES_PER_ROW: usize = 8;

@@ -4,15 +4,15 @@ use super::cells::normalised;
 use super::labels::{self, Setting};
 use super::lines::{Kind, Line};
 use super::{Grid, Shape, clue, nested};
-use crate::board::{MAX_SIDE, size};
-use crate::error::{Result, invalid, quoted};
-use crate::text::{number, numbered_lines};
+use crate::base::error::{Result, invalid, quoted};
+use crate::base::text::{number, numbered_lines};
+use crate::model::board::{MAX_SIDE, size};
 
 /// A few more than the longest side needs, with tall cells and rules between them.
 const MOST_LINES: usize = 8 * MAX_SIDE;
 
 /// The one grid of a file. A word for which `is_named_mark` holds is a cell, and makes no line a title.
-pub(in crate::board) fn only_grid(
+pub(in crate::formats::boards) fn only_grid(
     text: &str,
     is_named_mark: &dyn Fn(&str) -> bool,
 ) -> Result<Grid> {
@@ -187,7 +187,7 @@ fn check_is_no_row(title: &Line, grid: &Grid) -> Result<()> {
         edge_rows.iter().flat_map(|row| &row.cells).flatten().map(|cell| &*cell.text),
     );
     let separates = |letter: char| {
-        letter.is_whitespace() || ",;".contains(letter) || crate::text::is_bar(letter)
+        letter.is_whitespace() || ",;".contains(letter) || crate::base::text::is_bar(letter)
     };
     let written =
         Vec::from_iter(title.split(separates).filter(|word| !word.is_empty()).take(MAX_SIDE + 1));

@@ -6,8 +6,8 @@ use super::edges::EdgeList;
 use super::lines::{is_integer, real};
 use super::named::NamedGraph;
 use super::table::Row;
-use crate::error::{Result, quoted};
-use crate::text::number;
+use crate::base::error::{Result, quoted};
+use crate::base::text::number;
 
 /// Words that mark a part of a file, or its end.
 const KEYWORDS: [&str; 8] = ["-1", "end", "eof", "total", "nodes", "vertices", "edges", "arcs"];

@@ -3,9 +3,9 @@
 use super::lines::{Line, Text};
 use super::named::{NamedGraph, different_edges};
 use super::table::Rows;
-use crate::board::Board;
-use crate::error::Result;
-use crate::text::{counted, number};
+use crate::base::error::Result;
+use crate::base::text::{counted, number};
+use crate::model::board::Board;
 
 const VERTEX_WORDS: [&str; 4] = ["vertices", "nodes", "order", "n"];
 const EDGE_WORDS: [&str; 2] = ["edges", "m"];

@@ -3,9 +3,9 @@
 use super::lines::{Line, Text};
 use super::named::numbered;
 use super::{declared, described};
-use crate::board::BoardFile;
-use crate::error::{Result, invalid};
-use crate::text::number;
+use crate::base::error::{Result, invalid};
+use crate::base::text::number;
+use crate::formats::boards::BoardFile;
 
 const UNDIRECTED_KINDS: [&str; 4] = ["edge", "edges", "col", "tw"];
 const DIRECTED_KINDS: [&str; 5] = ["sp", "arc", "max", "min", "asn"];

@@ -3,7 +3,7 @@
 use super::edges::EdgeList;
 use super::lines::{Line, Text};
 use super::table::Row;
-use crate::error::{Result, invalid, quoted};
+use crate::base::error::{Result, invalid, quoted};
 
 /// Whether a cell only stands between the two ends of an edge.
 pub(super) fn is_connector(cell: &str) -> bool {

@@ -11,9 +11,9 @@ use super::lines::is_integer;
 use super::named::NamedGraph;
 use super::table::{Row, Rows, Table};
 use super::{cells, declared, direction};
-use crate::board::BoardFile;
-use crate::error::Result;
-use crate::text::whole_number;
+use crate::base::error::Result;
+use crate::base::text::whole_number;
+use crate::formats::boards::BoardFile;
 
 /// A table as an edge list.
 pub(super) struct EdgeList<'a> {

@@ -1,9 +1,9 @@
 //! Formats that are known, and are refused by name.
 
 use super::lines::{Line, Text};
-use crate::error::Result;
-use crate::split::{Separator, Split};
-use crate::text::number;
+use crate::base::error::Result;
+use crate::base::split::{Separator, Split};
+use crate::base::text::number;
 
 pub(super) fn check_is_none(text: Text, first: Line) -> Result<()> {
     let is_comment = |line: &Line| line.text.trim_start().starts_with(['%', '/']);

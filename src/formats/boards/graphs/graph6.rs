@@ -3,10 +3,11 @@
 use super::described;
 use super::lines::{Text, is_fence};
 use super::named::numbered;
-use crate::board::network::{MAX_EDGES, MAX_VERTICES};
-use crate::board::{Board, BoardFile};
-use crate::error::{Result, invalid};
-use crate::text::numbered_lines;
+use crate::base::error::{Result, invalid};
+use crate::base::text::numbered_lines;
+use crate::formats::boards::BoardFile;
+use crate::model::board::Board;
+use crate::model::board::network::{MAX_EDGES, MAX_VERTICES};
 
 const HEADERS: [&str; 3] = [">>graph6<<", ">>sparse6<<", ">>digraph6<<"];
 

@@ -5,9 +5,9 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::lines::Text;
 use super::named::NamedGraph;
-use crate::board::BoardFile;
-use crate::error::{Error, Result, invalid, quoted};
-use crate::text::number;
+use crate::base::error::{Error, Result, invalid, quoted};
+use crate::base::text::number;
+use crate::formats::boards::BoardFile;
 
 pub(super) fn is_xml(line: &str) -> bool {
     ["<?xml", "<!", "<graphml"].iter().any(|start| line.starts_with(start))

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::lines::{Text, is_integer};
 use super::table::{Row, Rows, Table, before_comment, cut};
-use crate::error::Result;
-use crate::split::Separator;
-use crate::text::{number, whole_number};
+use crate::base::error::Result;
+use crate::base::split::Separator;
+use crate::base::text::{number, whole_number};
 
 /// These name the ends of an edge above any rows.
 const HEADERS: [[&str; 2]; 2] = [["source", "target"], ["from", "to"]];

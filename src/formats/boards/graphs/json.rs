@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 
 use super::lines::Text;
 use super::named::NamedGraph;
-use crate::board::BoardFile;
-use crate::error::{Error, Result, invalid};
+use crate::base::error::{Error, Result, invalid};
+use crate::formats::boards::BoardFile;
 
 #[derive(Deserialize)]
 struct Document<'a> {

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::board::network::MAX_VERTICES;
-use crate::error::{Error, Result, quoted};
-use crate::text::{number, numbered_lines};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::text::{number, numbered_lines};
+use crate::model::board::network::MAX_VERTICES;
 
 /// A file, and what the user has said about it.
 #[derive(Clone, Copy)]

@@ -7,9 +7,9 @@ use super::declared;
 use super::lines::real;
 use super::named::{NamedGraph, one_way};
 use super::table::{Row, Rows, Table};
-use crate::board::BoardFile;
-use crate::error::{Result, invalid};
-use crate::text::number;
+use crate::base::error::{Result, invalid};
+use crate::base::text::number;
+use crate::formats::boards::BoardFile;
 
 /// A title, and the names of the columns.
 const MOST_LINES_ABOVE: usize = 2;

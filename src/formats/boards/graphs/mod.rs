@@ -26,9 +26,10 @@ mod tsplib;
 use self::edges::EdgeList;
 use self::lines::Text;
 use self::table::Table;
-use super::{Board, BoardFile};
-use crate::error::{Result, invalid};
-use crate::text::{counted, unmarked};
+use super::BoardFile;
+use crate::base::error::{Result, invalid};
+use crate::base::text::{counted, unmarked};
+use crate::model::board::Board;
 
 /// A way to write a graph in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

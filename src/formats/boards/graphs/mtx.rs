@@ -3,9 +3,9 @@
 use super::described;
 use super::lines::{Line, Text, real};
 use super::named::numbered;
-use crate::board::BoardFile;
-use crate::error::{Result, invalid};
-use crate::text::number;
+use crate::base::error::{Result, invalid};
+use crate::base::text::number;
+use crate::formats::boards::BoardFile;
 
 pub(super) fn is_banner(line: &str) -> bool {
     line.starts_with('%') && line.trim_start_matches('%').to_lowercase().starts_with("matrixmarket")

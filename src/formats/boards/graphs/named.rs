@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::described;
 use super::lines::is_integer;
 use super::table::Row;
-use crate::board::network::{MAX_VERTICES, check_name};
-use crate::board::{Board, BoardFile};
-use crate::error::{Error, Result, invalid, quoted};
+use crate::base::error::{Error, Result, invalid, quoted};
+use crate::formats::boards::BoardFile;
+use crate::model::board::Board;
+use crate::model::board::network::{MAX_VERTICES, check_name};
 
 #[derive(Default)]
 pub(super) struct NamedGraph {

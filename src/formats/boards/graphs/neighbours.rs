@@ -3,10 +3,10 @@
 use super::declared;
 use super::lines::{Line, Text, is_integer, real};
 use super::named::{NamedGraph, one_way};
-use crate::board::BoardFile;
-use crate::board::network::cells;
-use crate::error::{Result, invalid, quoted};
-use crate::split::{Separator, Split, unquoted};
+use crate::base::error::{Result, invalid, quoted};
+use crate::base::split::{Separator, Split, unquoted};
+use crate::formats::boards::BoardFile;
+use crate::model::board::network::cells;
 
 /// What stands before and after a colon that is no part of a name such as `GO:7` or `12:30`.
 fn at_colon(line: Line<'_>) -> Option<(&str, &str)> {

@@ -9,7 +9,7 @@ use super::heading::counts_rows;
 use super::lines::{Line, is_integer, real};
 use super::named::{NamedGraph, one_way};
 use super::table::{Row, Rows, Table};
-use crate::text::number;
+use crate::base::text::number;
 
 /// Another way to read a file.
 pub(super) struct Rival<'a> {

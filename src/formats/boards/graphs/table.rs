@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::lines::{Line, Text, real};
-use crate::board::network::cells;
-use crate::error::Result;
-use crate::split::{Separator, Split, unquoted};
+use crate::base::error::Result;
+use crate::base::split::{Separator, Split, unquoted};
+use crate::model::board::network::cells;
 
 /// The signs that may set cells apart, those that are rarest in a name first.
 const SIGNS: [&str; 3] = ["\t", ";", ","];

@@ -3,10 +3,11 @@
 use super::described;
 use super::lines::{Line, Text};
 use super::named::numbered;
-use crate::board::{BoardFile, Piece};
-use crate::error::{Result, invalid};
-use crate::query::Closure;
-use crate::text::counted;
+use crate::base::error::{Result, invalid};
+use crate::base::text::counted;
+use crate::formats::boards::BoardFile;
+use crate::model::board::Piece;
+use crate::model::query::Closure;
 
 const SECTIONS: [&str; 4] =
     ["EDGE_DATA_SECTION", "EDGE_WEIGHT_SECTION", "NODE_COORD_SECTION", "TOUR_SECTION"];

@@ -1,7 +1,7 @@
 //! Finds the square of each number in a numbered grid.
 
 use super::record::{Record, Value};
-use crate::board::Board;
+use crate::model::board::Board;
 
 /// The squares of each row of the board that has any.
 pub(super) fn squares_by_row(board: &Board) -> Vec<Vec<u32>> {

@@ -2,7 +2,7 @@
 
 use std::panic;
 
-use crate::error::{Result, invalid};
+use crate::base::error::{Result, invalid};
 
 /// Runs a decoder that panics on some damaged files, and keeps its panic off the terminal.
 pub(super) fn guarded<T>(format: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {

@@ -6,10 +6,10 @@ use super::record::{Record, Value};
 use super::source::Source;
 use super::text::Next;
 use super::{Layout, ReadOptions};
-use crate::check::Checker;
-use crate::error::{Error, Result, quoted};
-use crate::files::context::ensure;
-use crate::query::{Closure, Query};
+use crate::base::error::{Error, Result, quoted};
+use crate::formats::files::context::ensure;
+use crate::model::check::Checker;
+use crate::model::query::{Closure, Query};
 
 /// The base is decided from the first tours, up to about this many numbers.
 const MOST_VALUES: usize = 2048;

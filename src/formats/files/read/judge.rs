@@ -4,9 +4,9 @@ use super::Layout;
 use super::reading::{Blemish, Reading};
 use super::record::{Record, Value};
 use super::text::Next;
-use crate::check::Checker;
-use crate::fault::{Category, Fault};
-use crate::query::Query;
+use crate::model::check::Checker;
+use crate::model::fault::{Category, Fault};
+use crate::model::query::Query;
 
 /// A wrong layout makes a few sound steps by chance.
 const STEPS_TO_PROVE_A_LAYOUT: usize = 4;

@@ -41,11 +41,12 @@ use self::source::Source;
 use self::text::{Cells, Crew, Next};
 use super::context::Context;
 use super::input::Input;
-use crate::board::Board;
-use crate::check::Checker;
-use crate::error::{Error, Result, invalid};
-use crate::fault::Fault;
-use crate::query::Query;
+use crate::base::error::{Error, Result, invalid};
+use crate::model::board::Board;
+use crate::model::check::Checker;
+use crate::model::fault::Fault;
+use crate::model::query::Query;
+use crate::run::Run;
 
 /// A thread judges rows of about so many steps at a time. Longer rows are read on one thread.
 const MOST_STEPS_AHEAD: usize = 1 << 14;
@@ -65,10 +66,10 @@ const MOST_STEPS_AHEAD: usize = 1 << 14;
 /// # Ok::<(), ktour::Error>(())
 /// ```
 pub struct TourReader<'a> {
-    pub(super) query: &'a Query,
-    pub(super) path: Option<PathBuf>,
-    pub(super) options: ReadOptions,
-    pub(super) checker: Checker,
+    pub(crate) query: &'a Query,
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) options: ReadOptions,
+    pub(crate) checker: Checker,
     name: String,
     source: Source,
     /// The records that were read to choose the reading, and are not handed out yet.
@@ -80,7 +81,7 @@ pub struct TourReader<'a> {
     /// The line on which the last tour began, or 0.
     line: u64,
     /// Whether it is known to be numbered as a list would have it.
-    pub(super) is_canonical: bool,
+    pub(crate) is_canonical: bool,
     has_failed: bool,
     pool: Option<Arc<rayon::ThreadPool>>,
     /// Where threads cannot read lines by themselves, they judge rows, which then wait here.
@@ -147,7 +148,7 @@ impl<'a> TourReader<'a> {
     }
 
     /// Passes over so many rows, whatever they hold.
-    pub fn skip_rows(&mut self, rows: u64, run: &crate::Run) -> Result<()> {
+    pub fn skip_rows(&mut self, rows: u64, run: &Run) -> Result<()> {
         let mut tour = Vec::new();
         let goal = self.rows.saturating_add(rows);
         while self.rows < goal && self.read_leniently(&mut tour)?.is_some() {
@@ -157,13 +158,13 @@ impl<'a> TourReader<'a> {
     }
 
     /// Now and then tells `run` how many rows are read, and fails if it should stop.
-    pub fn report(&self, phase: &'static str, run: &crate::Run) -> Result<()> {
+    pub fn report(&self, phase: &'static str, run: &Run) -> Result<()> {
         let is_due = self.rows.is_multiple_of(256) || self.board().square_count() > 1000;
         if is_due { run.report_rows(phase, self.rows) } else { Ok(()) }
     }
 
     /// Lets the reader use the run's threads from here on. It then reads ahead of the row that it gives.
-    pub fn use_threads(&mut self, run: &crate::Run) -> Result<()> {
+    pub fn use_threads(&mut self, run: &Run) -> Result<()> {
         if self.pool.is_some() || self.query.board.square_count() > MOST_STEPS_AHEAD {
             return Ok(());
         }
@@ -301,7 +302,7 @@ impl<'a> TourReader<'a> {
     }
 
     /// How many of those may have been an attempt at a tour.
-    pub(super) fn doubtful_lines(&self) -> u64 {
+    pub(crate) fn doubtful_lines(&self) -> u64 {
         self.source.as_text().map_or(0, |text| text.doubtful)
     }
 

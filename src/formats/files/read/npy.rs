@@ -7,9 +7,9 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::Layout;
 use super::record::{Record, Value};
-use crate::board::Board;
-use crate::error::{Error, Result, invalid};
-use crate::files::context::ensure;
+use crate::base::error::{Error, Result, invalid};
+use crate::formats::files::context::ensure;
+use crate::model::board::Board;
 
 const BYTES_AT_ONCE: usize = 1 << 21;
 

@@ -1,8 +1,8 @@
 //! What a caller can say about a file of tours.
 
 use super::Layout;
-use crate::error::Result;
-use crate::files::context::ensure;
+use crate::base::error::Result;
+use crate::formats::files::context::ensure;
 
 /// How to read a file of tours, where the file alone does not say.
 #[derive(Clone, Copy, Debug, Default)]

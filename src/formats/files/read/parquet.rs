@@ -16,10 +16,10 @@ use super::guard::guarded;
 use super::record::{Record, Value};
 use super::shared_file::SharedFile;
 use super::text::Next;
-use crate::board::{Board, file_and_rank};
-use crate::error::{Error, Result, invalid};
-use crate::files::context::ensure;
-use crate::text::whole_number;
+use crate::base::error::{Error, Result, invalid};
+use crate::base::text::whole_number;
+use crate::formats::files::context::ensure;
+use crate::model::board::{Board, file_and_rank};
 
 /// Each open column holds a page and a decompressor. Past this many, they are opened one at a
 /// time, and again for each batch, which is then larger.
@@ -51,7 +51,7 @@ struct ColumnValues {
 }
 
 /// The JSON under the key `ktour`, if this is a sound file of Parquet that has it.
-pub(in crate::files) fn metadata_in_parquet(path: &std::path::Path) -> Option<String> {
+pub(in crate::formats::files) fn metadata_in_parquet(path: &std::path::Path) -> Option<String> {
     let file = File::open(path).ok()?;
     let file = guarded("Parquet", || Ok(SerializedFileReader::new(file).ok())).ok()??;
     let entries = file.metadata().file_metadata().key_value_metadata()?;

@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::grid::{self, squares_by_row};
 use super::record::{Record, Value};
-use crate::board::{Board, file_letters};
-use crate::fault::Category;
-use crate::query::Query;
+use crate::model::board::{Board, file_letters};
+use crate::model::fault::Category;
+use crate::model::query::Query;
 
 /// Stands for a step that is on no cell of the board.
 const NOWHERE: u32 = u32::MAX;

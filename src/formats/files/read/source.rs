@@ -2,9 +2,9 @@
 
 use super::text::{Next, TextRecords};
 use super::{Layout, ReadOptions};
-use crate::error::Result;
-use crate::files::Input;
-use crate::query::Query;
+use crate::base::error::Result;
+use crate::formats::files::Input;
+use crate::model::query::Query;
 
 pub(super) enum Source {
     Text(Box<TextRecords>),
@@ -22,14 +22,14 @@ impl Source {
             return cfg_select! {
                 feature = "parquet" => super::parquet::ParquetRecords::new(input.seekable()?, &query.board)
                     .map(|records| Self::Parquet(Box::new(records))),
-                _ => Err(crate::files::format::left_out("parquet")),
+                _ => Err(crate::formats::files::format::left_out("parquet")),
             };
         }
         if input.begins_with(b"\x93NUM")? {
             return cfg_select! {
                 feature = "npy" => super::npy::NpyRecords::new(input.seekable()?, &query.board)
                     .map(|records| Self::Npy(Box::new(records))),
-                _ => Err(crate::files::format::left_out("npy")),
+                _ => Err(crate::formats::files::format::left_out("npy")),
             };
         }
         Ok(Self::Text(Box::new(TextRecords::new(input.decoded()?, query, options)?)))

@@ -1,7 +1,7 @@
 //! Compresses each batch as a gzip member or a zstd frame of its own. Those may simply be joined.
 
-use crate::error::Result;
-use crate::files::format::Format;
+use crate::base::error::Result;
+use crate::formats::files::format::Format;
 
 pub(super) type Compressor = Box<dyn FnMut(Vec<u8>) -> Vec<u8>>;
 
@@ -15,7 +15,7 @@ pub(super) fn compressor(format: Format) -> Result<Compressor> {
             member.write_all(&text).and_then(|()| member.finish()).expect("memory takes any bytes")
         })),
         #[cfg(not(feature = "gzip"))]
-        Format::CsvGzip => Err(crate::files::format::left_out("gzip")),
+        Format::CsvGzip => Err(crate::formats::files::format::left_out("gzip")),
         #[cfg(feature = "zstd")]
         Format::CsvZstd => {
             let mut compressor = zstd::bulk::Compressor::new(3)?;
@@ -27,7 +27,7 @@ pub(super) fn compressor(format: Format) -> Result<Compressor> {
             }))
         }
         #[cfg(not(feature = "zstd"))]
-        Format::CsvZstd => Err(crate::files::format::left_out("zstd")),
+        Format::CsvZstd => Err(crate::formats::files::format::left_out("zstd")),
         _ => Ok(Box::new(|text| text)),
     }
 }

@@ -1,9 +1,9 @@
 //! Writes tours as rows of CSV. In a list, a row differs from the one before only in its last steps, so
 //! only those are written anew.
 
-use crate::board::Board;
-use crate::cpu;
-use crate::files::format::Notation;
+use crate::base::cpu;
+use crate::formats::files::format::Notation;
+use crate::model::board::Board;
 
 /// A square's name and a comma, then padding, then their length. It is copied whole.
 type PaddedName = [u8; 16];

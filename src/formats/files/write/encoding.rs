@@ -4,12 +4,12 @@ use std::io::Write;
 
 use super::compress::{Compressor, compressor};
 use super::csv_rows::CsvRows;
-use crate::board::Board;
-use crate::error::Result;
-use crate::files::context::ensure;
-use crate::files::format::{Format, Notation};
+use crate::base::error::Result;
+use crate::formats::files::context::ensure;
+use crate::formats::files::format::{Format, Notation};
+use crate::model::board::Board;
 
-pub(super) struct Encoding {
+pub(crate) struct Encoding {
     pub format: Format,
     pub notation: Notation,
     pub steps: usize,

@@ -2,13 +2,12 @@
 
 mod compress;
 mod csv_rows;
-mod encoding;
+pub(crate) mod encoding;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
 #[cfg(feature = "parquet")]
 mod parquet_column;
-mod resumable;
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -21,11 +20,11 @@ use super::context::ensure;
 use super::format::{Format, Notation};
 use super::metadata::Metadata;
 use super::output::Output;
-use crate::board::Board;
-use crate::error::Result;
-use crate::query::Query;
+use crate::base::error::Result;
+use crate::jobs::list::{Bookmark, Tours};
+use crate::model::board::Board;
+use crate::model::query::Query;
 use crate::run::Run;
-use crate::tours::{Bookmark, Tours};
 
 /// Tours that are pushed one by one are encoded in batches of about this many steps.
 const STEPS_PER_BATCH: usize = 1 << 17;
@@ -141,7 +140,7 @@ impl TourWriter {
     }
 
     /// Finishes the file, with metadata if `bookmark` says what its rows are.
-    pub(super) fn finish_as(mut self, bookmark: Option<&Bookmark>) -> Result<()> {
+    pub(crate) fn finish_as(mut self, bookmark: Option<&Bookmark>) -> Result<()> {
         self.flush()?;
         let Encoding { format, notation, .. } = self.encoding;
         let metadata = bookmark.map(|bookmark| Metadata::new(bookmark, format, notation));
@@ -192,7 +191,7 @@ impl Body {
 }
 
 /// Runs the job into `write`. The outer error is the writer's, and the inner one the job's.
-fn encode_into(
+pub(crate) fn encode_into(
     tours: Tours,
     run: &Run,
     encoding: &Encoding,

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::{Seek, Write};
 
-use crate::error::Result;
-use crate::files::context::Context;
-use crate::files::output::Output;
+use crate::base::error::Result;
+use crate::formats::files::context::Context;
+use crate::formats::files::output::Output;
 
 /// NumPy wants the data to begin at a multiple of 64 bytes. This has room for any shape.
 const HEADER_BYTES: usize = 128;

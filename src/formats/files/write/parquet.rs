@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::encoding::Encoding;
 use super::parquet_column::{self, ROWS_PER_PAGE};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::run::Run;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as PhysicalType, ZstdLevel};
 use parquet::errors::ParquetError;
@@ -14,8 +14,8 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnDescPtr, Type};
 use rayon::prelude::*;
 
-use crate::files::output::Output;
-use crate::memory::Claim;
+use crate::formats::files::output::Output;
+use crate::run::memory::Claim;
 
 const ROW_GROUP_BYTES: usize = 32 << 20;
 /// What the footer holds in memory for each column of each row group, until the file is closed.

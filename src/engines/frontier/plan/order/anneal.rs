@@ -2,8 +2,8 @@
 
 use super::OrderTuning;
 use super::cost::{factor, power};
-use crate::problem::Graph;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::model::problem::Graph;
 
 /// Added to a square's count of decided moves once it is taken.
 pub(super) const TAKEN: u8 = 128;

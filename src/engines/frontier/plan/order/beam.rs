@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::OrderTuning;
 use super::cost::{factor, power};
-use crate::frontier::step::choices::MAX_WIDTH;
-use crate::problem::Graph;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::engines::frontier::step::choices::MAX_WIDTH;
+use crate::model::problem::Graph;
 
 /// The vertices by their distance from one that is about as far out as any. A hub, whose neighbours
 /// would not fit on the frontier, is passed by and taken last.

@@ -3,7 +3,7 @@
 //! A layer's size is guessed as a product over the frontier, and so its logarithm as a sum. All of
 //! it is in integers and exactly rounded arithmetic, so that every machine picks the same order.
 
-use crate::problem::Graph;
+use crate::model::problem::Graph;
 
 /// Logarithms are to base 2, in units of 1/1024.
 const SCALE: i32 = 1024;

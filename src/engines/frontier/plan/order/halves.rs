@@ -5,12 +5,12 @@ use rayon::prelude::*;
 use super::cost::{cost, logarithms, power, width};
 use super::sweep::Pattern;
 use super::{OrderTuning, anneal, can_anneal, guess};
-use crate::frontier::failure::Result;
-use crate::frontier::plan::half::Halving;
-use crate::frontier::plan::model::Model;
-use crate::frontier::step::choices::MAX_WIDTH;
-use crate::group::Permutation;
-use crate::random::Random;
+use crate::base::group::Permutation;
+use crate::base::random::Random;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::plan::half::Halving;
+use crate::engines::frontier::plan::model::Model;
+use crate::engines::frontier::step::choices::MAX_WIDTH;
 use crate::run::Job;
 
 #[derive(Clone)]

@@ -18,10 +18,10 @@ use self::sweep::Pattern;
 pub(crate) use self::tuning::OrderTuning;
 use super::model::Model;
 use super::schedule::TOO_MANY_SQUARES;
-use crate::frontier::failure::Result;
-use crate::frontier::step::choices::MAX_WIDTH;
-use crate::problem::Graph;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::engines::frontier::failure::Result;
+use crate::engines::frontier::step::choices::MAX_WIDTH;
+use crate::model::problem::Graph;
 use crate::run::Job;
 
 /// A chain of so many trials takes about half a second, and longer ones find nothing better on 9x10.

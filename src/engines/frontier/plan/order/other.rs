@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use super::OrderTuning;
 use super::cost::{factor, power, width};
-use crate::frontier::plan::model::Model;
-use crate::frontier::step::pairing::MAX_ENDS;
-use crate::problem::Graph;
+use crate::engines::frontier::plan::model::Model;
+use crate::engines::frontier::step::pairing::MAX_ENDS;
+use crate::model::problem::Graph;
 
 /// The most places by which a square moves.
 const REACH: usize = 5;
@@ -78,8 +78,8 @@ fn layer(graph: &Graph, near: &BTreeSet<&u32>, is_taken: impl Fn(u32) -> bool) -
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frontier::plan::order::sweep::Pattern;
-    use crate::problem::Problem;
+    use crate::engines::frontier::plan::order::sweep::Pattern;
+    use crate::model::problem::Problem;
     use crate::{Closure, Query};
 
     /// The widths of a sweep of the closed tours and of its other order, and the layers that they share.

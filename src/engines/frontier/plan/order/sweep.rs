@@ -5,8 +5,8 @@
 
 use super::OrderTuning;
 use super::cost::cost;
-use crate::frontier::plan::model::Model;
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::engines::frontier::plan::model::Model;
 
 /// Lags are in fractions of a line.
 const LAGS_PER_LINE: usize = 64;

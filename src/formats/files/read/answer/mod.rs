@@ -16,9 +16,9 @@ use self::shape::Attempt;
 use super::Layout;
 use super::judge::Judge;
 use super::reading::Reading;
-use crate::check::Checker;
-use crate::fault::{Category, Fault};
-use crate::query::Query;
+use crate::model::check::Checker;
+use crate::model::fault::{Category, Fault};
+use crate::model::query::Query;
 
 /// Each is read to the end of the text, so a model that repeats itself must not have them all tried.
 const MOST_MARKS: usize = 50;

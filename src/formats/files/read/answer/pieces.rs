@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::board::Board;
-use crate::files::read::reading::coordinates_of;
-use crate::files::read::record::Value;
-use crate::files::read::text::lexer::{Key, Lexer, Token, key_of};
+use crate::formats::files::read::reading::coordinates_of;
+use crate::formats::files::read::record::Value;
+use crate::formats::files::read::text::lexer::{Key, Lexer, Token, key_of};
+use crate::model::board::Board;
 
 /// Words that stand between the squares of a tour, or label them, and so do not end a run.
 const FILLER: [&str; 39] = [
@@ -128,7 +128,7 @@ impl Cutter {
         let mut pieces = Vec::new();
         let mut gap = Gap::Words;
         let mut is_in_first_line = true;
-        for (_, line) in crate::text::numbered_lines(answer) {
+        for (_, line) in crate::base::text::numbered_lines(answer) {
             gap = gap.max(match line.trim_start() {
                 "" => Gap::Pause,
                 line if line.starts_with("```") => Gap::Words,

@@ -1,7 +1,8 @@
 //! Writes an answer's LaTeX and drawn grids as plain text.
 
-use crate::board::{Board, Found, GridFinder};
-use crate::text::numbered_lines;
+use crate::base::text::numbered_lines;
+use crate::formats::boards::{Found, GridFinder};
+use crate::model::board::Board;
 
 pub(super) fn text(answer: &str, board: &Board) -> String {
     let mut text = with_lines_of_arrays(answer);

@@ -1,7 +1,7 @@
 //! Joins the pieces of an answer into *runs*, each of which may be an attempt at a tour.
 
 use super::pieces::{Gap, Piece};
-use crate::files::read::record::Value;
+use crate::formats::files::read::record::Value;
 
 /// A sentence that mentions so few squares is about them, and no part of the list beside it.
 pub(super) const MOST_MENTIONED: usize = 2;

@@ -2,10 +2,10 @@
 
 use super::pieces::{Kind, Piece};
 use super::runs::{MOST_MENTIONED, Run};
-use crate::board::Board;
-use crate::files::read::Layout;
-use crate::files::read::reading::coordinates_of;
-use crate::files::read::record::{Record, Value};
+use crate::formats::files::read::Layout;
+use crate::formats::files::read::reading::coordinates_of;
+use crate::formats::files::read::record::{Record, Value};
+use crate::model::board::Board;
 
 /// Fewer numbers than this are just part of a sentence.
 const FEWEST_NUMBERS: usize = 3;

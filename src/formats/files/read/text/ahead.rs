@@ -8,10 +8,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use super::cells::Cells;
-use crate::check::Checker;
-use crate::cpu;
+use crate::base::cpu;
+use crate::model::check::Checker;
 
-pub(in crate::files::read) struct Crew {
+pub(in crate::formats::files::read) struct Crew {
     pool: Arc<rayon::ThreadPool>,
     task: Arc<(Checker, Cells)>,
 }

@@ -2,13 +2,13 @@
 //!
 //! A row that is refused here is read again by the general reader, so nothing here need say why.
 
-use crate::board::Board;
+use crate::model::board::Board;
 
 /// The code of a name is 100 times its file, from 0, plus its rank. So `h8` is 708.
 const MOST_NAME_CODES: usize = 26 * 100;
 
 /// How the cells of a plain row are written.
-pub(in crate::files::read) enum Cells {
+pub(in crate::formats::files::read) enum Cells {
     Indices {
         base: u32,
     },

@@ -3,11 +3,12 @@
 use super::lexer::{Lexer, Line};
 use super::lines::Lines;
 use super::pgn::Game;
-use crate::board::{Board, Found, GridFinder};
-use crate::error::Result;
-use crate::files::context::ensure;
-use crate::files::read::record::Value;
-use crate::files::read::{Layout, ReadOptions};
+use crate::base::error::Result;
+use crate::formats::boards::{Found, GridFinder};
+use crate::formats::files::context::ensure;
+use crate::formats::files::read::record::Value;
+use crate::formats::files::read::{Layout, ReadOptions};
+use crate::model::board::Board;
 
 const LONGEST_NOTE: usize = 1 << 24;
 

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::lexer::{Line, Token};
-use crate::board::Board;
-use crate::error::quoted;
-use crate::files::read::record::{Record, Value};
+use crate::base::error::quoted;
+use crate::formats::files::read::record::{Record, Value};
+use crate::model::board::Board;
 
 /// Where one tour ends and the next begins.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::files::read::columns::step_columns;
-use crate::split::{Separator, Split};
+use crate::base::split::{Separator, Split};
+use crate::formats::files::read::columns::step_columns;
 
 #[derive(Clone)]
 pub(super) struct Header {

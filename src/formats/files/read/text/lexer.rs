@@ -3,19 +3,19 @@
 use std::ops::Range;
 
 use super::vertex_names::VertexNames;
-use crate::board::Board;
-use crate::files::read::record::Value;
-use crate::text::{is_bar, is_garbled, whole_number};
+use crate::base::text::{is_bar, is_garbled, whole_number};
+use crate::formats::files::read::record::Value;
+use crate::model::board::Board;
 
 /// Brackets nested deeper than this say nothing more about where a tour ends.
-pub(in crate::files::read) const DEPTHS: usize = 3;
+pub(in crate::formats::files::read) const DEPTHS: usize = 3;
 /// The initials of the knight and the king in several languages, as in `Nf3`.
 const PIECE_LETTERS: &str = "NKSCP";
 const MOST_OPEN_BRACKETS: usize = 64;
 
 /// Those of a whole tour are held at once, so it is kept small.
 #[derive(Clone, Debug)]
-pub(in crate::files::read) struct Token {
+pub(in crate::formats::files::read) struct Token {
     pub value: Value,
     /// Where it is in the line's text.
     pub start: u32,
@@ -36,9 +36,9 @@ impl Token {
 }
 
 /// A hash of a key in lower case and without digits, so that `step_1` and `Step_2` are one.
-pub(in crate::files::read) type Key = std::num::NonZeroU32;
+pub(in crate::formats::files::read) type Key = std::num::NonZeroU32;
 
-pub(in crate::files::read) fn key_of(text: &str) -> Key {
+pub(in crate::formats::files::read) fn key_of(text: &str) -> Key {
     Key::MIN
         | xxhash_rust::xxh3::xxh3_64(text.to_lowercase().replace(char::is_numeric, "").as_bytes())
             as u32
@@ -68,7 +68,7 @@ struct Bracket {
 
 /// Brackets may span lines, so one lexer sees all the lines of a file in turn.
 #[derive(Default)]
-pub(in crate::files::read) struct Lexer {
+pub(in crate::formats::files::read) struct Lexer {
     open: Vec<Bracket>,
     brackets_seen: u32,
     longest_file: usize,

@@ -4,10 +4,10 @@ use std::io::Read;
 
 use super::ahead::Crew;
 use super::pieces::Pieces;
-use crate::error::{Result, quoted};
-use crate::files::context::ensure;
-use crate::files::input::{MAX_TEXT_BYTES, whole_characters};
-use crate::text::unmarked;
+use crate::base::error::{Result, quoted};
+use crate::base::text::unmarked;
+use crate::formats::files::context::ensure;
+use crate::formats::files::input::{MAX_TEXT_BYTES, whole_characters};
 
 pub(super) struct Lines {
     stream: Pieces,

@@ -32,11 +32,11 @@ use self::outline::Outline;
 use self::sieve::{Sieve, Sifted, squares_in};
 use super::record::{Record, Value};
 use super::{Layout, ReadOptions};
-use crate::check::Checker;
-use crate::error::{Error, Result, quoted};
-use crate::files::input::TextStream;
-use crate::memory;
-use crate::query::Query;
+use crate::base::error::{Error, Result, quoted};
+use crate::formats::files::input::TextStream;
+use crate::model::check::Checker;
+use crate::model::query::Query;
+use crate::run::memory;
 
 /// The layout is decided from a few whole tours and this many tokens more.
 const SAMPLED_TOKENS: usize = 4096;

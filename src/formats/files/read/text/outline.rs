@@ -9,12 +9,12 @@ use super::shape::{
     CellLines, check_is_not_transposed, grid_rows, layout, layout_of_vertices, typical,
 };
 use super::sieve::{Sieve, Sifted, is_missing, squares_in};
-use crate::board::Board;
-use crate::error::{Result, invalid};
-use crate::files::read::grid::squares_by_row;
-use crate::files::read::reading::coordinates_of;
-use crate::files::read::record::{Record, Value};
-use crate::files::read::{Layout, ReadOptions};
+use crate::base::error::{Result, invalid};
+use crate::formats::files::read::grid::squares_by_row;
+use crate::formats::files::read::reading::coordinates_of;
+use crate::formats::files::read::record::{Record, Value};
+use crate::formats::files::read::{Layout, ReadOptions};
+use crate::model::board::Board;
 
 /// The keys of a JSON object that holds one square.
 const COORDINATES: [&str; 8] = ["row", "col", "column", "r", "c", "x", "y", "file"];

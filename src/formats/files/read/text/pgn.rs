@@ -1,7 +1,7 @@
 //! A tour as a game of chess in PGN. Its `FEN` tag has the first square, and its moves have the others.
 
-use crate::board::{Board, file_letters};
-use crate::error::{Result, invalid};
+use crate::base::error::{Result, invalid};
+use crate::model::board::{Board, file_letters};
 
 const RESULTS: [&str; 4] = ["*", "1-0", "0-1", "1/2-1/2"];
 

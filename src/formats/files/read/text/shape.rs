@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::grouper::GridRows;
 use super::lexer::{Line, Token};
 use super::sieve::squares_in;
-use crate::board::{Board, Network};
-use crate::error::{Result, invalid};
-use crate::files::read::grid::squares_by_row;
-use crate::files::read::record::Value;
-use crate::files::read::{Layout, ReadOptions};
+use crate::base::error::{Result, invalid};
+use crate::formats::files::read::grid::squares_by_row;
+use crate::formats::files::read::record::Value;
+use crate::formats::files::read::{Layout, ReadOptions};
+use crate::model::board::{Board, Network};
 
 /// The cells of each line that has any.
 pub(super) type CellLines<'a> = Vec<(&'a Line, Vec<Token>)>;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::header::Header;
 use super::lexer::{Key, Lexer, Line, Token};
-use crate::files::read::record::Value;
+use crate::formats::files::read::record::Value;
 
 /// What programs write for a value that they do not have. These are never titles or filler.
 const MISSING: [&str; 11] =

@@ -1,9 +1,9 @@
 //! What TSPLIB's `.tour` files have round their numbers.
 
 use super::lexer::{Line, Token};
-use crate::error::Result;
-use crate::files::context::ensure;
-use crate::files::read::record::Value;
+use crate::base::error::Result;
+use crate::formats::files::context::ensure;
+use crate::formats::files::read::record::Value;
 
 /// Takes the lines up to `TOUR_SECTION` off the start of a file. Returns whether it has that line.
 pub(super) fn strip_heading(sample: &mut Vec<Line>, steps: usize) -> Result<bool> {

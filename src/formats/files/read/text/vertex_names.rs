@@ -5,9 +5,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::board::Network;
-use crate::split::{Separator, Split, unquoted};
-use crate::text::is_plain_integer;
+use crate::base::split::{Separator, Split, unquoted};
+use crate::base::text::is_plain_integer;
+use crate::model::board::Network;
 
 const SEPARATORS: &str = ",;\t";
 

@@ -3,8 +3,11 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::*;
-use crate::{Board, Checker, Closure, Counter, Engine};
+use super::turns::{BRIEF_CUTTING, FAIR_SAT};
+use super::{Finds, Status, cut, cycles};
+use crate::model::problem::Problem;
+use crate::run::Job;
+use crate::{Board, Checker, Closure, Counter, Engine, Query, Run};
 
 fn random_query(random: &mut ChaCha8Rng) -> Query {
     let mut below = |bound: u32| random.next_u32() % bound;

@@ -1,0 +1,47 @@
+//! The methods that look for a tour or a few.
+//!
+//! No one method suits every board, so they take `turns`, the cheapest first. Each has a budget of
+//! work and not of time, so the answer is the same on every machine. Each hands what it meets to the same `finds`.
+
+pub(crate) mod backtrack;
+mod cover;
+mod cut;
+mod cycles;
+mod descend;
+mod few;
+mod finds;
+mod patch;
+mod pieces;
+mod puzzle;
+mod stir;
+pub(crate) mod symmetric;
+mod trials;
+pub(crate) mod turns;
+pub(crate) mod warnsdorff;
+
+pub(crate) use few::few_tours;
+pub(crate) use finds::{Finds, Status};
+pub(crate) use stir::stir;
+pub(crate) use trials::solutions;
+
+/// An order in which plain backtracking tries moves. The first tour that it meets is the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Order {
+    /// As in Wirth's program: (1,2), (2,1), (2,-1) and on round the compass, in rows and columns.
+    Wirth,
+    /// By index, which gives the first tour in list order.
+    Lexicographic,
+    /// The square with the fewest onward moves first, and of those the lowest. It takes a board of any size.
+    Warnsdorff,
+}
+
+impl std::fmt::Display for Order {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,154 @@
+//! The order in which the methods take their turns, and the budget of each.
+
+use super::descend::{self, FEW_SIGNATURES, MANY_SIGNATURES};
+use super::{Finds, Order, Status, backtrack, cut, cycles, patch, puzzle, trials};
+use crate::base::error::Result;
+use crate::model::problem::Problem;
+use crate::run::{Job, MAX_SQUARES};
+
+/// Budgets of patching, in steps over the board, and of backtracking, in nodes.
+const BRIEF_PATCHING: usize = 30_000;
+const LONG_PATCHING: usize = 30_000_000;
+pub(super) const BRIEF_SEARCH: u64 = 1 << 16;
+const FAIR_SEARCH: u64 = 1 << 24;
+const LONG_SEARCH: u64 = 1 << 31;
+/// Budgets of the search for a cut, in moves looked at, and of the SAT solver, in conflicts.
+pub(super) const BRIEF_CUTTING: usize = 1 << 21;
+const LONG_CUTTING: usize = 1 << 27;
+pub(super) const FAIR_SAT: u64 = 1 << 18;
+const LONG_SAT: u64 = 1 << 20;
+/// Budgets of deductions and trials, in sheets.
+pub(super) const BRIEF_TRIALS: u64 = 1 << 12;
+const FAIR_TRIALS: u64 = 1 << 16;
+pub(super) const LONG_TRIALS: u64 = 1 << 21;
+
+/// A method with its budget.
+#[derive(Clone, Copy)]
+pub(super) enum Turn {
+    /// Deductions and trials.
+    Trials {
+        sheets: u64,
+    },
+    /// The same, but a choice between several solutions is left to the later turns.
+    TrialsIfUnique {
+        sheets: u64,
+    },
+    /// Joins paths and cycles into one. Each round begins with others.
+    Patch {
+        round: u64,
+        steps: usize,
+    },
+    Backtrack {
+        nodes: u64,
+    },
+    /// Looks for a set of squares that proves that there is no tour.
+    Cut {
+        moves: usize,
+    },
+    /// The frontier engine.
+    Descend {
+        signatures: f64,
+    },
+    /// The SAT solver, with a variable for each move.
+    SatOfMoves {
+        conflicts: u64,
+    },
+    /// The SAT solver, with a variable for each square and step.
+    SatOfSteps,
+}
+
+impl Turn {
+    fn take(self, job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
+        match self {
+            Self::Trials { sheets } => trials::search(job, problem, sheets, finds),
+            Self::TrialsIfUnique { sheets } => {
+                trials::settle_if_unique(job, problem, sheets, finds)
+            }
+            Self::Patch { round, steps } => patch::search(job, problem, round, steps, finds),
+            Self::Backtrack { .. } if problem.len() > MAX_SQUARES => Ok(Status::Open),
+            Self::Backtrack { nodes } => {
+                backtrack::search(job, problem, Order::Lexicographic, nodes, finds)
+            }
+            Self::Cut { moves } => cut::search(job, problem, moves, finds),
+            Self::Descend { signatures } => descend::search(job, problem, signatures, finds),
+            Self::SatOfMoves { conflicts } => cycles::search(job, problem, conflicts, finds),
+            Self::SatOfSteps => puzzle::search(job, problem, finds),
+        }
+    }
+}
+
+/// Gives each its turn, until one settles the question.
+pub(super) fn take_all(
+    job: &Job,
+    problem: &Problem,
+    turns: &[Turn],
+    finds: &mut Finds,
+) -> Result<Status> {
+    for turn in turns {
+        if turn.take(job, problem, finds)? == Status::Settled {
+            return Ok(Status::Settled);
+        }
+    }
+    Ok(Status::Open)
+}
+
+/// If it `is_persistent`, it goes on with ever larger budgets, and only the time limit makes it give up.
+pub(crate) fn search(
+    job: &Job,
+    problem: &Problem,
+    is_persistent: bool,
+    finds: &mut Finds,
+) -> Result<Status> {
+    let mut status = take_all(job, problem, &first_round(problem, finds.seed.is_some()), finds)?;
+    if !is_persistent || status == Status::Settled {
+        return Ok(status);
+    }
+    if problem.is_puzzle() && problem.via.is_empty() {
+        return Turn::Backtrack { nodes: u64::MAX }.take(job, problem, finds);
+    }
+    let mut round = 1;
+    while status == Status::Open {
+        job.check()?;
+        round += 1;
+        status = take_all(job, problem, &later_round(problem, round), finds)?;
+    }
+    Ok(status)
+}
+
+/// The order decides which tour is found first, and with it the puzzles of a seed.
+fn first_round(problem: &Problem, has_seed: bool) -> Vec<Turn> {
+    let has_waypoints = !problem.via.is_empty();
+    let turns = [
+        (has_seed, Turn::Trials { sheets: BRIEF_TRIALS }),
+        (true, Turn::Patch { round: 0, steps: BRIEF_PATCHING }),
+        (true, Turn::Backtrack { nodes: BRIEF_SEARCH }),
+        (true, Turn::TrialsIfUnique { sheets: BRIEF_TRIALS }),
+        (problem.is_puzzle(), Turn::SatOfSteps),
+        (!problem.is_puzzle(), Turn::Cut { moves: BRIEF_CUTTING }),
+        (true, Turn::Descend { signatures: FEW_SIGNATURES }),
+        (has_waypoints, Turn::Trials { sheets: FAIR_TRIALS }),
+        (true, Turn::Patch { round: 1, steps: LONG_PATCHING }),
+        (true, Turn::Backtrack { nodes: FAIR_SEARCH }),
+        (true, Turn::Cut { moves: LONG_CUTTING }),
+        (true, Turn::SatOfMoves { conflicts: FAIR_SAT }),
+        (true, Turn::Descend { signatures: MANY_SIGNATURES }),
+        (true, Turn::SatOfMoves { conflicts: LONG_SAT }),
+        (has_waypoints, Turn::Trials { sheets: LONG_TRIALS }),
+        (true, Turn::Backtrack { nodes: LONG_SEARCH }),
+        (problem.has_inner_pins(), Turn::SatOfSteps),
+    ];
+    turns.into_iter().filter(|&(applies, _)| applies).map(|(_, turn)| turn).collect()
+}
+
+fn later_round(problem: &Problem, round: u64) -> Vec<Turn> {
+    let growth = 1 << round.min(30);
+    let mut turns = vec![
+        Turn::Patch { round, steps: LONG_PATCHING },
+        Turn::SatOfMoves { conflicts: LONG_SAT * growth },
+    ];
+    if !problem.via.is_empty() {
+        turns.push(Turn::Trials { sheets: LONG_TRIALS * growth });
+    }
+    turns.push(Turn::Backtrack { nodes: LONG_SEARCH * growth });
+    turns
+}
