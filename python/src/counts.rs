@@ -72,7 +72,8 @@ pub fn count(
     to: Destination,
     resources: Resources,
 ) -> Result<Option<Counted>> {
-    let (counter, shard) = (|| counting.counter(&query.0), to.shard()?);
+    let counter = || counting.counter(&query.0);
+    let shard = to.shard()?;
     if shard.is_none() && to.output.is_none() && to.checkpoint.is_none() {
         let count = resources.run_briefly(py, query, |run| counter()?.count(run))?;
         return Ok(Some(count.into()));

@@ -87,7 +87,8 @@ pub fn read<'py>(
     let options = base.into_iter().fold(ReadOptions::new(), ReadOptions::base);
     let options = layout.into_iter().fold(options, ReadOptions::layout);
     let (bytes, warning) = resources.run(py, |run| {
-        let (room, width) = (run.usable_memory(), query.0.board().index_bytes());
+        let room = run.usable_memory();
+        let width = query.0.board().index_bytes();
         let input = pipes::input(&path, run)?;
         let mut reader = TourReader::with_options(input, &query.0, options.memory(room))?;
         let mut bytes = Vec::new();
@@ -117,13 +118,16 @@ pub fn write(
     to: Destination,
     resources: Resources,
 ) -> Result<()> {
-    let (rows, query) = (cells.rows(query)?, &query.0);
-    let (format, notation) = (to.format()?, to.notation(query.board(), Notation::Index)?);
+    let rows = cells.rows(query)?;
+    let query = &query.0;
+    let format = to.format()?;
+    let notation = to.notation(query.board(), Notation::Index)?;
     to.check(false)?;
     resources.run(py, |run| {
         let output = pipes::output(to.path()?, run)?;
         let mut writer = TourWriter::new(output, query, format, notation, run)?;
-        let (mut checker, mut tour) = (Checker::new(query), Vec::new());
+        let mut checker = Checker::new(query);
+        let mut tour = Vec::new();
         for row in 0..rows.len {
             checker.check(rows.load(row, &mut tour)).map_err(|fault| faulty(row, fault))?;
             run.check().and_then(|()| writer.push(&tour))?;
@@ -142,7 +146,8 @@ pub fn merge(py: Python, mut to: Destination, resources: Resources) -> Result<Co
     to.check(has_tours)?;
     resources.run(py, |run| {
         if has_tours {
-            let (shards, format) = (TourShards::open(&to.reads)?, to.format()?);
+            let shards = TourShards::open(&to.reads)?;
+            let format = to.format()?;
             let inherited =
                 if format.has_notations() { shards.notation() } else { Notation::Index };
             let whole = shards.whole();

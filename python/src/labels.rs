@@ -17,7 +17,8 @@ pub fn canonical<'py>(
     cells: Cells,
     resources: Resources,
 ) -> Result<Bytes<'py>> {
-    let (rows, forms) = (cells.rows(query)?, Forms::new(&query.0)?);
+    let rows = cells.rows(query)?;
+    let forms = Forms::new(&query.0)?;
     let worker = || {
         let mut forms = forms.clone();
         move |tour: &mut [u32], bytes: &mut [u8]| {
@@ -36,9 +37,11 @@ pub fn images<'py>(
     cells: Cells,
     resources: Resources,
 ) -> Result<(Bytes<'py>, usize)> {
-    let (rows, forms) = (cells.rows(query)?, Forms::new(&query.0)?);
+    let rows = cells.rows(query)?;
+    let forms = Forms::new(&query.0)?;
     let worker = || {
-        let (mut forms, mut images) = (forms.clone(), Vec::new());
+        let mut forms = forms.clone();
+        let mut images = Vec::new();
         move |tour: &mut [u32], bytes: &mut [u8]| {
             images.clear();
             forms.add_images(tour, &mut images).map(|()| narrow_into(bytes, &images))
@@ -59,12 +62,14 @@ pub fn next_counts<'py>(
     cells: Cells,
     resources: Resources,
 ) -> Result<(Bound<'py, PyArray1<u64>>, Overflows)> {
-    let (rows, query) = (cells.rows(query)?, &query.0);
+    let rows = cells.rows(query)?;
+    let query = &query.0;
     let squares = query.board().rows() * query.board().columns();
     let (labels, overflows) = resources.run(py, |run| {
         let len = (rows.len * rows.steps).saturating_mul(squares);
         let run = run.clone().memory(room_beside(len.saturating_mul(size_of::<u64>()), run)?);
-        let (mut tours, mut tour) = (Vec::new(), Vec::new());
+        let mut tours = Vec::new();
+        let mut tour = Vec::new();
         (0..rows.len).for_each(|row| tours.extend_from_slice(rows.load(row, &mut tour)));
         let counts = NextCounts::new(query, &tours, &run)?;
         let (mut labels, mut overflows) = (vec![0; len], Vec::new());

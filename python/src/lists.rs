@@ -85,7 +85,8 @@ fn too_many(room: usize) -> Error {
 }
 
 fn collected(tours: Tours, room: usize, width: usize, run: &Run) -> Result<Vec<u8>, Error> {
-    let (mut bytes, mut fits) = (Vec::new(), true);
+    let mut bytes = Vec::new();
+    let mut fits = true;
     let keep = |batch: &[u8], _: &_| {
         fits = bytes.len() + batch.len() <= room && bytes.try_reserve(batch.len()).is_ok();
         if !fits {
@@ -107,7 +108,10 @@ pub fn save_tours(
     to: Destination,
     resources: Resources,
 ) -> Result<u64> {
-    let (query, path, format, shard) = (&query.0, to.path()?, to.format()?, listing.shard(&to)?);
+    let query = &query.0;
+    let path = to.path()?;
+    let format = to.format()?;
+    let shard = listing.shard(&to)?;
     let notation = to.notation(query.board(), Notation::usual(query.board(), format))?;
     to.check(true)?;
     let bookmark = resources.run(py, |run| match to.open_checkpoint()? {

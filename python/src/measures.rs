@@ -31,7 +31,8 @@ pub fn measure<'py>(
     cells: Cells,
     resources: Resources,
 ) -> Result<(Vec<String>, Bound<'py, PyArray1<i64>>)> {
-    let (rows, measurer) = (cells.rows(query)?, Measurer::new(&query.0)?);
+    let rows = cells.rows(query)?;
+    let measurer = Measurer::new(&query.0)?;
     let worker = || {
         let mut measurer = measurer.clone();
         move |tour: &mut [u32], columns: &mut [i64]| {

@@ -35,7 +35,8 @@ impl Pipe {
         if !path.exists() || path.is_file() || path.is_dir() {
             return Ok(None);
         }
-        let (path, options) = (PathBuf::from(path), options.clone());
+        let path = PathBuf::from(path);
+        let options = options.clone();
         let file = until_stopped(run, move || options.open(path))?;
         Ok(Some(Self { file: Arc::new(file), run: run.clone() }))
     }
@@ -68,7 +69,8 @@ impl Read for Pipe {
 
 impl Write for Pipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let (file, bytes) = (Arc::clone(&self.file), bytes.to_vec());
+        let file = Arc::clone(&self.file);
+        let bytes = bytes.to_vec();
         until_stopped(&self.run, move || (&*file).write(&bytes))
     }
 

@@ -73,7 +73,8 @@ impl Rows<'_> {
         W: FnMut(&mut [u32], &mut [T]) -> Result<(), Fault>,
     {
         results_of_rows(self.len, self.steps, per_row, run, || {
-            let (mut work, mut tour) = (worker(), Vec::new());
+            let mut work = worker();
+            let mut tour = Vec::new();
             move |row, results: &mut [T]| work(self.load(row, &mut tour), results)
         })
     }
@@ -124,7 +125,8 @@ where
     let mut results = vec![T::default(); rows * per_row];
     let share = rows.div_ceil(run.usable_threads().max(1));
     std::thread::scope(|scope| {
-        let (parts, fill) = (results.chunks_mut(share * per_row).enumerate(), &fill);
+        let parts = results.chunks_mut(share * per_row).enumerate();
+        let fill = &fill;
         let start = |(part, results)| scope.spawn(move || fill(part * share, results));
         let threads = Vec::from_iter(parts.map(start));
         threads.into_iter().try_for_each(|thread| thread.join().expect("no row makes it panic"))

@@ -55,11 +55,13 @@ pub fn score<'py>(
     answers: Vec<Bound<PyAny>>,
     resources: Resources,
 ) -> Result<Vec<Verdict<Bound<'py, PyTuple>>>> {
-    let (query, answers) = (&query.0, &Vec::from_iter(answers.iter().map(Answer::of)));
+    let query = &query.0;
+    let answers = &Vec::from_iter(answers.iter().map(Answer::of));
     let cells = query.board().rows() * query.board().columns();
     let worker = || {
-        let (mut scorer, mut checker, mut tour) =
-            (Scorer::new(query), Checker::new(query), Vec::new());
+        let mut scorer = Scorer::new(query);
+        let mut checker = Checker::new(query);
+        let mut tour = Vec::new();
         move |row: usize, verdict: &mut [Verdict]| {
             let outcome = match &answers[row] {
                 Answer::Text(text) => scorer.score(text, &mut tour),

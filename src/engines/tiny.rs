@@ -35,7 +35,8 @@ pub(crate) fn directed_tours(problem: &Problem) -> Option<u64> {
 
 /// The vertices of the first tours in list order, up to `most` of them. `None` if it takes too many nodes.
 pub(crate) fn tours(query: &Query, problem: &Problem, most: u64) -> Option<Vec<Vec<u32>>> {
-    let (mut walk, numbering) = (Walk::new(problem), Numbering::new(query));
+    let mut walk = Walk::new(problem);
+    let numbering = Numbering::new(query);
     let mut tours = Vec::new();
     for start in members(if problem.is_cyclic() { 1 } else { walk.starts() }) {
         let unvisited = walk.begin_at(problem, start);
@@ -62,7 +63,8 @@ struct Walk {
 
 impl Walk {
     fn new(problem: &Problem) -> Self {
-        let (len, graph) = (problem.len(), &problem.graph);
+        let len = problem.len();
+        let graph = &problem.graph;
         let set_of =
             |vertices: &[u32]| vertices.iter().fold(0_u64, |set, vertex| set | 1 << vertex);
         let all = u64::MAX >> (MOST_VERTICES - len);

@@ -193,7 +193,8 @@ impl Checker {
             }
             while let Some(&(_, wanted)) = pins.next_if(|pin| pin.0 == step) {
                 if wanted != square {
-                    let (wanted, found) = (name(wanted), name(square));
+                    let wanted = name(wanted);
+                    let found = name(square);
                     return fault(
                         step,
                         Category::NotSelected,
@@ -246,7 +247,9 @@ impl Checker {
         }
         let sums = if query.magic { query.board.line_sums(tour) } else { Vec::new() };
         if let Some(line) = sums.iter().find(|line| !line.is_magic()) {
-            let (name, sum, wanted) = (line.name(&query.board), line.sum, line.wanted());
+            let name = line.name(&query.board);
+            let sum = line.sum;
+            let wanted = line.wanted();
             return fault(steps, format!("{name} adds up to {sum}, but a magic tour has {wanted}"));
         }
         let lacks = |wanted: &Vec<Permutation>| {

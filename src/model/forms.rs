@@ -40,7 +40,8 @@ impl Forms {
                 "images are for flat boards without `forbid`: walls, wrapped boards, boxes and graphs have other symmetries"
             );
         }
-        let (squares, vertices) = (Vec::from_iter(board.squares()), board.vertices());
+        let squares = Vec::from_iter(board.squares());
+        let vertices = board.vertices();
         let of_cells = |image: Permutation| {
             let square =
                 |&vertex: &u32| image.get(vertex as usize).map_or(0, |&to| squares[to as usize]);

@@ -210,7 +210,8 @@ impl<'a> Job<'a> {
 
     /// Runs `part`, which starts the current work afresh, in what is left of the bar.
     pub fn in_rest<T>(&self, part: impl FnOnce() -> T) -> T {
-        let (start, end) = (self.scaled(0.0), self.scaled(1.0));
+        let start = self.scaled(0.0);
+        let end = self.scaled(1.0);
         let done = self
             .run
             .progress()

@@ -77,7 +77,8 @@ impl TourShards {
     /// Checks every row, writes the rows of the whole job, and finishes the file.
     pub fn merge(&self, mut writer: TourWriter, run: &Run) -> Result<()> {
         let query = self.whole.query();
-        let (mut tour, mut previous) = (Vec::new(), Vec::new());
+        let mut tour = Vec::new();
+        let mut previous = Vec::new();
         let mut rows_before = 0;
         // The shards of magic tours are each in list order, but interleave.
         let mut unsorted = Vec::new();

@@ -74,7 +74,8 @@ impl Args {
     fn copy(&self, reader: &mut TourReader, mut writer: TourWriter, run: &Run) -> Result<u64> {
         reader.use_threads(run)?;
         reader.skip_rows(self.skip, run)?;
-        let (mut written, mut tour) = (0, Vec::new());
+        let mut written = 0;
+        let mut tour = Vec::new();
         while Some(written) != self.limit
             && let Some(verdict) = reader.read(&mut tour)?
         {

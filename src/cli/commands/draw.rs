@@ -104,7 +104,8 @@ impl Args {
         console: &Console,
     ) -> Result<u64> {
         reader.skip_rows(self.skip, run)?;
-        let (mut drawn, mut tour) = (0, Vec::new());
+        let mut drawn = 0;
+        let mut tour = Vec::new();
         while Some(drawn) != self.limit
             && let Some(verdict) = reader.read(&mut tour)?
         {

@@ -71,7 +71,8 @@ impl Args {
         if format == RowFormat::Csv {
             writeln!(output, "{}", names.join(","))?;
         }
-        let (line, steps) = (Line::new(format, &names), query.board().square_count());
+        let line = Line::new(format, &names);
+        let steps = query.board().square_count();
         console.beside(&output).read(&run, &mut reader, |reader| {
             write_all(reader, &measurer, steps, &line, &mut output, &run)
         })?;
@@ -94,7 +95,9 @@ fn write_all(
     let pool = run.thread_pool()?;
     let rows_per_task = STEPS_PER_TASK.div_ceil(steps);
     let most_rows = rows_per_task * TASKS_PER_THREAD * pool.current_num_threads();
-    let (mut tours, mut rows_before, mut outcome) = (Vec::new(), 0, Ok(true));
+    let mut tours = Vec::new();
+    let mut rows_before = 0;
+    let mut outcome = Ok(true);
     while matches!(outcome, Ok(true)) || !tours.is_empty() {
         let lines = |measurer: &mut Measurer, (task, tours): (usize, &[u32])| {
             let mut text = Vec::new();
@@ -103,7 +106,8 @@ fn write_all(
             }
             text
         };
-        let (mut texts, mut next) = (Vec::new(), Vec::new());
+        let mut texts = Vec::new();
+        let mut next = Vec::new();
         pool.in_place_scope(|scope| {
             let tasks = tours.par_chunks(rows_per_task * steps).enumerate();
             scope.spawn(|_| texts = tasks.map_init(|| measurer.clone(), lines).collect());

@@ -73,7 +73,8 @@ impl Automata {
         let mut links = Vec::from_iter(links);
         links.sort_unstable();
         links.insert(0, (u32::MAX, usize::MAX));
-        let (machines, arcs) = (Vec::new(), Vec::new());
+        let machines = Vec::new();
+        let arcs = Vec::new();
         let mut automata =
             Self { machines, arcs, first_arcs: vec![0], links, floor: 0, ceiling: 0, words: 0 };
         factors.iter().try_for_each(|factor| automata.add(layout, factor))?;
@@ -114,7 +115,8 @@ impl Automata {
         self.floor += pay(&mut start);
         start.sort_unstable();
 
-        let (mut levels, mut states) = (Vec::new(), vec![start]);
+        let mut levels = Vec::new();
+        let mut states = vec![start];
         let steps =
             factor.scope.chunk_by(|&a, &b| step_of(a) == step_of(b)).map(|edges| step_of(edges[0]));
         for step in steps.chain([usize::MAX]) {

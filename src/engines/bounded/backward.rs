@@ -73,9 +73,10 @@ impl Attempt<'_> {
         targets: &Buckets<Survivor<WORDS>>,
         buckets: std::ops::Range<usize>,
     ) -> Pass<Found<WORDS>> {
-        let (mut survivors, mut arcs) =
-            (Claimed::new(self.job), Claimed::<CoverArc>::new(self.job));
-        let (mut index, mut rows) = (Index::default(), Vec::new());
+        let mut survivors = Claimed::new(self.job);
+        let mut arcs = Claimed::<CoverArc>::new(self.job);
+        let mut index = Index::default();
+        let mut rows = Vec::new();
         for bucket in buckets {
             let targets = Vec::from_iter(targets.bucket(bucket).flatten());
             if targets.is_empty() {

@@ -41,10 +41,10 @@ impl Bounds {
                 for state in machine.ahead.clone().rev() {
                     let mut least = [i32::MAX; WIDTH];
                     for arc in &automata.arcs[automata.arcs_of(state)] {
-                        let (a, b) =
-                            (&prices[arc.taken[0] as usize], &prices[arc.taken[1] as usize]);
-                        let (cost, later) =
-                            (arc.cost * machine.weight * PARTS, &to_go[arc.to as usize]);
+                        let a = &prices[arc.taken[0] as usize];
+                        let b = &prices[arc.taken[1] as usize];
+                        let cost = arc.cost * machine.weight * PARTS;
+                        let later = &to_go[arc.to as usize];
                         for lane in 0..WIDTH {
                             least[lane] = least[lane].min(cost + a[lane] + b[lane] + later[lane]);
                         }

@@ -50,8 +50,9 @@ impl Attempt<'_> {
             let layer = &layers[index];
             let sieves = self.sieves(&mut pools, index + 1, layer, step)?;
             parts = layer.in_runs(|buckets| {
-                let (mut kept, mut expander, mut rows) =
-                    (Claimed::new(job), Expander::default(), Vec::new());
+                let mut kept = Claimed::new(job);
+                let mut expander = Expander::default();
+                let mut rows = Vec::new();
                 for bucket in buckets {
                     job.check()?;
                     let made = expander.expand(self, index + 1, layer, bucket, step);
@@ -83,7 +84,9 @@ impl Attempt<'_> {
             return Ok(Vec::new());
         }
         let wanted = SMALLEST_SAMPLE + layer.len() / SAMPLED_ONE_IN;
-        let (mut made, mut expander, mut buckets) = (Vec::new(), Expander::default(), 0);
+        let mut made = Vec::new();
+        let mut expander = Expander::default();
+        let mut buckets = 0;
         while made.len() < 4 * wanted && buckets < 1 << layer.bits {
             made.extend_from_slice(expander.expand(self, next, layer, buckets, step));
             buckets += 1;
@@ -102,7 +105,8 @@ impl Attempt<'_> {
             let sample = made.iter().step_by((made.len() / wanted).max(1)).map(probe).collect();
             let bounds =
                 pool.refit(self.job, &outlook, sample, (made.len() << layer.bits) / buckets)?;
-            let (mut sieve, before) = (Sieve { outlook, bounds }, made.len());
+            let mut sieve = Sieve { outlook, bounds };
+            let before = made.len();
             self.sift(index, &sieve, &mut made, &mut Vec::new());
             if before - made.len() < before / DROPPED_ONE_IN && self.beam.is_none() {
                 sieve.bounds.clear();

@@ -62,7 +62,9 @@ pub(super) struct Joining<'a, M, W> {
 
 impl<M, W: Ways> Batch<M, W> {
     fn new(job: &Job) -> Self {
-        let (pairings, ways, groups) = (Claimed::new(job), Claimed::new(job), Claimed::new(job));
+        let pairings = Claimed::new(job);
+        let ways = Claimed::new(job);
+        let groups = Claimed::new(job);
         Self {
             pairings,
             ways,
@@ -97,7 +99,8 @@ impl<M, W: Ways> Batch<M, W> {
 
 impl<M: Mates, W: Ways> Joining<'_, M, W> {
     pub fn batch(&self, job: &Job, first: usize) -> Pass<Batch<M, W>> {
-        let (mut batch, mut index) = (Batch::new(job), Index::default());
+        let mut batch = Batch::new(job);
+        let mut index = Index::default();
         job.check()?;
         let nodes = first..self.is_complete.len().min(first + NODES_IN_A_BATCH);
         let sources = self.sources(nodes.clone());
@@ -125,7 +128,8 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
         if !batch.heap.resize(batch.ways.items.len() * W::HEAP_BYTES) {
             return Err(Stop::Full);
         }
-        let (pairings, ways) = (batch.pairings.finished()?, batch.ways.finished()?);
+        let pairings = batch.pairings.finished()?;
+        let ways = batch.ways.finished()?;
         Ok(Batch { pairings, ways, groups: batch.groups.finished()?, ..batch })
     }
 
@@ -162,7 +166,8 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
         index: &mut Index,
     ) {
         index.clear_for(sources.iter().map(|source| source.places.len()).sum());
-        let (pairings, ways) = (&mut batch.pairings.items, &mut batch.ways.items);
+        let pairings = &mut batch.pairings.items;
+        let ways = &mut batch.ways.items;
         for &Source { batch: before, ref places, choice, .. } in sources {
             let join = self.joins[usize::from(choice)];
             for place in places.clone() {

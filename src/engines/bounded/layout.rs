@@ -64,7 +64,8 @@ impl Layout {
             problem.required.iter().copied().chain(problem.pinned_moves()).chain(closing),
         );
         let graph = problem.usable_moves();
-        let (mut edges, mut choices) = (Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut choices = Vec::new();
         for (position, &vertex) in vertices.iter().enumerate() {
             let first = edges.len();
             let edge_to = |&other: &u32| Edge {

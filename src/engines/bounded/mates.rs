@@ -27,7 +27,8 @@ macro_rules! mates_in {
                 let far_end =
                     |mates: Self, slot: u8| slot ^ (mates >> ($bits * slot) & FIELD) as u8;
                 let without = |mates: Self, slot: u8| mates & !(FIELD << ($bits * slot));
-                let (far_a, far_b) = (far_end(self, a), far_end(without(self, a), b));
+                let far_a = far_end(self, a);
+                let far_b = far_end(without(self, a), b);
                 let rest = [a, b, far_a, far_b].into_iter().fold(self, without);
                 let field = Self::from(far_a ^ far_b);
                 (far_a != b).then_some(rest | field << ($bits * far_a) | field << ($bits * far_b))

@@ -146,8 +146,9 @@ impl<'a> Bounded<'a> {
             Err(Stop::Error(error)) => return Err(error),
         };
         let directed = Question { query: &self.question.query.directed(), ..*self.question };
-        let (mut selector, mut edges, mut found) =
-            (Selector::new(&directed, self.sweep), Vec::new(), None);
+        let mut selector = Selector::new(&directed, self.sweep);
+        let mut edges = Vec::new();
+        let mut found = None;
         for rank in 0..routes.count().min(ROUTES_IN_A_BATCH.into()) {
             routes.unrank(&self.sweep.layout, rank, &mut edges);
             selector.each_tour(&edges, |tour| _ = found.get_or_insert_with(|| tour.to_vec()));
@@ -237,13 +238,14 @@ impl<'a> Bounded<'a> {
     }
 
     fn look_at_each(&self, attempt: &Attempt, routes: &Routes) -> Result<Tally> {
-        let (tallier, selector) =
-            (Tallier::new(self.question)?, Selector::new(self.question, self.sweep));
+        let tallier = Tallier::new(self.question)?;
+        let selector = Selector::new(self.question, self.sweep);
         let count = routes.count() as u64;
         let batch = |batch: u64| {
             self.job.check()?;
-            let (mut tallier, mut selector, mut edges) =
-                (tallier.clone(), selector.clone(), Vec::new());
+            let mut tallier = tallier.clone();
+            let mut selector = selector.clone();
+            let mut edges = Vec::new();
             for rank in batch * ROUTES_IN_A_BATCH..count.min((batch + 1) * ROUTES_IN_A_BATCH) {
                 routes.unrank(attempt.layout, rank.into(), &mut edges);
                 for _ in 0..attempt.images_to_count(&edges) {

@@ -28,10 +28,13 @@ pub(super) struct Unfinished {
 
 impl<'a> Outlook<'a> {
     pub fn new(layout: &Layout, automata: &'a Automata, ledger: &'a Ledger, layer: usize) -> Self {
-        let (mut machines, mut fields, mut rows) = (Vec::new(), Vec::new(), 0);
+        let mut machines = Vec::new();
+        let mut fields = Vec::new();
+        let mut rows = 0;
         for (machine, &weight) in automata.machines.iter().zip(&ledger.weights) {
             let [level, _, ..] = machine.levels_from(layer) else { continue };
-            let (now, ahead) = (level.states.clone(), level.states.start..machine.final_state());
+            let now = level.states.clone();
+            let ahead = level.states.start..machine.final_state();
             fields.extend((now.len() > 1).then_some((level.field, rows)));
             machines.push(Unfinished { now, ahead, first_row: rows, weight });
             rows += level.states.len();

@@ -66,7 +66,8 @@ impl Pairing<'_> {
                     batches.into_iter().map(|batch| batch.widened(job)).collect::<Pass<_>>()?,
                 );
             }
-            let (mut offset, mut hops) = (0_u32, Claimed::new(job));
+            let mut offset = 0_u32;
+            let mut hops = Claimed::new(job);
             for batch in &mut next {
                 let own = std::mem::replace(&mut batch.hops, Claimed::new(job));
                 hops.items.extend(own.items.iter().map(|&hop| Hop { to: hop.to + offset, ..hop }));
@@ -87,13 +88,15 @@ impl Pairing<'_> {
         before: &[Batch<M, W>],
     ) -> Pass<Vec<Batch<M, W>>> {
         let Attempt { job, layout, limit, .. } = *self.attempt;
-        let (nodes, is_complete) = (&self.covers.layers[step], &self.is_complete[step + 1]);
+        let nodes = &self.covers.layers[step];
+        let is_complete = &self.is_complete[step + 1];
         let leaving = |node: usize| nodes.arcs_of(node).iter().map(move |&arc| (node as u32, arc));
         let arcs = Claimed::of(job, (0..nodes.len()).flat_map(leaving).collect())?;
         let (sorted, first_arcs) =
             store::grouped(&arcs.items, is_complete.len(), |arc| arc.1.to as usize);
         drop(arcs);
-        let (arcs, first_arcs) = (Claimed::of(job, sorted)?, Claimed::of(job, first_arcs)?);
+        let arcs = Claimed::of(job, sorted)?;
+        let first_arcs = Claimed::of(job, first_arcs)?;
 
         let slot = |edge: u32| layout.slots[layout.edges[edge as usize].ends[1]];
         let join = |edges: &Vec<u32>| match edges[..] {

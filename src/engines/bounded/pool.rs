@@ -70,12 +70,14 @@ impl Pool {
         mut sample: Vec<Probe>,
         size: usize,
     ) -> Result<Vec<Bounds>> {
-        let (mut kept, each) = (Vec::new(), size as f32 / sample.len().max(1) as f32);
+        let mut kept = Vec::new();
+        let each = size as f32 / sample.len().max(1) as f32;
         let old = std::mem::take(&mut self.members);
         for candidates in old.chunks(WIDTH) {
             keep_useful(outlook, candidates, &mut sample, &mut kept);
         }
-        let (arcs, mut random) = (outlook.arcs_ahead().max(1) as f32, Random::new(0, size as u64));
+        let arcs = outlook.arcs_ahead().max(1) as f32;
+        let mut random = Random::new(0, size as u64);
         let rounds = (each * sample.len() as f32 * WORK_FOR_THE_CENTRE / arcs) as usize;
         if rounds >= FEWEST_ROUNDS {
             let cooling = Cooling { rounds: rounds.min(FOR_THE_CENTRE.rounds), ..FOR_THE_CENTRE };
@@ -146,7 +148,8 @@ fn keep_useful(
     let mut droppers = Vec::with_capacity(sample.len());
     cpu::tuned!(try_bounds, {
         for probe in &*sample {
-            let (values, room) = (bounds.at(&probe.rows), probe.room - bounds.common);
+            let values = bounds.at(&probe.rows);
+            let room = probe.room - bounds.common;
             let mut lanes = 0_u32;
             for (lane, &value) in values.iter().enumerate() {
                 lanes |= u32::from(i32::from(value) > room) << lane;

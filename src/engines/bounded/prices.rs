@@ -79,15 +79,16 @@ impl Fit<'_> {
     /// Finds the soft minimum of the cost to go from each state, and the chances of the arcs.
     #[inline(always)]
     fn look_back(&mut self, machine: &Unfinished, softness: f32) {
-        let (automata, hardness) = (self.outlook.automata, 1.0 / softness);
+        let automata = self.outlook.automata;
+        let hardness = 1.0 / softness;
         for state in machine.ahead.clone().rev() {
             let chances = &mut self.chances[automata.arcs_of(state)];
             let mut least = [f32::MAX; LANES];
             for (arc, total) in automata.arcs[automata.arcs_of(state)].iter().zip(&mut *chances) {
-                let (a, b) =
-                    (self.prices[arc.taken[0] as usize], self.prices[arc.taken[1] as usize]);
-                let (cost, later) =
-                    ((arc.cost * machine.weight) as f32, self.to_go[arc.to as usize]);
+                let a = self.prices[arc.taken[0] as usize];
+                let b = self.prices[arc.taken[1] as usize];
+                let cost = (arc.cost * machine.weight) as f32;
+                let later = self.to_go[arc.to as usize];
                 let sum = each(|lane| cost + a[lane] + b[lane] + later[lane]);
                 least = each(|lane| lower(least[lane], sum[lane]));
                 *total = sum;
@@ -119,7 +120,8 @@ impl Fit<'_> {
         self.reached[machine.now.clone()]
             .copy_from_slice(&mix[machine.first_row..][..machine.now.len()]);
         for state in machine.ahead.clone() {
-            let (arcs, reached) = (automata.arcs_of(state), self.reached[state]);
+            let arcs = automata.arcs_of(state);
+            let reached = self.reached[state];
             for (arc, chance) in automata.arcs[arcs.clone()].iter().zip(&self.chances[arcs]) {
                 let flow = each(|lane| reached[lane] * chance[lane]);
                 add(&mut self.reached[arc.to as usize], flow);
@@ -146,7 +148,8 @@ impl Fit<'_> {
             }
             let stride = each(|lane| stride * MOST_BITS / spread[lane]);
             for link in links.clone() {
-                let (odds, speed) = (self.taken[link], self.speeds[link]);
+                let odds = self.taken[link];
+                let speed = self.speeds[link];
                 let speed =
                     each(|lane| MOMENTUM * speed[lane] + stride[lane] * (odds[lane] - mean[lane]));
                 add(&mut self.prices[link], speed);

@@ -28,7 +28,8 @@ struct Layer {
 impl Routes {
     /// Keeps what leads from node 0 of the first layer to a node of the last that `is_end`.
     pub(super) fn new(job: &Job, mut steps: Vec<Claimed<Hop>>, is_end: Vec<bool>) -> Pass<Self> {
-        let (mut layers, ends) = (Vec::new(), is_end.iter().filter(|&&is_end| is_end).count());
+        let mut layers = Vec::new();
+        let ends = is_end.iter().filter(|&&is_end| is_end).count();
         let mut numbers = renumbering(is_end);
         let mut counts_after = vec![1_u128; ends];
         while let Some(mut hops) = steps.pop() {
@@ -72,7 +73,8 @@ impl Routes {
 
     /// The routes that have these edges.
     pub(super) fn with_edges(&self, job: &Job, layout: &Layout, edges: &[u32]) -> Pass<Self> {
-        let (mut steps, mut is_reached) = (Vec::new(), vec![true]);
+        let mut steps = Vec::new();
+        let mut is_reached = vec![true];
         for (step, layer) in self.layers.iter().enumerate() {
             let own = Vec::from_iter(
                 edges.iter().filter(|&&edge| layout.edges[edge as usize].ends[0] == step),

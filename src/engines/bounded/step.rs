@@ -27,7 +27,9 @@ pub(super) struct Effect<const WORDS: usize> {
 impl<const WORDS: usize> Step<WORDS> {
     pub fn new(layout: &Layout, automata: &Automata, ledgers: &[&Ledger], step: usize) -> Self {
         let choices = &layout.choices[step];
-        let (fields, allowed, effects) = (Vec::new(), Vec::new(), Vec::new());
+        let fields = Vec::new();
+        let allowed = Vec::new();
+        let effects = Vec::new();
         let mut table =
             Self { untouched: [!0; WORDS], fields, allowed, effects, choices: choices.len() };
         for (index, machine) in automata.machines.iter().enumerate() {

@@ -87,7 +87,8 @@ struct Lister<'a> {
 impl Lister<'_> {
     fn list(&mut self, routes: &Routes, visit: &mut Visit) -> Pass<ControlFlow<()>> {
         self.job.check()?;
-        let (problem, layout) = (self.selector.question.problem, &self.selector.sweep.layout);
+        let problem = self.selector.question.problem;
+        let layout = &self.selector.sweep.layout;
         if routes.count() <= MOST_SORTED {
             return Ok(visit(&self.sorted(routes))?);
         }
@@ -117,7 +118,8 @@ impl Lister<'_> {
     }
 
     fn sorted(&mut self, routes: &Routes) -> Vec<u32> {
-        let (mut tours, mut edges) = (Vec::new(), Vec::new());
+        let mut tours = Vec::new();
+        let mut edges = Vec::new();
         for rank in 0..routes.count() {
             routes.unrank(&self.selector.sweep.layout, rank, &mut edges);
             self.selector.each_tour(&edges, |tour| {

@@ -122,7 +122,8 @@ impl<const W: usize> Sheet<'_, W> {
         let mut unseen = self.problem.graph.vertices().collect::<Set<W>>() ^ waypoints;
         while !unseen.is_empty() {
             let seed = unseen.first();
-            let (mut fresh, mut reached) = (Set::only(seed), Set::EMPTY);
+            let mut fresh = Set::only(seed);
+            let mut reached = Set::EMPTY;
             while !fresh.is_empty() {
                 unseen = unseen ^ fresh;
                 reached = fresh.iter().fold(reached, |reached, at| reached | self.square(at).ways);

@@ -90,7 +90,8 @@ impl<const W: usize> Sheet<'_, W> {
     /// The steps with one place, and then the squares that are a place of one step.
     fn singles(&self, places: &[Set<W>], [of_step, of_square]: [Reason; 2]) -> Found {
         let mut found = Vec::new();
-        let (mut once, mut twice) = (Set::EMPTY, Set::EMPTY);
+        let mut once = Set::EMPTY;
+        let mut twice = Set::EMPTY;
         let unplaced = self.unplaced.iter().map(|step| (step as usize, places[step as usize]));
         for (step, places) in unplaced.clone() {
             twice = twice | (once & places);
@@ -168,7 +169,8 @@ impl<const W: usize> Sheet<'_, W> {
     /// Of a step with two places, one leads to a conflict after some deductions. A trial that `is_told` is the shortest.
     pub fn trial(&self, is_told: bool) -> Option<Deduction> {
         let mut refuted = self.choices_of_two().filter_map(|(step, tried, other)| {
-            let (mut sheet, mut log) = (self.clone(), Vec::new());
+            let mut sheet = self.clone();
+            let mut log = Vec::new();
             let lowest = if is_told { Level::Glance } else { Level::Distances };
             let outcome = sheet.place(step, tried).and_then(|()| {
                 sheet.deduce(lowest..=Level::LookAhead, is_told.then_some(&mut log))
@@ -184,7 +186,8 @@ impl<const W: usize> Sheet<'_, W> {
     fn choices_of_two(&self) -> impl Iterator<Item = (usize, u32, u32)> {
         let steps = self.unplaced.iter().map(|step| step as usize);
         steps.filter(|&step| self.places[step].count() == 2).flat_map(|step| {
-            let (a, b) = (self.places[step].first(), self.places[step].without_first().first());
+            let a = self.places[step].first();
+            let b = self.places[step].without_first().first();
             [(step, a, b), (step, b, a)]
         })
     }

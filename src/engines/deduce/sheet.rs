@@ -161,7 +161,8 @@ impl<'a, const W: usize> Sheet<'a, W> {
         } else if !self.square(a).ways.contains(b) {
             return Err(Conflict::NoWay(a, b));
         }
-        let (at_a, at_b) = (*self.square(a), *self.square(b));
+        let at_a = *self.square(a);
+        let at_b = *self.square(b);
         self.squares[a as usize].links = at_a.links | Set::only(b);
         self.squares[b as usize].links = at_b.links | Set::only(a);
         self.touched_squares = self.touched_squares | Set::only(a) | Set::only(b);

@@ -14,7 +14,8 @@ fn told(problem: &Problem, Deduction { fact, reason }: &Deduction) -> Vec<String
     let (step, square) = match *fact {
         Fact::Step(step, vertex) => (step + 1, name(vertex)),
         Fact::Link(end, other) => {
-            let (end, other) = (name(end), name(other));
+            let end = name(end);
+            let other = name(other);
             return vec![format!(
                 "The tour joins {end} and {other}, since {end} has no other way left."
             )];

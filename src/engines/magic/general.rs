@@ -121,7 +121,8 @@ impl<const W: usize, const L: usize> General<W, L> {
     #[inline(always)]
     fn advance(&self, position: &mut Position<W, L>, number: usize, vertex: u32) -> Option<()> {
         let course = &self.courses[position.start as usize];
-        let (others, neighbours) = (!Set::only(vertex), self.neighbours[vertex as usize]);
+        let others = !Set::only(vertex);
+        let neighbours = self.neighbours[vertex as usize];
         position.free = position.free & others;
         position.due = position.due & others;
         position.tight = position.tight & others;

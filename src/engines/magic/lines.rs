@@ -79,7 +79,8 @@ impl Lines {
             0 => i32::MAX,
             _ => squares as i32 * wait + self.delays[own - 1][others],
         };
-        let (due, rest) = (counts[number % 2], counts[1 - number % 2]);
+        let due = counts[number % 2];
+        let rest = counts[1 - number % 2];
         match squares {
             0 => 0,
             _ if self.alternates => led_by(due, rest, waits[0]).min(led_by(rest, due, waits[1])),

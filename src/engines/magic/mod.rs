@@ -125,7 +125,8 @@ impl MagicSearch {
         let gauge = self.survey.gauge();
         job.report(gauge(from));
         let is_own = |prefix: &[u32]| {
-            let (index, count) = (self.shard.index() as u128, self.shard.count() as u128);
+            let index = self.shard.index() as u128;
+            let count = self.shard.count() as u128;
             prefix.len() != self.shard_depth || fingerprint::of_tour(prefix) % count == index
         };
         job.in_order(
@@ -213,7 +214,8 @@ fn tree_of(
     fn boxed(rules: impl Rules + 'static, classes: Classes, steps: usize) -> Box<dyn Tree> {
         Box::new(TreeOf { rules, classes, steps })
     }
-    let (centre, steps) = (classes.centre.clone(), problem.len());
+    let centre = classes.centre.clone();
+    let steps = problem.len();
     match (instructions, tuned::directions(problem)) {
         (Some(best), Some(..=4)) => {
             boxed(Tuned::<4>::new(problem, lines, centre, best), classes, steps)

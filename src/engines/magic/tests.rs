@@ -49,7 +49,8 @@ pub(super) fn plain_search<S>(
     first: S,
     mut step: impl FnMut(&S, usize, u32) -> Option<S>,
 ) -> Vec<Vec<u32>> {
-    let (mut tours, mut stack) = (Vec::new(), vec![(Vec::<u32>::new(), first)]);
+    let mut tours = Vec::new();
+    let mut stack = vec![(Vec::<u32>::new(), first)];
     while let Some((path, state)) = stack.pop() {
         if path.len() == problem.len() && problem.admits(&path) {
             tours.push(path.clone());
@@ -68,11 +69,13 @@ pub(super) fn plain_search<S>(
 
 /// What the general rules find, and then the tuned ones with each set of instructions.
 fn found_in_each_way(problem: &Problem, depth: usize) -> Vec<Vec<Vec<u32>>> {
-    let (run, lines) = (Run::new(), Lines::new(problem));
+    let run = Run::new();
+    let lines = Lines::new(problem);
     let job = &Job::new(&run).unwrap();
     let find = |instructions| {
         let tree = tree_of(problem, &lines, Classes::of(problem), instructions);
-        let (mut search, classes) = (tree.searcher(job), tree.classes());
+        let mut search = tree.searcher(job);
+        let classes = tree.classes();
         let prefixes = tree.prefixes(job, depth, &[], &|_| true);
         let paths = prefixes.flat_map(|prefix| search(&prefix.unwrap()).unwrap());
         let is_wanted = |path: &Vec<u32>| {
@@ -98,10 +101,12 @@ fn every_way_finds_what_the_plain_search_does() {
 
 #[test]
 fn rounds_meet_every_tour_once_and_stop_when_asked() {
-    let (query, run) = (query("4x4", "0,1+1,2"), Run::new());
+    let query = query("4x4", "0,1+1,2");
+    let run = Run::new();
     let problem = Problem::new(&query).unwrap();
     let first = |wanted: usize| {
-        let (search, mut tours) = (MagicSearch::new(&query, &problem, Shard::WHOLE), Vec::new());
+        let search = MagicSearch::new(&query, &problem, Shard::WHOLE);
+        let mut tours = Vec::new();
         let take = |tour| {
             tours.push(tour);
             if tours.len() < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

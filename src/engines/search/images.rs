@@ -179,7 +179,8 @@ mod tests {
         let images = Images::new(&job, &problem, 0.0, 0.0).unwrap();
         let mut plain = plan.lister(&job, None);
         let mut renamer = Renamer { images: &images, searcher: plan.lister(&job, None) };
-        let (mut subtrees, mut searches) = (0, 0);
+        let mut subtrees = 0;
+        let mut searches = 0;
         for prefix in plan.search().prefixes(&job, range, Split::Depth(4), None) {
             let prefix = prefix.unwrap();
             let mut expected = Vec::new();

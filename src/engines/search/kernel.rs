@@ -149,7 +149,8 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                 moves = self.rules.narrow(&position, ends, moves, self.pruning);
             }
             if moves.has_several() {
-                let (key, left) = (self.key(&position), self.left(&position));
+                let key = self.key(&position);
+                let left = self.left(&position);
                 let yields = visitor.yields_for_prefetch(key, left);
                 if yields || !visitor.recall(key, left, &mut self.path)? {
                     self.stack.push(Branch { position, untried: moves, mark: visitor.mark() });

@@ -99,7 +99,8 @@ impl<'a> SymmetricWalk<'a> {
 
     /// Follows one random path, as in Knuth's estimate. Returns its guess at the nodes and the tours.
     pub fn probe(mut self, random: &mut Random) -> (f64, f64) {
-        let (mut nodes, mut paths) = (0.0, 1.0);
+        let mut nodes = 0.0;
+        let mut paths = 1.0;
         while !self.untried.is_empty() {
             paths *= self.untried.len() as f64;
             nodes += paths;
@@ -147,7 +148,8 @@ impl<'a> SymmetricWalk<'a> {
     fn offer_moves(&mut self, here: u32) {
         let first = self.untried.len();
         let fixed = self.prefix.get(self.path.len());
-        let (wanted, is_visited) = (&self.wanted, &self.is_visited);
+        let wanted = &self.wanted;
+        let is_visited = &self.is_visited;
         let is_open = |&&next: &&u32| {
             wanted[here as usize] > 0
                 && wanted[next as usize] > 0
@@ -169,7 +171,8 @@ impl<'a> SymmetricWalk<'a> {
     fn add_orbit(&mut self, from: u32, to: u32) -> bool {
         let graph = &self.problem.graph;
         for image in self.group {
-            let (a, b) = (image[from as usize], image[to as usize]);
+            let a = image[from as usize];
+            let b = image[to as usize];
             if self.links[a as usize].contains(&b) {
                 continue;
             } else if self.wanted[a as usize] == 0 || self.wanted[b as usize] == 0 {
@@ -264,7 +267,9 @@ impl SymmetricTours {
 impl List for &SymmetricTours {
     /// Merges the lists of the groups, in which a tour with several symmetries comes several times.
     fn list(&mut self, prefix: &[u32], sink: &mut dyn Sink) -> Result<u64> {
-        let (mut walks, mut nodes, mut tour) = (Vec::new(), 0, Vec::new());
+        let mut walks = Vec::new();
+        let mut nodes = 0;
+        let mut tour = Vec::new();
         walks.extend(
             self.groups.iter().map(|group| SymmetricWalk::new(&self.problem, group, prefix, None)),
         );

@@ -27,7 +27,8 @@ impl<'a> SearchUnranker<'a> {
         job.begin("preparing to sample");
         let subtree_counts = plan.subtree_counts(job, 1.0);
         let split = plan.estimate.split_into(MOST_SUBTREES);
-        let (mut subtrees, mut total) = (Vec::new(), 0);
+        let mut subtrees = Vec::new();
+        let mut total = 0;
         job.in_order(
             plan.search().prefixes(job, TourRange::whole(), split, None),
             || {

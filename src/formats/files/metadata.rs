@@ -138,7 +138,8 @@ impl Puzzles {
             puzzles: &'a Puzzles,
         }
         let Some(path) = output.path().map(Path::to_owned) else { return output.commit() };
-        let (description, ktour) = (self.to_string(), env!("CARGO_PKG_VERSION"));
+        let description = self.to_string();
+        let ktour = env!("CARGO_PKG_VERSION");
         let metadata = Described { description, ktour, version: 3, puzzles: self };
         Metadata::publish_beside(&metadata, &path, || output.commit())
     }

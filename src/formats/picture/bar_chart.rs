@@ -72,7 +72,8 @@ impl<'a> BarChart<'a> {
         for (value, tours) in self.count.histogram() {
             // Even the rarest value shows.
             let height = (tours.share_of(self.count) / top_share * (BOTTOM - TOP)).max(1.5);
-            let (x, y) = (centre(value) - width / 2.0, BOTTOM - height);
+            let x = centre(value) - width / 2.0;
+            let y = BOTTOM - height;
             writeln!(
                 f,
                 r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}"><title>{value}: {tours}</title></rect>"#
@@ -89,7 +90,9 @@ impl<'a> BarChart<'a> {
 
 impl fmt::Display for BarChart<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (query, things, middle) = (self.query, self.measure.in_words(), (LEFT + RIGHT) / 2.0);
+        let query = self.query;
+        let things = self.measure.in_words();
+        let middle = (LEFT + RIGHT) / 2.0;
         writeln!(
             f,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="900" height="500" viewBox="0 0 900 500" {FONT} font-size="14" text-anchor="middle" fill="{INK}">"#

@@ -14,8 +14,10 @@ pub(super) fn define_board(svg: &mut String, board: &Board) -> Result<String, fm
             && column < board.columns()
             && board.is_square((row * board.columns() + column) as u32)
     };
-    let (rows, columns) = (board.rows(), board.columns());
-    let (mut holes, mut frame) = (Vec::new(), Vec::new());
+    let rows = board.rows();
+    let columns = board.columns();
+    let mut holes = Vec::new();
+    let mut frame = Vec::new();
     for row in 0..=rows {
         let mut run = 0;
         for column in 0..=columns {
@@ -71,7 +73,9 @@ pub(super) fn write_label(
     fill: &str,
     text: impl fmt::Display,
 ) -> fmt::Result {
-    let (x, y, size) = (100.0 * x, 100.0 * (y + 0.36 * size), 100.0 * size);
+    let x = 100.0 * x;
+    let y = 100.0 * (y + 0.36 * size);
+    let size = 100.0 * size;
     writeln!(
         svg,
         r#"<text transform="scale(0.01)" x="{x:.0}" y="{y:.0}" {FONT} font-size="{size:.0}" text-anchor="middle" fill="{fill}">{text}</text>"#
@@ -90,7 +94,8 @@ pub(super) fn write_coordinates(
     size: f64,
     fill: &str,
 ) -> fmt::Result {
-    let (rows, columns) = (board.rows(), board.columns());
+    let rows = board.rows();
+    let columns = board.columns();
     let margin = margin_for_coordinates(board, size);
     let file_width = size * (0.7 * file_letters(columns).len() as f64 + 0.3);
     for column in (0..columns).step_by(file_width.ceil() as usize) {

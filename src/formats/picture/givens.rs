@@ -11,7 +11,8 @@ pub(super) fn write_walls(svg: &mut String, query: &Query, ink: &str) -> fmt::Re
     let style = format!(r#"class="wall" fill="none" stroke="{ink}" stroke-linecap="round""#);
     for &(a, b) in &query.forbidden {
         let ((y1, x1), (y2, x2)) = (query.board.position(a), query.board.position(b));
-        let (x, y) = ((x1 + x2) as f64 / 2.0, (y1 + y2) as f64 / 2.0);
+        let x = (x1 + x2) as f64 / 2.0;
+        let y = (y1 + y2) as f64 / 2.0;
         match (y1.abs_diff(y2), x1.abs_diff(x2)) {
             (0, 1) => writeln!(svg, r#"<path d="M{x} {y}m0-.5v1" stroke-width="0.14" {style}/>"#)?,
             (1, 0) => writeln!(svg, r#"<path d="M{x} {y}m-.5 0h1" stroke-width="0.14" {style}/>"#)?,

@@ -69,7 +69,8 @@ impl<'a> HeatMap<'a> {
         let squares = define_board(svg, board)?;
         writeln!(svg, "{squares}")?;
         let shares = || self.entries.iter().map(|entry| entry.2).filter(|&share| share > 0.0);
-        let (least, most) = (shares().next().unwrap_or(0.0), shares().next_back().unwrap_or(0.0));
+        let least = shares().next().unwrap_or(0.0);
+        let most = shares().next_back().unwrap_or(0.0);
         for (squares, count, share) in &self.entries {
             let heat = if most > least { (share - least) / (most - least) } else { 0.5 };
             let names =

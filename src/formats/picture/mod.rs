@@ -125,10 +125,12 @@ impl<'a> Picture<'a> {
 
     /// How the tiles lie if there is this gap between them.
     fn arrangement(&self, gap: f64) -> Arrangement {
-        let (board, tiles) = (self.query.board(), self.tiles.len().max(1));
+        let board = self.query.board();
+        let tiles = self.tiles.len().max(1);
         let tile = (board.columns() as f64 + gap, board.rows() as f64 + gap);
         let across = tiles_across(tiles, tile.1 / tile.0);
-        let (width, height) = (across as f64 * tile.0, tiles.div_ceil(across) as f64 * tile.1);
+        let width = across as f64 * tile.0;
+        let height = tiles.div_ceil(across) as f64 * tile.1;
         let wants_numbers = self.style.map_or(self.query.magic, |style| style != Style::Lines);
         let digits = board.square_count().to_string().len().max(3);
         let least = if wants_numbers {
@@ -149,7 +151,8 @@ impl<'a> Picture<'a> {
     }
 
     fn write(&self, svg: &mut String) -> fmt::Result {
-        let (query, board) = (self.query, self.query.board());
+        let query = self.query;
+        let board = self.query.board();
         let plain = self.arrangement(0.8);
         let letters = COORDINATE_SIZE.0.max(COORDINATE_SIZE.1 / plain.pixels);
         let margins = [

@@ -176,8 +176,10 @@ impl<'a> PuzzleSheet<'a> {
 }
 
 fn write_puzzle(svg: &mut String, puzzle: &Puzzle, is_solved: bool) -> fmt::Result {
-    let (query, board) = (puzzle.query(), puzzle.query().board());
-    let (rows, columns) = (board.rows(), board.columns());
+    let query = puzzle.query();
+    let board = puzzle.query().board();
+    let rows = board.rows();
+    let columns = board.columns();
     let holes = String::from_iter(board.holes().map(|hole| {
         let (y, x) = board.position(hole);
         format!("M{x} {y}h1v1h-1z")

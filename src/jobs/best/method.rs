@@ -199,7 +199,8 @@ pub(crate) fn rehearsed(job: &Job, attempt: impl FnOnce(&Run) -> Result<()>) -> 
                 "time and memory depend on how tight the bounds are, and a trial of {} seconds did not finish{so_far}",
                 REHEARSAL.as_secs()
             );
-            let (seconds, bytes) = (100.0 * found.seconds, job.memory.total() as f64);
+            let seconds = 100.0 * found.seconds;
+            let bytes = job.memory.total() as f64;
             let bytes = bytes.min(10.0 * found.bytes);
             Ok(Estimate { seconds, bytes, margin: 100.0, caution: Some(caution), ..found })
         }

@@ -78,7 +78,8 @@ impl<'a> BestTours<'a> {
         }
         if let Method::Bounded(sweep) = Method::choose(&question, None, Shard::WHOLE)? {
             let bounded = Bounded::new(job, &question, &sweep);
-            let (mut ladder, mut tally) = (Ladder::new(&bounded, Shard::WHOLE), Tally::default());
+            let mut ladder = Ladder::new(&bounded, Shard::WHOLE);
+            let mut tally = Tally::default();
             while !ladder.is_finished() {
                 if let Some(tour) = ladder.try_lowest(&bounded)? {
                     return Ok(OneBest::Found(tour));

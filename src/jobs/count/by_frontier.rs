@@ -50,11 +50,13 @@ impl<'a> FrontierTerms<'a> {
             None => None,
         };
         let first_term = state.next.map_or(0, |(_, term)| term);
-        let (mut terms, mut estimates) = (Vec::new(), Vec::new());
+        let mut terms = Vec::new();
+        let mut estimates = Vec::new();
         for (index, Term { counted, factor }) in
             terms::of(problem).into_iter().enumerate().skip(first_term)
         {
-            let (pending, order) = (pending.take(), first_order.take());
+            let pending = pending.take();
+            let order = first_order.take();
             let model = match counted {
                 Counted::Model(model) => model,
                 Counted::BySearch(group) => {

@@ -82,7 +82,8 @@ fn beyond_both(objection: &str) -> Error {
 pub(super) fn check_is_not_vast(query: &Query, engine: Option<Engine>) -> Result<()> {
     /// Far too wide for either engine, and yet quick to look at.
     const SIDE: usize = 64;
-    let (rows, columns) = (query.board.rows(), query.board.columns());
+    let rows = query.board.rows();
+    let columns = query.board.columns();
     let longest_leap =
         query.piece.moves().iter().map(|leap| leap.0.unsigned_abs()).max().unwrap_or(0);
     if rows.min(columns) <= SIDE + 1

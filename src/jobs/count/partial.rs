@@ -136,7 +136,9 @@ impl Partial {
     pub fn merge(parts: &[Self]) -> Result<Count> {
         Self::check_whole(parts)?;
         let first = &parts[0];
-        let (query, by, measure) = (&first.query, first.by(), first.measure);
+        let query = &first.query;
+        let by = first.by();
+        let measure = first.measure;
         let table = Table::new(query, by)?;
         let (mut total, entries, optimum) = if measure.is_some() || query.needs_tally() {
             let mut tally = Tally::default();

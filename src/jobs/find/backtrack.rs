@@ -39,7 +39,8 @@ fn round_the_compass(problem: &Problem) -> Vec<Vec<u32>> {
     let position = |vertex: u32| problem.embedding.position(vertex);
     let sorted = |vertex: u32| {
         let angle = |other: u32| {
-            let (from, to) = (position(vertex), position(other));
+            let from = position(vertex);
+            let to = position(other);
             (to.0 as f64 - from.0 as f64).atan2(to.1 as f64 - from.1 as f64).rem_euclid(TAU)
         };
         let mut neighbours = problem.graph.neighbours(vertex).to_vec();

@@ -42,7 +42,8 @@ impl Pieces {
                 if self.count == 1 {
                     return;
                 }
-                let (here, there) = (self.of(a), self.of(c));
+                let here = self.of(a);
+                let there = self.of(c);
                 if here == there {
                     continue;
                 }

@@ -15,7 +15,8 @@ const MOST_WORK: usize = 40_000_000;
 
 /// A tour under scattered clues, waypoints or a symmetry stays as it is.
 pub(crate) fn stir(problem: &Problem, tour: &mut [u32], random: &mut Random) {
-    let (len, opening) = (problem.len(), problem.opening_len());
+    let len = problem.len();
+    let opening = problem.opening_len();
     let ending = problem.pins.len() - opening;
     if len < 2 || problem.is_sieved() {
         return;

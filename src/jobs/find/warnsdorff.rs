@@ -64,7 +64,8 @@ impl<'a> Walk<'a> {
     }
 
     fn may_enter(&self, vertex: u32) -> bool {
-        let (at, depth) = (vertex as usize, self.path.len());
+        let at = vertex as usize;
+        let depth = self.path.len();
         self.is_free[at]
             && self.turns[at].is_none_or(|turn| turn == self.waypoints_met)
             && self.depths[at]

@@ -107,7 +107,8 @@ impl<'a> Delivery<'a> {
 
     /// Encodes tours on this thread, and hands them over.
     pub fn hand_over_vertices(&mut self, vertices: &[u32]) -> ControlFlow<()> {
-        let (problem, mut tours) = (self.packer.problem, vertices.to_vec());
+        let problem = self.packer.problem;
+        let mut tours = vertices.to_vec();
         problem.embedding.to_squares(&mut tours);
         let rows = (tours.len() / problem.len()) as u64;
         let bytes = if rows == 0 { Vec::new() } else { (self.encode)(&tours) };

@@ -53,7 +53,8 @@ impl Sampler {
     fn start(query: &Query, seed: u64, method: u32, run: &Run) -> Result<Self> {
         let ((requests, inbox), (ready, set_up)) = (channel(), channel());
         let lasting = run.detached();
-        let (query, own_run) = (query.clone(), lasting.clone());
+        let query = query.clone();
+        let own_run = lasting.clone();
         std::thread::Builder::new().spawn(move || {
             if let Err(error) = serve(&query, seed, method, &own_run, &ready, inbox) {
                 let _ = ready.send(Err(error));
@@ -99,7 +100,8 @@ fn serve(
     ready: &Sender<Result<()>>,
     inbox: Receiver<Request>,
 ) -> Result<()> {
-    let (job, problem) = (Job::new(run)?, Problem::new(query)?);
+    let job = Job::new(run)?;
+    let problem = Problem::new(query)?;
     let steps = problem.len();
     SamplePlan::new(&job, query, &problem, method)?.with_sampler(&job, |sampler| {
         let draw = |size: u64, row_at: &RowAt, run: &Run| {

@@ -66,7 +66,8 @@ impl NextCounts {
             );
         }
         let query = &query.numbered();
-        let (job, problem) = (&Job::new(run)?, &Problem::new(query)?);
+        let job = &Job::new(run)?;
+        let problem = &Problem::new(query)?;
         let bytes = BYTES_PER_STEP.saturating_mul(tours.len());
         let Some(_claim) = job.memory.claim(bytes).filter(|_| u32::try_from(tours.len()).is_ok())
         else {
@@ -120,8 +121,10 @@ fn least_images(
     tours: &[u32],
     symmetries: &[Permutation],
 ) -> Result<(Vec<u32>, Vec<u8>)> {
-    let (mut checker, vertices) = (Checker::new(query), query.board.vertices());
-    let (mut turned, mut turns) = (Vec::with_capacity(tours.len()), Vec::new());
+    let mut checker = Checker::new(query);
+    let vertices = query.board.vertices();
+    let mut turned = Vec::with_capacity(tours.len());
+    let mut turns = Vec::new();
     for (row, tour) in tours.chunks(query.board.square_count()).enumerate() {
         job.check()?;
         checker.check(tour).map_err(|fault| Error::Invalid(format!("tours[{row}], {fault}")))?;
@@ -153,7 +156,9 @@ impl Labeller<'_> {
     /// The nodes that get large tables, those that get small ones, and those that are left to the search.
     fn sort_nodes(&self) -> Result<(Vec<u32>, Vec<u32>, Vec<u32>)> {
         self.job.begin("planning");
-        let (mut large, mut small, mut searched) = (Vec::new(), Vec::new(), Vec::new());
+        let mut large = Vec::new();
+        let mut small = Vec::new();
+        let mut searched = Vec::new();
         let mut waiting = vec![(0, false)];
         while let Some((node, mut is_searched)) = waiting.pop() {
             self.job.check()?;
@@ -193,7 +198,8 @@ impl Labeller<'_> {
 
     /// The small tables are made side by side, and the large ones in turn.
     fn tabulate(&self, large: &[u32], small: &[u32]) -> Result<Vec<Found>> {
-        let (job, all) = (self.job, (large.len() + small.len()) as f64);
+        let job = self.job;
+        let all = (large.len() + small.len()) as f64;
         job.begin("counting");
         let mut found = Vec::new();
         let mut keep = |table| {
@@ -204,7 +210,8 @@ impl Labeller<'_> {
         for &node in large {
             keep(self.table(node, &job.inner_run())?);
         }
-        let (mut crowded_out, share) = (Vec::new(), job.memory.free() / job.threads());
+        let mut crowded_out = Vec::new();
+        let share = job.memory.free() / job.threads();
         job.in_order(
             small.iter().copied().map(Ok),
             || {
@@ -229,7 +236,8 @@ impl Labeller<'_> {
     }
 
     fn search(&self, nodes: &[u32]) -> Result<Vec<Found>> {
-        let (job, mut found) = (self.job, Vec::new());
+        let job = self.job;
+        let mut found = Vec::new();
         if nodes.is_empty() {
             return Ok(found);
         }
@@ -244,8 +252,8 @@ impl Labeller<'_> {
                 let mut count = subtree_counts.worker(job);
                 move |unit: &[u32], outbox| {
                     let mut branches_off = |&node: &u32| {
-                        let (prefix, known) =
-                            (self.tree.prefix(node), &self.tree.nodes[node as usize].branches);
+                        let prefix = self.tree.prefix(node);
+                        let known = &self.tree.nodes[node as usize].branches;
                         let mut counts = Vec::new();
                         for next in plan.search().moves(prefix) {
                             if known.iter().all(|branch| branch.vertex != next) {

@@ -34,7 +34,8 @@ pub(super) struct PrefixTree {
 impl PrefixTree {
     pub fn new(vertices: Vec<u32>, steps: usize) -> Self {
         let new = |row, len| Node { row, len, rows: 0, branches: Vec::new() };
-        let (mut nodes, mut nodes_of_rows) = (vec![new(0, 0)], Vec::with_capacity(vertices.len()));
+        let mut nodes = vec![new(0, 0)];
+        let mut nodes_of_rows = Vec::with_capacity(vertices.len());
         for (row, tour) in (0..).zip(vertices.chunks_exact(steps)) {
             let mut at = 0;
             for (len, &vertex) in (1..).zip(tour) {

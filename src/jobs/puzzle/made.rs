@@ -79,8 +79,10 @@ impl Puzzle {
 
     /// One line of JSON, with `puzzle` and `solution` as lists of rows, `clues` and `grade`.
     pub fn to_json(&self) -> String {
-        let (puzzle, solution) = (json!(self.rows()), json!(self.solved_rows()));
-        let (clues, grade) = (self.clues(), self.grade);
+        let puzzle = json!(self.rows());
+        let solution = json!(self.solved_rows());
+        let clues = self.clues();
+        let grade = self.grade;
         format!(r#"{{"puzzle":{puzzle},"solution":{solution},"clues":{clues},"grade":"{grade}"}}"#)
     }
 

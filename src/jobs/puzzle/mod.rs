@@ -105,10 +105,12 @@ impl Puzzles {
             invalid!("a puzzle needs a flat or wrapped board, and not a box or a graph");
         }
         let query = &self.query.numbered();
-        let (job, problem) = (&Job::new(run)?, &Problem::new(query)?);
+        let job = &Job::new(run)?;
+        let problem = &Problem::new(query)?;
         let thinner = &Thinner::new(job, self, problem)?;
         let patience = (PATIENCE / problem.len().pow(2)).clamp(PATIENCE_RANGE.0, PATIENCE_RANGE.1);
-        let (mut made, mut fruitless) = (HashSet::new(), 0);
+        let mut made = HashSet::new();
+        let mut fruitless = 0;
         let mut is_spent = false;
         solutions::with_source(job, query, problem, self.seed, |solution_of| {
             job.begin("making puzzles");

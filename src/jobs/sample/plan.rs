@@ -51,7 +51,8 @@ impl<'a> SamplePlan<'a> {
         }
         let seconds_per_row = problem.len() as f64 * 1e-6;
         let set_up = Estimate::of_nothing();
-        let (symmetric, orders) = (None, Vec::new());
+        let symmetric = None;
+        let orders = Vec::new();
         let bare =
             Self { query, problem, method, symmetric, orders, set_up, seconds_per_row, ample: 0.0 };
         match (query.goal, method) {

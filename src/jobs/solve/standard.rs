@@ -26,7 +26,8 @@ impl Standard {
 
     /// For a sound tour of squares.
     pub fn check(&mut self, tour: &[u32]) -> Result<(), Fault> {
-        let (measure, optimum) = (self.goal.measure(), self.optimum);
+        let measure = self.goal.measure();
+        let optimum = self.optimum;
         let value = self.ruler.value(measure, tour);
         if value == optimum {
             return Ok(());

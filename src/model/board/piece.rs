@@ -34,7 +34,8 @@ pub struct Piece {
 impl Piece {
     /// Whether the piece can go between two `(row, column)` positions in one move.
     pub(crate) fn joins(&self, from: (usize, usize), to: (usize, usize)) -> bool {
-        let (down, across) = (from.0.abs_diff(to.0), from.1.abs_diff(to.1));
+        let down = from.0.abs_diff(to.0);
+        let across = from.1.abs_diff(to.1);
         self.leaps.contains(&(down.min(across), down.max(across)))
     }
 

@@ -32,7 +32,8 @@ impl LineSum {
 impl Board {
     /// The rows from the top, and then the columns. A step that is off the board adds nothing.
     pub(crate) fn line_sums(&self, tour: &[u32]) -> Vec<LineSum> {
-        let (rows, columns) = (self.rows(), self.columns());
+        let rows = self.rows();
+        let columns = self.columns();
         let lines = |is_row, count, length: usize| {
             let twice_wanted = length as u64 * (self.square_count() as u64 + 1);
             (0..count).map(move |index| LineSum { is_row, index, sum: 0, twice_wanted })

@@ -37,7 +37,8 @@ impl Corner {
 
 /// The point inside both of two moves where they cross, as numerators and their denominator.
 pub(crate) fn crossing([a, b]: [Vector; 2], [c, d]: [Vector; 2]) -> Option<(Vector, isize)> {
-    let (first, second) = (way(a, b), way(c, d));
+    let first = way(a, b);
+    let second = way(c, d);
     let sign = area(first, second).signum();
     let whole = sign * area(first, second);
     let [along_first, along_second] = [second, first].map(|other| sign * area(way(a, c), other));

@@ -149,8 +149,10 @@ impl Ruler {
         let Self {
             places, moves, forward, leaving, crossers, crossers_each, direction_count, ..
         } = self;
-        let (places, leaving, each, count) =
-            (&places[..], &mut leaving[..], *crossers_each, *direction_count);
+        let places = &places[..];
+        let leaving = &mut leaving[..];
+        let each = *crossers_each;
+        let count = *direction_count;
         let made_forward = |((&from, &to), &direction): ((&u32, &u32), &u8)| {
             let direction = usize::from(direction).max(count - 1 - usize::from(direction));
             (places[from as usize].min(places[to as usize]) as usize, direction - count / 2)
@@ -162,7 +164,8 @@ impl Ruler {
                 .get(tour.len() - 1)
                 .map(|closing| made_forward(((&tour[tour.len() - 1], &tour[0]), closing))),
         );
-        let (forward, crossers) = (&forward[..], &crossers[..]);
+        let forward = &forward[..];
+        let crossers = &crossers[..];
         cpu::tuned!(count_crossings, {
             forward.iter().for_each(|&(place, direction)| leaving[place] |= 1 << direction);
             let mut crossings = 0;

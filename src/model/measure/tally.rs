@@ -130,7 +130,8 @@ impl<'a> Tallier<'a> {
                 }
             }
         }
-        let (first, last) = (tour[0], tour[tour.len() - 1]);
+        let first = tour[0];
+        let last = tour[tour.len() - 1];
         match grouping {
             Grouping::None => self.count(&[]),
             Grouping::Rows => {

@@ -68,7 +68,8 @@ impl Problem {
         let edges = |moves: &BTreeSet<Move>| {
             Vec::from_iter(moves.iter().map(|&(a, b)| (vertices[a as usize], vertices[b as usize])))
         };
-        let (mut required, forbidden) = (edges(&query.required), edges(&query.forbidden));
+        let mut required = edges(&query.required);
+        let forbidden = edges(&query.forbidden);
         if !forbidden.is_empty() {
             graph = graph.filtered(|a, b| forbidden.binary_search(&undirected(a, b)).is_err());
         }

@@ -77,7 +77,8 @@ impl Problem {
         if self.must_close() && self.len() < 3 {
             return Some("a closed tour needs at least 3 squares".to_owned());
         }
-        let (start, end) = (self.start()?, self.end()?);
+        let start = self.start()?;
+        let end = self.end()?;
         let verb = if self.must_close() { "is not" } else { "is" };
         (!self.closure_allows(start, end)).then(|| {
             format!("the end {} {verb} a move from the start {}", self.name(end), self.name(start))
@@ -87,7 +88,8 @@ impl Problem {
     fn colours_disagree(&self) -> Option<String> {
         let colours = self.colours.as_ref()?;
         let dark = colours.iter().filter(|&&colour| colour).count();
-        let (fewer, more) = (dark.min(self.len() - dark), dark.max(self.len() - dark));
+        let fewer = dark.min(self.len() - dark);
+        let more = dark.max(self.len() - dark);
         let tally =
             format!("every move changes colour, and the colours have {more} and {fewer} squares");
         if more > fewer + 1 {
@@ -128,7 +130,8 @@ impl Problem {
         let is_broken =
             |[a, b]: &&[Pin; 2]| b.depth == a.depth + 1 && !self.graph.joins(a.vertex, b.vertex);
         let [a, b] = self.pins.array_windows().find(is_broken)?;
-        let (from, to) = (self.name(a.vertex), self.name(b.vertex));
+        let from = self.name(a.vertex);
+        let to = self.name(b.vertex);
         Some(format!(
             "step {} on {from} is not a move from step {} on {to}",
             a.depth + 1,

@@ -45,7 +45,8 @@ impl Comparison {
                 all.push(row);
             }
         }
-        let (mut shared, mut left_out) = (Vec::new(), Vec::new());
+        let mut shared = Vec::new();
+        let mut left_out = Vec::new();
         for row in all {
             let series = row.series();
             let unversioned = without_version(&row.workload);

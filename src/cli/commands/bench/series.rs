@@ -127,7 +127,8 @@ impl<'a> Trial<'a> {
             point.cpu.push(times.cpu);
             let may_wait = point.threads > 1 && !self.is_even;
             point.disturbed.extend(times.share_if_disturbed(point.cores, may_wait)?);
-            let (tours, work) = (measurement.tours(), measurement.work());
+            let tours = measurement.tours();
+            let work = measurement.work();
             ensure!(
                 tours == expected,
                 "{name} found {tours} tours, but there are {expected}: this machine or ktour is faulty"

@@ -164,7 +164,8 @@ impl Cut {
 
     /// The cut that keeps all that either keeps, if they sort the same layer in the same way.
     pub fn widened_to(self, other: &Self) -> Option<Self> {
-        let (from, to) = (self.from.min(other.from), self.to.max(other.to));
+        let from = self.from.min(other.from);
+        let to = self.to.max(other.to);
         ((self.layer, &self.digits) == (other.layer, &other.digits)).then_some(Self {
             from,
             to,

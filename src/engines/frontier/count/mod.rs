@@ -246,7 +246,8 @@ impl FrontierCount {
                 let weight =
                     |&signature: &u64| pairings(loose_ends(signature).min(MAX_ENDS)) as u32;
                 let weights = Vec::from_iter(signatures.iter().map(weight));
-                let (place, count) = (CutPlace { layer, sizes }, self.shard.count());
+                let place = CutPlace { layer, sizes };
+                let count = self.shard.count();
                 let wanted = [self.shard.index()].into_iter();
                 let (own, share) =
                     Cut::pieces(pass, place, &signatures, &weights, count, wanted)?.remove(0);

@@ -59,7 +59,8 @@ impl Sieve {
     /// For the layer after each step, unless that step leaves the patterns as they were.
     pub fn for_each_step(pass: Pass, digits: &[u8], wanted: Vec<u64>) -> Result<Vec<Option<Self>>> {
         let mut mask: u64 = digits.iter().map(|digit| 3 << (2 * digit)).sum();
-        let (mut patterns, mut sieves) = (wanted, Vec::new());
+        let mut patterns = wanted;
+        let mut sieves = Vec::new();
         for step in pass.steps.iter().rev() {
             let mut raises =
                 Vec::from_iter(step.choices.iter().map(|choice| choice.increment & mask));

@@ -102,7 +102,8 @@ impl<'a> Batches<'a> {
         let lane = batch.shifts.len() % LANES;
         batch.near.resize(pairings(ends), [0; LANES]);
         batch.far.resize(pairings(ends), [0; LANES]);
-        let (near_lanes, far_lanes) = (&mut batch.near[..], &mut batch.far[..]);
+        let near_lanes = &mut batch.near[..];
+        let far_lanes = &mut batch.far[..];
         self.sources.tables.for_each_changed(near, ends, turn, |rank, count| {
             near_lanes[rank as usize][lane] = count.into();
         });

@@ -167,7 +167,8 @@ impl Finishes {
         };
         let mut sum = vec![0; words];
         let mut any = vec![0; words];
-        let (sum, any) = (&mut sum[..words], &mut any[..words]);
+        let sum = &mut sum[..words];
+        let any = &mut any[..words];
         for &signature in from {
             let first = block.offers.len();
             let mut last = None;

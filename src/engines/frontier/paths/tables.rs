@@ -75,7 +75,8 @@ impl<'a> TableUnranker<'a> {
         let gap =
             if rounds && graph.states()? * BYTES_PER_STATE > most_kept { steps.isqrt() } else { 1 };
         let stepper = Stepper::new(pass, tuning)?;
-        let (mut kept, mut is_rounded) = (Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut is_rounded = Vec::new();
         let keep = |sweep: &mut Sweep, front: &mut Front| {
             let step = front.steps_taken;
             is_rounded.push(rounds && is_too_long(graph, front)?);

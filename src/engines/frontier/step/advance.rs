@@ -134,7 +134,8 @@ impl<'a> Stepper<'a> {
                 Some(()) => self.blocks(step, from, to, &old, wave),
                 None => wave.into_iter().map(|task| (task, Ok(None))).collect(),
             };
-            let (mut has_failed, mut spent) = (false, Vec::new());
+            let mut has_failed = false;
+            let mut spent = Vec::new();
             for (task, shelf) in built {
                 if let Some(shelf) = shelf? {
                     new.shelves[task.block] = shelf;

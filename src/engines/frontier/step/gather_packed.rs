@@ -117,7 +117,8 @@ impl PackedGatherer {
                 (Some(self.budget.claim(8 * words)?), vec![Wrapping(0); words]);
         }
         let sums = &mut self.sums[..words];
-        let (unpacker, list) = (&mut self.unpacker, &mut self.list);
+        let unpacker = &mut self.unpacker;
+        let list = &mut self.list;
         let is_balanced = if planes == 1 {
             let sums: &mut [Wrapping<u32>] = bytemuck::cast_slice_mut(sums);
             let added = add_plane(sums, inflows, 0, tables, unpacker);

@@ -162,7 +162,8 @@ impl WordGatherer {
     }
 
     fn add_by_first_sight(&mut self, inflows: &[Inflow], dead: u32) {
-        let (mut slots, mut ranks) = (HashMap::new(), Vec::new());
+        let mut slots = HashMap::new();
+        let mut ranks = Vec::new();
         for inflow in inflows {
             self.add::<0, true>(inflow, |rank| {
                 let Some(rank) = inflow.change.apply(inflow.ends, rank) else { return dead };

@@ -125,7 +125,8 @@ impl Change {
                 let place = |wanted| {
                     list[..ends].iter().position(|&end| end == wanted).expect("ends are listed")
                 };
-                let (place_a, place_b) = (place(a), place(b));
+                let place_a = place(a);
+                let place_b = place(b);
                 // Partners stand at places 0 and 1, 2 and 3, and so on, so `^ 1` finds a partner.
                 if place_a ^ 1 == place_b {
                     return (ends == 2).then_some(0);

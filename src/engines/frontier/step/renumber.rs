@@ -99,7 +99,8 @@ impl Renumbering {
         rank: u32,
         states: usize,
     ) -> Stretch<'_> {
-        let (mut from, mut offset) = (0, 0);
+        let mut from = 0;
+        let mut offset = 0;
         while ends > self.stretch_ends && change != Change::Keep && !change.takes_the_lead() {
             let len = pairings(ends - 2) as u32;
             let digit = (rank - from) / len;

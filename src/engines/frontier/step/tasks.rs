@@ -32,7 +32,8 @@ pub(super) fn cut(
 ) -> Vec<Task> {
     let task = |buckets: Range<usize>| {
         let made = to[buckets.start]..to[buckets.end - 1] + 1;
-        let (mut sources, mut bytes) = (Vec::new(), 0);
+        let mut sources = Vec::new();
+        let mut bytes = 0;
         for choice in &step.choices {
             for (source, share) in old.spans.overlaps(step.sources(choice, from, made.clone())) {
                 sources.push(source);

@@ -81,7 +81,8 @@ pub(super) fn make_ready(
 ) -> Result<()> {
     let mut is_read = vec![false; old.shelves.len()];
     wave.iter().flat_map(|task| &task.sources).for_each(|&source| is_read[source] = true);
-    let (mut read, mut idle) = (Vec::new(), Vec::new());
+    let mut read = Vec::new();
+    let mut idle = Vec::new();
     for (shelf, is_read) in old.shelves.iter_mut().zip(is_read) {
         if is_read { read.push(shelf) } else { idle.push(shelf) }
     }

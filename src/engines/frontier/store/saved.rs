@@ -97,7 +97,9 @@ impl SavedLayer {
         if packing == Packing::Bits && budget.page_words() < FEWEST_PAGE_WORDS {
             return Err(budget.exceeded());
         }
-        let (mut shelves, mut ends, mut end) = (Vec::new(), Vec::new(), 0);
+        let mut shelves = Vec::new();
+        let mut ends = Vec::new();
+        let mut end = 0;
         while end < buckets {
             job.check()?;
             let last = buckets.min((end + 1).next_multiple_of(1 << block_bits));

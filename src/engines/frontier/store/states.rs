@@ -213,7 +213,8 @@ mod tests {
 
     #[test]
     fn a_step_from_a_flipped_bit_is_an_error() {
-        let (run, query) = (Run::new(), Query::new("5x5".parse().unwrap()));
+        let run = Run::new();
+        let query = Query::new("5x5".parse().unwrap());
         let job = &Job::new(&run).unwrap();
         let model = Model::exact(&Problem::new(&query).unwrap());
         let plan = FrontierPlan::with_order(model, (0..25).collect()).unwrap();

@@ -28,12 +28,13 @@ pub(super) fn goal(lines: &Lines) -> i32 {
 
 impl Bounds {
     pub fn new(lines: &Lines, placed: usize) -> Self {
-        let (next, last) = (placed + 1, lines.rows * lines.columns);
+        let next = placed + 1;
+        let last = lines.rows * lines.columns;
         // The sum of the open squares, which take numbers as near as they can to `nearest`. One may be `fixed`.
         let table = |nearest: usize, direction: i32, fixed: Option<usize>| {
             std::array::from_fn(|index| {
-                let (squares, per_odd) =
-                    (index % usize::from(TAKES_NEAREST), ODD_SQUARE as usize + 1);
+                let squares = index % usize::from(TAKES_NEAREST);
+                let per_odd = ODD_SQUARE as usize + 1;
                 let mut counts = if lines.alternates {
                     [squares % per_odd, squares / per_odd]
                 } else {

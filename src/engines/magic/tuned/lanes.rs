@@ -181,7 +181,8 @@ impl Register for u64 {
 
     #[inline(always)]
     fn sub_bytewise(a: Self, b: Self) -> Self {
-        let (low, same) = ((a | TOPS) - (b & !TOPS), !(a ^ b));
+        let low = (a | TOPS) - (b & !TOPS);
+        let same = !(a ^ b);
         (low ^ (same & TOPS)) & fill_bytes_with_top((a & !b) | (same & low))
     }
 

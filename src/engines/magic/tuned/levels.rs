@@ -120,7 +120,8 @@ impl<'a, const K: usize> Levels<'a, K> {
     #[inline(always)]
     pub fn search<R: Register>(&mut self, job: &Job) -> Result<()> {
         let bottom = self.levels.len() - 1;
-        let (mut top, mut depth) = (self.prefix.len(), self.prefix.len());
+        let mut top = self.prefix.len();
+        let mut depth = self.prefix.len();
         let mut batches = 0_u32;
         while top <= bottom {
             let waiting = self.levels[depth].len;
@@ -151,7 +152,8 @@ impl<'a, const K: usize> Levels<'a, K> {
         let mover = Mover::<R, K>::new(self.tuned, depth + 1, self.odd);
         let [parents, children, ..] = &mut self.levels[depth..] else { unreachable!() };
         let batch = parents.len.saturating_sub(BATCH)..parents.len;
-        let (mut kept, mut born) = (batch.start, children.len);
+        let mut kept = batch.start;
+        let mut born = children.len;
         for place in batch.clone().step_by(R::LANES) {
             let present = u8::MAX >> (8 - R::LANES.min(batch.end - place));
             let mut position = parents.load::<R>(place);

@@ -75,7 +75,8 @@ fn moves_by_shift(problem: &Problem) -> BTreeMap<u64, u64> {
     let mut moves = BTreeMap::new();
     for a in problem.graph.vertices() {
         for &b in problem.graph.neighbours(a).iter().filter(|&&b| a < b) {
-            let (a, b) = (square_of(problem, a), square_of(problem, b));
+            let a = square_of(problem, a);
+            let b = square_of(problem, b);
             *moves.entry((b / a).ilog2().into()).or_default() |= a;
         }
     }

@@ -111,7 +111,8 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
     fn force_links(&self, position: &mut Position<Lanes<R>, K>) -> Lanes<R> {
         let Degrees { two, three } = self.degrees(&position.moves, [position.next, position.last]);
         let tight = position.free & !three;
-        let (next, last) = (tight & position.next, tight & position.last);
+        let next = tight & position.next;
+        let last = tight & position.last;
         position.next = next.or_else(position.next);
         position.last = last.or_else(position.last);
         let mut forced = position.moves;
@@ -211,7 +212,9 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
     /// Adds up the links of all squares at once, two at a time.
     #[inline(always)]
     fn degrees(&self, moves: &[Lanes<R>; K], [next, last]: [Lanes<R>; 2]) -> Degrees<R> {
-        let (mut is_odd, mut two, mut four) = (next ^ last, next & last, Lanes::splat(0));
+        let mut is_odd = next ^ last;
+        let mut two = next & last;
+        let mut four = Lanes::splat(0);
         for (&up, &shift) in moves.iter().zip(&self.shifts) {
             let down = up << shift;
             let carry = (up & down) | (is_odd & (up | down));
@@ -245,7 +248,8 @@ mod tests {
             let [without, with] = [0, 1].map(|index| {
                 let step = |parent: &Option<_>, number, vertex| {
                     let (mut position, odd) = parent.unwrap_or_else(|| tuned.before(vertex));
-                    let (mover, square) = (Mover::new(&tuned, number, odd), tuned.square(vertex));
+                    let mover = Mover::new(&tuned, number, odd);
+                    let square = tuned.square(vertex);
                     (position.next.0 & square != 0).then_some(())?;
                     tried[index] += 1;
                     mover.place(&mut position, Lanes(square));

@@ -85,7 +85,8 @@ const PACKINGS: [[u32; 8]; 16] = {
     let mut packings = [[0; 8]; 16];
     let mut entry = 0;
     while entry < 16 * 8 {
-        let (chosen, half) = (entry / 8_usize, entry % 8);
+        let chosen = entry / 8_usize;
+        let half = entry % 8;
         if chosen >> (half / 2) & 1 == 1 {
             let earlier = (chosen % (1 << (half / 2))).count_ones() as usize;
             packings[chosen][2 * earlier + half % 2] = half as u32;
@@ -154,7 +155,8 @@ impl Register for __m256i {
     /// as its difference from the part before, by an index that is negative below it.
     #[inline(always)]
     fn look_up(mut indices: Self, table: &[u8; 128]) -> Self {
-        let (mut found, mut before) = (Self::splat(0), 0);
+        let mut found = Self::splat(0);
+        let mut before = 0;
         for part in cast::<_, [u128; 8]>(*table) {
             found = Self::xor(found, look_up_nibbles(indices, &(part ^ before).to_ne_bytes()));
             indices = unsafe { _mm256_sub_epi8(indices, _mm256_set1_epi8(16)) };

@@ -30,7 +30,8 @@ pub(in crate::formats::boards) fn only_grid(
     if lines.len() > MOST_LINES {
         invalid!("a side of the board is over the limit of {MAX_SIDE}");
     }
-    let (mut words, mut body) = (Vec::new(), Vec::<Line>::new());
+    let mut words = Vec::new();
+    let mut body = Vec::<Line>::new();
     let mut interruption = None;
     for (index, line) in lines.iter().enumerate() {
         if line.kind == Kind::Words {
@@ -138,7 +139,8 @@ fn below_size_line(lines: &[Line], setting: Setting) -> Result<Option<Grid>> {
     }
     // Numbers that do not match are a short row of clues, unless they nearly do.
     let Ok(grid) = labels::grid(&lines[1..], setting) else { return Ok(None) };
-    let (rows, columns) = (grid.rows.len(), grid.columns());
+    let rows = grid.rows.len();
+    let columns = grid.columns();
     let is_only_short_row =
         columns > numbers.len().max(2) && grid.rows.iter().all(|row| row.cells.len() == columns);
     let nearly_matches = match numbers[..] {
@@ -181,7 +183,8 @@ fn check_is_one_grid(lines: &[Line]) -> Result<()> {
 
 /// A first or last row with a cell such as `NA` must not vanish as a title, nor a header that has an index under it.
 fn check_is_no_row(title: &Line, grid: &Grid) -> Result<()> {
-    let (line, title) = (title.number, &*title.text);
+    let line = title.number;
+    let title = &*title.text;
     let edge_rows = [&grid.rows[0], &grid.rows[grid.rows.len() - 1]];
     let known = Vec::from_iter(
         edge_rows.iter().flat_map(|row| &row.cells).flatten().map(|cell| &*cell.text),

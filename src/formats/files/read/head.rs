@@ -23,7 +23,9 @@ pub(super) struct Head {
 
 impl Head {
     pub fn read(source: &mut Source) -> Result<Self> {
-        let (mut records, mut values, mut postponed) = (Vec::new(), 0, None);
+        let mut records = Vec::new();
+        let mut values = 0;
+        let mut postponed = None;
         while values < MOST_VALUES && postponed.is_none() {
             match source.next(None) {
                 Ok(Next::Record(record)) => {

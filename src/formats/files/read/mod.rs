@@ -225,7 +225,8 @@ impl<'a> TourReader<'a> {
         let most_rows =
             (self.rows as usize / 16).min(4 * rows_per_task * pool.current_num_threads());
         pool.install(|| {
-            let (mut found, mut values) = (Vec::new(), 0);
+            let mut found = Vec::new();
+            let mut values = 0;
             while found.len() < most_rows
                 && values < 2 * most_rows * self.query.board.square_count()
             {

@@ -278,7 +278,9 @@ impl Wanted {
         reader: &mut ColumnReaderImpl<T>,
         value_of: impl Fn(T::T) -> Value,
     ) -> Result<ColumnValues, Damage> {
-        let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let mut definitions = Vec::new();
+        let mut repetitions = Vec::new();
+        let mut values = Vec::new();
         reader.skip_records(self.skipped)?;
         let (rows, ..) = reader.read_records(
             self.rows,

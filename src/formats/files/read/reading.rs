@@ -211,7 +211,8 @@ impl Reading {
     }
 
     fn listed(&self, record: &Record, board: &Board) -> (Vec<u32>, Option<Blemish>) {
-        let (rows, columns) = (board.rows() as i64, board.columns() as i64);
+        let rows = board.rows() as i64;
+        let columns = board.columns() as i64;
         let at = |row: i64, column: i64| {
             ((0..rows).contains(&row) && (0..columns).contains(&column))
                 .then(|| (row * columns + column) as u32)

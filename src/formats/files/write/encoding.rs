@@ -59,7 +59,8 @@ impl Encoding {
     /// A function from tours laid end to end to their bytes. For Parquet these are the batch's
     /// columns, as little-endian integers of the narrowest type.
     pub fn encoder(&self) -> impl FnMut(&[u32]) -> Vec<u8> {
-        let (mut compress, index_bytes) = (self.compressor(), self.index_bytes());
+        let mut compress = self.compressor();
+        let index_bytes = self.index_bytes();
         move |tours| match self.format {
             Format::Parquet if index_bytes == 1 => byte_columns(tours, self.steps),
             Format::Parquet => {

@@ -161,7 +161,8 @@ impl TourWriter {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let (encoding, pushed) = (&self.encoding, &self.pushed);
+        let encoding = &self.encoding;
+        let pushed = &self.pushed;
         let batch_len = STEPS_PER_BATCH.next_multiple_of(encoding.steps);
         let encode = |batch| encoding.encoder()(batch);
         let batches: Vec<_> = match &self.pool {

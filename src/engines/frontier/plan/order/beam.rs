@@ -15,7 +15,8 @@ pub(super) fn breadth_first(graph: &Graph) -> Vec<u32> {
     let from = |origin: Option<u32>| {
         let mut is_met = Vec::from_iter(graph.vertices().map(|vertex| is_hub(&vertex)));
         let mut meet = |vertex: &u32| !std::mem::replace(&mut is_met[*vertex as usize], true);
-        let (mut order, mut next) = (Vec::new(), 0);
+        let mut order = Vec::new();
+        let mut next = 0;
         for root in origin.into_iter().chain(graph.vertices()) {
             order.extend(Some(root).filter(&mut meet));
             while let Some(&vertex) = order.get(next) {

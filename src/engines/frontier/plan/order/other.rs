@@ -66,7 +66,8 @@ pub(crate) fn other_than(model: &Model, first: &[u32]) -> Vec<u32> {
 
 /// The width and the guessed size of a layer whose frontier is among the squares that are `near`.
 fn layer(graph: &Graph, near: &BTreeSet<&u32>, is_taken: impl Fn(u32) -> bool) -> (usize, f64) {
-    let (mut width, mut logarithm) = (0, 0);
+    let mut width = 0;
+    let mut logarithm = 0;
     for &&vertex in near.iter().filter(|&&&vertex| !is_taken(vertex)) {
         let decided = graph.neighbours(vertex).iter().filter(|&&other| is_taken(other)).count();
         width += usize::from(decided > 0);

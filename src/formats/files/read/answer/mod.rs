@@ -62,7 +62,8 @@ impl<'a> Scorer<'a> {
                 "the answer names no squares".to_owned(),
             ));
         };
-        let (query, checker) = (self.query, &mut self.checker);
+        let query = self.query;
+        let checker = &mut self.checker;
         let base = (layout == Layout::Names).then_some(0);
         let mut reading = Reading::of(std::slice::from_ref(&record), query, layout, base);
         reading.has_labels = true;

@@ -326,7 +326,8 @@ fn take_label(line: &str, tokens: &mut Vec<Token>) -> Option<i64> {
 
 /// The tokens between a line's words and the ends of its sentences, each with the gap that follows.
 fn stretches(line: &str, tokens: &[Token]) -> Vec<(Range<usize>, Gap)> {
-    let (mut stretches, mut start) = (Vec::new(), 0);
+    let mut stretches = Vec::new();
+    let mut start = 0;
     for (index, token) in tokens.iter().enumerate() {
         let after = &line[token.end as usize
             ..tokens.get(index + 1).map_or(line.len(), |next| next.start as usize)];

@@ -234,7 +234,8 @@ impl Lexer {
         if word.chars().all(|letter| letter.is_ascii_alphabetic() && word.starts_with(letter)) {
             return whole(Value::Mark);
         }
-        let (mut names, mut start) = (Vec::new(), 0);
+        let mut names = Vec::new();
+        let mut start = 0;
         while start < word.len() {
             let rest = &word[start..];
             let letters = &rest[..rest.bytes().take_while(u8::is_ascii_alphabetic).count()];

@@ -114,7 +114,8 @@ impl Lines {
 /// Reads a line of plain indices between commas, or returns `false`. Most large files are nothing else.
 #[inline]
 pub(super) fn read_plain(line: &[u8], tour: &mut Vec<u32>) -> bool {
-    let (mut index, mut digits) = (0, 0);
+    let mut index = 0;
+    let mut digits = 0;
     for &byte in line {
         match byte {
             b'0'..=b'9' if digits < 9 => {

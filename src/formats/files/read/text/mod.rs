@@ -97,7 +97,9 @@ impl TextRecords {
             options.layout == Some(Layout::Grid)
                 || (steps <= board.columns() && !line.text.contains(','))
         };
-        let (mut tokens, mut has_rows, mut is_whole) = (0, false, false);
+        let mut tokens = 0;
+        let mut has_rows = false;
+        let mut is_whole = false;
         while tokens < most_tokens && !is_whole {
             let Some(line) = feed.next(sieve.has_quoted_notes())? else {
                 is_whole = true;

@@ -72,7 +72,8 @@ pub(super) fn grid_rows(
 /// A grid of the board turned on its side has as many numbers as a list of indices.
 pub(super) fn check_is_not_transposed(lines: &CellLines, board: &Board) -> Result<()> {
     let runs = runs(lines, GridRows::Brackets);
-    let (rows, columns) = (board.rows(), board.columns());
+    let rows = board.rows();
+    let columns = board.columns();
     if rows.min(columns) > 1
         && rows != board.square_count()
         && runs.len() >= columns
