@@ -97,7 +97,10 @@ pub use model::query::{Closure, Equivalence, Query, Selection};
 pub use num_bigint::BigUint;
 pub use run::{Estimate, Forecast, Progress, Run, Shard};
 #[cfg(feature = "files")]
-pub use tasks::{Checkpoint, Footprint, TourShards, Verdict, Verifier};
+pub use tasks::{
+    Checkpoint, CountRequest, Destination, Footprint, ListRequest, ListSink, MergeRequest,
+    PuzzleFormat, PuzzleRequest, SolveRequest, TourShards, Verdict, Verifier, Writing,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -109,7 +109,7 @@ class Resources:
 
 
 @dataclass
-class Destination:
+class Files:
     reads: list[Path]
     output: Path | None
     format: str | None
@@ -258,20 +258,18 @@ def resources_of(options: Options, *, can_split: bool = False) -> Resources:
     )
 
 
-def destination_of(
+def files_of(
     board: Board | None,
     output: Path | None,
     long_run: LongRun,
     format: str | None = None,
     notation: str | None = None,
-) -> Destination:
+) -> Files:
     shard, checkpoint = long_run.get("shard"), long_run.get("checkpoint")
     interval = _seconds(long_run.get("checkpoint_interval"), "checkpoint_interval")
     if output is None and (format, notation) != (None, None):
         raise ValueError("format and notation are for an output")
-    if checkpoint is None and interval is not None:
-        raise ValueError("checkpoint_interval is for a checkpoint")
-    return Destination(
+    return Files(
         reads=[board] if isinstance(board, os.PathLike) else [],
         output=output,
         format=text_of(format),

@@ -14,7 +14,7 @@ from ._arguments import (
     Path,
     Unpack,
     check_keywords,
-    destination_of,
+    files_of,
     query_of,
     refuse,
     resources_of,
@@ -34,15 +34,7 @@ class Counting:
     other_order: bool = False
 
 
-def _counting(
-    by: str | None, engine: str, whole_sweep: bool, other_order: bool, options: Options
-) -> Counting:
-    if options.get("split_depth") is not None:
-        if engine == "frontier" or other_order:
-            raise ValueError("split_depth cuts the tree of the search engine, and of no other")
-        engine = "search"
-    if engine == "search":
-        refuse("is for the frontier engine, and search makes no sweep", whole_sweep=whole_sweep)
+def _counting(by: str | None, engine: str, whole_sweep: bool, other_order: bool) -> Counting:
     return Counting(text_of(by), str(engine), bool(whole_sweep), bool(other_order))
 
 
@@ -92,8 +84,8 @@ def count(
     >>> count("5x5", start="a1")
     304
     """
-    query, to = query_of(board, options, LongRun), destination_of(board, output, options)
-    counting = _counting(by, engine, whole_sweep, other_order, options)
+    query, to = query_of(board, options, LongRun), files_of(board, output, options)
+    counting = _counting(by, engine, whole_sweep, other_order)
     result = _core.count(query, counting, to, resources_of(options, can_split=True))
     return None if result is None else _counted(result)
 
@@ -139,7 +131,7 @@ def merge(
     running = {"threads", "memory", "scratch", "time_limit", "progress"}
     others = {name: value for name, value in options.items() if name not in running}
     refuse("is not for merge: the shards say which job they are of", **others)
-    to = destination_of(None, output, {}, format, notation)
+    to = files_of(None, output, {}, format, notation)
     to.reads = [files] if isinstance(files, str) else list(files)
     return _counted(_core.merge(to, resources_of(options)))
 
@@ -193,14 +185,14 @@ def estimate(
         refuse("is for a sample", unique=unique, method=method)
     if job == "count":
         refuse("is for a list or a sample", n=n)
-        work = _counting(by, engine, whole_sweep, other_order, options)
+        work = _counting(by, engine, whole_sweep, other_order)
     elif job == "list":
         work = list_of(n)
     elif job == "sample":
         work = sample_of(n, 0, unique, method)
     else:
         raise ValueError(f"the job is 'count', 'list' or 'sample', and not {job!r}")
-    to = destination_of(None, None, {"shard": shard})
+    to = files_of(None, None, {"shard": shard})
     resources = resources_of(options, can_split=job != "sample")
     try:
         return Estimate(**_core.estimate(query_of(board, options), work, to, resources))

@@ -12,7 +12,7 @@ from ._arguments import (
     Options,
     Path,
     Unpack,
-    destination_of,
+    files_of,
     optional,
     query_of,
     resources_of,
@@ -53,7 +53,7 @@ def sample_of(n: int | None, seed: int | None, unique: bool, method: int | None)
 def _rows(board: Board, listing: Listing, output: Path | None, options: Writing) -> Tours | int:
     query = query_of(board, options, Writing)
     resources = resources_of(options, can_split=listing.seed is None)
-    to = destination_of(board, output, options, options.get("format"), options.get("notation"))
+    to = files_of(board, output, options, options.get("format"), options.get("notation"))
     if output is None and to.checkpoint is None:
         return viewed(_core.tours(query, listing, to, resources), query)
     return _core.save_tours(query, listing, to, resources)

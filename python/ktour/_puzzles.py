@@ -14,7 +14,7 @@ from ._arguments import (
     Options,
     Path,
     Unpack,
-    destination_of,
+    files_of,
     optional,
     query_of,
     resources_of,
@@ -80,19 +80,14 @@ def solve(
     'easy'
     """
     query, resources = query_of(board, options), resources_of(options)
-    if explain and (order, seed) != (None, None):
-        raise ValueError("explain does not go with order or seed")
-    if explain:
-        lines, grade, found = _core.explain(query, resources)
-    else:
-        how = text_of(order), optional(seed, "seed"), bool(check_unique)
-        found = _core.solve(query, *how, resources)
+    how = text_of(order), optional(seed, "seed"), bool(check_unique), bool(explain)
+    found, explained = _core.solve(query, *how, resources)
     tours = viewed(found, query)
     if check_unique and len(tours) > 1:
         error = NotUnique("the solution is not unique: the two `tours` of this error both fit")
         error.tours = tours
         raise error
-    return Explanation(lines, grade, tours) if explain else tours.ravel()
+    return Explanation(*explained, tours) if explained else tours.ravel()
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +145,7 @@ def puzzles(
         coordinates=bool(coordinates),
     )
     query = query_of(board, options, is_for_puzzles=True)
-    to = destination_of(board, output, {}, format)
+    to = files_of(board, output, {}, format)
     return [
         Puzzle(
             np.array(it["puzzle"], np.int32),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import Options, Path, Unpack, destination_of, query_without_goal, resources_of
+from ._arguments import Options, Path, Unpack, files_of, query_without_goal, resources_of
 from ._arrays import Tours, rows_of, viewed, whole_cells_of
 from ._boards import Board
 from ._lists import Format, Notation
@@ -80,5 +80,5 @@ def write(
     >>> write("5x5", tours, "tours.parquet")  # doctest: +SKIP
     """
     query = query_without_goal(board, options)
-    to = destination_of(board, path, {}, format, notation)
+    to = files_of(board, path, {}, format, notation)
     _core.write(query, whole_cells_of(tours, query), to, resources_of(options))

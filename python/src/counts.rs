@@ -1,12 +1,10 @@
 //! Counts, and what a job would take.
 
-use ktour::{
-    BarChart, BigUint, Count, Counter, Error, Estimate, HeatMap, Measure, Output, Partial, Shard,
-};
+use ktour::{BarChart, BigUint, By, Count, CountRequest, Error, Estimate, HeatMap, Output, Shard};
 use pyo3::prelude::*;
 
 use crate::error::{Result, invalid, with_keywords};
-use crate::files::Destination;
+use crate::files::Files;
 use crate::lists::Listing;
 use crate::pipes;
 use crate::query::{Query, named};
@@ -22,25 +20,10 @@ pub struct Counting {
 }
 
 impl Counting {
-    fn counter<'a>(&self, query: &'a ktour::Query) -> Result<Counter<'a>, Error> {
-        let mut counter = Counter::new(query);
-        if self.engine != "auto" {
-            counter = counter.engine(named("engine", &self.engine)?);
-        }
-        if self.whole_sweep {
-            counter = counter.whole_sweep();
-        }
-        if self.other_order {
-            counter = counter.other_order();
-        }
-        let Some(by) = &self.by else { return Ok(counter) };
-        match (named("the table", by), Measure::named(by, query)) {
-            (Ok(table), _) => Ok(counter.by(table)),
-            (_, Ok(measure)) => Ok(counter.by_measure(measure)),
-            (_, Err(error)) => {
-                invalid(format!("the table is by start, ends, move, next or a measure: {error}"))
-            }
-        }
+    fn request(self) -> Result<CountRequest, Error> {
+        let Self { by, engine, whole_sweep, other_order } = self;
+        let engine = if engine == "auto" { None } else { Some(named("engine", &engine)?) };
+        Ok(CountRequest { by, engine, whole_sweep, other_order })
     }
 }
 
@@ -69,17 +52,19 @@ pub fn count(
     py: Python,
     query: &Query,
     counting: Counting,
-    to: Destination,
+    files: Files,
     resources: Resources,
 ) -> Result<Option<Counted>> {
-    let counter = || counting.counter(&query.0);
-    let shard = to.shard()?;
-    if shard.is_none() && to.output.is_none() && to.checkpoint.is_none() {
-        let count = resources.run_briefly(py, query, |run| counter()?.count(run))?;
+    let request = counting.request()?;
+    let to = files.destination()?;
+    to.check()?;
+    if to.shard.is_none() && to.output.is_none() && to.checkpoint.is_none() {
+        let count =
+            resources.run_briefly(py, query, |run| request.count(&query.0, None, None, run))?;
         return Ok(Some(count.into()));
     }
-    let has_picture = counting.by.as_ref().is_some_and(|by| by != "ends");
-    match (shard, &to.output) {
+    let has_picture = request.by.is_some() && request.table() != Some(By::Ends);
+    match (to.shard, &to.output) {
         (Some(_), None) => return invalid("a shard needs an `output`, to be given to ktour.merge"),
         (None, Some(_)) if !has_picture => {
             return invalid(
@@ -88,29 +73,24 @@ pub fn count(
         }
         _ => {}
     }
-    let extension = if shard.is_some() { "json" } else { "svg" };
+    let extension = if to.shard.is_some() { "json" } else { "svg" };
     Output::format_for(to.output.as_deref(), &[(extension, ())])?;
-    to.check(false)?;
     resources.run(py, |run| {
         let mut checkpoint = to.open_checkpoint()?;
         let output = to.output.as_ref().map(|path| pipes::output(path, run)).transpose()?;
-        let count = match (shard, &mut checkpoint) {
-            (None, None) => counter()?.count(run)?,
-            (None, Some(saved)) => {
-                Partial::merge(&[saved.count(counter()?, Shard::WHOLE, run)?])?
+        match (to.shard, output) {
+            (Some(shard), Some(output)) => {
+                request.count_shard(&query.0, shard, checkpoint.as_mut(), run)?.write_to(output)?;
+                Ok(None)
             }
-            (Some(shard), saved) => {
-                let part = match saved {
-                    Some(saved) => saved.count(counter()?, shard, run)?,
-                    None => counter()?.count_shard(shard, run)?,
-                };
-                return output.into_iter().try_for_each(|it| part.write_to(it)).map(|()| None);
+            (_, output) => {
+                let count = request.count(&query.0, None, checkpoint.as_mut(), run)?;
+                if let Some(output) = output {
+                    output.commit_with(picture(&query.0, &count)?)?;
+                }
+                Ok(Some(count.into()))
             }
-        };
-        if let Some(output) = output {
-            output.commit_with(picture(&query.0, &count)?)?;
         }
-        Ok(Some(count.into()))
     })
 }
 
@@ -144,13 +124,15 @@ pub fn estimate(
     py: Python,
     query: &Query,
     job: Job,
-    to: Destination,
+    files: Files,
     resources: Resources,
 ) -> Result<Cost> {
-    let shard = to.shard()?.unwrap_or(Shard::WHOLE);
+    let shard = files.destination()?.shard;
     let estimate: Estimate = resources.run(py, |run| match job {
-        Job::Count(counting) => counting.counter(&query.0)?.estimate_shard(shard, run),
-        Job::Tours(listing) => listing.tours(&query.0, None)?.shard(shard).estimate(run),
+        Job::Count(counting) => {
+            counting.request()?.estimate(&query.0, None, shard.unwrap_or(Shard::WHOLE), false, run)
+        }
+        Job::Tours(listing) => listing.request().estimate(&query.0, shard, run),
     })?;
     Ok(Cost {
         engine: estimate.engine(),

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ktour::{
-    Board, Checker, Checkpoint, Error, Footprint, Format, Notation, Output, Partial, ReadOptions,
-    Shard, TourReader, TourShards, TourWriter,
+    Checker, Destination, Error, MergeRequest, Notation, Output, ReadOptions, TourReader,
+    TourWriter, Writing,
 };
 use pyo3::prelude::*;
 
@@ -17,60 +17,40 @@ use crate::query::{Query, named};
 use crate::rows::{Cells, faulty};
 use crate::watch::{Resources, warn};
 
-/// The fields of `ktour._arguments.Destination`.
+/// The fields of `ktour._arguments.Files`.
 #[derive(FromPyObject)]
-pub struct Destination {
+pub struct Files {
     /// The files that must not be written over.
     reads: Vec<PathBuf>,
-    pub output: Option<PathBuf>,
+    output: Option<PathBuf>,
     pub format: Option<String>,
     notation: Option<String>,
     shard: Option<String>,
-    pub checkpoint: Option<PathBuf>,
+    checkpoint: Option<PathBuf>,
     checkpoint_interval: Option<f64>,
 }
 
-impl Destination {
+impl Files {
+    pub fn destination(&self) -> Result<Destination, Error> {
+        let duration = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+        Ok(Destination {
+            inputs: self.reads.clone(),
+            output: self.output.clone(),
+            shard: self.shard.as_deref().map(str::parse).transpose()?,
+            checkpoint: self.checkpoint.clone(),
+            checkpoint_interval: self.checkpoint_interval.map(duration),
+        })
+    }
+
+    pub fn writing(&self) -> Result<Writing, Error> {
+        Ok(Writing {
+            format: self.format.as_ref().map(|name| named("format", name)).transpose()?,
+            notation: self.notation.as_ref().map(|name| named("notation", name)).transpose()?,
+        })
+    }
+
     pub fn path(&self) -> Result<&Path, Error> {
         self.output.as_deref().map_or_else(|| invalid("give an `output` for the tours"), Ok)
-    }
-
-    pub fn format(&self) -> Result<Format, Error> {
-        match &self.format {
-            Some(name) => named("format", name),
-            None => Format::for_path(self.path()?),
-        }
-    }
-
-    /// `usual` is for when none is asked for.
-    pub fn notation(&self, board: &Board, usual: Notation) -> Result<Notation, Error> {
-        let Some(name) = &self.notation else { return Ok(usual) };
-        Notation::chosen(Some(named("notation", name)?), board, self.format()?)
-    }
-
-    pub fn shard(&self) -> Result<Option<Shard>, Error> {
-        self.shard.as_deref().map(str::parse).transpose()
-    }
-
-    pub fn open_checkpoint(&self) -> Result<Option<Checkpoint>, Error> {
-        let interval = self.checkpoint_interval.map(Duration::try_from_secs_f64);
-        let interval = interval.map(|interval| interval.unwrap_or(Duration::MAX));
-        let checkpoint = self.checkpoint.as_ref().map(Checkpoint::open).transpose()?;
-        Ok(checkpoint.map(|opened| interval.into_iter().fold(opened, Checkpoint::interval)))
-    }
-
-    /// Refuses to write over a file that the job has another use for.
-    pub fn check(&self, has_metadata: bool) -> Result<(), Error> {
-        let mut footprint = Footprint::new();
-        self.reads.iter().for_each(|file| footprint.reads(file));
-        match &self.output {
-            Some(path) if has_metadata => {
-                footprint.writes_tours(path, self.checkpoint.is_some())?
-            }
-            Some(path) => footprint.writes(path)?,
-            None => {}
-        }
-        self.checkpoint.iter().try_for_each(|path| footprint.saves_to(path))
     }
 }
 
@@ -115,16 +95,18 @@ pub fn write(
     py: Python,
     query: &Query,
     cells: Cells,
-    to: Destination,
+    files: Files,
     resources: Resources,
 ) -> Result<()> {
     let rows = cells.rows(query)?;
     let query = &query.0;
-    let format = to.format()?;
-    let notation = to.notation(query.board(), Notation::Index)?;
-    to.check(false)?;
+    let writing = files.writing()?;
+    let (format, notation) = writing.chosen(Some(files.path()?), query.board())?;
+    // An array of indices is written as it is, even for a graph with names.
+    let notation = if writing.notation.is_some() { notation } else { Notation::Index };
+    files.destination()?.check()?;
     resources.run(py, |run| {
-        let output = pipes::output(to.path()?, run)?;
+        let output = pipes::output(files.path()?, run)?;
         let mut writer = TourWriter::new(output, query, format, notation, run)?;
         let mut checker = Checker::new(query);
         let mut tour = Vec::new();
@@ -138,35 +120,18 @@ pub fn write(
 
 /// The count that the shards add up to, or the number of their rows.
 #[pyfunction]
-pub fn merge(py: Python, mut to: Destination, resources: Resources) -> Result<Counted> {
-    // A wildcard brings in the metadata along with the tours.
-    let companions = Vec::from_iter(to.reads.iter().map(TourShards::metadata_path));
-    to.reads.retain(|file| !companions.contains(file));
-    let has_tours = to.reads.iter().any(|file| TourShards::metadata_path(file).exists());
-    to.check(has_tours)?;
+pub fn merge(py: Python, files: Files, resources: Resources) -> Result<Counted> {
+    let request = MergeRequest::new(files.reads.clone(), files.output.clone())?;
+    let writing = files.writing()?;
     resources.run(py, |run| {
-        if has_tours {
-            let shards = TourShards::open(&to.reads)?;
-            let format = to.format()?;
-            let inherited =
-                if format.has_notations() { shards.notation() } else { Notation::Index };
-            let whole = shards.whole();
-            let notation = to.notation(whole.query().board(), inherited)?;
-            let output = pipes::output(to.path()?, run)?;
-            shards.merge(TourWriter::new(output, whole.query(), format, notation, run)?, run)?;
+        if request.has_tours() {
+            let whole = request.write_tours(writing, pipes::output(files.path()?, run)?, run)?;
             return Ok(Counted::Total(whole.rows().to_le_bytes().into()));
         }
-        if to.format.is_some() || to.notation.is_some() {
-            return invalid(
-                "format and notation are for tours, and these are the shards of a count",
-            );
-        }
-        let parts = to.reads.iter().map(|file| Partial::read_from(pipes::input(file, run)?));
-        let parts: Vec<Partial> = parts.collect::<Result<_, _>>()?;
-        let count = Partial::merge(&parts)?;
-        if let Some(path) = &to.output {
+        let (query, count) = request.count(writing, |file| pipes::input(file, run))?;
+        if let Some(path) = &files.output {
             Output::format_for(Some(path), &[("svg", ())])?;
-            pipes::output(path, run)?.commit_with(picture(parts[0].query(), &count)?)?;
+            pipes::output(path, run)?.commit_with(picture(&query, &count)?)?;
         }
         Ok(count.into())
     })

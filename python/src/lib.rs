@@ -31,7 +31,7 @@ mod _core {
         labels::{canonical, images, next_counts},
         lists::{save_tours, tours},
         measures::{measure, optimum},
-        puzzles::{explain, puzzles, solve},
+        puzzles::{puzzles, solve},
         query::{Board, Query},
         run_command,
         streams::{Batches, Sampler},

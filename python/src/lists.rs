@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use ktour::{Error, Notation, Run, Shard, TourWriter, Tours};
+use ktour::{Error, ListRequest, ListSink, Run, Tours};
 use pyo3::prelude::*;
 
 use crate::arrays::{Bytes, handed_over, narrowed};
-use crate::error::{Result, invalid};
-use crate::files::Destination;
+use crate::error::Result;
+use crate::files::Files;
 use crate::pipes;
 use crate::query::Query;
 use crate::watch::Resources;
@@ -28,24 +28,19 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// A sample that is resumed keeps the seed that was picked for it.
-    pub fn tours(&self, query: &ktour::Query, saved_seed: Option<u64>) -> Result<Tours, Error> {
-        let Some((size, seed)) = self.rows.zip(self.seed) else {
-            return Ok(self.rows.into_iter().fold(Tours::all(query), Tours::limit));
-        };
-        let seed = saved_seed.filter(|_| !self.is_seed_given).unwrap_or(seed);
-        let tours =
-            self.method.into_iter().try_fold(Tours::sample(query, size, seed), Tours::method)?;
-        Ok(if self.unique { tours.unique() } else { tours })
+    pub fn request(&self) -> ListRequest {
+        let Self { rows, seed, is_seed_given, unique, method } = *self;
+        match (rows, seed) {
+            (Some(size), Some(seed)) => {
+                ListRequest::Sample { size, seed: is_seed_given.then_some(seed), unique, method }
+            }
+            _ => ListRequest::All { limit: rows },
+        }
     }
 
-    fn shard(&self, to: &Destination) -> Result<Shard, Error> {
-        match to.shard()? {
-            Some(_) if self.seed.is_some() && !self.is_seed_given => {
-                invalid("the shards of a sample must share a seed: give `seed`")
-            }
-            shard => Ok(shard.unwrap_or(Shard::WHOLE)),
-        }
+    /// Python has picked it, for a sample that was given none.
+    fn picked_seed(&self) -> Result<u64, Error> {
+        Ok(self.seed.unwrap_or_default())
     }
 }
 
@@ -54,10 +49,12 @@ pub fn tours<'py>(
     py: Python<'py>,
     query: &Query,
     listing: Listing,
-    to: Destination,
+    files: Files,
     resources: Resources,
 ) -> Result<Bytes<'py>> {
-    let tours = || Ok::<_, Error>(listing.tours(&query.0, None)?.shard(listing.shard(&to)?));
+    let to = files.destination()?;
+    to.check()?;
+    let tours = || listing.request().tours(&query.0, to.shard, || listing.picked_seed());
     let width = query.0.board().index_bytes();
     let briefly = |run: &Run| collected(tours()?, SURELY_FITTING, width, run);
     let bytes = match resources.at_once(query, briefly) {
@@ -105,23 +102,20 @@ pub fn save_tours(
     py: Python,
     query: &Query,
     listing: Listing,
-    to: Destination,
+    files: Files,
     resources: Resources,
 ) -> Result<u64> {
-    let query = &query.0;
-    let path = to.path()?;
-    let format = to.format()?;
-    let shard = listing.shard(&to)?;
-    let notation = to.notation(query.board(), Notation::usual(query.board(), format))?;
-    to.check(true)?;
-    let bookmark = resources.run(py, |run| match to.open_checkpoint()? {
-        Some(mut checkpoint) => {
-            let saved_seed = checkpoint.bookmark()?.and_then(|bookmark| bookmark.seed());
-            let tours = listing.tours(query, saved_seed)?.shard(shard);
-            checkpoint.write_tours(tours, path, format, notation, run)
-        }
-        None => TourWriter::new(pipes::output(path, run)?, query, format, notation, run)?
-            .write_all(listing.tours(query, None)?.shard(shard)),
+    let path = files.path()?;
+    let to = files.destination()?;
+    let writing = files.writing()?;
+    to.check_with_metadata()?;
+    let bookmark = resources.run(py, |run| {
+        let mut checkpoint = to.open_checkpoint()?;
+        let sink = match &mut checkpoint {
+            Some(checkpoint) => ListSink::Checkpoint(checkpoint),
+            None => ListSink::Output(pipes::output(path, run)?),
+        };
+        listing.request().write(&query.0, &to, writing, sink, || listing.picked_seed(), run)
     })?;
     Ok(bookmark.rows())
 }

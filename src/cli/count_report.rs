@@ -127,11 +127,11 @@ impl CountReport {
     /// Takes the text for one board, and may hold it back until the next flush.
     pub fn push(&mut self, text: &str) -> Result<()> {
         self.written += 1;
-        self.results.push(text, 1)
+        Ok(self.results.push(text, 1)?)
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.results.flush()
+        Ok(self.results.flush()?)
     }
 
     pub fn commit(self) -> Result<()> {

@@ -3,8 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result};
-use ktour::Output;
+use ktour::{Error, Output};
 
 use super::console::counted;
 use crate::run::locked;
@@ -64,22 +63,22 @@ impl Results {
     }
 
     /// Takes the text of so many `results`, and may hold it back until the next flush.
-    pub fn push(&self, text: impl AsRef<[u8]>, results: usize) -> Result<()> {
+    pub fn push(&self, text: impl AsRef<[u8]>, results: usize) -> Result<(), Error> {
         let mut shared = locked(&self.shared);
-        let unfinished = shared.as_mut().context(ktour::Error::Cancelled)?;
+        let unfinished = shared.as_mut().ok_or(Error::Cancelled)?;
         unfinished.output.write_all(text.as_ref())?;
         unfinished.results += results;
         Ok(())
     }
 
-    pub fn flush(&self) -> Result<()> {
+    pub fn flush(&self) -> Result<(), Error> {
         Ok(locked(&self.shared).as_mut().map_or(Ok(()), |unfinished| unfinished.output.flush())?)
     }
 
     /// The output, to be committed now that it has all the results.
-    pub fn finish(self) -> Result<Output> {
+    pub fn finish(self) -> Result<Output, Error> {
         self.flush()?;
-        let unfinished = locked(&self.shared).take().context(ktour::Error::Cancelled)?;
+        let unfinished = locked(&self.shared).take().ok_or(Error::Cancelled)?;
         Ok(unfinished.output.into_parts().0)
     }
 }

@@ -1,10 +1,10 @@
 //! The choices that a count offers: its engine, and its table.
 
-use std::fmt;
-
 /// How tours are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Engine {
     /// Backtracking. It takes any query, on up to 512 squares.
@@ -14,18 +14,11 @@ pub enum Engine {
     Frontier,
 }
 
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Search => "search",
-            Self::Frontier => "frontier",
-        })
-    }
-}
-
 /// What a table of counts has an entry for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum By {
     /// Each square: the tours that start there.
@@ -36,15 +29,4 @@ pub enum By {
     Move,
     /// Each free square a move on from the opening or the start: the tours that go there next.
     Next,
-}
-
-impl fmt::Display for By {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Start => "start",
-            Self::Ends => "ends",
-            Self::Move => "move",
-            Self::Next => "next",
-        })
-    }
 }

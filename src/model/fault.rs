@@ -1,9 +1,8 @@
 //! What can be wrong with a tour.
 
-use std::fmt;
-
 /// The first thing that is wrong with a tour, for a tally. It displays as `off-board` and so on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Category {
     /// Nothing is. No [`Fault`] has this category.
@@ -24,22 +23,6 @@ pub enum Category {
     NotSelected,
     /// An earlier row of the file has the same tour.
     Duplicate,
-}
-
-impl fmt::Display for Category {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Valid => "valid",
-            Self::Unreadable => "unreadable",
-            Self::OffBoard => "off-board",
-            Self::Revisit => "revisit",
-            Self::IllegalMove => "illegal-move",
-            Self::Short => "short",
-            Self::Long => "long",
-            Self::NotSelected => "not-selected",
-            Self::Duplicate => "duplicate",
-        })
-    }
 }
 
 /// What is wrong with a tour.

@@ -198,9 +198,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn warn(&self, warning: &str) {
-        if let Some(listener) = &self.run.on_warning {
-            listener(warning);
-        }
+        self.run.warn(warning);
     }
 
     /// Whether the user set a cap, and not just the machine.

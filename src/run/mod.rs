@@ -64,7 +64,7 @@ pub struct Run {
     account: Option<Arc<Account>>,
     scratch: Option<PathBuf>,
     pub(crate) layer_file: Option<Arc<dyn LayerFile>>,
-    split_depth: Option<usize>,
+    pub(crate) split_depth: Option<usize>,
     deadline: Option<Instant>,
     on_forecast: Option<Listener<Forecast>>,
     on_progress: Option<Listener<Progress>>,
@@ -103,6 +103,12 @@ impl Run {
     /// Cuts the search tree this many moves after the start square.
     pub fn split_depth(self, moves: usize) -> Self {
         Self { split_depth: Some(moves), ..self }
+    }
+
+    pub(crate) fn warn(&self, warning: &str) {
+        if let Some(listener) = &self.on_warning {
+            listener(warning);
+        }
     }
 
     /// Gives up once this much time has passed, counted from now.

@@ -11,8 +11,11 @@ fn replay(file: &str, fewest: usize) {
     for line in recorded.lines() {
         let command = line.splitn(3, '\t').nth(2).unwrap();
         // The board of a picture has since got an id of its own.
-        let filter =
-            if command.contains("svg") { "| sed -E 's/board-[0-9a-f]{16}/board/'" } else { "" };
+        let filter = if command.contains("svg") || command.contains("draw") {
+            "| sed -E 's/board-[0-9a-f]{16}/board/'"
+        } else {
+            ""
+        };
         let outcome = Shell::new().script(&format!("({command}) {filter} | cksum"));
         let replayed =
             format!("{}\t{}\t{command}", outcome.code.unwrap(), outcome.stdout.trim_end());

@@ -9,9 +9,9 @@ use crate::cli::console::{Console, counted};
 use crate::cli::exit::Refuted;
 use crate::cli::options::{
     BOARD_HELP, GOAL_FLAGS, NotationChoice, ReadingFlags, Resources, Selection, TOURS_HELP,
-    TourFormat, hiding,
+    TourFormat, hiding, writing,
 };
-use crate::cli::paths::{self, Written};
+use crate::cli::paths;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,18 +53,13 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let path = self.output.as_deref();
         let run = self.resources.start(console);
-        paths::check([&*self.board, &*self.file], &[Written::File(path)])?;
-        let format = TourFormat::choose(self.format, path)?;
+        paths::check([&*self.board, &*self.file], path)?;
+
         let query = self.selection.query_of_each(&self.board, Some(&self.file), console)?;
+        let (format, notation) = writing(self.format, self.notation).chosen(path, query.board())?;
         let output = paths::output(path)?;
         let watcher = console.beside(&output);
-        let writer = TourWriter::new(
-            output,
-            &query,
-            format,
-            NotationChoice::choose(self.notation, query.board(), format)?,
-            &run,
-        )?;
+        let writer = TourWriter::new(output, &query, format, notation, &run)?;
         let mut reader = self.reading.open(&self.file, &query, ReadOptions::new(), &run)?;
         let written = watcher.read(&run, &mut reader, |reader| self.copy(reader, writer, &run))?;
         console.note(format_args!("wrote {}", counted(written, "tour")));

@@ -4,19 +4,16 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use ktour::{
-    Board, By, Checkpoint, Counter, Engine, Error, Measure, Output, Partial, Query, Run, Shard,
-    SharedSweep,
-};
+use anyhow::{Result, ensure};
+use ktour::{Board, Checkpoint, CountRequest, Engine, Output, Query, Run, Shard, SharedSweep};
 
 use crate::cli::console::{Console, counted, seconds};
 use crate::cli::count_report::{CountFormat, CountReport, Counted};
 use crate::cli::estimate_report;
 use crate::cli::graph_stream::{GraphStream, Opened};
 use crate::cli::options::ranges::{Boards, Named};
-use crate::cli::options::{LongRun, Resources, Selection, Split, choice};
-use crate::cli::paths::{self, Written};
+use crate::cli::options::{LongRun, Resources, Selection, Split};
+use crate::cli::paths;
 use crate::cli::stop;
 use crate::cli::table::TableFormat;
 
@@ -35,11 +32,6 @@ Examples:
   nauty-geng -c 8 | ktour count - --graph --closed
   ktour count 8 --shard 3/16 --checkpoint 3.ckpt -o 3.json";
 
-const ENGINES: &[(&str, Option<Engine>)] =
-    &[("auto", None), ("search", Some(Engine::Search)), ("frontier", Some(Engine::Frontier))];
-const TABLES: &[(&str, By)] =
-    &[("start", By::Start), ("ends", By::Ends), ("move", By::Move), ("next", By::Next)];
-
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -47,8 +39,8 @@ pub struct Args {
     #[arg(value_name = "BOARD", required = true)]
     boards: Vec<PathBuf>,
     /// How to count: search visits tours, frontier does not, and auto takes the faster
-    #[arg(long, value_parser = choice(ENGINES), default_value = "auto", hide_short_help = true)]
-    engine: std::option::Option<Engine>,
+    #[arg(long, value_parser = ["auto", "search", "frontier"], default_value = "auto", hide_short_help = true)]
+    engine: String,
     /// Sweep the whole board, even where half would do: slower, and a check on the half sweep
     #[arg(long, hide_short_help = true)]
     whole_sweep: bool,
@@ -85,32 +77,23 @@ enum Job<'a> {
 }
 
 impl Args {
-    pub fn run(mut self, console: &Console) -> Result<()> {
-        if self.split.split_depth.is_some() {
-            ensure!(
-                self.engine != Some(Engine::Frontier) && !self.whole_sweep && !self.other_order,
-                "--split-depth cuts the tree of the search engine, so it does not go with --engine frontier, --whole-sweep or --other-order"
-            );
-            self.engine = Some(Engine::Search);
-        }
-        ensure!(
-            !(self.whole_sweep && self.engine == Some(Engine::Search)),
-            "--whole-sweep is for the frontier engine, and search makes no sweep"
-        );
+    pub fn run(self, console: &Console) -> Result<()> {
+        let request = self.request();
+        let run = self.start(console)?;
         let path = self.output.as_deref();
-        let writes =
-            [Written::File(path), Written::Checkpoint(self.long_run.checkpoint.as_deref())];
-        paths::check(self.boards.iter().map(PathBuf::as_path), &writes)?;
+        let to = self
+            .long_run
+            .spread(paths::destination(self.boards.iter().map(PathBuf::as_path), path)?)?;
+        to.check()?;
         let ranges: Vec<Boards> =
             self.boards.iter().map(|argument| Boards::of(argument)).collect::<Result<_>>()?;
         self.selection.check_marks_apply(ranges.iter().map(|range| range.get(0).argument))?;
         let total = ranges.iter().map(Boards::len).sum();
         let format =
-            CountFormat::choose(self.format, path, self.table(), self.measure_name().is_some())?;
+            CountFormat::choose(self.format, path, request.table(), request.is_histogram())?;
         self.check_format(format, &ranges, total)?;
-        let run = self.start(console);
 
-        let jobs = self.jobs(&ranges, format, console)?;
+        let jobs = self.jobs(&ranges, format, &run, console)?;
         if self.estimate {
             return self.write_estimates(
                 jobs.into_iter().flat_map(|job| self.boards_of(job, console)),
@@ -119,7 +102,7 @@ impl Args {
                 console,
             );
         }
-        let mut checkpoint = self.long_run.open_checkpoint()?;
+        let mut checkpoint = to.open_checkpoint()?;
         let output = paths::output(path)?;
         if let (Some(shard), [Job::Boards(_, query)]) = (self.long_run.shard, &jobs[..]) {
             return self.write_shard(query, shard, &run, checkpoint.as_mut(), output, console);
@@ -144,6 +127,7 @@ impl Args {
         &self,
         ranges: &'a [Boards],
         format: CountFormat,
+        run: &Run,
         console: &Console,
     ) -> Result<Vec<Job<'a>>> {
         let is_plain = !self.estimate
@@ -163,7 +147,7 @@ impl Args {
                 _ if boards.len() > 1 => query(0).and_then(|_| query(boards.len() - 1))?,
                 _ => query(0)?,
             };
-            self.measure(&last)?;
+            self.request().check(&last, run)?;
             Ok(Job::Boards(boards, Box::new(last)))
         };
         ranges.iter().map(job).collect()
@@ -198,17 +182,12 @@ impl Args {
         for board in self.boards_of(job, console) {
             let (named, query) = board?;
             let began = Instant::now();
-            let counter = self.counter(&query, &named, &mut sweep)?;
-            let count = console.watch(run, || match checkpoint.as_deref_mut() {
-                Some(checkpoint) => Partial::merge(&[count_saving(
-                    counter,
-                    Shard::WHOLE,
-                    run,
-                    checkpoint,
-                    console,
-                )?]),
-                None => counter.count(run),
-            })?;
+            let shared = sweep_for(&named, &mut sweep)?;
+            let count = console
+                .watch(run, || self.request().count(&query, shared, checkpoint.as_deref_mut(), run))
+                .inspect_err(|error| {
+                    LongRun::tell_if_stopped(checkpoint.as_deref(), error, console)
+                })?;
             let time = began.elapsed();
             let threads = run.usable_threads();
             report.add(&named, Counted { query: &query, count: &count, threads, time })?;
@@ -228,7 +207,7 @@ impl Args {
             }
         }
         if let Some(note) = quiet_zero {
-            console.note(format_args!("the last 0 that was plain without counting: {note}"));
+            console.note(format_args!("some boards needed no counting. The last had {note}"));
         }
         Ok(())
     }
@@ -242,9 +221,10 @@ impl Args {
     ) -> Result<()> {
         let began = Instant::now();
         let earlier = report.written;
+        let request = self.request();
         let count = |board: Board, run: &Run| {
             let query = self.selection.query_of(board.into())?;
-            let count = self.counter_of(&query)?.count(run)?;
+            let count = request.count(&query, None, None, run)?;
             Ok((query, count))
         };
         console
@@ -260,16 +240,14 @@ impl Args {
         query: &Query,
         shard: Shard,
         run: &Run,
-        checkpoint: Option<&mut Checkpoint>,
+        mut checkpoint: Option<&mut Checkpoint>,
         output: Output,
         console: &Console,
     ) -> Result<()> {
         let began = Instant::now();
-        let counter = self.counter_of(query)?;
-        let partial = console.watch(run, || match checkpoint {
-            Some(checkpoint) => count_saving(counter, shard, run, checkpoint, console),
-            None => counter.count_shard(shard, run),
-        })?;
+        let partial = console
+            .watch(run, || self.request().count_shard(query, shard, checkpoint.as_deref_mut(), run))
+            .inspect_err(|error| LongRun::tell_if_stopped(checkpoint.as_deref(), error, console))?;
         partial.write_to(output)?;
         console.note(format_args!(
             "partial result: shard {shard} of the {query}, in {}. Add the shards up with `ktour merge`",
@@ -278,20 +256,31 @@ impl Args {
         Ok(())
     }
 
-    fn start(&self, console: &Console) -> Run {
+    fn request(&self) -> CountRequest {
+        CountRequest {
+            by: self.by.clone(),
+            engine: self.engine.parse().ok(),
+            whole_sweep: self.whole_sweep,
+            other_order: self.other_order,
+        }
+    }
+
+    fn start(&self, console: &Console) -> Result<Run> {
+        let run = self.split.of(self.resources.start(console));
         let notes = console.clone();
         let advice = self.long_run.advice();
-        let quicker = if self.engine == Some(Engine::Search) {
-            ". Without --engine search or --split-depth it may be much quicker"
-        } else {
-            ""
+        let quicker = match self.request().chosen_engine(&run)? {
+            Some(Engine::Search) => {
+                ". Without --engine search or --split-depth it may be much quicker"
+            }
+            _ => "",
         };
-        self.split.of(self.resources.start(console)).on_forecast(move |forecast| {
+        Ok(run.on_forecast(move |forecast| {
             notes.note(format_args!(
                 "this count will take roughly {forecast}{quicker}{}",
                 advice(forecast)
             ));
-        })
+        }))
     }
 
     fn check_format(&self, format: CountFormat, ranges: &[Boards], total: usize) -> Result<()> {
@@ -311,47 +300,6 @@ impl Args {
         Ok(())
     }
 
-    /// `sweep` is the one that the boards of a width share. That of any earlier width is dropped.
-    fn counter<'a>(
-        &self,
-        query: &'a Query,
-        named: &Named,
-        sweep: &'a mut Option<((usize, usize), SharedSweep)>,
-    ) -> Result<Counter<'a>> {
-        sweep.take_if(|(size, _)| Some(*size) != named.longest);
-        let mut counter = self.counter_of(query)?;
-        if let Some(size @ (rows, columns)) = named.longest {
-            let longest = Board::new(rows, columns)?;
-            counter = counter
-                .sharing(&mut sweep.get_or_insert_with(|| (size, SharedSweep::up_to(&longest))).1);
-        }
-        Ok(counter)
-    }
-
-    fn table(&self) -> Option<By> {
-        let name = self.by.as_ref()?;
-        TABLES.iter().find(|table| table.0.eq_ignore_ascii_case(name)).map(|table| table.1)
-    }
-
-    fn measure_name(&self) -> Option<&str> {
-        self.by.as_deref().filter(|_| self.table().is_none())
-    }
-
-    fn measure(&self, query: &Query) -> Result<Option<Measure>> {
-        let measure = self.measure_name().map(|name| Measure::named(name, query)).transpose();
-        measure.context("--by takes start, ends, move, next or a measure")
-    }
-
-    fn counter_of<'a>(&self, query: &'a Query) -> Result<Counter<'a>> {
-        let counter = Counter::new(query);
-        let counter = if let Some(by) = self.table() { counter.by(by) } else { counter };
-        let counter =
-            if let Some(it) = self.measure(query)? { counter.by_measure(it) } else { counter };
-        let counter = if self.whole_sweep { counter.whole_sweep() } else { counter };
-        let counter = if self.other_order { counter.other_order() } else { counter };
-        Ok(if let Some(engine) = self.engine { counter.engine(engine) } else { counter })
-    }
-
     fn write_estimates(
         &self,
         jobs: impl Iterator<Item = Result<(Named, Query)>>,
@@ -368,13 +316,11 @@ impl Args {
         let mut sweep = None;
         for (index, job) in jobs.enumerate() {
             let (named, query) = job?;
-            let counter = self.counter(&query, &named, &mut sweep)?;
-            // A count that is saved keeps to its engine, however little memory there is.
-            let counter =
-                if self.long_run.checkpoint.is_some() { counter.on_save(|_| {}) } else { counter };
-            let estimate = console.watch(run, || {
-                counter.estimate_shard(self.long_run.shard.unwrap_or(Shard::WHOLE), run)
-            })?;
+            let shared = sweep_for(&named, &mut sweep)?;
+            let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
+            let is_saved = self.long_run.checkpoint.is_some();
+            let estimate = console
+                .watch(run, || self.request().estimate(&query, shared, shard, is_saved, run))?;
             output.write_all(&estimate_report::written(
                 &query,
                 &estimate,
@@ -387,13 +333,14 @@ impl Args {
     }
 }
 
-fn count_saving(
-    counter: Counter,
-    shard: Shard,
-    run: &Run,
-    checkpoint: &mut Checkpoint,
-    console: &Console,
-) -> Result<Partial, Error> {
-    let outcome = checkpoint.count(counter, shard, run);
-    outcome.inspect_err(|error| LongRun::tell_if_stopped(checkpoint, error, console))
+/// The sweep that the boards of a width share. That of any earlier width is dropped from `kept`.
+fn sweep_for<'a>(
+    named: &Named,
+    kept: &'a mut Option<((usize, usize), SharedSweep)>,
+) -> Result<Option<&'a mut SharedSweep>> {
+    kept.take_if(|(size, _)| Some(*size) != named.longest);
+    let Some(size @ (rows, columns)) = named.longest else { return Ok(None) };
+    let longest = Board::new(rows, columns)?;
+    let (_, sweep) = kept.get_or_insert_with(|| (size, SharedSweep::up_to(&longest)));
+    Ok(Some(sweep))
 }

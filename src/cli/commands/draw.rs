@@ -10,7 +10,7 @@ use crate::cli::options::{
     FLAT_BOARD_HELP, GOAL_FLAGS, GRAPH_FLAGS, Looks, ReadingFlags, Resources, Selection,
     TOURS_HELP, hiding,
 };
-use crate::cli::paths::{self, Written};
+use crate::cli::paths;
 
 const MOST_UNASKED: u64 = 400;
 
@@ -64,7 +64,7 @@ impl Args {
         let path = self.output.as_deref();
         let inputs = [&*self.board].into_iter().chain(self.file.as_deref());
         let run = self.resources.start(console);
-        paths::check(inputs, &[Written::File(path)])?;
+        paths::check(inputs, path)?;
         paths::check_extension(path.filter(|_| self.format.is_none()), &["svg"])?;
         let query = self.selection.query_of_each(&self.board, self.file.as_deref(), console)?;
         ensure!(

@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use ktour::{Board, Forecast, Format, Notation, Query, Run, Shard, TourWriter, Tours};
+use ktour::{Board, Forecast, ListRequest, ListSink, Notation, Run};
 
 use crate::cli::console::{Console, counted, rounded, seconds};
 use crate::cli::estimate_report::{self, size_in_words};
 use crate::cli::options::{
     BOARD_HELP, LongRun, NotationChoice, Resources, Selection, Split, TourFormat, picked_seed,
+    writing,
 };
-use crate::cli::paths::{self, Written};
+use crate::cli::paths;
 use crate::cli::table::TableFormat;
 
 const LIST_EXAMPLES: &str = "\
@@ -119,56 +120,32 @@ struct Common {
 impl ListArgs {
     pub fn run(self, console: &Console) -> Result<()> {
         let run = self.split.of(self.common.resources.start(console));
-        self.common.run(console, run, |query, _| {
-            Ok(self.limit.map_or_else(|| Tours::all(query), |limit| Tours::all(query).limit(limit)))
-        })
+        self.common.run(ListRequest::All { limit: self.limit }, run, console)
     }
 }
 
 impl SampleArgs {
     pub fn run(self, console: &Console) -> Result<()> {
-        let run = self.common.resources.start(console);
-        self.common.run(console, run, |query, saved_seed| {
-            let seed = match self.seed.or(saved_seed) {
-                Some(seed) => seed,
-                None if self.common.long_run.shard.is_some() => {
-                    return Err(anyhow!("the shards of a sample must share a seed: give --seed"));
-                }
-                None => picked_seed(console)?,
-            };
-            let tours = Tours::sample(query, self.size, seed);
-            let tours = if let Some(method) = self.method { tours.method(method)? } else { tours };
-            Ok(if self.unique { tours.unique() } else { tours })
-        })
+        let Self { size, seed, unique, method, common } = self;
+        let run = common.resources.start(console);
+        common.run(ListRequest::Sample { size, seed, unique, method }, run, console)
     }
 }
 
 impl Common {
-    /// `tours_of` gets the query, and the seed of the job that is being resumed.
-    fn run(
-        &self,
-        console: &Console,
-        run: Run,
-        tours_of: impl FnOnce(&Query, Option<u64>) -> Result<Tours>,
-    ) -> Result<()> {
+    fn run(&self, request: ListRequest, run: Run, console: &Console) -> Result<()> {
         let began = Instant::now();
         let path = self.output.as_deref();
-        paths::check(
-            [&*self.board],
-            &[Written::Tours(path), Written::Checkpoint(self.long_run.checkpoint.as_deref())],
-        )?;
+        let to = self.long_run.spread(paths::destination([&*self.board], path)?)?;
+        to.check_with_metadata()?;
         let query = self.selection.query(&self.board, console)?;
-        let shard = self.long_run.shard.unwrap_or(Shard::WHOLE);
         if self.estimate {
-            let format = if let Some(ListFormat::Json) = self.format {
-                TableFormat::Json
-            } else {
-                TableFormat::Text
+            let format = match self.format {
+                Some(ListFormat::Json) => TableFormat::Json,
+                _ => TableFormat::Text,
             };
-            // The seed makes no difference to the cost.
-            let tours = tours_of(&query, Some(0))?.shard(shard);
-            let estimate = console.watch(&run, || tours.estimate(&run))?;
-            let notation = NotationChoice::choose(self.notation, query.board(), Format::Csv)?;
+            let estimate = console.watch(&run, || request.estimate(&query, to.shard, &run))?;
+            let (_, notation) = writing(None, self.notation).chosen(None, query.board())?;
             let report = estimate_report::written(
                 &query,
                 &estimate,
@@ -178,15 +155,14 @@ impl Common {
             )?;
             return Ok(paths::output(None)?.commit_with(report)?);
         }
-        let asked = match self.format {
+        let writing = match self.format {
             Some(ListFormat::Json) => {
                 bail!("tours are not written as JSON: --format json is for --estimate")
             }
-            Some(ListFormat::Tours(format)) => Some(format),
-            None => None,
+            Some(ListFormat::Tours(format)) => writing(Some(format), self.notation),
+            None => writing(None, self.notation),
         };
-        let format = TourFormat::choose(asked, path)?;
-        let notation = NotationChoice::choose(self.notation, query.board(), format)?;
+        let (_, notation) = writing.chosen(path, query.board())?;
         let notes = console.clone();
         let board = query.board().clone();
         let advice = self.long_run.advice();
@@ -194,23 +170,19 @@ impl Common {
             notes.note(forecast_note(forecast, row_bytes(&board, notation)) + advice(forecast))
         });
 
-        let bookmark = if let Some(mut checkpoint) = self.long_run.open_checkpoint()? {
-            let path = path.filter(|path| !paths::is_standard(path)).context(
-                "--checkpoint needs -o with a CSV file, since a pipe cannot be resumed.\n\
-                 Or cut the job up with --shard, and join the parts with `ktour merge`",
-            )?;
-            let saved_seed = checkpoint.bookmark()?.and_then(|bookmark| bookmark.seed());
-            let tours = tours_of(&query, saved_seed)?.shard(shard);
-            let outcome =
-                console.watch(&run, || checkpoint.write_tours(tours, path, format, notation, &run));
-            outcome.inspect_err(|error| LongRun::tell_if_stopped(&checkpoint, error, console))?
-        } else {
-            let tours = tours_of(&query, None)?.shard(shard);
-            let output = paths::output(path)?;
-            let console = console.beside(&output);
-            let writer = TourWriter::new(output, &query, format, notation, &run)?;
-            console.watch(&run, || writer.write_all(tours))?
+        let mut checkpoint = to.open_checkpoint()?;
+        let (watcher, sink) = match &mut checkpoint {
+            Some(checkpoint) => (console.clone(), ListSink::Checkpoint(checkpoint)),
+            None => {
+                let output = paths::output(path)?;
+                (console.beside(&output), ListSink::Output(output))
+            }
         };
+        let bookmark = watcher
+            .watch(&run, || {
+                request.write(&query, &to, writing, sink, || picked_seed(console), &run)
+            })
+            .inspect_err(|error| LongRun::tell_if_stopped(checkpoint.as_ref(), error, console))?;
         if let Some(reason) =
             (bookmark.rows() == 0).then(|| query.obstacle()).transpose()?.flatten()
         {

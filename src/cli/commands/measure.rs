@@ -13,7 +13,7 @@ use crate::cli::options::{
     FLAT_BOARD_HELP, GOAL_FLAGS, GRAPH_FLAGS, ReadingFlags, Resources, Selection, TOURS_HELP,
     hiding,
 };
-use crate::cli::paths::{self, Written, choose_format};
+use crate::cli::paths::{self, choose_format};
 use crate::cli::table::RowFormat;
 
 const EXAMPLES: &str = "\
@@ -56,7 +56,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let path = self.output.as_deref();
         let run = self.resources.start(console);
-        paths::check([&*self.board, &*self.file], &[Written::File(path)])?;
+        paths::check([&*self.board, &*self.file], path)?;
         let known =
             [("csv", RowFormat::Csv), ("json", RowFormat::Json), ("jsonl", RowFormat::Json)];
         let format = choose_format(self.format, path, &known)?;

@@ -1,18 +1,17 @@
 //! `ktour merge`
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use clap::ValueEnum;
-use ktour::{Notation, Partial, Run, TourShards, TourWriter};
+use ktour::{MergeRequest, Run};
 
 use crate::cli::console::{Console, counted};
 use crate::cli::count_report::{CountFormat, CountReport, Counted};
 use crate::cli::options::ranges::Named;
-use crate::cli::options::{NotationChoice, Resources, TourFormat};
-use crate::cli::paths::{self, Written};
+use crate::cli::options::{NotationChoice, Resources, writing};
+use crate::cli::paths;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,22 +40,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let run = self.resources.start(console);
-        // A wildcard brings in the metadata along with the tours.
-        let companions: HashSet<_> = self.files.iter().map(TourShards::metadata_path).collect();
-        let files: Vec<&Path> = self
-            .files
-            .iter()
-            .filter(|&file| !companions.contains(file))
-            .map(PathBuf::as_path)
-            .collect();
-        let reads = files.iter().copied();
-        let output = self.output.as_deref();
-        if files.iter().any(|file| TourShards::metadata_path(file).exists()) {
-            paths::check(reads, &[Written::Tours(output)])?;
-            self.merge_tours(&files, &run, console)
+        let to =
+            paths::destination(self.files.iter().map(PathBuf::as_path), self.output.as_deref())?;
+        let request = MergeRequest::new(self.files.clone(), to.output)?;
+        if request.has_tours() {
+            self.merge_tours(&request, &run, console)
         } else {
-            paths::check(reads, &[Written::File(output)])?;
-            self.merge_counts(&files, &run, console)
+            self.merge_counts(&request, &run, console)
         }
     }
 
@@ -67,17 +57,11 @@ impl Args {
         self.format.as_ref().map(parse).transpose()
     }
 
-    fn merge_counts(&self, files: &[&Path], run: &Run, console: &Console) -> Result<()> {
-        ensure!(
-            self.notation.is_none(),
-            "--notation is for tours, and these are the shards of a count"
-        );
+    fn merge_counts(&self, request: &MergeRequest, run: &Run, console: &Console) -> Result<()> {
         let began = Instant::now();
         let path = self.output.as_deref();
-        let parts = files.iter().map(|file| Ok(Partial::read_from(paths::input(file)?)?));
-        let parts: Vec<Partial> = parts.collect::<Result<_>>()?;
-        let count = Partial::merge(&parts)?;
-        let query = parts[0].query();
+        let (query, count) = request.count(writing(None, self.notation), paths::input)?;
+        let query = &query;
         let format = CountFormat::choose(
             self.format("a count")?,
             path,
@@ -92,28 +76,20 @@ impl Args {
         )?;
         report.commit()?;
         console.note_optimum(query, count.optimum());
-        console.note(format_args!("added up {} of the {query}", counted(parts.len(), "shard")));
+        console
+            .note(format_args!("added up {} of the {query}", counted(request.shards(), "shard")));
         Ok(())
     }
 
-    fn merge_tours(&self, files: &[&Path], run: &Run, console: &Console) -> Result<()> {
-        let shards = TourShards::open(files)?;
-        let path = self.output.as_deref();
-        let whole = shards.whole();
-        let format = TourFormat::choose(self.format("tours")?, path)?;
-        let inherited = if format.has_notations() { shards.notation() } else { Notation::Index };
-        let output = paths::output(path)?;
-        let notation = match self.notation {
-            None => inherited,
-            asked => NotationChoice::choose(asked, whole.query().board(), format)?,
-        };
-        let watcher = console.beside(&output);
-        let writer = TourWriter::new(output, whole.query(), format, notation, run)?;
-        watcher.watch(run, || shards.merge(writer, run))?;
+    fn merge_tours(&self, request: &MergeRequest, run: &Run, console: &Console) -> Result<()> {
+        let writing = writing(self.format("tours")?, self.notation);
+        let output = paths::output(self.output.as_deref())?;
+        let whole =
+            console.beside(&output).watch(run, || request.write_tours(writing, output, run))?;
         console.note_optimum(whole.query(), whole.optimum());
         console.note(format_args!(
             "joined {} into {}: {whole}",
-            counted(files.len(), "shard"),
+            counted(request.shards(), "shard"),
             counted(whole.rows(), "row")
         ));
         Ok(())

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
-use ktour::{
-    Closure, Explanation, Format, Measurer, Order, Output, Query, Run, Solver, TourWriter,
-};
+use ktour::{Closure, Measurer, Order, Output, Query, Run, SolveRequest, TourWriter};
 
 use crate::cli::console::{Console, seconds};
 use crate::cli::exit::Refuted;
-use crate::cli::options::{BOARD_HELP, Looks, NotationChoice, Resources, Selection, choice};
-use crate::cli::paths::{self, Written, choose_format};
+use crate::cli::options::{
+    BOARD_HELP, Looks, NotationChoice, Resources, Selection, choice, writing,
+};
+use crate::cli::paths::{self, choose_format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,25 +31,19 @@ enum SolutionFormat {
     Svg,
 }
 
-const ORDERS: &[(&str, Order)] = &[
-    ("wirth", Order::Wirth),
-    ("lexicographic", Order::Lexicographic),
-    ("warnsdorff", Order::Warnsdorff),
-];
-
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[arg(help = BOARD_HELP)]
     board: PathBuf,
     /// Backtrack in a fixed order of moves, which can take for ever: from 9x9 on, or for warnsdorff from about 80x80
-    #[arg(long, value_parser = choice(ORDERS))]
+    #[arg(long, value_parser = choice::<Order>())]
     order: Option<Order>,
     /// Find another tour for each seed, at any size. Unlike `sample`, this is not uniform
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
     /// Print the deductions that solve a puzzle, and its grade. With -o, the solution goes to that file
-    #[arg(long, conflicts_with_all = ["order", "seed"])]
+    #[arg(long)]
     explain: bool,
     /// Also look for a second tour. If there is one, print both and exit 1
     #[arg(long)]
@@ -99,12 +93,14 @@ impl Args {
             "--explain prints its words on standard output, so --format needs a file: give -o"
         );
         let query = self.selection.query(&self.board, console)?;
-        paths::check([&*self.board], &[Written::File(path)])?;
+        paths::check([&*self.board], path)?;
         let output = paths::output(path)?;
-        if self.explain {
-            let explanation = console.watch(&run, || Explanation::new(&query, &run))?;
+        let Self { order, seed, check_unique, explain, .. } = self;
+        let request = SolveRequest { order, seed, check_unique, explain };
+        let (tours, explanation) = console.watch(&run, || request.solve(&query, &run))?;
+        if let Some(explanation) = explanation {
             if has_file {
-                self.write(output, &query, explanation.solutions(), format, &run)?;
+                self.write(output, &query, &tours, format, &run)?;
             }
             let writing = paths::output(None)?.commit_with(explanation.to_string());
             ensure!(
@@ -116,22 +112,13 @@ impl Args {
             );
             return Ok(writing?);
         }
-        let solver = self.seed.into_iter().fold(Solver::new(&query), Solver::seed);
-        let solver = self.order.map_or(solver, |order| solver.order(order));
-        let (first, second) = console.watch(&run, || {
-            if self.check_unique {
-                solver.solve_twice(&run)
-            } else {
-                solver.solve(&run).map(|tour| (tour, None))
-            }
-        })?;
         if let Some(goal) = query.goal() {
             console.note_optimum(
                 &query,
-                Measurer::new(&query)?.measure(&first)?.value(goal.measure()),
+                Measurer::new(&query)?.measure(&tours[0])?.value(goal.measure()),
             );
         }
-        let tours: Vec<_> = [first].into_iter().chain(second).collect();
+
         let writing = self.write(output, &query, &tours, format, &run);
         // A reader that has gone must not turn "not unique" into success.
         if tours.len() > 1 && writing.as_ref().err().is_none_or(crate::cli::exit::is_closed_pipe) {
@@ -166,13 +153,9 @@ impl Args {
                 output.commit_with(grids.join("\n"))?;
             }
             SolutionFormat::Csv => {
-                let mut writer = TourWriter::new(
-                    output,
-                    query,
-                    Format::Csv,
-                    NotationChoice::choose(self.notation, query.board(), Format::Csv)?,
-                    run,
-                )?;
+                let (format, notation) =
+                    writing(None, self.notation).chosen(None, query.board())?;
+                let mut writer = TourWriter::new(output, query, format, notation, run)?;
                 tours.iter().try_for_each(|tour| writer.push(tour))?;
                 writer.finish()?;
             }

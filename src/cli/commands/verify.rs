@@ -9,7 +9,7 @@ use ktour::{Category, Fault, Output, ReadOptions, Run, TourReader, Verdict, Veri
 use crate::cli::console::Console;
 use crate::cli::exit::Refuted;
 use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
-use crate::cli::paths::{self, Written, choose_format};
+use crate::cli::paths::{self, choose_format};
 use crate::cli::table::RowFormat;
 
 const EXAMPLES: &str = "\
@@ -67,7 +67,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let run = self.resources.start(console);
         let inputs = [&*self.board, &*self.file];
-        paths::check(inputs, &[Written::File(self.output.as_deref())])?;
+        paths::check(inputs, self.output.as_deref())?;
         let query =
             self.selection.query_of_file(&self.board, &self.file, self.complete, console)?;
         let path = self.output.as_deref();

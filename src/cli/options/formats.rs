@@ -1,9 +1,10 @@
 //! The values of the flags that say how tours are written.
 
-use std::path::Path;
+use ktour::{Format, Notation, Writing};
 
-use anyhow::Result;
-use ktour::{Board, Format, Notation};
+pub fn writing(format: Option<TourFormat>, notation: Option<NotationChoice>) -> Writing {
+    Writing { format: format.map(Into::into), notation: notation.map(Into::into) }
+}
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum TourFormat {
@@ -17,19 +18,16 @@ pub enum TourFormat {
     Grid,
 }
 
-impl TourFormat {
-    pub fn choose(asked: Option<Self>, path: Option<&Path>) -> Result<Format> {
-        let Some(asked) = asked else {
-            return Ok(path.map_or(Ok(Format::Csv), Format::for_path)?);
-        };
-        Ok(match asked {
-            Self::Csv => Format::Csv,
-            Self::Gzip => Format::CsvGzip,
-            Self::Zstd => Format::CsvZstd,
-            Self::Parquet => Format::Parquet,
-            Self::Npy => Format::Npy,
-            Self::Grid => Format::Grid,
-        })
+impl From<TourFormat> for Format {
+    fn from(format: TourFormat) -> Self {
+        match format {
+            TourFormat::Csv => Self::Csv,
+            TourFormat::Gzip => Self::CsvGzip,
+            TourFormat::Zstd => Self::CsvZstd,
+            TourFormat::Parquet => Self::Parquet,
+            TourFormat::Npy => Self::Npy,
+            TourFormat::Grid => Self::Grid,
+        }
     }
 }
 
@@ -38,12 +36,6 @@ pub enum NotationChoice {
     Index,
     #[value(alias = "names")]
     Algebraic,
-}
-
-impl NotationChoice {
-    pub fn choose(asked: Option<Self>, board: &Board, format: Format) -> Result<Notation> {
-        Ok(Notation::chosen(asked.map(Into::into), board, format)?)
-    }
 }
 
 impl From<NotationChoice> for Notation {

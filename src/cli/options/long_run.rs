@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ktour::{Checkpoint, Error, Forecast, Shard};
+use ktour::{Checkpoint, Destination, Error, Forecast, Shard};
 
 use crate::cli::console::Console;
 use crate::cli::{paths, stop};
@@ -18,29 +18,35 @@ pub struct LongRun {
     /// Save progress to this file, and carry on from it if it exists
     #[arg(long, value_name = "FILE", hide_short_help = true)]
     pub checkpoint: Option<PathBuf>,
-    /// The time between saves
-    #[arg(long, value_name = "T", default_value = "30s", requires = "checkpoint", value_parser = super::resources::duration, hide_short_help = true)]
-    checkpoint_interval: Duration,
+    /// The time between saves [default: 30s]
+    #[arg(long, value_name = "T", value_parser = super::resources::duration, hide_short_help = true)]
+    checkpoint_interval: Option<Duration>,
 }
 
 impl LongRun {
-    pub fn open_checkpoint(&self) -> Result<Option<Checkpoint>> {
-        let Some(path) = &self.checkpoint else {
-            stop::advise(
+    /// Adds these flags to the files of a request.
+    pub fn spread(&self, to: Destination) -> Result<Destination> {
+        match &self.checkpoint {
+            Some(path) => {
+                ensure!(!paths::is_standard(path), "a checkpoint must be an ordinary file")
+            }
+            None => stop::advise(
                 "Give a longer --time-limit, or --checkpoint FILE to carry on from where it stops",
-            );
-            return Ok(None);
-        };
-        ensure!(!paths::is_standard(path), "a checkpoint must be an ordinary file");
-        let checkpoint = Checkpoint::open(path)?.interval(self.checkpoint_interval);
-        Ok(Some(checkpoint))
+            ),
+        }
+        Ok(Destination {
+            shard: self.shard,
+            checkpoint: self.checkpoint.clone(),
+            checkpoint_interval: self.checkpoint_interval,
+            ..to
+        })
     }
 
     /// Tells the user how to go on after a signal or a time limit.
-    pub fn tell_if_stopped(checkpoint: &Checkpoint, error: &Error, console: &Console) {
-        if !matches!(error, Error::Cancelled | Error::TimeLimit) {
+    pub fn tell_if_stopped(checkpoint: Option<&Checkpoint>, error: &Error, console: &Console) {
+        let (Some(checkpoint), Error::Cancelled | Error::TimeLimit) = (checkpoint, error) else {
             return;
-        }
+        };
         if checkpoint.has_advanced() {
             console.note(format_args!(
                 "saved to {}: run the same command to carry on",

@@ -4,14 +4,11 @@ use ktour::{Picture, Query, Style};
 
 use super::choice;
 
-const STYLES: &[(&str, Style)] =
-    &[("numbers", Style::Numbers), ("lines", Style::Lines), ("both", Style::Both)];
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Pictures")]
 pub struct Looks {
     /// What to show of a tour [default: both, but lines where the squares are small]
-    #[arg(long, value_parser = choice(STYLES))]
+    #[arg(long, value_parser = choice::<Style>())]
     style: Option<Style>,
     /// Label the files and ranks
     #[arg(long)]

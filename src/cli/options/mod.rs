@@ -8,13 +8,16 @@ mod reading;
 mod resources;
 mod selection;
 
+use std::str::FromStr;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-pub use formats::{NotationChoice, TourFormat};
+pub use formats::{NotationChoice, TourFormat, writing};
 pub use long_run::LongRun;
 pub use looks::Looks;
 pub use reading::ReadingFlags;
 pub use resources::{Resources, Split, Threads, duration};
 pub use selection::Selection;
+use strum::VariantNames;
 
 use super::console::Console;
 
@@ -24,13 +27,12 @@ pub const FLAT_BOARD_HELP: &str =
     "A size, rows first (8, 5x6), a board file, or - for standard input";
 pub const TOURS_HELP: &str = "Tours as text in nearly any spelling, compressed or not, Parquet or .npy; or - for standard input";
 
-/// Parses the name of one of these values.
-pub fn choice<T: Copy + Send + Sync>(
-    values: &'static [(&str, T)],
-) -> impl TypedValueParser<Value = T> {
-    let value_of =
-        |name: String| values.iter().find(|value| value.0 == name).expect("clap has checked it").1;
-    PossibleValuesParser::new(values.iter().map(|value| value.0)).map(value_of)
+/// Parses the name of one of an enum's values.
+pub fn choice<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }
 
 pub const GRAPH_FLAGS: [&str; 3] = ["graph", "graph_format", "ignore_direction"];
@@ -46,9 +48,10 @@ pub fn hiding(flags: &[&[&'static str]]) -> impl Fn(clap::Arg) -> clap::Arg + us
 }
 
 /// A seed for a user who gave none, and who is told it.
-pub fn picked_seed(console: &Console) -> anyhow::Result<u64> {
-    let seed = getrandom::u32()
-        .map_err(|error| anyhow::anyhow!("cannot pick a seed ({error}): give --seed"))?;
+pub fn picked_seed(console: &Console) -> Result<u64, ktour::Error> {
+    let seed = getrandom::u32().map_err(|error| {
+        ktour::Error::Invalid(format!("cannot pick a seed ({error}): give `seed`"))
+    })?;
     console.note(format_args!("picked --seed {seed}"));
     Ok(seed.into())
 }

@@ -7,18 +7,11 @@ use ktour::{Layout, Query, ReadOptions, Run, TourReader};
 
 use crate::cli::paths;
 
-const LAYOUTS: &[(&str, Layout)] = &[
-    ("names", Layout::Names),
-    ("indices", Layout::Indices),
-    ("pairs", Layout::Pairs),
-    ("grid", Layout::Grid),
-];
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
 pub struct ReadingFlags {
     /// What the file holds, where ktour cannot tell: squares in the order visited, or numbered grids
-    #[arg(long, value_parser = super::choice(LAYOUTS), requires = "file", hide_short_help = true)]
+    #[arg(long, value_parser = super::choice::<Layout>(), requires = "file", hide_short_help = true)]
     layout: Option<Layout>,
     /// Whether indices, rows and columns, or the steps of a grid count from 0 or from 1
     #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(..=1), requires = "file", hide_short_help = true)]

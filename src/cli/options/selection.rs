@@ -12,29 +12,6 @@ use super::choice;
 use crate::cli::console::Console;
 use crate::cli::paths;
 
-const SYMMETRIES: &[(&str, Symmetry)] = &[
-    ("half-turn", Symmetry::HalfTurn),
-    ("quarter-turn", Symmetry::QuarterTurn),
-    ("left-right", Symmetry::LeftRight),
-    ("top-bottom", Symmetry::TopBottom),
-    ("diagonal", Symmetry::Diagonal),
-    ("antidiagonal", Symmetry::Antidiagonal),
-    ("any", Symmetry::Any),
-];
-const GRAPH_FORMATS: &[(&str, GraphFormat)] = &[
-    ("edges", GraphFormat::Edges),
-    ("neighbours", GraphFormat::Neighbours),
-    ("matrix", GraphFormat::Matrix),
-    ("dimacs", GraphFormat::Dimacs),
-    ("tsplib", GraphFormat::Tsplib),
-    ("graph6", GraphFormat::Graph6),
-    ("mtx", GraphFormat::Mtx),
-    ("graphml", GraphFormat::Graphml),
-    ("json", GraphFormat::Json),
-];
-const WRAPS: &[(&str, Wrap)] =
-    &[("columns", Wrap::Columns), ("rows", Wrap::Rows), ("both", Wrap::Both)];
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which tours")]
 pub struct Selection {
@@ -42,13 +19,13 @@ pub struct Selection {
     #[arg(long)]
     piece: Option<Piece>,
     /// Join the last column to the first (a cylinder), the last row to the first, or both (a torus)
-    #[arg(long, value_parser = choice(WRAPS), hide_short_help = true)]
+    #[arg(long, value_parser = choice::<Wrap>(), hide_short_help = true)]
     wrap: Option<Wrap>,
     /// BOARD is a graph, such as an edge list, DIMACS, graph6 or GraphML. Its vertices are the squares
     #[arg(long, conflicts_with_all = ["wrap", "piece", "empty", "hole"])]
     graph: bool,
     /// BOARD is a graph in this format, for when ktour cannot tell. graph6 covers sparse6
-    #[arg(long, value_parser = choice(GRAPH_FORMATS), value_name = "F", hide_short_help = true)]
+    #[arg(long, value_parser = choice::<GraphFormat>(), value_name = "F", hide_short_help = true)]
     #[arg(conflicts_with_all = ["wrap", "piece", "empty", "hole"])]
     graph_format: Option<GraphFormat>,
     /// BOARD is a graph whose edges all go both ways, even if the file says that it is directed
@@ -94,7 +71,7 @@ pub struct Selection {
     #[arg(long, value_name = "MOVE", hide_short_help = true)]
     forbid: Vec<String>,
     /// Only tours whose moves this symmetry carries onto themselves
-    #[arg(long, value_parser = choice(SYMMETRIES), value_name = "S", hide_short_help = true)]
+    #[arg(long, value_parser = choice::<Symmetry>(), value_name = "S", hide_short_help = true)]
     symmetry: Option<Symmetry>,
     /// With --closed: number each cycle from each of its squares, and not only from the first
     #[arg(long, hide_short_help = true)]

@@ -9,7 +9,6 @@ mod rules;
 mod sheet;
 mod words;
 
-use std::fmt;
 use std::ops::ControlFlow;
 
 use rules::Level;
@@ -26,6 +25,8 @@ pub(crate) const MAX_SQUARES: usize = 512;
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Grade {
     /// There is always a step with one possible square, or a square with one possible step, going
@@ -35,16 +36,6 @@ pub enum Grade {
     Medium,
     /// It needs a trial.
     Hard,
-}
-
-impl fmt::Display for Grade {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Easy => "easy",
-            Self::Medium => "medium",
-            Self::Hard => "hard",
-        })
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -50,6 +50,8 @@ const COORDINATE_SIZE: (f64, f64) = (0.3, 11.0);
 /// What a picture shows of a tour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Style {
     /// The number of each step.

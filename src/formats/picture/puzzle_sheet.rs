@@ -47,9 +47,6 @@ struct Block {
 }
 
 impl<'a> PuzzleSheet<'a> {
-    /// The most that the command and Python put on one sheet.
-    pub const MOST_PUZZLES: u64 = 1000;
-
     /// The puzzles, as large as the page allows.
     pub fn new(puzzles: &'a [Puzzle]) -> Self {
         Self { puzzles, has_solutions: false, has_coordinates: false }

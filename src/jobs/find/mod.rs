@@ -27,6 +27,8 @@ pub(crate) use trials::solutions;
 /// An order in which plain backtracking tries moves. The first tour that it meets is the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Order {
     /// As in Wirth's program: (1,2), (2,1), (2,-1) and on round the compass, in rows and columns.
@@ -35,12 +37,6 @@ pub enum Order {
     Lexicographic,
     /// The square with the fewest onward moves first, and of those the lowest. It takes a board of any size.
     Warnsdorff,
-}
-
-impl std::fmt::Display for Order {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
 }
 
 #[cfg(test)]

@@ -10,6 +10,8 @@ use crate::base::error::{Result, invalid};
 /// Which edges of a board are joined to the opposite ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Wrap {
     /// The last column is beside the first, which makes a cylinder.

@@ -1,12 +1,12 @@
 //! The rotations and reflections that map a board's shape onto itself.
 
-use std::fmt;
-
 use super::Board;
 
 /// A way to turn or mirror a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Symmetry {
     /// A rotation by 180 degrees.
@@ -38,20 +38,6 @@ impl Symmetry {
             Self::Antidiagonal => vec![motion(0b111)],
             Self::Any => (1..8).map(motion).collect(),
         }
-    }
-}
-
-impl fmt::Display for Symmetry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::HalfTurn => "half-turn",
-            Self::QuarterTurn => "quarter-turn",
-            Self::LeftRight => "left-right",
-            Self::TopBottom => "top-bottom",
-            Self::Diagonal => "diagonal",
-            Self::Antidiagonal => "antidiagonal",
-            Self::Any => "any",
-        })
     }
 }
 

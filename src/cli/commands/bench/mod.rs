@@ -22,7 +22,7 @@ use self::series::{Series, Trial};
 use self::suite::{Kind, Size, Task};
 use crate::cli::console::Console;
 use crate::cli::options::Threads;
-use crate::cli::paths::{self, Written};
+use crate::cli::paths;
 use crate::cli::results::Results;
 use crate::cli::stop;
 use crate::cli::table::TableFormat;
@@ -81,10 +81,9 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let format = TableFormat::choose(self.format, self.output.as_deref())?;
         paths::check_extension(self.plot.as_deref(), &["svg"])?;
-        paths::check(
-            self.compare.iter().map(PathBuf::as_path),
-            &[Written::File(self.plot.as_deref()), Written::File(self.output.as_deref())],
-        )?;
+        let to =
+            paths::destination(self.compare.iter().map(PathBuf::as_path), self.output.as_deref())?;
+        to.check_beside(self.plot.as_deref().filter(|plot| !paths::is_standard(plot)))?;
         ensure!(
             self.split_depth.is_empty() || self.workload.iter().any(|&kind| kind != Kind::Frontier),
             "--split-depth cuts a search tree, and the frontier workload has none"

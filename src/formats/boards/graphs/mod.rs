@@ -34,6 +34,8 @@ use crate::model::board::Board;
 /// A way to write a graph in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum GraphFormat {
     /// Two names on each line. Further cells are ignored.

@@ -14,6 +14,8 @@ const NOWHERE: u32 = u32::MAX;
 /// What the numbers or names in a file of tours are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Layout {
     /// The squares in the order visited, as in `a1 b3 c5`.
@@ -24,17 +26,6 @@ pub enum Layout {
     Pairs,
     /// The board, with the number of the step on each square.
     Grid,
-}
-
-impl fmt::Display for Layout {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Names => "names",
-            Self::Indices => "indices",
-            Self::Pairs => "pairs",
-            Self::Grid => "grid",
-        })
-    }
 }
 
 /// How many numbers name a square in the layout of pairs.
