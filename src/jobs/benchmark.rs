@@ -94,7 +94,7 @@ impl Benchmark {
         let is_plain = query.equivalence == Equivalence::Directed && query.closure != Closure::Open;
         if !is_plain
             || query.is_pinned()
-            || query.format() > 1
+            || !query.is_basic()
             || problem.len() < 3
             || problem.obstacle().is_some()
         {

@@ -9,6 +9,7 @@ mod ordered;
 mod progress;
 mod range;
 mod shard;
+mod units;
 pub(crate) mod unranker;
 
 use std::path::PathBuf;
@@ -25,7 +26,8 @@ pub use progress::{Forecast, Progress};
 pub(crate) use progress::{REACH_IN_SECONDS, in_words};
 pub(crate) use range::{MAX_SQUARES, TourRange};
 pub use shard::Shard;
-pub(crate) use shard::{ShardResult, Tile};
+pub(crate) use shard::{STORED_VERSION, ShardResult, Tile};
+pub(crate) use units::Finding;
 
 use crate::base::error::{Error, Result, invalid};
 use memory::Account;
@@ -64,7 +66,7 @@ pub struct Run {
     account: Option<Arc<Account>>,
     scratch: Option<PathBuf>,
     pub(crate) layer_file: Option<Arc<dyn LayerFile>>,
-    pub(crate) split_depth: Option<usize>,
+    split_depth: Option<usize>,
     deadline: Option<Instant>,
     on_forecast: Option<Listener<Forecast>>,
     on_progress: Option<Listener<Progress>>,

@@ -125,12 +125,12 @@ impl Tile {
     pub const END: u64 = u64::MAX;
 }
 
+/// The format in which counts and bookmarks are written. Every earlier one is read.
+pub(crate) const STORED_VERSION: u32 = 4;
+
 /// What one shard of a count, list or sample produced.
 pub(crate) trait ShardResult {
     fn shard(&self) -> Shard;
-
-    /// The latest version of its format.
-    const LATEST: u32;
 
     fn version(&self) -> u32;
 
@@ -140,13 +140,13 @@ pub(crate) trait ShardResult {
     /// The same in all the shards of one cut.
     fn cut(&self) -> impl PartialEq;
 
-    /// Its tile in each part of the job that was cut up. Shards of the first release have none.
+    /// Its tile in each part of the job that was cut up. Shards of format 1 have none.
     fn tiles(&self) -> Vec<Tile>;
 
     fn is_finished(&self) -> bool;
 
     fn check_version(&self) -> Result<()> {
-        if !(1..=Self::LATEST).contains(&self.version()) {
+        if !(1..=STORED_VERSION).contains(&self.version()) {
             invalid!("this was stored in format {}, which needs a newer ktour", self.version());
         }
         Ok(())

@@ -44,7 +44,7 @@ impl CountRequest {
     pub fn chosen_engine(&self, run: &Run) -> Result<Option<Engine>> {
         let wants_frontier =
             self.engine == Some(Engine::Frontier) || self.whole_sweep || self.other_order;
-        if run.split_depth.is_some() && wants_frontier {
+        if run.has_split_depth() && wants_frontier {
             invalid!(
                 "`split_depth` cuts the tree of the search engine, so it does not go with `engine=frontier`, \
                  `whole_sweep` or `other_order`"
@@ -53,7 +53,7 @@ impl CountRequest {
         if self.engine == Some(Engine::Search) && self.whole_sweep {
             invalid!("`whole_sweep` is for the frontier engine, and search makes no sweep");
         }
-        Ok(if run.split_depth.is_some() { Some(Engine::Search) } else { self.engine })
+        Ok(if run.has_split_depth() { Some(Engine::Search) } else { self.engine })
     }
 
     /// Refuses a request that does not fit the query, before any work.

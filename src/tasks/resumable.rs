@@ -23,7 +23,7 @@ use crate::formats::files::write::encode_into;
 use crate::formats::files::write::encoding::Encoding;
 use crate::formats::files::{Input, TourReader};
 
-/// The first two releases hashed only so much of the end of the rows.
+/// Formats 1 and 2 hashed only so much of the end of the rows.
 const HASHED_TAIL: u64 = 1 << 20;
 
 impl Checkpoint {
@@ -98,7 +98,7 @@ impl SavedTours {
         if let Some(hash) = &self.hash {
             return Ok((*hash == in_digits(&whole)).then_some(whole));
         }
-        // An earlier release vouches only for the end, so the rows themselves are checked.
+        // Such a checkpoint vouches only for the end, so the rows themselves are checked.
         let tail = hash_of(&mut file, self.bytes.saturating_sub(HASHED_TAIL)..self.bytes, run)?;
         let rows = file.rewind().map(|()| Input::from_reader("", file.take(self.bytes)))?;
         let options = Metadata::new(&self.bookmark, self.format, self.notation).read_options();

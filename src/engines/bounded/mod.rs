@@ -185,33 +185,48 @@ impl<'a> Bounded<'a> {
         let attempt = self.attempt(*scores.end(), slice, is_halved);
         let lowest = attempt.limit - (scores.end() - scores.start()) * self.sweep.scale;
 
-        let outcome = self.job.pool.install(|| {
-            let covers = attempt.covers()?;
-            let Some(covers) = covers else { return Ok(Outcome::Found(Tally::default())) };
-            let mut counts = attempt.count(&covers)?;
-            let costs = counts.iter().map(|count| count.0).filter(|&cost| cost >= lowest);
-            let best = costs.min().or(Some(lowest)).filter(|_| attempt.is_bounded());
-            counts.retain(|count| best.is_none_or(|best| count.0 == best));
-            let routes: BigUint = counts.iter().map(|count| &count.1).sum();
-            match self.tally_of_counts(&attempt, &counts, &routes) {
-                Some(tally) if !is_halved || counts.is_empty() => Ok(Outcome::Found(tally)),
-                Some(_) if may_unhalve && routes > MOST_MIRRORED.into() => {
-                    Ok(Outcome::TooManyToMirror)
-                }
-                _ if routes > MOST_LOOKED_AT.into() => {
-                    Err(Stop::Error(Error::OutOfReach(format!(
-                        "this is out of reach: it would have to look at each of {routes} tours"
-                    ))))
-                }
-                _ => Ok(Outcome::Found(
-                    self.look_at_each(&attempt, &attempt.routes(&covers, best)?)?,
-                )),
-            }
-        });
-        match outcome {
+        match self.job.pool.install(|| self.outcome_of(&attempt, lowest, is_halved, may_unhalve)) {
+            Ok(outcome) => Ok(outcome),
             Err(Stop::Full) => Ok(Outcome::TooLarge { layer: attempt.cut.into_inner() }),
-            outcome => outcome.map_err(|stop| stop.into_error(self.job)),
+            Err(stop) => Err(stop.into_error(self.job)),
         }
+    }
+
+    /// Counts the routes of each cost, and keeps the cheapest that cost at least `lowest`. Where their
+    /// number does not answer the question, it looks at each of them.
+    fn outcome_of(
+        &self,
+        attempt: &Attempt,
+        lowest: i32,
+        is_halved: bool,
+        may_unhalve: bool,
+    ) -> Result<Outcome, Stop> {
+        let Some(covers) = attempt.covers()? else { return Ok(Outcome::Found(Tally::default())) };
+        let mut counts = attempt.count(&covers)?;
+        let mut best_cost = None;
+        if attempt.is_bounded() {
+            let costs = counts.iter().map(|(cost, _)| *cost);
+            let best = costs.filter(|&cost| cost >= lowest).min().unwrap_or(lowest);
+            counts.retain(|(cost, _)| *cost == best);
+            best_cost = Some(best);
+        }
+        let routes: BigUint = counts.iter().map(|(_, routes)| routes).sum();
+
+        if let Some(tally) = self.tally_of_counts(attempt, &counts, &routes) {
+            // Only a look at a route of a halved sweep tells whether it also stands for its mirror image.
+            if !is_halved || counts.is_empty() {
+                return Ok(Outcome::Found(tally));
+            }
+            if may_unhalve && routes > MOST_MIRRORED.into() {
+                return Ok(Outcome::TooManyToMirror);
+            }
+        }
+        if routes > MOST_LOOKED_AT.into() {
+            let reason =
+                format!("this is out of reach: it would have to look at each of {routes} tours");
+            return Err(Stop::Error(Error::OutOfReach(reason)));
+        }
+        Ok(Outcome::Found(self.look_at_each(attempt, &attempt.routes(&covers, best_cost)?)?))
     }
 
     /// `None` if the question needs more than how many routes there are of each cost.

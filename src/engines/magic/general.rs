@@ -132,7 +132,9 @@ impl<const W: usize, const L: usize> General<W, L> {
         }
         if let Some(centre) = self.centre.as_ref().filter(|centre| number <= centre.half) {
             position.weight += centre.weights[vertex as usize];
-            (position.weight <= centre.allowance).then_some(())?;
+            if position.weight > centre.allowance {
+                return None;
+            }
         }
 
         let is_new_stage = position.due.is_empty();
@@ -142,22 +144,28 @@ impl<const W: usize, const L: usize> General<W, L> {
         let due = position.due;
         for other in if is_new_stage { due } else { due & neighbours }.iter() {
             let onward = self.neighbours[other as usize] & due;
-            (!onward.is_empty() || !due.has_several()).then_some(())?;
+            if onward.is_empty() && due.has_several() {
+                return None;
+            }
             position.tight = position.tight | Set::only(other).only_if(!onward.has_several());
         }
         position.next =
             neighbours & self.windows[number] & Self::serve_tight_squares(position, course.ends);
-        (!position.next.is_empty() && !(position.free & course.ends).is_empty()).then_some(())?;
+        if position.next.is_empty() || (position.free & course.ends).is_empty() {
+            return None;
+        }
 
         for line in self.through[vertex as usize] {
             position.needs[line] -= number as i32 * i32::from(self.open[line].contains(vertex));
             position.deadlines[line] = self.bound_line(position, number, line)?;
         }
-        for line in (0..self.open.len()).filter(|_| is_new_stage) {
-            position.deadlines[line] = self.bound_line(position, number, line)?;
+        if is_new_stage {
+            for line in 0..self.open.len() {
+                position.deadlines[line] = self.bound_line(position, number, line)?;
+            }
         }
         let soonest = position.deadlines.iter().fold(u16::MAX, |soonest, &it| soonest.min(it));
-        (usize::from(soonest) > number).then_some(())
+        if usize::from(soonest) > number { Some(()) } else { None }
     }
 
     #[inline(always)]

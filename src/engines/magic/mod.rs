@@ -113,14 +113,15 @@ impl MagicSearch {
         tours
     }
 
-    /// Searches from a place in list order. After each subtree, `take` gets its representatives in list order,
-    /// and the place at which the search would carry on.
+    /// Searches from the start of `range` to the end of list order. After each subtree, `take` gets its
+    /// representatives in list order, and the range that is left.
     pub fn run(
         &self,
         job: &Job,
-        from: &[u32],
-        mut take: impl FnMut(Vec<Vec<u32>>, Vec<u32>) -> ControlFlow<()>,
+        range: &TourRange,
+        take: impl FnMut(Vec<Vec<u32>>, TourRange) -> ControlFlow<()>,
     ) -> Result<()> {
+        let from = &range.from;
         job.begin("searching");
         let gauge = self.survey.gauge();
         job.report(gauge(from));
@@ -129,22 +130,21 @@ impl MagicSearch {
             let count = self.shard.count() as u128;
             prefix.len() != self.shard_depth || fingerprint::of_tour(prefix) % count == index
         };
-        job.in_order(
-            self.tree.prefixes(job, self.split_depth(job), from, &is_own),
+        let prefixes = self.tree.prefixes(job, self.split_depth(job), from, &is_own);
+        job.search(
+            range,
+            prefixes.map(|prefix| Ok(vec![prefix?])),
             || {
                 let mut search = self.tree.searcher(job);
-                move |prefix: Vec<u32>, outbox| {
-                    let mut found = search(&prefix)?;
+                move |unit, _| {
+                    let mut found = search(&unit[0])?;
                     found.retain(|path| self.is_wanted(path));
                     found.sort_unstable();
-                    let bytes = found.len() * self.problem.len() * size_of::<u32>();
-                    outbox.send((found, TourRange::after(&prefix)), bytes)
+                    Ok(found)
                 }
             },
-            |(found, next)| {
-                job.report(gauge(&next));
-                take(found, next)
-            },
+            |place, _| gauge(place),
+            take,
         )
     }
 
@@ -167,7 +167,7 @@ impl MagicSearch {
             self.shard_depth = depth_of_deal(&self.survey, self.shard);
             let share = round as f64 / rounds as f64..(round + 1) as f64 / rounds as f64;
             job.within(share, || {
-                self.run(job, &[], |found, _| {
+                self.run(job, &TourRange::whole(), |found, _| {
                     let mut tours = found.iter().flat_map(|tour| self.tours_for(tour));
                     flow = tours.try_for_each(&mut take);
                     flow

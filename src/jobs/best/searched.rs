@@ -8,8 +8,8 @@ use crate::engines::search::{Purpose, SearchPlan, Sink};
 use crate::model::measure::tally::{Question, Tallier, Tally};
 use crate::model::measure::{Bound, Ruler};
 use crate::model::query::Numbering;
-use crate::run::Job;
 use crate::run::TourRange;
+use crate::run::{Finding, Job};
 
 /// Adds the tours of `range`, which is the rest of `whole`, and shows `save` what is left after each unit.
 pub(super) fn add_to(
@@ -26,28 +26,33 @@ pub(super) fn add_to(
     let goal = question.query.goal;
     let mut gauge = plan.estimate.gauge(whole);
     let unit_share = plan.unit_share(job, range);
-    job.in_order(
+    job.search(
+        range,
         plan.units(job, range.clone()),
         || {
             let mut lister = plan.lister(job, None);
             let mut tallier = tallier.clone();
             let numbering = numbering.as_ref();
-            move |prefixes: Vec<Vec<u32>>, outbox| {
+            move |prefixes, _| {
                 let mut sink = Visitor { job, numbering, visit: |tour: &[u32]| tallier.add(tour) };
                 prefixes.iter().try_for_each(|prefix| lister.list(prefix, &mut sink).map(drop))?;
-                let found = tallier.take();
-                let bytes = found.bytes();
-                outbox.send((found, TourRange::after(&prefixes[prefixes.len() - 1])), bytes)
+                Ok(tallier.take())
             }
         },
-        |(found, from)| {
+        |place, _| gauge(place, unit_share(place)),
+        |found, left| {
             tally.absorb(found, goal);
-            job.report(gauge(&from, unit_share(&from)));
             job.report_bound(goal.map(|goal| Bound { goal, proved: None, reached: tally.optimum }));
-            save(tally, TourRange { from, to: range.to.clone() });
+            save(tally, left);
             ControlFlow::Continue(())
         },
     )
+}
+
+impl Finding for Tally {
+    fn bytes(&self) -> usize {
+        Tally::bytes(self)
+    }
 }
 
 /// As [`add_to`], for magic tours.
@@ -62,14 +67,14 @@ pub(super) fn add_magic_to(
     let mut tallier = Tallier::new(question)?;
     let mut found = 0.0;
     job.forecast(search.estimate(job, &range.from).seconds, None);
-    search.run(job, &range.from, |representatives, from| {
+    search.run(job, range, |representatives, left| {
         for tour in representatives.iter().flat_map(|tour| search.tours_for(tour)) {
             tallier.add(&tour);
             found += 1.0;
         }
         tally.absorb(tallier.take(), None);
         job.report_tours(found);
-        save(tally, TourRange { from, to: range.to.clone() });
+        save(tally, left);
         ControlFlow::Continue(())
     })
 }
@@ -82,13 +87,17 @@ pub(super) fn rows_with(job: &Job, question: &Question, optimum: u64) -> Result<
     let plan = SearchPlan::new(question.problem, Purpose::List)?;
     let numbering = question.problem.has_other_forms().then(|| Numbering::new(question.query));
     let ruler = Ruler::of_vertices(question.query)?;
-    job.in_order(
-        plan.units(job, TourRange::whole()),
+    let whole = TourRange::whole();
+    let mut gauge = plan.estimate.gauge(&whole);
+    let unit_share = plan.unit_share(job, &whole);
+    job.search(
+        &whole,
+        plan.units(job, whole.clone()),
         || {
             let mut lister = plan.lister(job, None);
             let mut ruler = ruler.clone();
             let numbering = numbering.as_ref();
-            move |prefixes: Vec<Vec<u32>>, outbox| {
+            move |prefixes, _| {
                 let mut best = Vec::new();
                 let visit = |tour: &[u32]| {
                     if ruler.value(goal.measure(), tour) == optimum {
@@ -97,11 +106,11 @@ pub(super) fn rows_with(job: &Job, question: &Question, optimum: u64) -> Result<
                 };
                 let mut sink = Visitor { job, numbering, visit };
                 prefixes.iter().try_for_each(|prefix| lister.list(prefix, &mut sink).map(drop))?;
-                let bytes = size_of_val(&best[..]);
-                outbox.send(best, bytes)
+                Ok(best)
             }
         },
-        |best| {
+        |place, _| gauge(place, unit_share(place)),
+        |best, _| {
             rows.extend(best);
             ControlFlow::Continue(())
         },

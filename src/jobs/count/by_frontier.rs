@@ -43,7 +43,6 @@ impl<'a> FrontierTerms<'a> {
         sweep: Option<&'a SharedSweep>,
         sweeps: Sweeps,
     ) -> Result<(Self, Estimate)> {
-        let mut sweeps = sweeps.after(state);
         let mut pending = match &state.remainder {
             Some(Remainder::Frontier(pending)) => Some(pending),
             Some(_) => invalid!("the saved work is not the frontier engine's"),
@@ -90,9 +89,7 @@ impl<'a> FrontierTerms<'a> {
                     count = count.in_other_order()?;
                 }
                 subject = count.subject();
-                if !state.is_begun() && terms.is_empty() {
-                    sweeps = sweeps.after_first(count.is_halved());
-                }
+
                 let estimate = count.estimate(job, terms.is_empty())?;
                 (Method::Alone(Box::new(count)), estimate)
             };

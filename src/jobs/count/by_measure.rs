@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use super::partial::{Partial, Remainder, VERSION};
+use super::partial::{Partial, Remainder};
 use super::recorder::Recorder;
 use super::table::Table;
 use super::{By, Counter, Engine, Saver};
@@ -32,9 +32,9 @@ impl Counter<'_> {
         self.with_method(shard, |question, method| {
             let engine =
                 method.as_ref().map_or(self.engine.unwrap_or(Engine::Search), Method::engine);
-            let mut partial = Partial::new(self.query, self.by, shard, engine, question.problem);
-            (partial.version, partial.measure, partial.tally) =
-                (partial.version.max(VERSION), self.measure, Some(Tally::default()));
+            let mut partial = Partial::new(self.query, self.by, shard, engine);
+            partial.measure = self.measure;
+            partial.tally = Some(Tally::default());
             let mut recorder = Recorder::new(partial, savers);
             let outcome =
                 method.map_or(Ok(()), |method| self.record(job, question, &method, &mut recorder));

@@ -84,21 +84,19 @@ impl SearchCount {
         let unit_share = plan.unit_share(job, range);
         let per_turn = if is_listed(problem) { 1 } else { plan.units_per_turn(job, range) };
         let turns = in_groups(plan.units(job, range.clone()), per_turn);
-        job.in_order(
+        job.search(
+            range,
             turns.map(|turn| turn.map(|units| units.concat())),
             || {
                 let mut count = subtree_counter();
-                move |prefixes: Vec<Vec<u32>>, outbox| {
-                    let found = count(&prefixes)?.tours;
-                    outbox.send((found, TourRange::after(&prefixes[prefixes.len() - 1])), 0)
-                }
+                move |prefixes, _| Ok(count(prefixes)?.tours)
             },
-            |(found, from)| {
+            |place, _| gauge(place, per_turn as f64 * unit_share(place)),
+            |found, left| {
                 found_so_far += found;
                 job.report_tours((found_so_far >> u8::from(halves)) as f64);
-                job.report(gauge(&from, per_turn as f64 * unit_share(&from)));
                 recorder.add(class, found.into());
-                recorder.leave(Remainder::Search(TourRange { from, to: range.to.clone() }));
+                recorder.leave(Remainder::Search(left));
                 recorder.save_unless_just_saved();
                 ControlFlow::Continue(())
             },

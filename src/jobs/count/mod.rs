@@ -74,7 +74,7 @@ impl<'a> Counter<'a> {
     }
 
     /// Makes the frontier engine sweep the whole board, where it would sweep half and join that with its
-    /// image. That is slower, and an independent check. It also cuts shards as earlier releases did.
+    /// image. That is slower, and an independent check.
     pub fn whole_sweep(self) -> Self {
         Self { is_whole_sweep: true, ..self }
     }

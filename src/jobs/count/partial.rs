@@ -11,13 +11,10 @@ use crate::base::error::{Error, Result};
 use crate::engines::frontier;
 use crate::jobs::best::Unfinished;
 use crate::model::measure::{Measure, Tally};
-use crate::model::problem::Problem;
+
 use crate::model::query::{Closure, Equivalence, Query};
 use crate::run::TourRange;
-use crate::run::{Shard, ShardResult, Tile};
-
-/// That of tallies, shared steps and half sweeps. A count is stored in the first version that can hold it.
-pub(super) const VERSION: u32 = 3;
+use crate::run::{STORED_VERSION, Shard, ShardResult, Tile};
 
 /// What is left of the term that was being counted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +52,8 @@ pub(super) struct Sum(#[serde(with = "crate::base::decimal")] pub BigInt);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Partial {
     pub(super) version: u32,
+
+    // What is counted.
     pub(super) query: Query,
     by_start: bool,
     /// Any other table.
@@ -63,6 +62,8 @@ pub struct Partial {
     /// That of a histogram.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) measure: Option<Measure>,
+
+    // How it is shared out.
     pub(super) shard: Shard,
     pub(super) engine: Engine,
     /// The same in all the shards of one cut.
@@ -70,17 +71,18 @@ pub struct Partial {
     /// What this shard took of each term so far.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) tiles: Vec<Tile>,
+
+    // What is found so far.
     /// For each class of a table's entries that is begun, the sum of its terms so far. Open tours are found by
     /// subtraction, so a shard's sum may be negative.
     pub(super) sums: Vec<Sum>,
     /// A count that needs a measure has this instead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) tally: Option<Tally>,
+
+    // What is left to do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) together: Option<Together>,
-    /// Whether a term so far was counted by half a sweep.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) is_halved: bool,
     /// The class, and the term of it, that comes next. `None` at the end. Where entries are counted
     /// together, it has the place of an entry in their order instead of the class.
     pub(super) next: Option<(usize, usize)>,
@@ -88,20 +90,11 @@ pub struct Partial {
 }
 
 impl Partial {
-    pub(super) fn new(
-        query: &Query,
-        by: Option<By>,
-        shard: Shard,
-        engine: Engine,
-        problem: &Problem,
-    ) -> Self {
+    pub(super) fn new(query: &Query, by: Option<By>, shard: Shard, engine: Engine) -> Self {
         let by_start = by == Some(By::Start);
         let by = by.filter(|&by| by != By::Start);
-        let has_new_terms = engine == Engine::Frontier
-            && (query.equivalence == Equivalence::Distinct || problem.has_inner_pins());
-
         Self {
-            version: query.format().max(if by.is_some() || has_new_terms { 2 } else { 1 }),
+            version: STORED_VERSION,
             query: query.clone(),
             by_start,
             by,
@@ -113,7 +106,7 @@ impl Partial {
             measure: None,
             tally: None,
             together: None,
-            is_halved: false,
+
             next: Some((0, 0)),
             remainder: None,
         }
@@ -223,8 +216,6 @@ impl ShardResult for Partial {
     fn is_finished(&self) -> bool {
         self.next.is_none()
     }
-
-    const LATEST: u32 = 4;
 
     fn version(&self) -> u32 {
         self.version

@@ -29,6 +29,14 @@ enum Way {
     Search,
 }
 
+/// The entries to count, and the ways to try.
+struct Choice {
+    table: Table,
+    ways: Vec<Way>,
+    /// The order of the first term, if choosing the ways has found one.
+    first_order: Option<FrontierPlan>,
+}
+
 pub(super) struct Planner<'a> {
     counter: &'a Counter<'a>,
     shard: Shard,
@@ -46,7 +54,8 @@ pub(super) struct Plan<'a> {
 
 enum Work<'a> {
     Together(Box<TableSweep<'a>>),
-    /// One class after another. The first that needs an engine is planned, and stands for the others.
+    /// One class after another. It has the number and the plan of the first class that may have tours. The
+    /// later classes are planned when their turn comes, and are estimated to cost as much as that one.
     ByClass(Option<(usize, ClassPlan<'a>)>, Sweeps),
 }
 
@@ -57,7 +66,7 @@ enum ClassPlan<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(counter: &'a Counter, shard: Shard, is_saved: bool) -> Self {
-        let sweeps = Sweeps::new(shard, counter);
+        let sweeps = Sweeps::new(counter);
         Self { counter, shard, is_saved, sweeps }
     }
 
@@ -68,51 +77,22 @@ impl<'a> Planner<'a> {
         job: &Job,
         mut attempt: impl FnMut(Plan) -> Result<T>,
     ) -> Result<Result<T, Estimate>> {
-        let Counter { query, by, engine, .. } = *self.counter;
-        let chosen = choose::check_is_not_vast(query, engine).and_then(|()| {
-            let table = Table::new(query, by)?;
-            Ok((self.ways(job, &table)?, table))
-        });
-        let ((ways, mut first_order), table) = match unless_refused(chosen)? {
-            Ok(chosen) => chosen,
+        let Choice { table, ways, mut first_order } = match unless_refused(self.choose(job))? {
+            Ok(choice) => choice,
             Err(reason) => return Ok(Err(Estimate::refused(reason))),
         };
-        let mut refused = Estimate::of_nothing();
+        let mut last_refused = Estimate::of_nothing();
         for way in ways {
-            let mut plan = match unless_refused(self.plan(job, &table, way, &mut first_order))? {
-                Ok(Some(plan)) => plan,
+            last_refused = match unless_refused(self.plan(job, &table, way, &mut first_order))? {
                 Ok(None) => continue,
-                Err(reason) => Plan {
-                    estimate: Estimate::refused(reason),
-                    table: &table,
-                    start: self.start(&table, way),
-                    work: Work::ByClass(None, self.sweeps),
-                },
-            };
-            let mut estimate = if engine.is_some() {
-                plan.estimate.clone()
-            } else {
-                plan.estimate.clone().judged()
-            };
-            if estimate.objection.is_none() {
-                if let Some(reason) = &refused.objection {
-                    let slower = if way == Way::StandIn {
-                        "Search takes over"
-                    } else {
-                        "Each count is made by itself"
-                    };
-                    job.warn(
-                        plan.estimate
-                            .caution
-                            .insert(format!("{reason}. {slower}, and is much slower")),
-                    );
+                Ok(Some(plan)) => {
+                    match self.try_plan(job, plan, way, &last_refused, &mut attempt)? {
+                        Ok(result) => return Ok(Ok(result)),
+                        Err(refused) => refused,
+                    }
                 }
-                match unless_refused(job.in_rest(|| attempt(plan)))? {
-                    Ok(result) => return Ok(Ok(result)),
-                    Err(reason) => estimate.objection = Some(reason),
-                }
-            }
-            refused = estimate;
+                Err(reason) => Estimate::refused(reason),
+            };
             if let Some(sweep) = self.counter.shared_sweep(self.shard) {
                 sweep.give_up();
             }
@@ -121,7 +101,45 @@ impl<'a> Planner<'a> {
                 break;
             }
         }
-        Ok(Err(refused))
+        Ok(Err(last_refused))
+    }
+
+    /// The result of `attempt`, or the plan's estimate with the objection to it.
+    fn try_plan<T>(
+        &self,
+        job: &Job,
+        mut plan: Plan,
+        way: Way,
+        last_refused: &Estimate,
+        attempt: impl FnOnce(Plan) -> Result<T>,
+    ) -> Result<Result<T, Estimate>> {
+        let mut estimate = plan.estimate.clone();
+        // An engine that is asked for starts however long it will take.
+        if self.counter.engine.is_none() {
+            estimate = estimate.judged();
+        }
+        if estimate.objection.is_some() {
+            return Ok(Err(estimate));
+        }
+        if let Some(reason) = &last_refused.objection {
+            let instead = if way == Way::StandIn {
+                "Search takes over"
+            } else {
+                "Each count is made by itself"
+            };
+            let caution = format!("{reason}. {instead}, and is much slower");
+            job.warn(&caution);
+            plan.estimate.caution = Some(caution);
+        }
+        let outcome = unless_refused(job.in_rest(|| attempt(plan)))?;
+        Ok(outcome.map_err(|reason| Estimate { objection: Some(reason), ..estimate }))
+    }
+
+    fn choose(&self, job: &Job) -> Result<Choice> {
+        choose::check_is_not_vast(self.counter.query, self.counter.engine)?;
+        let table = Table::new(self.counter.query, self.counter.by)?;
+        let (ways, first_order) = self.ways(job, &table)?;
+        Ok(Choice { table, ways, first_order })
     }
 
     /// The error for a count that no way could make.
@@ -195,7 +213,7 @@ impl<'a> Planner<'a> {
         } else {
             Engine::Frontier
         };
-        let fresh = || Partial::new(self.counter.query, table.by, self.shard, engine, &table.whole);
+        let fresh = || Partial::new(self.counter.query, table.by, self.shard, engine);
         self.counter.resumed.clone().unwrap_or_else(fresh)
     }
 
@@ -208,7 +226,7 @@ impl<'a> Planner<'a> {
         first_order: &mut Option<FrontierPlan>,
     ) -> Result<Option<Plan<'t>>> {
         let mut start = self.start(table, way);
-        let sweep = self.counter.shared_sweep(self.shard).filter(|_| way == Way::Together);
+        let sweep = if way == Way::Together { self.counter.shared_sweep(self.shard) } else { None };
         if way == Way::Together && sweep.is_none() {
             let Some((sweep, estimate)) = TableSweep::new(job, table, &mut start)? else {
                 return Ok(None);

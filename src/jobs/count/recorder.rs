@@ -5,24 +5,24 @@ use std::time::{Duration, Instant};
 use num_bigint::BigInt;
 
 use super::Saver;
-use super::partial::{Partial, Remainder, VERSION};
+use super::partial::{Partial, Remainder};
 use crate::base::error::Result;
 use crate::engines::frontier::{CountOptions, Event, FrontierCount};
-use crate::run::{Job, Shard, Tile};
+use crate::run::{Job, STORED_VERSION, Shard, Tile};
 
 const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);
 
 pub(super) struct Recorder<'a, 's> {
     pub partial: Partial,
-    /// The format that it needs between terms. A remainder may need a later one.
-    version: u32,
+
     savers: &'a mut [Box<Saver<'s>>],
     last_save: Instant,
 }
 
 impl<'a, 's> Recorder<'a, 's> {
-    pub fn new(partial: Partial, savers: &'a mut [Box<Saver<'s>>]) -> Self {
-        Self { version: partial.version, partial, savers, last_save: Instant::now() }
+    pub fn new(mut partial: Partial, savers: &'a mut [Box<Saver<'s>>]) -> Self {
+        partial.version = STORED_VERSION;
+        Self { partial, savers, last_save: Instant::now() }
     }
 
     pub fn save(&mut self) {
@@ -43,9 +43,6 @@ impl<'a, 's> Recorder<'a, 's> {
 
     /// Notes what is left of the term that is being counted.
     pub fn leave(&mut self, remainder: Remainder) {
-        if matches!(&remainder, Remainder::Frontier(pending) if pending.centre_is_last) {
-            self.partial.version = self.version.max(2);
-        }
         self.partial.remainder = Some(remainder);
     }
 
@@ -53,7 +50,6 @@ impl<'a, 's> Recorder<'a, 's> {
     pub fn move_on(&mut self, next: Option<(usize, usize)>) {
         self.partial.next = next;
         self.partial.remainder = None;
-        self.partial.version = self.version;
     }
 
     /// Runs the frontier engine. `term_of` gives the class and the factor of each of its models.
@@ -64,10 +60,6 @@ impl<'a, 's> Recorder<'a, 's> {
         term_of: impl Fn(usize) -> (usize, &'f BigInt) + Sync,
     ) -> Result<()> {
         let options = CountOptions { is_saved: !self.savers.is_empty(), packing: None };
-        if count.is_halved() {
-            self.partial.is_halved = true;
-            (self.version, self.partial.version) = (VERSION, VERSION);
-        }
         // The cut is saved along with the first remainder, so a restart cannot add it twice.
         let mut cut = None;
         count.run(job, options, |event| {
@@ -96,7 +88,7 @@ impl<'a, 's> Recorder<'a, 's> {
 
     /// Mixes in the fingerprint of how one more part of the count was cut into shards.
     pub fn add_cut(&mut self, fingerprint: u64, tile: Tile) {
-        // A count that the first release began lacks the tiles of its earlier terms, and so gets none.
+        // A count that was begun in format 1 lacks the tiles of its earlier terms, and so gets none.
         let has_all_tiles = self.partial.cut == 0 || !self.partial.tiles.is_empty();
         if self.partial.shard != Shard::WHOLE && has_all_tiles {
             self.partial.tiles.push(tile);

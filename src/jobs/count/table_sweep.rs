@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use num_bigint::BigInt;
 
-use super::partial::{Partial, Remainder, Together, VERSION};
+use super::partial::{Partial, Remainder, Together};
 use super::recorder::Recorder;
 use super::table::{Class, Table};
 use super::terms;
@@ -71,7 +71,6 @@ impl<'a> TableSweep<'a> {
             }
             state.together = Some(Together { order: sweep.whole.order().to_vec(), batch: 0 });
             state.sums.resize_with(table.classes.len(), Default::default);
-            state.version = VERSION;
         }
 
         let mut estimates = Vec::new();

@@ -21,8 +21,8 @@ pub(super) fn search(
     Ok(if is_whole || has_enough { Status::Settled } else { Status::Open })
 }
 
-/// As [`search`], but it leaves a choice between solutions to the other methods, which must go on
-/// giving the one that they gave in earlier releases.
+/// As [`search`], but it leaves a choice between solutions to the other methods, since the puzzles
+/// of a seed are made from the solution that those give.
 pub(super) fn settle_if_unique(
     job: &Job,
     problem: &Problem,

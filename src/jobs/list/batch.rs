@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::bookmark::Bookmark;
+
 use crate::base::error::Result;
 use crate::model::problem::Problem;
-use crate::run::{Job, Outbox};
+use crate::run::{Finding, Job, Outbox};
 
 type Encoder<'a> = Box<dyn FnMut(&[u32]) -> Vec<u8> + 'a>;
 type Take<'a> = dyn FnMut(&[u32], &[u8], &Bookmark) -> ControlFlow<()> + 'a;
@@ -15,8 +16,19 @@ pub(super) struct Batch {
     /// Left empty unless someone will look at them.
     pub tours: Vec<u32>,
     bytes: Vec<u8>,
-    /// The place in list order at which the next batch begins.
-    pub next: Vec<u32>,
+}
+
+impl Batch {
+    pub fn send_to(self, outbox: &Outbox<Self>) -> Result<()> {
+        let bytes = self.bytes();
+        outbox.send(self, bytes)
+    }
+}
+
+impl Finding for Batch {
+    fn bytes(&self) -> usize {
+        self.bytes.capacity() + self.tours.bytes()
+    }
 }
 
 /// The workers' side.
@@ -28,20 +40,18 @@ pub(super) struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
-    /// One thread's function that encodes tours of vertices, empties their buffer and sends them.
-    pub fn sender(self) -> impl FnMut(&mut Vec<u32>, Vec<u32>, &Outbox<Batch>) -> Result<()> + 'a {
+    /// One thread's function that encodes tours of vertices, and empties their buffer.
+    pub fn for_thread(self) -> impl FnMut(&mut Vec<u32>) -> Batch + 'a {
         let mut encode = (self.new_encoder)();
-        move |tours, next, outbox| {
+        move |tours| {
             self.problem.embedding.to_squares(tours);
             let batch = Batch {
                 rows: (tours.len() / self.problem.len()) as u64,
                 tours: if self.keeps_tours { tours.clone() } else { Vec::new() },
                 bytes: if tours.is_empty() { Vec::new() } else { encode(tours) },
-                next,
             };
             tours.clear();
-            let size = batch.bytes.capacity() + 4 * (batch.tours.len() + batch.next.len());
-            outbox.send(batch, size)
+            batch
         }
     }
 }
@@ -112,7 +122,7 @@ impl<'a> Delivery<'a> {
         problem.embedding.to_squares(&mut tours);
         let rows = (tours.len() / problem.len()) as u64;
         let bytes = if rows == 0 { Vec::new() } else { (self.encode)(&tours) };
-        self.hand_over(Batch { rows, tours, bytes, next: Vec::new() })
+        self.hand_over(Batch { rows, tours, bytes })
     }
 
     pub fn finish(self) -> Bookmark {

@@ -9,7 +9,7 @@ use crate::base::fingerprint::RowsHash;
 use crate::jobs::sample;
 use crate::model::query::Query;
 use crate::run::TourRange;
-use crate::run::{Shard, ShardResult, Tile};
+use crate::run::{STORED_VERSION, Shard, ShardResult, Tile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Sampling {
@@ -54,7 +54,7 @@ pub struct Bookmark {
 impl Bookmark {
     pub(super) fn new(query: &Query, sample: Option<Sampling>) -> Self {
         Self {
-            version: query.format(),
+            version: STORED_VERSION,
             query: query.clone(),
             sample,
             limit: None,
@@ -177,9 +177,6 @@ impl ShardResult for Bookmark {
     fn is_finished(&self) -> bool {
         self.complete
     }
-
-    /// Tours that an earlier release could also select are still stored in its version.
-    const LATEST: u32 = 4;
 
     fn version(&self) -> u32 {
         self.version

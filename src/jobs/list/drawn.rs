@@ -71,9 +71,9 @@ pub(super) fn deliver(
         };
         if !sampler.takes_all_threads() {
             let new_worker = || {
-                let mut send = packer.sender();
+                let mut pack = packer.for_thread();
                 move |rows: Range<u64>, outbox: &Outbox<_>| {
-                    send(&mut sampler.draw(job, sampling.seed, rows)?, Vec::new(), outbox)
+                    pack(&mut sampler.draw(job, sampling.seed, rows)?).send_to(outbox)
                 }
             };
             return job.in_order(units.map(Ok), new_worker, take).and(shortage);
@@ -83,10 +83,8 @@ pub(super) fn deliver(
             let tours = sampler.draw(job, sampling.seed, rows)?;
             let mut flow = ControlFlow::Continue(());
             let new_worker = || {
-                let mut send = packer.sender();
-                move |tours: &[u32], outbox: &Outbox<_>| {
-                    send(&mut tours.to_vec(), Vec::new(), outbox)
-                }
+                let mut pack = packer.for_thread();
+                move |tours: &[u32], outbox: &Outbox<_>| pack(&mut tours.to_vec()).send_to(outbox)
             };
             let parts = tours.chunks(STEPS_PER_PART.next_multiple_of(problem.len()));
             job.in_order(parts.map(Ok), new_worker, |batch| {

@@ -89,7 +89,10 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
 pub(super) fn if_tiny(start: &Bookmark, problem: &Problem, run: &Run) -> Option<Vec<Vec<u32>>> {
     let is_plain = start.sample.is_none() && start.shard == Shard::WHOLE && !run.has_split_depth();
     let is_tiny = is_plain && tiny::may_be(&start.query) && problem.obstacle().is_none();
-    tiny::tours(Some(&start.query).filter(|_| is_tiny)?, problem, start.limit.unwrap_or(u64::MAX))
+    if !is_tiny {
+        return None;
+    }
+    tiny::tours(&start.query, problem, start.limit.unwrap_or(u64::MAX))
 }
 
 pub(super) fn hand_out_few(tours: &[Vec<u32>], delivery: &mut Delivery) {
@@ -145,41 +148,43 @@ fn search(job: &Job, problem: &Problem, delivery: &mut Delivery) -> Result<()> {
     let mut gauge = plan.estimate.gauge(whole);
     let dead_ends = DeadEnds::new(problem);
     let mut is_refused = false;
-    job.in_order(
+    let limit = delivery.bookmark.limit;
+    let mut rows = delivery.bookmark.rows;
+    job.search(
+        range,
         plan.watched_units(job, range.clone(), &dead_ends),
         || {
             let mut lister = plan.lister(job, None);
-            let mut send = packer.sender();
+            let mut pack = packer.for_thread();
             let mut tours = Vec::new();
             let mut ruler = ruler.clone();
-            move |prefixes: Vec<Vec<u32>>, outbox| {
+            move |prefixes, relay| {
                 let mut collector = Collector {
                     job,
                     numbering,
                     wanted: ruler.as_mut().zip(wanted),
                     steps: problem.len(),
                     tours: &mut tours,
-                    send: |tours: &mut Vec<u32>, next| send(tours, next, outbox),
+                    send: |tours: &mut Vec<u32>, next| relay.send(pack(tours), next),
                     last_sent: Instant::now(),
                 };
-                for prefix in &prefixes {
+                for prefix in prefixes {
                     lister.list(prefix, &mut collector)?;
                 }
-                send(&mut tours, TourRange::after(&prefixes[prefixes.len() - 1]), outbox)
+                Ok(pack(&mut tours))
             }
         },
-        |mut batch| {
+        |place, batch| {
+            let to_limit = limit.map_or(0.0, |limit| rows as f64 / limit as f64);
+            rows += batch.rows;
+            gauge(place, batch.rows as f64 / tours).max(to_limit)
+        },
+        |batch, left| {
             is_refused = delivery.must_refuse(&batch);
             if is_refused {
                 return ControlFlow::Break(());
             }
-            let to_limit = delivery
-                .bookmark
-                .limit
-                .map_or(0.0, |limit| delivery.bookmark.rows as f64 / limit as f64);
-            job.report(gauge(&batch.next, batch.rows as f64 / tours).max(to_limit));
-            let from = std::mem::take(&mut batch.next);
-            delivery.bookmark.remainder = Some(TourRange { from, to: range.to.clone() });
+            delivery.bookmark.remainder = Some(left);
             delivery.hand_over(batch)
         },
     )?;

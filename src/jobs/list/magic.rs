@@ -46,43 +46,40 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
         invalid!("the saved work was cut differently: carry on with the ktour that began it");
     }
     delivery.bookmark.cut = search.cut();
-    let from = &delivery.bookmark.remainder.clone().unwrap_or_else(TourRange::whole).from;
+    let range = &delivery.bookmark.remainder.clone().unwrap_or_else(TourRange::whole);
     if delivery.bookmark.limit.is_some() {
-        return search.run(job, from, |found, next| {
+        return search.run(job, range, |found, left| {
             let tours = Vec::from_iter(found.iter().flat_map(|tour| search.tours_for(tour)));
-            leave(delivery, next);
+            delivery.bookmark.remainder = Some(left);
             delivery.hand_over_vertices(&tours.concat())
         });
     }
-    job.forecast(search.estimate(job, from).seconds, None);
-    if hold_all(job, search, from, delivery)?.is_continue() {
+    job.forecast(search.estimate(job, &range.from).seconds, None);
+    if hold_all(job, search, range, delivery)?.is_continue() {
         let held = std::mem::take(&mut delivery.bookmark.held);
         let held = held.chunks_exact(problem.len());
         let mut tours = Vec::from_iter(held.flat_map(|tour| search.tours_for(tour)));
         tours.sort_unstable();
-        leave(delivery, TourRange::whole().to);
+        delivery.bookmark.remainder =
+            Some(TourRange { from: range.to.clone(), to: range.to.clone() });
         let _ = delivery.hand_over_vertices(&tours.concat());
     }
     Ok(())
-}
-
-fn leave(delivery: &mut Delivery, from: Vec<u32>) {
-    delivery.bookmark.remainder = Some(TourRange { from, ..TourRange::whole() });
 }
 
 /// Runs the search to its end, unless the caller wants no more.
 fn hold_all(
     job: &Job,
     search: &MagicSearch,
-    from: &[u32],
+    range: &TourRange,
     delivery: &mut Delivery,
 ) -> Result<ControlFlow<()>> {
     let room = MOST_HELD_STEPS.min(job.memory.total() / BYTES_PER_HELD_STEP);
     let mut flow = ControlFlow::Continue(());
     let mut last_told = Instant::now();
-    let outcome = search.run(job, from, |found, next| {
+    let outcome = search.run(job, range, |found, left| {
         delivery.bookmark.held.extend(found.concat());
-        leave(delivery, next);
+        delivery.bookmark.remainder = Some(left);
         if last_told.elapsed() >= GAP_BETWEEN_BOOKMARKS {
             flow = delivery.hand_over_vertices(&[]);
             last_told = Instant::now();

@@ -165,18 +165,25 @@ impl<'a> SamplePlan<'a> {
         let graphs =
             self.orders.into_iter().map(|order| SignatureGraph::new(job, order, self.ample));
         let graphs = Vec::from_iter(graphs);
-        // Covers find out for themselves whether there are any.
+        if let Some(tours) = &self.symmetric {
+            return symmetric::with_sampler(job, query, problem, tours, &graphs, work);
+        }
+        let Some(graph) = graphs.first() else {
+            return method_1::with_sampler(job, query, problem, None, work);
+        };
+        // On a short board method 1 begins with covers, which find out for themselves whether there are any.
         let begins_with_covers = self.method == 1 && problem.len() < method_1::LONG_BOARD;
-        match (&self.symmetric, graphs.first()) {
-            (Some(tours), _) => symmetric::with_sampler(job, query, problem, tours, &graphs, work),
-            (None, Some(graph)) if !begins_with_covers && graph.is_empty()? => Err(counted_none()),
-            (None, Some(graph))
-                if self.method == 2
-                    || (self.method == UNCHOSEN && method_2::is_default(problem, graph)?) =>
-            {
-                method_2::with_sampler(query, problem, graph, work)
-            }
-            (None, graph) => method_1::with_sampler(job, query, problem, graph, work),
+        if !begins_with_covers && graph.is_empty()? {
+            return Err(counted_none());
+        }
+        let is_method_2 = match self.method {
+            UNCHOSEN => method_2::is_default(problem, graph)?,
+            method => method == 2,
+        };
+        if is_method_2 {
+            method_2::with_sampler(query, problem, graph, work)
+        } else {
+            method_1::with_sampler(job, query, problem, Some(graph), work)
         }
     }
 }

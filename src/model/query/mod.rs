@@ -331,19 +331,10 @@ impl Query {
         (subset & 1 == 0).then(|| group.permutations(subset))
     }
 
-    /// The first stored format that has its selection and its board. Earlier releases must not read it.
-    pub(crate) fn format(&self) -> u32 {
-        let needs_2 = self.has_move_rules()
-            || self.symmetry.is_some()
-            || self.any_start
-            || !self.board.is_flat();
-        if self.magic {
-            4
-        } else if self.goal.is_some() || !self.via.is_empty() {
-            3
-        } else {
-            1 + u32::from(needs_2)
-        }
+    /// Whether it is of a flat board, and asks for no more than a closure, an equivalence and squares at given steps.
+    pub(crate) fn is_basic(&self) -> bool {
+        let has_rules = self.has_move_rules() || !self.via.is_empty() || self.symmetry.is_some();
+        self.board.is_flat() && !(has_rules || self.any_start || self.needs_tally())
     }
 
     pub(crate) fn has_move_rules(&self) -> bool {

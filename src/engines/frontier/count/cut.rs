@@ -40,13 +40,6 @@ pub(crate) struct CutPlace<'a> {
 }
 
 impl<'a> CutPlace<'a> {
-    /// The widest layer, which is never the first. Of equally wide ones, as on a long board, the middle one.
-    pub fn widest(sizes: &'a [f64]) -> Self {
-        let peak = sizes[1..].iter().copied().fold(0.0, f64::max);
-        let widest = Vec::from_iter((1..sizes.len()).filter(|&layer| sizes[layer] == peak));
-        Self { layer: widest[widest.len() / 2], sizes }
-    }
-
     /// The middle of the wide stretch. A cut thins only the layers near it, so this leaves the least
     /// on either side. Half a sweep is cut at its end, where partners are known.
     pub fn central(sizes: &'a [f64], is_half: bool) -> Self {

@@ -10,35 +10,34 @@ mod patterns;
 mod refine;
 mod slicer;
 mod slices;
+mod start;
 #[cfg(test)]
 mod tests;
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::branches::BranchesBuilder;
 use self::branches::{Branch, Member};
-use self::cut::{Cut, CutPlace};
+
 pub(crate) use self::lengths::{Offshoot, Trunk};
 use self::slicer::{Ledger, Slicer};
 use self::slices::Slice;
-use super::budget::Budget;
+use self::start::Start;
+
 use super::failure::{Failure, Result};
 use super::plan::half::Halving;
 use super::plan::model::Model;
 use super::plan::{FrontierPlan, order};
 use super::step::advance::Stepper;
-use super::step::bounds::StateBounds;
-use super::step::choices::loose_ends;
-use super::step::layers::{Layers, Pass};
-use super::step::pairing::{MAX_ENDS, pairings};
+
+use super::step::layers::Pass;
+
 use super::{BucketTuning, Packing};
 use crate::base::error::invalid;
-use crate::base::fingerprint;
-use crate::run::memory::Account;
+
 use crate::run::{Job, Shard, Tile};
 
 /// What is left of a count. It names sets of tours and not units of work, so that any later
@@ -92,16 +91,6 @@ pub(crate) struct FrontierCount {
     cutting_plan: Option<FrontierPlan>,
     /// Set where planning has found the signatures already.
     start: Option<Start>,
-}
-
-/// The signatures of all the slices, which is where a count begins.
-struct Start {
-    budget: Arc<Budget>,
-    layers: Layers,
-    slices: Vec<Slice>,
-    /// For a shard that is not resumed, the fingerprint of its cut and its part in it.
-    cut: Option<(u64, Tile)>,
-    bounds: Option<StateBounds>,
 }
 
 impl FrontierCount {
@@ -211,73 +200,5 @@ impl FrontierCount {
         let layers = start.layers;
         Slicer { count: self, stepper, layers, options, ledger, caution: 1.0, uncut_seconds: None }
             .run(start.bounds)
-    }
-
-    /// Finds the live signatures of the tours that are left to count, without ever holding the others.
-    /// `reached` is the last layer that was found, which tells how far a failure was from the end.
-    fn find_start(&self, job: &Job, account: &Arc<Account>, reached: &mut usize) -> Result<Start> {
-        let budget = self.plan.budget(account, 0.0);
-        let pass = Pass { job, budget: &budget, steps: &self.plan.schedule.steps };
-        let mut slices = self.resumed.clone().unwrap_or_else(|| vec![Slice::of(None)]);
-        let mut cut = Slice::common_cut(&slices).filter(|cut| cut.fits(pass));
-        let cutting = self.cutting_plan.as_ref().unwrap_or(&self.plan);
-        let mut place =
-            (self.resumed.is_none() && self.shard != Shard::WHOLE).then(|| cutting.place_of_cut());
-        let mut tile = None;
-        let mut adopt = |own: Cut, signatures: usize, may_have_tours: bool| {
-            let order = cutting.order().iter().map(|&vertex| vertex.into());
-            let fingerprint =
-                fingerprint::of_numbers(order.chain([own.layer as u64, signatures as u64]));
-            tile = Some((fingerprint, own.tile(fingerprint, self.shard.index() == 0)));
-            slices = Vec::from_iter(may_have_tours.then(|| Slice::of(Some(own.clone()))));
-            Some(own)
-        };
-        if let Some(partnering) = pass.partnering()
-            && let Some((layer, sizes)) = &place.take()
-        {
-            let place = CutPlace { layer: *layer, sizes };
-            let pass = Pass { steps: &cutting.schedule.steps, ..pass };
-            cut = adopt(Cut::of_patterns(pass, place, partnering.digits, self.shard)?, 0, true);
-        }
-        let sieves = cut.as_ref().map_or(Ok(Vec::new()), |cut| cut.sieves(pass))?;
-        let layers = pass.live_layers_with(|layer, signatures| {
-            *reached = layer;
-            if let Some((_, sizes)) = place.as_ref().filter(|place| place.0 == layer) {
-                let weight =
-                    |&signature: &u64| pairings(loose_ends(signature).min(MAX_ENDS)) as u32;
-                let weights = Vec::from_iter(signatures.iter().map(weight));
-                let place = CutPlace { layer, sizes };
-                let count = self.shard.count();
-                let wanted = [self.shard.index()].into_iter();
-                let (own, share) =
-                    Cut::pieces(pass, place, &signatures, &weights, count, wanted)?.remove(0);
-                cut = adopt(own, signatures.len(), share > 0.0);
-            }
-            match (&cut, sieves.get(layer - 1)) {
-                (Some(cut), _) if cut.layer == layer => {
-                    pass.filter(&signatures, |signature| cut.keeps(signature))
-                }
-                (_, Some(Some(sieve))) => {
-                    pass.filter(&signatures, |signature| sieve.keeps(signature))
-                }
-                _ => Ok(signatures),
-            }
-        })?;
-        Ok(Start { budget, layers, slices, cut: tile, bounds: None })
-    }
-}
-
-impl FrontierPlan {
-    /// The layer at which shards are cut, with numbers in proportion to all the layers. Every shard repeats
-    /// the work that comes before its cut, so the cut is made by guessed sizes, as the signatures are found.
-    fn place_of_cut(&self) -> (usize, Vec<f64>) {
-        let states = order::layer_sizes(&self.model, self.order());
-        if self.is_cut_as_released() {
-            return (CutPlace::widest(&states).layer, states);
-        }
-        // Later layers have longer counts, and it is their bytes that must fit.
-        let layers = Vec::from_iter(states.iter().map(|&states| (0.0, states)));
-        let bytes = self.costs_of(&StateBounds::of_sizes(&layers)).bytes;
-        (CutPlace::central(&bytes, self.model.half.is_some()).layer, bytes)
     }
 }

@@ -60,6 +60,13 @@ struct Arrangement {
     slices: usize,
 }
 
+impl Arrangement {
+    fn estimate(&self, job: &Job) -> Estimate {
+        let plain = Estimate::new("frontier", job.wall_seconds(self.seconds), self.memory);
+        Estimate { disk_bytes: self.disk, slices: self.slices, ..plain }
+    }
+}
+
 impl FrontierCount {
     /// Guesses the sizes of the layers from the order. Where it is quick or where memory may be short,
     /// it finds their signatures, which give real bounds. If it `is_next` to run, it keeps those.
@@ -93,7 +100,9 @@ impl FrontierCount {
             Sizes::guessed(&self.plan, self.plan.guessed_costs().branched(&self.root.times()));
         let left: f64 = self.resumed.iter().flatten().map(|slice| slice.share).sum();
         let mut costs = whole.thinned(whole.costs.clone(), self.shard.count());
-        costs.seconds.iter_mut().filter(|_| left > 0.0).for_each(|seconds| *seconds *= left);
+        if left > 0.0 {
+            costs.seconds.iter_mut().for_each(|seconds| *seconds *= left);
+        }
         let share = self.share_of_signatures();
         Sizes { costs, finding: share * whole.finding, keeping: share * whole.keeping, ..whole }
     }
@@ -175,45 +184,56 @@ impl Sizes {
     /// merely unlikely to fit is tried, and its estimate has a caution.
     pub fn estimate(&self, job: &Job, plan: &FrontierPlan) -> Estimate {
         let memory = job.memory.total() as f64;
-        let whole = self.finding.max(self.keeping + self.costs.peak_bytes());
+        let is_hopeless = self.is_hopeless(job, memory);
         let likely = self.arrange(job, memory, 1.0, MOST_REPETITION);
         let mut estimate = match &likely {
-            Ok(Arrangement { seconds, memory, disk, slices }) => Estimate {
-                disk_bytes: *disk,
-                slices: *slices,
-                ..Estimate::new("frontier", job.wall_seconds(*seconds), *memory)
-            },
+            Ok(arrangement) => arrangement.estimate(job),
             Err(_) => {
-                Estimate::new("frontier", job.wall_seconds(self.costs.total_seconds()), whole)
+                let mut seconds = job.wall_seconds(self.costs.total_seconds());
+                if !is_hopeless {
+                    // It will be tried, in at least as many slices as it is too large.
+                    seconds *= (self.bytes_in_one_piece() / memory).clamp(1.0, MOST_REPETITION);
+                }
+                Estimate::new("frontier", seconds, self.bytes_in_one_piece())
             }
         };
         estimate.order = plan.order().to_vec();
-        // Errors in the sizes decide how many slices there are, and so add up.
-        let doubts =
-            i32::from(!self.is_measured) + i32::from(estimate.slices > 1 || likely.is_err());
-        estimate.margin = [3.0, 10.0, 30.0][doubts as usize];
+        estimate.margin = self.margin(estimate.slices > 1 || likely.is_err());
 
-        let least = self.arrange(job, memory, 1.0 / MOST_EXCESS, MOST_REPETITION / MOST_EXCESS);
-        let is_hopeless =
-            self.has_failed || (least.is_err() && whole > MOST_EXCESS * SMALL_JOB_BYTES);
-        if likely.is_err() && !is_hopeless {
-            // It will be tried, in at least as many slices as it is too large.
-            estimate.seconds *= (whole / memory).clamp(1.0, MOST_REPETITION);
-        }
         let is_safe = self.arrange(job, memory, self.safety(), ADVISED_REPETITION).is_ok();
-        if is_hopeless || !is_safe {
-            let failure = match likely {
-                Err(failure @ Failure::OutOfDisk(_)) => failure,
-                _ => self.shortage(job),
-            };
-            let reason = Some(Error::from(failure).to_string());
-            if is_hopeless {
-                estimate.objection = reason;
-            } else {
-                estimate.caution = reason.map(|reason| format!("it may be that {reason}"));
-            }
+        if is_safe && !is_hopeless {
+            return estimate;
+        }
+        let reason = Error::from(match likely {
+            Err(failure @ Failure::OutOfDisk(_)) => failure,
+            _ => self.shortage(job),
+        });
+        if is_hopeless {
+            estimate.objection = Some(reason.to_string());
+        } else {
+            estimate.caution = Some(format!("it may be that {reason}"));
         }
         estimate
+    }
+
+    fn bytes_in_one_piece(&self) -> f64 {
+        self.finding.max(self.keeping + self.costs.peak_bytes())
+    }
+
+    fn is_hopeless(&self, job: &Job, memory: f64) -> bool {
+        let is_large = self.bytes_in_one_piece() > MOST_EXCESS * SMALL_JOB_BYTES;
+        let at_best = self.arrange(job, memory, 1.0 / MOST_EXCESS, MOST_REPETITION / MOST_EXCESS);
+        self.has_failed || (is_large && at_best.is_err())
+    }
+
+    /// How many times too high or too low the estimate may be. Errors in the sizes decide how many slices
+    /// there are, and so add up.
+    fn margin(&self, is_sliced: bool) -> f64 {
+        match (self.is_measured, is_sliced) {
+            (true, false) => 3.0,
+            (true, true) | (false, false) => 10.0,
+            (false, true) => 30.0,
+        }
     }
 
     /// How many times their predicted size the layers are allowed, where they must be sure to fit.

@@ -4,7 +4,7 @@ use super::FrontierCount;
 use super::costs::Costs;
 use crate::engines::frontier::failure::{Failure, Result};
 use crate::engines::frontier::plan::FrontierPlan;
-use crate::engines::frontier::plan::order::{self, OrderTuning};
+use crate::engines::frontier::plan::order;
 use crate::engines::frontier::step::bounds::StateBounds;
 use crate::engines::frontier::step::layers::Pass;
 use crate::run::{Job, Shard};
@@ -17,19 +17,15 @@ const SHARE_FOR_ANNEALING: f64 = 0.02;
 const SHARE_FOR_MEASURING: f64 = 0.06;
 /// One core's time to find a signature and bound its bucket.
 const SECONDS_PER_MEASURED_SIGNATURE: f64 = 1.5e-7;
-/// The first release could count shards with up to about so many guessed signatures. Those are still
-/// planned as it planned them, so that its shards merge with new ones.
-const MOST_RELEASED_SIGNATURES: f64 = 3e8;
 
 impl FrontierCount {
     /// A count that has not begun. Its order depends on the model and the number of shards alone.
     pub fn refined(plan: FrontierPlan, shard: Shard) -> Result<Self> {
-        let may_reorder = shard == Shard::WHOLE || !plan.is_cut_as_released();
-        let plan = match plan.model.with_centre_last().filter(|_| may_reorder) {
+        let plan = match plan.model.with_centre_last() {
             Some(model) => FrontierPlan::with_order(model, plan.order().to_vec())?,
             None => plan,
         };
-        Ok(Self { may_reorder, ..Self::of(plan, shard) })
+        Ok(Self { may_reorder: true, ..Self::of(plan, shard) })
     }
 
     pub(super) fn reorder(&mut self, job: &Job) -> Result<()> {
@@ -49,11 +45,6 @@ impl FrontierCount {
 }
 
 impl FrontierPlan {
-    pub(super) fn is_cut_as_released(&self) -> bool {
-        self.model.half.is_none()
-            && self.guess(&OrderTuning::COUNTING).signatures <= MOST_RELEASED_SIGNATURES
-    }
-
     /// Anneals for so long, and ranks the `most_measured` cheapest orders by the bounds on their layers.
     fn best_of(self, job: &Job, seconds: f64, most_measured: usize) -> Result<Self> {
         let mut orders =

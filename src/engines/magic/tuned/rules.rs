@@ -250,7 +250,9 @@ mod tests {
                     let (mut position, odd) = parent.unwrap_or_else(|| tuned.before(vertex));
                     let mover = Mover::new(&tuned, number, odd);
                     let square = tuned.square(vertex);
-                    (position.next.0 & square != 0).then_some(())?;
+                    if position.next.0 & square == 0 {
+                        return None;
+                    }
                     tried[index] += 1;
                     mover.place(&mut position, Lanes(square));
                     let is_alive = tuned.vertices_left(number) < 2

@@ -134,7 +134,9 @@ fn same_groups(tour: &[u32], other: &[u32]) -> Option<usize> {
     let is_same = |a: &[u32; GROUP], b: &[u32; GROUP]| {
         (0..GROUP).fold(0, |any, step| any | (a[step] ^ b[step])) == 0
     };
-    is_same(tour.first_chunk()?, other.first_chunk()?).then_some(())?;
+    if !is_same(tour.first_chunk()?, other.first_chunk()?) {
+        return None;
+    }
     let groups = tour.as_rchunks().1.iter().zip(other.as_rchunks().1);
     Some(groups.take_while(|(a, b)| is_same(a, b)).count())
 }

@@ -62,8 +62,8 @@ impl OrderTuning {
         beam_effort: 8_000_000,
     };
 
-    /// For a count in one piece. A shard must find the order that earlier releases did.
-    pub const UNSHARDED: Self = Self { share_of_effort: 0.025, ..Self::COUNTING };
+    /// For a plain count, which looks for a better order later if it is long.
+    pub const QUICK: Self = Self { share_of_effort: 0.025, ..Self::COUNTING };
     /// For a whole sweep that is only the rival of a half one.
     pub const ROUGH: Self = Self { share_of_effort: 0.01, most_trials: 2_000, ..Self::COUNTING };
     /// A half has few squares, and its best order is soon found.

@@ -66,6 +66,22 @@ struct Bracket {
     is_empty: bool,
 }
 
+/// How far the lexer has got in one line.
+struct Scan<'a> {
+    text: &'a str,
+    at: usize,
+    /// The last thing seen, but for spaces and quotes.
+    previous: char,
+    follows_comma: bool,
+    tokens: Vec<Token>,
+}
+
+impl Scan<'_> {
+    fn skip(&mut self, signs: &[char]) {
+        self.at = self.text.len() - self.text[self.at..].trim_start_matches(signs).len();
+    }
+}
+
 /// Brackets may span lines, so one lexer sees all the lines of a file in turn.
 #[derive(Default)]
 pub(in crate::formats::files::read) struct Lexer {
@@ -94,86 +110,106 @@ impl Lexer {
     }
 
     pub fn tokens(&mut self, text: &str) -> Vec<Token> {
-        let mut tokens = Vec::<Token>::new();
-        let mut at = 0;
-        // The last thing seen, but for spaces. A line begins as if after a separator.
-        let mut previous = '\n';
-        let mut follows_comma = false;
-        while let Some(letter) = text[at..].chars().next() {
-            let start = at;
-            let rest = &text[at..];
-            at += letter.len_utf8();
-            let mut found = None;
-            if let Some(length) = self.take_key(rest) {
-                at = start + length;
-            } else if let Some((length, vertex)) =
-                self.vertex_names.as_ref().and_then(|names| names.at(text, start))
-            {
-                (at, found) = (start + length, Some(Value::vertex(vertex)));
-            } else if let Some(length) = ignored_prefix(rest) {
-                at = start + length;
-            } else if let Some((length, number)) = wrapped_number(rest) {
-                (at, found) = (start + length, Some(Value::Number(number)));
-            } else if let Some(length) = quoted_phrase(rest, previous) {
-                (at, found) = (start + length, Some(Value::Word));
+        // A line begins as if after a separator.
+        let mut scan =
+            Scan { text, at: 0, previous: '\n', follows_comma: false, tokens: Vec::new() };
+        while let Some(letter) = text[scan.at..].chars().next() {
+            let start = scan.at;
+            scan.at += letter.len_utf8();
+            let found = if let Some((length, value)) = self.phrase_at(&scan, start) {
+                scan.at = start + length;
+                value
             } else if letter.is_alphanumeric()
                 || is_garbled(letter)
-                || is_sign_of_number(rest, &text[..start])
+                || is_sign_of_number(&text[start..], &text[..start])
             {
-                at = start + word_length(rest);
-                for (value, bytes) in self.values_of(&text[start..at]) {
-                    tokens.push(self.token(
-                        value,
-                        start + bytes.start..start + bytes.end,
-                        std::mem::take(&mut follows_comma),
-                    ));
-                }
-                if matches!(tokens[tokens.len() - 1].value, Value::Name { .. }) {
-                    at = text.len() - text[at..].trim_start_matches(['+', '#', '!', '?']).len();
-                }
-            } else if ",;\t".contains(letter) || is_bar(letter) {
-                let is_second = if is_bar(letter) {
-                    is_bar(previous)
-                } else {
-                    previous == letter || previous == '\n'
-                };
-                found = is_second.then_some(Value::Blank);
-            } else if "([{<".contains(letter) {
-                self.open_bracket(letter);
-            } else if ")]}".contains(letter) && !self.open.is_empty() {
-                if letter == ']' && self.open.last().is_some_and(|bracket| bracket.is_empty) {
-                    tokens.push(self.token(Value::EmptyList, start..at, false));
-                }
-                self.open.pop();
-            } else if let Some(last) = tokens
-                .last_mut()
-                .filter(|last| is_suffix(letter, &text[last.bytes().end..start], last.value))
-            {
-                last.suffix = Some(letter as u8);
-                at = text.len() - text[at..].trim_start_matches(letter).len();
-            } else if letter == '>'
-                && previous.is_alphanumeric()
-                && self.open.last().is_some_and(|bracket| !bracket.is_brace)
-                && text[..start].contains('<')
-            {
-                self.open.pop();
-            } else if is_mark(letter, &text[..start], &text[at..]) {
-                at = text.len() - text[at..].trim_start_matches(letter).len();
-                found = Some(Value::Mark);
-            }
+                self.take_word(&mut scan, start);
+                None
+            } else {
+                self.take_sign(&mut scan, start, letter)
+            };
             if let Some(value) = found {
-                tokens.push(self.token(value, start..at, std::mem::take(&mut follows_comma)));
+                let bytes = start..scan.at;
+                self.push(&mut scan, value, bytes);
             }
-            follows_comma |= letter == ',';
-            if letter == '\t'
-                || !(letter.is_whitespace() || "\"'".contains(letter))
-                || found.is_some()
-            {
-                previous = letter;
+            scan.follows_comma |= letter == ',';
+            let is_padding = letter != '\t' && (letter.is_whitespace() || "\"'".contains(letter));
+            if !is_padding || found.is_some() {
+                scan.previous = letter;
             }
         }
-        tokens.shrink_to_fit();
-        tokens
+        scan.tokens.shrink_to_fit();
+        scan.tokens
+    }
+
+    /// The length of a stretch that is read as a whole, whatever signs it holds, and its value if it has one.
+    fn phrase_at(&mut self, scan: &Scan, start: usize) -> Option<(usize, Option<Value>)> {
+        let rest = &scan.text[start..];
+        if let Some(length) = self.take_key(rest) {
+            return Some((length, None));
+        }
+        if let Some(names) = &self.vertex_names
+            && let Some((length, vertex)) = names.at(scan.text, start)
+        {
+            return Some((length, Some(Value::vertex(vertex))));
+        }
+        if let Some(length) = ignored_prefix(rest) {
+            return Some((length, None));
+        }
+        if let Some((length, number)) = wrapped_number(rest) {
+            return Some((length, Some(Value::Number(number))));
+        }
+        Some((quoted_phrase(rest, scan.previous)?, Some(Value::Word)))
+    }
+
+    fn take_word(&mut self, scan: &mut Scan, start: usize) {
+        scan.at = start + word_length(&scan.text[start..]);
+        for (value, bytes) in self.values_of(&scan.text[start..scan.at]) {
+            self.push(scan, value, start + bytes.start..start + bytes.end);
+        }
+        // A chess move may be annotated, as in `Nf3+!`.
+        if scan.tokens.last().is_some_and(|last| matches!(last.value, Value::Name { .. })) {
+            scan.skip(&['+', '#', '!', '?']);
+        }
+    }
+
+    /// Takes a separator, a bracket, a suffix or a mark. Returns the cell that it stands for, if any.
+    fn take_sign(&mut self, scan: &mut Scan, start: usize, sign: char) -> Option<Value> {
+        let before = &scan.text[..start];
+        if is_bar(sign) {
+            return is_bar(scan.previous).then_some(Value::Blank);
+        }
+        if ",;\t".contains(sign) {
+            return [sign, '\n'].contains(&scan.previous).then_some(Value::Blank);
+        }
+        if "([{<".contains(sign) {
+            self.open_bracket(sign);
+        } else if ")]}".contains(sign) && !self.open.is_empty() {
+            if sign == ']' && self.open.last().is_some_and(|bracket| bracket.is_empty) {
+                scan.tokens.push(self.token(Value::EmptyList, start..scan.at, false));
+            }
+            self.open.pop();
+        } else if let Some(last) = scan.tokens.last_mut()
+            && is_suffix(sign, &before[last.bytes().end..], last.value)
+        {
+            last.suffix = Some(sign as u8);
+            scan.skip(&[sign]);
+        } else if sign == '>'
+            && scan.previous.is_alphanumeric()
+            && self.open.last().is_some_and(|bracket| !bracket.is_brace)
+            && before.contains('<')
+        {
+            self.open.pop();
+        } else if is_mark(sign, before, &scan.text[scan.at..]) {
+            scan.skip(&[sign]);
+            return Some(Value::Mark);
+        }
+        None
+    }
+
+    fn push(&mut self, scan: &mut Scan, value: Value, bytes: Range<usize>) {
+        let follows_comma = std::mem::take(&mut scan.follows_comma);
+        scan.tokens.push(self.token(value, bytes, follows_comma));
     }
 
     fn token(&mut self, value: Value, bytes: Range<usize>, follows_comma: bool) -> Token {
@@ -276,7 +312,10 @@ fn quoted(rest: &str) -> Option<(&str, &str)> {
 
 /// The length of a quoted cell of words, such as the id `"tour, no. 3"`, whose numbers are no squares.
 fn quoted_phrase(rest: &str, previous: char) -> Option<usize> {
-    let (phrase, after) = quoted(rest).filter(|_| ",;\t\n".contains(previous))?;
+    let (phrase, after) = quoted(rest)?;
+    if !",;\t\n".contains(previous) {
+        return None;
+    }
     let words =
         || phrase.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let plain =

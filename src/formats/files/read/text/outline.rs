@@ -41,40 +41,32 @@ impl Outline {
         board: &Board,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let asked = options.layout;
         // Where each line is a row whatever it holds, nothing is looked for across lines.
         let may_span_lines = !options.has_one_per_line;
-        sieve.has_numbers_for_names =
-            board.network.as_ref().is_some_and(|network| network.has_numbers_for_names());
-        sieve.tour_size = board.square_count();
-        sieve.keys = keys_of_squares(sample);
-        sieve.filler = filler(sample, &sieve);
-        sieve.line_size = typical(sample.iter().map(|line| squares_in(&sieve.unlabelled(line))));
-        let mut lines = cell_lines(sample, &sieve, board);
-        let preamble = preamble(&lines, board).filter(|_| may_span_lines);
-        lines.retain(|(line, _)| Some(line.number) != preamble);
-        let ends_in_word = |(_, cells): &&(&Line, Vec<Token>)| {
-            cells.last().is_some_and(|last| last.value == Value::Word)
+        learn_words(&mut sieve, sample, board);
+        let (preamble, label) = learn_margins(&mut sieve, sample, board, may_span_lines);
+        let (layout, grid_rows) = {
+            let mut lines = cell_lines(sample, &sieve, board);
+            lines.retain(|(line, _)| Some(line.number) != preamble);
+            let may_be_grid =
+                sieve.header.is_none() && label != Some(Label::Step) && !board.is_graph();
+            let grid_rows =
+                if may_be_grid { grid_rows(&lines, board, may_span_lines) } else { None };
+            let layout = match (options.layout, &board.network) {
+                (Some(asked), _) => asked,
+                (None, Some(network)) => layout_of_vertices(&lines, network, options),
+                (None, None) => layout(&lines, grid_rows.is_some(), board),
+            };
+            let is_guessed = options.layout.is_none() && sieve.header.is_none();
+            if is_guessed && layout == Layout::Indices && may_span_lines {
+                check_is_not_transposed(&lines, board)?;
+            }
+            (layout, if layout == Layout::Grid { grid_rows } else { None })
         };
-        sieve.has_notes = 2 * lines.iter().filter(ends_in_word).count() > lines.len();
-        let label = leading_label(&lines, &sieve, board, may_span_lines);
-        sieve.has_leading_label = label.is_some();
-
-        lines.clear();
-        lines = cell_lines(sample, &sieve, board);
-        lines.retain(|(line, _)| Some(line.number) != preamble);
-        let grid_rows = grid_rows(&lines, board, may_span_lines)
-            .filter(|_| sieve.header.is_none() && label != Some(Label::Step) && !board.is_graph());
-        let layout = asked.unwrap_or_else(|| match &board.network {
-            Some(network) => layout_of_vertices(&lines, network, options),
-            None => layout(&lines, grid_rows.is_some(), board),
-        });
-        if (asked, layout) == (None, Layout::Indices) && sieve.header.is_none() && may_span_lines {
-            check_is_not_transposed(&lines, board)?;
-        }
-        let grid_rows = grid_rows.filter(|_| layout == Layout::Grid);
         sieve.is_grid = layout == Layout::Grid;
-        sieve.tour_size *= if layout == Layout::Pairs { coordinates_of(board) } else { 1 };
+        if layout == Layout::Pairs {
+            sieve.tour_size *= coordinates_of(board);
+        }
         let shows_rows_of_holes = grid_rows.is_some() && shows_rows_of_holes(sample, &sieve, board);
         let mut outline = Self {
             sieve,
@@ -86,7 +78,6 @@ impl Outline {
             preamble,
         };
         if outline.sieve.header.is_none() && may_span_lines {
-            drop(lines);
             (outline.boundary, outline.is_sure) = outline.find_boundary(sample, is_whole, board)?;
         }
         Ok(outline)
@@ -207,6 +198,35 @@ impl Outline {
     }
 }
 
+/// Tells the sieve which keys hold squares, which words are only filler, and how long a line usually is.
+fn learn_words(sieve: &mut Sieve, sample: &[Line], board: &Board) {
+    sieve.has_numbers_for_names =
+        board.network.as_ref().is_some_and(|network| network.has_numbers_for_names());
+    sieve.tour_size = board.square_count();
+    sieve.keys = keys_of_squares(sample);
+    sieve.filler = if sieve.header.is_none() { filler(sample, sieve) } else { HashSet::new() };
+    sieve.line_size = typical(sample.iter().map(|line| squares_in(&sieve.unlabelled(line))));
+}
+
+/// Tells the sieve whether lines begin with a label, and whether they end in a note. Returns the number
+/// of a line that gives the board's size, and the kind of label.
+fn learn_margins(
+    sieve: &mut Sieve,
+    sample: &[Line],
+    board: &Board,
+    may_span_lines: bool,
+) -> (Option<u64>, Option<Label>) {
+    let mut lines = cell_lines(sample, sieve, board);
+    let preamble = if may_span_lines { preamble(&lines, board) } else { None };
+    lines.retain(|(line, _)| Some(line.number) != preamble);
+    let ends_in_word = |cells: &[Token]| cells.last().is_some_and(|last| last.value == Value::Word);
+    let with_notes = lines.iter().filter(|(_, cells)| ends_in_word(cells)).count();
+    sieve.has_notes = 2 * with_notes > lines.len();
+    let label = leading_label(&lines, sieve, board, may_span_lines);
+    sieve.has_leading_label = label.is_some();
+    (preamble, label)
+}
+
 fn cell_lines<'a>(sample: &'a [Line], sieve: &Sieve, board: &Board) -> CellLines<'a> {
     let mut lexer = Lexer::new(board);
     let cells = |line| match sieve.sift(line, &mut lexer) {
@@ -261,7 +281,7 @@ fn keys_of_squares(sample: &[Line]) -> Vec<Key> {
 fn filler(sample: &[Line], sieve: &Sieve) -> HashSet<String> {
     let mut words = HashMap::<String, (usize, usize, bool)>::new();
     let mut all_squares = 0;
-    for line in sample.iter().filter(|_| sieve.header.is_none()) {
+    for line in sample {
         let tokens = sieve.unlabelled(line);
         let squares = squares_in(&tokens);
         let mut before = 0;
