@@ -22,7 +22,7 @@ impl<T> Threaded<T> {
     }
 
     fn get(&self) -> Result<&T, Error> {
-        let own = self.value.as_ref().filter(|_| self.process == std::process::id());
+        let own = if self.process == std::process::id() { self.value.as_ref() } else { None };
         own.ok_or_else(|| {
             Error::Invalid(
                 "this was started in another process: start it again in this one".to_owned(),

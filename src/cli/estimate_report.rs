@@ -104,7 +104,7 @@ pub fn written(
         )
     });
     let doubts = [
-        ("caution", record.caution.filter(|_| record.in_reach)),
+        ("caution", if record.in_reach { record.caution } else { None }),
         ("reach", record.reason.map(|reason| format!("out of reach here: {reason}"))),
     ];
     let lines = lines

@@ -137,7 +137,7 @@ impl GraphStream {
             run.check()?;
             run.begin_afresh("counting graphs");
             let first_line =
-                self.waiting.front().filter(|_| report.written == 0).map(|first| first.line);
+                if report.written == 0 { self.waiting.front().map(|first| first.line) } else { None };
             let style = report.style;
             let text_of = |graph: &Graph, run: &Run, threads| {
                 let began = Instant::now();

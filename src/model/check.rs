@@ -71,7 +71,7 @@ impl Checker {
             wanted_symmetries: query.wanted_symmetries(),
             squares: board.squares().collect(),
             vertices: board.vertices(),
-            positions: (0..cells as u32).filter(|_| board.is_flat()).map(position).collect(),
+            positions: if board.is_flat() { (0..cells as u32).map(position).collect() } else { Vec::new() },
             step_at: vec![0; cells],
         }
     }

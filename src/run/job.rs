@@ -154,8 +154,8 @@ impl<'a> Job<'a> {
         let fraction = self.scaled(fraction);
         self.run.update_progress(|progress| progress.advance_to(fraction));
         let progress = self.run.progress();
-        if let Some(remaining) =
-            progress.remaining().filter(|_| progress.measured() >= TRUSTED_AFTER)
+        if let Some(remaining) = progress.remaining()
+            && progress.measured() >= TRUSTED_AFTER
         {
             self.tell_forecast((self.began.elapsed() + remaining).as_secs_f64(), 3.0);
         }
@@ -186,11 +186,9 @@ impl<'a> Job<'a> {
         let mut told = locked(&self.forecast);
         let is_news =
             told.seconds == 0.0 || (seconds / told.seconds).max(told.seconds / seconds) > tolerance;
-        if let Some(listener) = self
-            .run
-            .on_forecast
-            .as_ref()
-            .filter(|_| is_news && seconds.max(told.seconds) > LONG_JOB)
+        if let Some(listener) = self.run.on_forecast.as_ref()
+            && is_news
+            && seconds.max(told.seconds) > LONG_JOB
         {
             told.seconds = seconds;
             listener(&told);

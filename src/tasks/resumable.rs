@@ -41,9 +41,8 @@ impl Checkpoint {
     ) -> Result<Bookmark> {
         let encoding = Encoding::new(tours.query().board(), format, notation)?;
         let named = path.as_ref().to_owned();
-        let Some(path) =
-            regular_file(&named)?.filter(|_| !matches!(format, Format::Parquet | Format::Npy))
-        else {
+        let is_text = !matches!(format, Format::Parquet | Format::Npy);
+let (Some(path), true) = (regular_file(&named)?, is_text) else {
             invalid!(
                 "`checkpoint` needs `output` with a CSV file, compressed or not, or grids: Parquet, .npy and pipes cannot be resumed.\n\
                  Cut the job up with `shard` instead, and merge the parts"

@@ -65,7 +65,7 @@ impl Args {
         let inputs = [&*self.board].into_iter().chain(self.file.as_deref());
         let run = self.resources.start(console);
         paths::check(inputs, path)?;
-        paths::check_extension(path.filter(|_| self.format.is_none()), &["svg"])?;
+        if self.format.is_none() { paths::check_extension(path, &["svg"])?; }
         let query = self.selection.query_of_each(&self.board, self.file.as_deref(), console)?;
         ensure!(
             query.board().is_drawable(),

@@ -124,10 +124,12 @@ impl Automata {
             let mut next = Vec::<Prospects>::new();
             for prospects in &states {
                 let mut by_taken = BTreeMap::<&[u32], Prospects>::new();
-                for &(edges, cost) in prospects.iter().filter(|_| step != usize::MAX) {
-                    let (taken, later) =
-                        edges.split_at(edges.partition_point(|&edge| step_of(edge) == step));
-                    by_taken.entry(taken).or_default().push((later, cost));
+                if step != usize::MAX {
+                    for &(edges, cost) in prospects.iter() {
+                        let (taken, later) =
+                            edges.split_at(edges.partition_point(|&edge| step_of(edge) == step));
+                        by_taken.entry(taken).or_default().push((later, cost));
+                    }
                 }
                 for (edges, mut later) in by_taken {
                     let cost = pay(&mut later);

@@ -58,7 +58,7 @@ impl Layout {
             .for_each(|(position, &vertex)| positions[vertex as usize] = position);
 
         let has_phantom = problem.closure != Closure::Closed;
-        let closing = problem.start().zip(problem.end()).filter(|_| !has_phantom);
+        let closing = if has_phantom { None } else { problem.start().zip(problem.end()) };
         let closing = closing.map(|(start, end)| undirected(start, end));
         let required = BTreeSet::from_iter(
             problem.required.iter().copied().chain(problem.pinned_moves()).chain(closing),

@@ -55,12 +55,8 @@ impl<const WORDS: usize> Step<WORDS> {
                         let state = (arc.to as usize - next.states.start) as u64;
                         effect.signature[next.field.word] = state << next.field.shift;
                         for (cost, ledger) in effect.costs.iter_mut().zip(ledgers) {
-                            let tolls = edges
-                                .iter()
-                                .filter(|_| pays_tolls)
-                                .map(|&edge| ledger.tolls[edge as usize]);
-                            *cost = arc.cost * ledger.weights[index] * ledger.grain
-                                + tolls.sum::<i32>();
+                            *cost = arc.cost * ledger.weights[index] * ledger.grain;
+if pays_tolls { *cost += edges.iter().map(|&edge| ledger.tolls[edge as usize]).sum::<i32>(); }
                         }
                     }
                     table.effects.push(effect);

@@ -54,7 +54,7 @@ impl Sweep {
         for (_, cost) in factors.iter_mut().flat_map(|factor| &mut factor.options) {
             *cost = goal.score(*cost as u64) as i32;
         }
-        let automata = Automata::new(&layout, &factors).filter(|_| !layout.lacks_an_edge);
+        let automata = if layout.lacks_an_edge { None } else { Automata::new(&layout, &factors) };
         let is_too_large =
             |it: &Automata| it.words > MOST_WORDS || it.ceiling - it.floor > i16::MAX.into();
         if automata.as_ref().is_some_and(is_too_large) {
@@ -62,7 +62,7 @@ impl Sweep {
         }
         let (rows, columns) = problem.embedding.extent();
         let is_long = rows.max(columns) > 2 * rows.min(columns) || layout.steps() > 256;
-        let mirror = query.goal.filter(|_| !is_long).and_then(|_| mirror(problem, &layout));
+        let mirror = if query.goal.is_some() && !is_long { mirror(problem, &layout) } else { None };
         Ok(Self { layout, automata, goal, scale, is_long, mirror })
     }
 

@@ -92,13 +92,14 @@ impl Lister<'_> {
         if routes.count() <= MOST_SORTED {
             return Ok(visit(&self.sorted(routes))?);
         }
-        let first_of_cycles = problem.is_cyclic().then_some(0).filter(|_| self.prefix.is_empty());
+        let first_of_cycles =
+            (self.prefix.is_empty() && problem.is_cyclic()).then_some(0);
         let pinned = problem.pinned_at(self.prefix.len()).or(first_of_cycles);
         for next in problem.graph.vertices() {
             let is_free =
                 !self.prefix.contains(&next) && problem.pins.iter().all(|pin| pin.vertex != next);
-            let before =
-                self.prefix.last().copied().or(problem.end().filter(|_| !layout.has_phantom));
+            let before_first = if layout.has_phantom { None } else { problem.end() };
+let before = self.prefix.last().copied().or(before_first);
             let edge = layout.edge_of_move(before, next);
             let needs_edge = before.is_some() || layout.has_phantom;
             if pinned.map_or(!is_free, |pinned| pinned != next) || needs_edge && edge.is_none() {

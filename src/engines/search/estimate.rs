@@ -142,11 +142,11 @@ impl TreeShape {
     /// The same for all the shards of one cut, and so for shards that fit together.
     pub fn fingerprint(&self, shard: Shard) -> u64 {
         let mut hasher = Xxh3Default::new();
-        for (landmark, share) in
-            self.landmarks.iter().zip(&self.shares).filter(|_| shard != Shard::WHOLE)
-        {
-            landmark.iter().for_each(|vertex| hasher.update(&vertex.to_le_bytes()));
-            hasher.update(&share.to_le_bytes());
+        if shard != Shard::WHOLE {
+            for (landmark, share) in self.landmarks.iter().zip(&self.shares) {
+                landmark.iter().for_each(|vertex| hasher.update(&vertex.to_le_bytes()));
+                hasher.update(&share.to_le_bytes());
+            }
         }
         hasher.digest()
     }

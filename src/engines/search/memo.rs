@@ -155,7 +155,9 @@ impl<const W: usize> SharedMemo<W> {
             value = select_unpredictable(found.is_some(), found, value);
         }
         fence(Acquire);
-        value.filter(|_| version & !1 == line.version.load(Relaxed))
+        let value = value?;
+let is_intact = version & !1 == line.version.load(Relaxed);
+is_intact.then_some(value)
     }
 
     /// Does nothing if another thread is writing to the same line.

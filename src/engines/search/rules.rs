@@ -124,7 +124,7 @@ impl<const W: usize> Rules<W> {
 
     /// The squares to which the start of a closed tour has required moves. They must be second or last.
     pub fn required_round(&self, start: u32) -> Set<W> {
-        self.required.get(start as usize).copied().filter(|_| self.is_closed).unwrap_or(Set::EMPTY)
+        match self.required.get(start as usize) { Some(&squares) if self.is_closed => squares, _ => Set::EMPTY }
     }
 
     /// The squares that a tour may be on after `depth` moves.
@@ -217,7 +217,7 @@ impl<const W: usize> Rules<W> {
         pruning: Pruning,
     ) -> Set<W> {
         let needs = Needs::of(position, ends, moves);
-        let Some(shifts) = self.shifts.as_ref().filter(|_| W == 1) else {
+        let (Some(shifts), 1) = (&self.shifts, W) else {
             let exits = needs.corridors.iter().map(|corridor| self.neighbours[corridor as usize]);
             return needs.moves_with_room(exits.fold(needs.by_last_square(), Tally::add));
         };

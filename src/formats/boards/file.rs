@@ -129,7 +129,7 @@ impl BoardReader {
         }
         let board = board.with_clues(clues.iter().map(|(&step, place)| (step, place.index)))?;
         let summary = reading(&board, grid.skipped_lines, &meanings);
-        let padding = padding(&grid).filter(|_| meanings.contains_key(""));
+        let padding = if meanings.contains_key("") { padding(&grid) } else { None };
         let warnings = grid.warning.map(str::to_owned).into_iter().chain(padding).collect();
         Ok(BoardFile { warnings, ..BoardFile::new(board, summary) })
     }
@@ -139,7 +139,8 @@ impl BoardReader {
     }
 
     fn clue_in(&self, cell: &Cell) -> Option<usize> {
-        clue(&cell.text).filter(|_| self.meaning_of(&cell.text).is_none())
+        let clue = clue(&cell.text)?;
+self.meaning_of(&cell.text).is_none().then_some(clue)
     }
 
     /// The marks in order of appearance, up to more than any reading could use.

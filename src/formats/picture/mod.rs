@@ -167,7 +167,7 @@ impl<'a> Picture<'a> {
         let has_room = pixels >= NUMBERED_FROM && board.square_count() < 1000;
         let style = self.style.unwrap_or(if has_room { Style::Both } else { Style::Lines });
         let longest = self.tiles.iter().flatten().map(Vec::len).max();
-        let frames = longest.filter(|_| self.is_animated).map_or(Frames::STILL, Frames::of);
+        let frames = match longest { Some(steps) if self.is_animated => Frames::of(steps), _ => Frames::STILL };
 
         writeln!(
             svg,

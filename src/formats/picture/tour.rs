@@ -31,13 +31,15 @@ pub(super) fn write_path(
         )?;
     }
     let tour = &tour[steps.start.saturating_sub(1)..steps.end];
-    for &[from, to] in tour.array_windows().filter(|_| !board.is_flat()) {
-        if query.is_move(from, to) && !is_straight(from, to) {
-            writeln!(
-                svg,
-                r#"<path class="wrap" d="{}" stroke="{INK}" {style}/>"#,
-                line(query, from, to)
-            )?;
+    if !board.is_flat() {
+        for &[from, to] in tour.array_windows() {
+            if query.is_move(from, to) && !is_straight(from, to) {
+                writeln!(
+                    svg,
+                    r#"<path class="wrap" d="{}" stroke="{INK}" {style}/>"#,
+                    line(query, from, to)
+                )?;
+            }
         }
     }
     let runs = tour.chunk_by(|&a, &b| is_straight(a, b)).filter(|run| is_cell(board, run[0]));

@@ -56,7 +56,7 @@ impl Counter<'_> {
         let shard = recorder.partial.shard;
         let (cut, tile) = method.cut(shard);
         recorder.partial.cut = cut as u32;
-        recorder.partial.tiles.extend(tile.filter(|_| shard != Shard::WHOLE));
+        if shard != Shard::WHOLE { recorder.partial.tiles.extend(tile); }
         if let Some(state) = &self.resumed {
             let is_same_cut = state.cut == recorder.partial.cut;
             recorder.partial = state.clone();
@@ -121,8 +121,8 @@ impl Counter<'_> {
 
 /// The entries of a tally, by their squares if they are those of a table.
 pub(super) fn entries_of(tally: &Tally, table: &Table) -> BTreeMap<Vec<u32>, BigUint> {
-    let listed = table.classes.iter().flatten().filter(|_| table.by != Some(By::Ends));
-    let mut entries = BTreeMap::from_iter(listed.map(|key| (key.clone(), BigUint::ZERO)));
+    let mut entries = BTreeMap::new();
+if table.by != Some(By::Ends) { entries.extend(table.classes.iter().flatten().map(|key| (key.clone(), BigUint::ZERO))); }
     let squares = &table.whole.embedding.squares;
     for (key, tours) in tally.entries().filter(|entry| !entry.0.is_empty()) {
         let square =

@@ -211,9 +211,8 @@ impl<'a> Counter<'a> {
 
     /// The sweep that this count can share, if any.
     fn shared_sweep(&self, shard: Shard) -> Option<&'a SharedSweep> {
-        self.sweep
-            .filter(|_| self.by.is_none() && !self.is_measured() && !self.is_in_other_order)
-            .filter(|sweep| shard == Shard::WHOLE && sweep.serves(self.query))
+        if self.by.is_some() || self.is_measured() || self.is_in_other_order || shard != Shard::WHOLE { return None; }
+self.sweep.filter(|sweep| sweep.serves(self.query))
     }
 
     /// A shared sweep keeps its layers between counts, and so has the account of them all.

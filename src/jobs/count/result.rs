@@ -64,9 +64,8 @@ impl Count {
 
     /// The tours from one square, if they were counted [`by_start`](crate::Counter::by_start).
     pub fn starting_at(&self, square: u32) -> Option<Self> {
-        self.entries
-            .get(&[square][..])
-            .filter(|_| self.by == Some(By::Start))
+        if self.by != Some(By::Start) { return None; }
+self.entries.get(&[square][..])
             .map(|count| self.part(count))
     }
 
@@ -87,7 +86,7 @@ impl Count {
     /// # Ok::<(), ktour::Error>(())
     /// ```
     pub fn entries(&self) -> impl Iterator<Item = (&[u32], Self)> {
-        let entries = self.entries.iter().filter(|_| self.by.is_some());
+        let entries = if self.by.is_some() { self.entries.iter() } else { Default::default() };
         entries.map(|(squares, count)| (&squares[..], self.part(count)))
     }
 
@@ -112,7 +111,7 @@ impl Count {
     /// # Ok::<(), ktour::Error>(())
     /// ```
     pub fn histogram(&self) -> impl Iterator<Item = (u64, Self)> {
-        let entries = self.entries.iter().filter(|_| self.measure.is_some());
+        let entries = if self.measure.is_some() { self.entries.iter() } else { Default::default() };
         entries.map(|(value, count)| (value[0].into(), self.part(count)))
     }
 

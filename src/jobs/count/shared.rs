@@ -84,7 +84,7 @@ impl SharedSweep {
         model: &Model,
     ) -> Result<Option<(TrunkKey, Offshoot, Estimate)>> {
         let mut trunks = locked(&self.trunks);
-        let Some(trunks) = trunks.as_mut().filter(|_| model.fold.is_none()) else {
+        let (Some(trunks), None) = (trunks.as_mut(), &model.fold) else {
             return Ok(None);
         };
         let is_paths = model.ends.is_some();

@@ -77,11 +77,8 @@ impl<'a> TableSweep<'a> {
         let terms = Vec::from_iter(terms::models(&first));
         let (mut entry, first_term) = state.next.unwrap_or((0, terms.len()));
         for (term, (model, _)) in terms.iter().enumerate().skip(first_term) {
-            let Some(left) =
-                sweep.entries.get(entry..).filter(|_| state.sums.len() == table.classes.len())
-            else {
-                invalid!("the saved work does not fit the board")
-            };
+            if entry > sweep.entries.len() || state.sums.len() != table.classes.len() { invalid!("the saved work does not fit the board"); }
+let left = &sweep.entries[entry..];
             let mut batch = match (&state.remainder, &state.together) {
                 (Some(Remainder::Frontier(pending)), Some(together)) if term == first_term => {
                     let batch = sweep.batch(job, left.iter().take(together.batch), term, false)?;

@@ -112,9 +112,11 @@ impl Cycles<'_> {
         for &(a, b) in &problem.required {
             self.formula.add([self.goes(a, b), self.goes(b, a)]);
         }
-        for start in problem.graph.vertices().filter(|_| problem.closure == Closure::Open) {
-            for &end in problem.graph.neighbours(start) {
-                self.formula.add([!self.goes(joint, start), !self.goes(end, joint)]);
+        if problem.closure == Closure::Open {
+            for start in problem.graph.vertices() {
+                for &end in problem.graph.neighbours(start) {
+                    self.formula.add([!self.goes(joint, start), !self.goes(end, joint)]);
+                }
             }
         }
     }

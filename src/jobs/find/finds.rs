@@ -47,7 +47,9 @@ impl Finds {
     pub fn offer(&mut self, problem: &Problem, path: &[u32]) -> ControlFlow<()> {
         if problem.admits(path) {
             let mut tour = path.to_vec();
-            if let Some(mut random) = self.random(u64::MAX, 0).filter(|_| self.tours.is_empty()) {
+            if let Some(mut random) = self.random(u64::MAX, 0)
+                && self.tours.is_empty()
+            {
                 stir(problem, &mut tour, &mut random);
             }
             self.numbering.canonicalise(&mut tour);

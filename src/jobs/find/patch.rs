@@ -84,8 +84,8 @@ pub(super) fn search_fold(
     job.begin("building a tour");
     let graph = fold.graph.without_repeats();
     let position = |vertex: u32| problem.embedding.position(fold.representatives[vertex as usize]);
-    let pinned =
-        problem.start().filter(|_| fold.shape == FoldShape::MirroredPath).and_then(|start| {
+    let start = if fold.shape == FoldShape::MirroredPath { problem.start() } else { None };
+let pinned = start.and_then(|start| {
             graph
                 .vertices()
                 .find(|&vertex| <[u32; 2]>::from(fold.with_image(vertex)).contains(&start))
@@ -199,7 +199,9 @@ impl<'a> Patcher<'a> {
                     *exits -= 1;
                     Some((*exits, std::cmp::Reverse(remoteness(next)), next))
                 });
-                if let Some((_, _, next)) = onward.min().filter(|_| self.cover.has(here, VACANT)) {
+                if let Some((_, _, next)) = onward.min()
+                    && self.cover.has(here, VACANT)
+                {
                     self.cover.join(here, next);
                     here = next;
                 }

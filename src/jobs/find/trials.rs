@@ -30,7 +30,9 @@ pub(super) fn settle_if_unique(
     finds: &mut Finds,
 ) -> Result<Status> {
     let (tours, is_whole) = solutions(job, problem, budget, 2, None)?;
-    if let Some(only) = tours.first().filter(|_| is_whole) {
+    if let Some(only) = tours.first()
+        && is_whole
+    {
         let _ = finds.offer(problem, only);
     }
     Ok(if is_whole { Status::Settled } else { Status::Open })

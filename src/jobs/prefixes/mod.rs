@@ -69,8 +69,7 @@ impl NextCounts {
         let job = &Job::new(run)?;
         let problem = &Problem::new(query)?;
         let bytes = BYTES_PER_STEP.saturating_mul(tours.len());
-        let Some(_claim) = job.memory.claim(bytes).filter(|_| u32::try_from(tours.len()).is_ok())
-        else {
+        let (Some(_claim), Ok(_)) = (job.memory.claim(bytes), u32::try_from(tours.len())) else {
             let needed = memory::advice(bytes as f64);
             return Err(Error::OutOfReach(format!(
                 "so many tours at once need {needed}: give fewer at a time"

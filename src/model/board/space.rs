@@ -152,12 +152,14 @@ impl Board {
     /// A piece's moves as changes of the layer, the row and the column. A graph has none.
     pub(crate) fn offsets(&self, piece: &Piece) -> Vec<[isize; 3]> {
         let mut offsets = Vec::new();
-        for &(first, second) in self.planes().iter().filter(|_| !self.is_graph()) {
-            offsets.extend(piece.moves().into_iter().map(|leap| {
-                let mut offset = [0; 3];
-                (offset[first], offset[second]) = leap;
-                offset
-            }));
+        if !self.is_graph() {
+            for &(first, second) in self.planes().iter() {
+                offsets.extend(piece.moves().into_iter().map(|leap| {
+                    let mut offset = [0; 3];
+                    (offset[first], offset[second]) = leap;
+                    offset
+                }));
+            }
         }
         offsets.sort_unstable();
         offsets.dedup();

@@ -97,7 +97,7 @@ impl Comparison {
     fn scores(&self) -> Option<Vec<f64>> {
         let workloads = self.machines[0].score_of();
         let score = |machine: &SavedResult| {
-            machine.rows[0].score.filter(|_| machine.score_of() == workloads)
+            if machine.score_of() == workloads { machine.rows[0].score } else { None }
         };
         self.machines.iter().map(score).collect()
     }

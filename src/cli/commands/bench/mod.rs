@@ -109,11 +109,7 @@ impl Args {
             let comparison = Comparison::new(
                 self.compare.iter().map(|path| SavedResult::read(path)).collect::<Result<_>>()?,
             )?;
-            comparison
-                .remarks
-                .iter()
-                .filter(|_| format != TableFormat::Text)
-                .for_each(|reason| console.note(reason));
+            if format != TableFormat::Text { comparison.remarks.iter().for_each(|reason| console.note(reason)); }
             (
                 comparison.written(format)?,
                 comparison.written(TableFormat::Text)?,

@@ -151,7 +151,8 @@ impl Cut {
             .map(|&signature| self.key(signature))
             .collect();
         keys.sort_unstable();
-        let middle = *keys.get(keys.len() / 2).filter(|_| keys.len() >= 2)?;
+        if keys.len() < 2 { return None; }
+let middle = keys[keys.len() / 2];
         Some([Self { from: middle, ..self.clone() }, Self { to: middle, ..self.clone() }])
     }
 

@@ -99,7 +99,9 @@ impl Trunk {
             seconds: seconds[step + 1],
         };
         let mut saver = LayerSaver::new(&stepper, pass.steps, Vec::new(), &|_| {});
-        if let Some(saver) = saver.as_mut().filter(|_| self.front.steps_taken == 0) {
+        if let Some(saver) = saver.as_mut()
+            && self.front.steps_taken == 0
+        {
             let first = Arc::clone(&self.front.signatures);
             let after = |steps| (0..steps).try_fold(first, |from, step| expand(&from, step));
             self.front = saver

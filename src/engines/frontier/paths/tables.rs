@@ -167,8 +167,8 @@ impl<'a> TableUnranker<'a> {
     /// Takes a walker back to the layer `before` its own.
     fn step_back(&self, walker: &mut Walker, before: &Front) {
         let step = before.steps_taken;
-        if let Some((&limb, rest)) =
-            walker.unused.split_last().filter(|_| self.is_rounded[step + 1])
+        if let Some((&limb, rest)) = walker.unused.split_last()
+            && self.is_rounded[step + 1]
         {
             walker.rank.insert(0, limb);
             walker.unused = rest;

@@ -23,17 +23,19 @@ impl<'a> Tracer<'a> {
         let mut linked = Vec::new();
         let mut first_linked = Vec::new();
         let beyond = len as u32;
-        for (&vertex, step) in
-            plan.order().iter().zip(&plan.schedule.steps).filter(|_| plan.model.fold.is_none())
-        {
-            let other = |link| match link {
-                Some(Link::Neighbour(index)) => plan.model.graph.neighbours(vertex)[index as usize],
-                Some(Link::FirstEnd) => beyond + 1,
-                Some(Link::LastEnd) => beyond,
-                None => beyond + 2,
-            };
-            first_linked.push(linked.len());
-            linked.extend(step.choices.iter().map(|choice| choice.links.map(other)));
+        if plan.model.fold.is_none() {
+            for (&vertex, step) in plan.order().iter().zip(&plan.schedule.steps) {
+                let other = |link| match link {
+                    Some(Link::Neighbour(index)) => {
+                        plan.model.graph.neighbours(vertex)[index as usize]
+                    }
+                    Some(Link::FirstEnd) => beyond + 1,
+                    Some(Link::LastEnd) => beyond,
+                    None => beyond + 2,
+                };
+                first_linked.push(linked.len());
+                linked.extend(step.choices.iter().map(|choice| choice.links.map(other)));
+            }
         }
         Self { plan, links: vec![0; len + 3], path: vec![0; len], linked, first_linked }
     }

@@ -183,10 +183,11 @@ impl Model {
         let mut first = allowed(0, problem.start(), problem.end());
         let mut last = allowed(problem.len() - 1, problem.end(), problem.start());
         // With an end of each colour, find every path from its first colour only.
-        let by_colour = problem
-            .colours
-            .as_ref()
-            .filter(|_| problem.is_reversible() && problem.len().is_multiple_of(2));
+        let by_colour = if problem.is_reversible() && problem.len().is_multiple_of(2) {
+            problem.colours.as_ref()
+        } else {
+            None
+        };
         if let Some(colours) = by_colour {
             (first, last) = (colours.iter().map(|colour| !colour).collect(), colours.clone());
         }

@@ -84,7 +84,7 @@ impl Schedule {
             let all_are_waiting = now + 1 + frontier.len() == graph.len();
             let finished = all_are_waiting.then(|| (2 * mask_where(&|_| true)) | all_ends | parity);
             let may_be_empty = order[..=now].iter().all(|&vertex| model.is_optional(vertex));
-            let half = model.half.as_ref().filter(|_| now + 1 == order.len());
+            let half = if now + 1 == order.len() { model.half.as_ref() } else { None };
             steps.push(
                 known.share(
                     Step {

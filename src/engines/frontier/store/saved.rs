@@ -109,7 +109,9 @@ impl SavedLayer {
                 end += 1;
             }
             let mut shelf = Shelf::holding(block);
-            if let Some(scratch) = scratch.filter(|_| budget.is_half_full()) {
+            if let Some(scratch) = scratch
+                && budget.is_half_full()
+            {
                 shelf.evict(scratch)?;
             }
             shelves.push(shelf);

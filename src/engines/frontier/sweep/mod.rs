@@ -128,7 +128,9 @@ impl<'a> Sweep<'a> {
     /// A copy of a layer that is needed again later. If memory is short, both go to scratch files.
     pub fn set_aside(&self, front: &mut Front) -> Result<Front> {
         let Stepper { pass, scratch, .. } = self.stepper;
-        if let Some(scratch) = scratch.as_ref().filter(|_| pass.budget.is_half_full()) {
+        if let Some(scratch) = scratch.as_ref()
+            && pass.budget.is_half_full()
+        {
             front.states.shelves.par_iter_mut().try_for_each(|shelf| shelf.evict(scratch))?;
         }
         Ok(front.clone())

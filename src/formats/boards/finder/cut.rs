@@ -114,7 +114,8 @@ fn are_spaces_holes(lines: &[NumberedLine]) -> Result<bool> {
     let unbroken = lines.array_windows().find_map(|[a, b]| {
         let covering =
             [(a, b), (b, a)].into_iter().find(|(long, other)| covers_two(long.1, other.1));
-        covering.filter(|_| word_count(a.1) != word_count(b.1)).map(|(long, _)| long)
+        let (long, _) = covering?;
+(word_count(a.1) != word_count(b.1)).then_some(long)
     });
     let Some((line, text)) = unbroken else { return Ok(false) };
     let is_separated = |text: &str| {
@@ -163,7 +164,7 @@ fn compact(lines: &[NumberedLine]) -> Result<Vec<Row>> {
     let row = |&(line, text): &NumberedLine| {
         let letters = text.trim_end().chars().filter(|&letter| letter != '"').enumerate();
         let cells = letters.skip(margin).map(|(column, letter)| {
-            cell(letter.encode_utf8(&mut [0; 4]), column).filter(|_| !letter.is_whitespace())
+            if letter.is_whitespace() { None } else { cell(letter.encode_utf8(&mut [0; 4]), column) }
         });
         Row { line, cells: cells.collect() }
     };

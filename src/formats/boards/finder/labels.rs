@@ -144,7 +144,7 @@ impl<'a> RowLabels<'a> {
     /// The ways in which the rows may have labels: on both sides, on the left or on the right.
     fn of(rows: &[Line<'a>]) -> Vec<Self> {
         let left = Self::on_left(rows);
-        let both = left.as_ref().filter(|_| rows.len() > 1).and_then(|left| {
+        let both = left.as_ref().and_then(|left| { if rows.len() < 2 { return None; }
             let right = Self::on_right(&left.lines).filter(|right| right.series == left.series)?;
             Some(Self { are_apart: true, are_ranks: left.are_ranks, ..right })
         });

@@ -108,7 +108,7 @@ impl Scanner {
 
     fn note_side(&mut self, member: &str) {
         let value = member.split_once(':').and_then(|(_, value)| number(value));
-        self.sides.extend(value.filter(|_| SIDE_KEYS.contains(&&*key_of(member))));
+        if let Some(side) = value && SIDE_KEYS.contains(&&*key_of(member)) { self.sides.push(side); }
     }
 
     fn begin(&mut self, is_object: bool, line: usize) -> Result<()> {

@@ -116,7 +116,7 @@ fn below_size_line(lines: &[Line], setting: Setting) -> Result<Option<Grid>> {
     };
     // A number with separators after it is a row, and so is one that begins with an empty square.
     let lone_number =
-        |line: &Line| number(&line.text).filter(|_| !line.text.trim().starts_with('0'));
+        |line: &Line| if line.text.trim().starts_with('0') { None } else { number(&line.text) };
     if numbers.len() == 1 && lone_number(&lines[0]).is_none() {
         return Ok(None);
     }

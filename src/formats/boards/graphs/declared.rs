@@ -43,7 +43,7 @@ pub(super) fn check_heading(
         let stated = |nouns: &[&str]| {
             words.array_windows().find_map(|&[a, b]| {
                 let (noun, count) = if noun_is_first { (a, b) } else { (b, a) };
-                number(count).filter(|_| nouns.contains(&noun))
+                if nouns.contains(&noun) { number(count) } else { None }
             })
         };
         let vertices = stated(&VERTEX_WORDS);

@@ -120,9 +120,7 @@ pub(super) fn read(table: &Table) -> Result<BoardFile> {
     };
     let heading = Vec::from_iter(rows.clone().take(above));
     let mut graph = NamedGraph::default();
-    let names: Vec<Cow<str>> = match heading.last().filter(|_| has_names) {
-        Some(header) => header.cells[header.cells.len() - size..].to_vec(),
-        None => (0..size).map(|vertex| vertex.to_string().into()).collect(),
+    let names: Vec<Cow<str>> = match heading.last() { Some(header) if has_names => header.cells[header.cells.len() - size..].to_vec(), _ => (0..size).map(|vertex| vertex.to_string().into()).collect(),
     };
     names.iter().try_for_each(|name| graph.declare(name).map(drop))?;
     let mut line_of = vec![0; size];

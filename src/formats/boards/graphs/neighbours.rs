@@ -30,13 +30,16 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
     let lines = text.statements().skip_while(|&line| has_colons && is_title(line));
     let mut graph = NamedGraph::default();
     for line in lines.clone() {
-        let (head, list) = at_colon(line).filter(|_| has_colons).unwrap_or(("", line.text));
+        let (head, list) = match at_colon(line) { Some(parts) if has_colons => parts, _ => ("", line.text) };
         let list = list.trim().trim_end_matches([';', ',']);
         // Brackets round the whole list, unless they are part of each name.
         let inside =
             list.strip_prefix(['[', '{', '(']).and_then(|rest| rest.strip_suffix([']', '}', ')']));
-        let inside =
-            inside.filter(|_| has_colons && !(head.starts_with('(') && list.starts_with('(')));
+        let inside = if has_colons && !(head.starts_with('(') && list.starts_with('(')) {
+            inside
+        } else {
+            None
+        };
         let list = inside.map_or_else(|| list.to_owned(), |inside| inside.replace('\'', "\""));
         let names = line.blame(cells(&list))?;
         let head = unquoted(head);

@@ -94,7 +94,7 @@ fn numbered_lists<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
     if !has_size && heading.len() < 3 {
         return None;
     }
-    let code = heading.get(2).copied().filter(|_| has_size).unwrap_or(0);
+    let code = if has_size { heading.get(2).copied().unwrap_or(0) } else { 0 };
     let skipped = (code / 10 % 10)
         .saturating_mul(heading.get(3).copied().unwrap_or(1))
         .saturating_add(code / 100);

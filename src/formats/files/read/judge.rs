@@ -55,18 +55,20 @@ impl Judge<'_> {
         let is_numbers = record.values.iter().all(|value| value.number().is_some());
         let may_be_other =
             record.complaint.is_none() && (is_numbers || self.reading.layout == Layout::Grid);
-        for reading in self.reading.others.iter().filter(|_| may_be_other) {
-            let mut other_tour = Vec::new();
-            match self.record_as(reading, record, &mut other_tour) {
-                Ok(()) => {
-                    *tour = other_tour;
-                    return Ok(());
+        if may_be_other {
+            for reading in self.reading.others.iter() {
+                let mut other_tour = Vec::new();
+                match self.record_as(reading, record, &mut other_tour) {
+                    Ok(()) => {
+                        *tour = other_tour;
+                        return Ok(());
+                    }
+                    Err(other) if other.step() >= fault.step() + STEPS_TO_PROVE_A_LAYOUT => {
+                        *tour = other_tour;
+                        fault = other;
+                    }
+                    Err(_) => {}
                 }
-                Err(other) if other.step() >= fault.step() + STEPS_TO_PROVE_A_LAYOUT => {
-                    *tour = other_tour;
-                    fault = other;
-                }
-                Err(_) => {}
             }
         }
         Err(fault)

@@ -91,8 +91,7 @@ impl Reading {
             .flat_map(|is_column_first| bases.clone().map(move |base| (is_column_first, base)));
         let readings =
             readings.map(|(is_column_first, base)| Self { is_column_first, base, ..plain.clone() });
-        let mut reading = match board.network.as_ref().filter(|_| layout == Layout::Names) {
-            Some(network) => {
+        let mut reading = match &board.network { Some(network) if layout == Layout::Names => {
                 let first = network.first_of_consecutive_numbers();
                 Self {
                     base: first.unwrap_or(0).into(),
@@ -106,9 +105,7 @@ impl Reading {
         };
 
         let tours = Vec::from_iter(
-            sample
-                .iter()
-                .filter(|_| layout != Layout::Grid)
+            lists.iter()
                 .map(|record| reading.listed(record, board).0),
         );
         let most = |holds: &dyn Fn(&[u32]) -> bool| {
@@ -210,7 +207,7 @@ impl Reading {
         };
         let mut tour = Vec::new();
         let mut blemish = None;
-        let named = board.network.as_ref().filter(|_| self.layout == Layout::Names);
+        let named = if self.layout == Layout::Names { board.network.as_ref() } else { None };
         let mut rest = &record.values[..];
         while !rest.is_empty() {
             let is_pair = self.layout == Layout::Pairs && rest[0].number().is_some();

@@ -33,7 +33,9 @@ enum Cells {
 impl CsvRows {
     pub fn new(board: &Board, notation: Notation) -> Self {
         let steps = board.square_count();
-        if let Some(network) = board.network.as_ref().filter(|_| notation != Notation::Index) {
+        if let Some(network) = board.network.as_ref()
+            && notation != Notation::Index
+        {
             let names = (0..steps as u32).map(|vertex| network.written(vertex));
             return Self { steps, longest_name: 0, cells: Cells::Named(names.collect()) };
         }

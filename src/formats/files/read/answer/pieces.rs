@@ -301,7 +301,8 @@ fn take_caption(line: &str, tokens: &mut Vec<Token>) -> bool {
 fn take_label(line: &str, tokens: &mut Vec<Token>) -> Option<i64> {
     let is_square = |token: &Token| token.value.is_square();
     let first = tokens.iter().position(is_square)?;
-    let number = tokens[first].value.number().filter(|_| tokens[first].key.is_none())?;
+    if tokens[first].key.is_some() { return None; }
+let number = tokens[first].value.number()?;
     let is_labelling = |token: &Token| {
         token.value.number().is_some() && matches!(token.suffix, Some(b'.' | b':' | b')'))
     };

@@ -89,7 +89,8 @@ fn path_along(ends: &[Value]) -> Option<Vec<Value>> {
     }
     for &[a, b] in &edges[1..] {
         let last = path[path.len() - 1];
-        let next = if a == last { b } else { Some(a).filter(|_| b == last)? };
+        if a != last && b != last { return None; }
+let next = if a == last { b } else { a };
         let is_closing = path.len() == edges.len() && next == path[0];
         if !is_forwards && !is_closing && path.contains(&next) {
             return None;

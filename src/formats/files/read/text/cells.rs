@@ -147,7 +147,7 @@ mod tests {
     fn plainly(line: &[u8], most_digits: usize) -> Option<Vec<u32>> {
         let number = |cell: &[u8]| {
             let is_plain = cell.len() <= most_digits && cell.iter().all(u8::is_ascii_digit);
-            str::from_utf8(cell).ok().filter(|_| is_plain)?.parse::<u32>().ok()
+            if is_plain { str::from_utf8(cell).ok()?.parse::<u32>().ok() } else { None }
         };
         line.split(|&byte| byte == b',').map(|cell| Some(number(cell)?.wrapping_sub(1))).collect()
     }

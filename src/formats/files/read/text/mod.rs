@@ -211,7 +211,7 @@ impl TextRecords {
             let has_notes = self.outline.sieve.has_quoted_notes();
             let line = if let Some(line) = self.sample.pop_front() {
                 Some(line)
-            } else if let Some(tour) = plain.as_deref_mut().filter(|_| self.feed.is_direct()) {
+            } else if let Some(tour) = plain.as_deref_mut() && self.feed.is_direct() {
                 let is_continuation = self.feed.lines.is_cut;
                 if !self.feed.lines.advance()? {
                     return Ok(self.finish());
