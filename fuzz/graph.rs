@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let readers = formats.map(|format| BoardReader::new().graph_format(format));
     for reader in readers.into_iter().chain([BoardReader::new().graph()]) {
         let input = Input::from_reader("", Cursor::new(bytes.to_vec()));
-        if let Ok((board, _)) = reader.read_from(input) {
+        if let Ok(ktour::BoardFile { board, .. }) = reader.parse_from(input) {
             assert!(board.squares().all(|vertex| board.square(&board.algebraic(vertex)) == Ok(vertex)));
         }
     }

@@ -19,7 +19,7 @@ pub(crate) enum Separator {
 
 /// Where each cell of a line is, with its quotes.
 #[derive(Clone)]
-pub(crate) struct Split<'a> {
+pub(crate) struct CellSplitter<'a> {
     line: &'a str,
     separator: Separator,
     keeps_brackets_whole: bool,
@@ -28,7 +28,7 @@ pub(crate) struct Split<'a> {
     pub unclosed: Option<&'static str>,
 }
 
-impl<'a> Split<'a> {
+impl<'a> CellSplitter<'a> {
     pub fn new(line: &'a str, separator: Separator) -> Self {
         Self { line, separator, keeps_brackets_whole: false, next_start: Some(0), unclosed: None }
     }
@@ -69,7 +69,7 @@ impl<'a> Split<'a> {
     }
 }
 
-impl Iterator for Split<'_> {
+impl Iterator for CellSplitter<'_> {
     type Item = Range<usize>;
 
     fn next(&mut self) -> Option<Range<usize>> {

@@ -67,7 +67,7 @@ struct Subject<'a> {
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct CountRecord {
     count: String,
     /// It is there if the query has a goal, and empty if there is no tour.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,12 +84,12 @@ struct JsonLine<'a> {
     #[serde(flatten)]
     key: EntryKey,
     #[serde(flatten)]
-    outcome: Outcome,
+    outcome: CountRecord,
 }
 
 /// A finished count, with what it took.
 #[derive(Clone, Copy)]
-pub struct Counted<'a> {
+pub struct TimedCount<'a> {
     pub query: &'a Query,
     pub count: &'a Count,
     pub threads: usize,
@@ -119,7 +119,7 @@ impl CountReport {
     }
 
     /// Writes the count of one board.
-    pub fn add(&mut self, named: &Named, counted: Counted) -> Result<()> {
+    pub fn add(&mut self, named: &Named, counted: TimedCount) -> Result<()> {
         self.push(&self.style.text(named, counted, self.written == 0)?)?;
         self.flush()
     }
@@ -140,15 +140,15 @@ impl CountReport {
 }
 
 impl CountStyle {
-    pub fn text(self, named: &Named, counted: Counted, is_first: bool) -> Result<String> {
-        let Counted { query, count, threads, time } = counted;
+    pub fn text(self, named: &Named, counted: TimedCount, is_first: bool) -> Result<String> {
+        let TimedCount { query, count, threads, time } = counted;
         let board = query.board();
         let subject = Subject {
             board: &board_name(&named.argument, board),
             piece: piece_name(query),
             selection: query.selection(),
         };
-        let outcome = |count: &Count| Outcome {
+        let outcome = |count: &Count| CountRecord {
             count: count.to_string(),
             optimum: query.goal().map(|_| count.optimum()),
             engine: count.engine().to_string(),
@@ -156,7 +156,7 @@ impl CountStyle {
             seconds: time.as_micros() as f64 / 1e6,
         };
         let gap = if is_first { "" } else { "\n" };
-        let table = Table::of(board, count);
+        let table = ShownTable::of(board, count);
         let json = |key: EntryKey, count: &Count| {
             Ok(serde_json::to_string(&JsonLine {
                 subject: &subject,
@@ -180,7 +180,7 @@ impl CountStyle {
                 table.csv(name, outcome(count).optimum, is_first)?
             }
             (CountFormat::Json, None) => json(EntryKey(Vec::new()), count)?,
-            (CountFormat::Json, Some(Table { columns, rows })) => {
+            (CountFormat::Json, Some(ShownTable { columns, rows })) => {
                 let line = |(key, count)| {
                     json(EntryKey(columns.iter().copied().zip(key).collect()), &count)
                 };
@@ -191,12 +191,12 @@ impl CountStyle {
 }
 
 /// The entries of a table or a histogram, and the columns that say which each is.
-struct Table {
+struct ShownTable {
     columns: &'static [&'static str],
     rows: Vec<(Vec<u32>, Count)>,
 }
 
-impl Table {
+impl ShownTable {
     fn of(board: &Board, count: &Count) -> Option<Self> {
         let Some(by) = count.by() else {
             let rows = count.histogram().map(|(value, count)| (vec![value as u32], count));

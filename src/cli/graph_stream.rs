@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ktour::{Board, Count, Error, Input, Query, Run};
 use rayon::prelude::*;
 
-use super::count_report::{CountReport, Counted};
+use super::count_report::{CountReport, TimedCount};
 use super::options::ranges::Named;
 use super::paths::{self, is_standard};
 use crate::base::error::quoted;
@@ -26,16 +26,16 @@ pub struct GraphStream {
     reader: TextStream,
     ignores_direction: bool,
     lines_read: u64,
-    waiting: VecDeque<Graph>,
+    waiting: VecDeque<StreamedGraph>,
 }
 
-struct Graph {
+struct StreamedGraph {
     line: u64,
     text: String,
-    state: State,
+    state: StreamState,
 }
 
-enum State {
+enum StreamState {
     Untried,
     TooLargeForOneThread,
     /// With what is to be written for it.
@@ -100,10 +100,10 @@ impl GraphStream {
         self.lines_read += 1;
         let text = unmarked(&seen[start..]).trim();
         if graph6::is_statement(text) {
-            self.waiting.push_back(Graph {
+            self.waiting.push_back(StreamedGraph {
                 line: self.lines_read,
                 text: text.to_owned(),
-                state: State::Untried,
+                state: StreamState::Untried,
             });
         }
         Ok(seen.len() > start)
@@ -136,26 +136,29 @@ impl GraphStream {
         while self.fill()? {
             run.check()?;
             run.begin_afresh("counting graphs");
-            let first_line =
-                if report.written == 0 { self.waiting.front().map(|first| first.line) } else { None };
+            let first_line = if report.written == 0 {
+                self.waiting.front().map(|first| first.line)
+            } else {
+                None
+            };
             let style = report.style;
-            let text_of = |graph: &Graph, run: &Run, threads| {
+            let text_of = |graph: &StreamedGraph, run: &Run, threads| {
                 let began = Instant::now();
                 let (query, count) = graph
                     .decode(ignores_direction)
                     .and_then(|board| count(board, run))
                     .with_context(|| graph.place(&path))?;
                 let counted =
-                    Counted { query: &query, count: &count, threads, time: began.elapsed() };
+                    TimedCount { query: &query, count: &count, threads, time: began.elapsed() };
                 style.text(&graph.named(&path), counted, first_line == Some(graph.line))
             };
             let turn_ends = Instant::now() + TURN;
-            let try_on_one_thread = |run: &mut Run, graph: &mut Graph| {
-                if matches!(graph.state, State::Untried) && Instant::now() < turn_ends {
+            let try_on_one_thread = |run: &mut Run, graph: &mut StreamedGraph| {
+                if matches!(graph.state, StreamState::Untried) && Instant::now() < turn_ends {
                     *run = run.clone().time_limit(TURN);
                     graph.state = match text_of(graph, run, 1) {
-                        Err(error) if lacks_resources(&error) => State::TooLargeForOneThread,
-                        outcome => State::Done(outcome),
+                        Err(error) if lacks_resources(&error) => StreamState::TooLargeForOneThread,
+                        outcome => StreamState::Done(outcome),
                     };
                 }
             };
@@ -163,12 +166,12 @@ impl GraphStream {
                 self.waiting.par_iter_mut().for_each_with(small_run.clone(), try_on_one_thread)
             });
             while let Some(graph) =
-                self.waiting.pop_front_if(|graph| !matches!(graph.state, State::Untried))
+                self.waiting.pop_front_if(|graph| !matches!(graph.state, StreamState::Untried))
             {
                 // Whatever goes wrong with it, or takes long, comes after the counts before it.
                 let text = match graph.state {
-                    State::Done(Ok(text)) => text,
-                    State::Done(Err(error)) => return report.flush().and(Err(error)),
+                    StreamState::Done(Ok(text)) => text,
+                    StreamState::Done(Err(error)) => return report.flush().and(Err(error)),
                     _ => report.flush().and_then(|()| text_of(&graph, run, threads))?,
                 };
                 report.push(&text)?;
@@ -183,7 +186,7 @@ fn lacks_resources(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Error::TimeLimit | Error::OutOfReach(_)))
 }
 
-impl Graph {
+impl StreamedGraph {
     fn decode(&self, ignores_direction: bool) -> Result<Board> {
         ensure!(self.text.len() < MAX_TEXT_BYTES, "it is over the limit of 64 MiB");
         graph6::decode(&self.text, ignores_direction)

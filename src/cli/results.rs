@@ -8,13 +8,13 @@ use ktour::{Error, Output};
 use super::console::counted;
 use crate::run::locked;
 
-type Shared = Arc<Mutex<Option<Unfinished>>>;
+type Shared = Arc<Mutex<Option<OpenResults>>>;
 
 /// The file that the command is writing. A job that does not heed a stop is ended from another thread, which
 /// must be able to save it.
 static OPEN_FILE: Mutex<Option<Shared>> = Mutex::new(None);
 
-struct Unfinished {
+struct OpenResults {
     output: BufWriter<Output>,
     /// What one result is, and how many are written.
     noun: &'static str,
@@ -34,7 +34,7 @@ impl Results {
     pub fn new(output: Output, noun: &'static str) -> Self {
         let is_file = output.path().is_some();
         let is_terminal = output.is_terminal();
-        let unfinished = Unfinished {
+        let unfinished = OpenResults {
             output: BufWriter::new(output),
             noun,
             results: 0,
@@ -86,7 +86,7 @@ impl Results {
 /// Saves the results of a command that has failed or been stopped, and says where they are.
 pub fn keep_finished() -> Option<String> {
     let shared = locked(&OPEN_FILE).take()?;
-    let Unfinished { output, noun, results, may_take_new_name, total } = locked(&shared).take()?;
+    let OpenResults { output, noun, results, may_take_new_name, total } = locked(&shared).take()?;
     if results == 0 {
         return None;
     }

@@ -23,7 +23,7 @@ pub(crate) fn may_be(query: &Query) -> bool {
 
 /// `None` if it takes too many nodes.
 pub(crate) fn directed_tours(problem: &Problem) -> Option<u64> {
-    let mut walk = Walk::new(problem);
+    let mut walk = TinySearch::new(problem);
     let is_cycle = problem.is_cyclic() || problem.has_every_numbering();
     let mut tours = 0;
     for start in members(if is_cycle { 1 } else { walk.starts() }) {
@@ -35,7 +35,7 @@ pub(crate) fn directed_tours(problem: &Problem) -> Option<u64> {
 
 /// The vertices of the first tours in list order, up to `most` of them. `None` if it takes too many nodes.
 pub(crate) fn tours(query: &Query, problem: &Problem, most: u64) -> Option<Vec<Vec<u32>>> {
-    let mut walk = Walk::new(problem);
+    let mut walk = TinySearch::new(problem);
     let numbering = Numbering::new(query);
     let mut tours = Vec::new();
     for start in members(if problem.is_cyclic() { 1 } else { walk.starts() }) {
@@ -51,7 +51,7 @@ pub(crate) fn tours(query: &Query, problem: &Problem, most: u64) -> Option<Vec<V
 }
 
 /// Backtracking over sets of vertices, each of which is one word.
-struct Walk {
+struct TinySearch {
     neighbours: Vec<u64>,
     /// Where a tour may be when so many steps are still to come.
     allowed: Vec<u64>,
@@ -61,7 +61,7 @@ struct Walk {
     nodes_left: u32,
 }
 
-impl Walk {
+impl TinySearch {
     fn new(problem: &Problem) -> Self {
         let len = problem.len();
         let graph = &problem.graph;

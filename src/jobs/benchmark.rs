@@ -203,7 +203,7 @@ fn list(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
             let mut lister = plan.search().lister(None, job.memory.open());
             move |prefixes: Vec<Vec<u32>>, outbox| {
                 let began = Instant::now();
-                let mut rows = Rows { job, steps: Vec::new(), width: 1 };
+                let mut rows = RowCounter { job, steps: Vec::new(), width: 1 };
                 let nodes = prefixes
                     .iter()
                     .map(|prefix| lister.list(prefix, &mut rows))
@@ -240,13 +240,13 @@ fn timed<T>(mut units: impl Iterator<Item = T>, total: &mut Duration) -> impl It
     })
 }
 
-struct Rows<'a> {
+struct RowCounter<'a> {
     job: &'a Job<'a>,
     steps: Vec<u16>,
     width: usize,
 }
 
-impl Sink for Rows<'_> {
+impl Sink for RowCounter<'_> {
     fn tour(&mut self, vertices: &[u32]) -> Result<()> {
         self.width = vertices.len();
         self.steps.extend(vertices.iter().map(|&vertex| vertex as u16));

@@ -71,7 +71,11 @@ impl Checker {
             wanted_symmetries: query.wanted_symmetries(),
             squares: board.squares().collect(),
             vertices: board.vertices(),
-            positions: if board.is_flat() { (0..cells as u32).map(position).collect() } else { Vec::new() },
+            positions: if board.is_flat() {
+                (0..cells as u32).map(position).collect()
+            } else {
+                Vec::new()
+            },
             step_at: vec![0; cells],
         }
     }

@@ -62,7 +62,7 @@ impl Fault {
     }
 
     /// Whether this is a row of a file that could not be read as a tour at all.
-    pub fn is_unreadable(&self) -> bool {
+    pub(crate) fn is_unreadable(&self) -> bool {
         self.category == Category::Unreadable
     }
 

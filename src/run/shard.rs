@@ -43,7 +43,7 @@ impl Shard {
 
     /// Checks that `shards` are all the parts of one cut, each once. The error names the missing
     /// ones in the form that `sbatch --array` takes.
-    pub fn check_complete(shards: &[Self]) -> Result<()> {
+    pub(crate) fn check_complete(shards: &[Self]) -> Result<()> {
         let Some(&Self { count, .. }) = shards.first() else { invalid!("there are no shards") };
         let mut is_present = vec![false; count];
         for shard in shards {

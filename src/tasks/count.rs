@@ -36,12 +36,12 @@ impl CountRequest {
     }
 
     /// Whether a histogram is asked for.
-    pub fn is_histogram(&self) -> bool {
+    pub(crate) fn is_histogram(&self) -> bool {
         self.by.is_some() && self.table().is_none()
     }
 
     /// The engine that must be used, if any. It refuses settings that are for different engines.
-    pub fn chosen_engine(&self, run: &Run) -> Result<Option<Engine>> {
+    pub(crate) fn chosen_engine(&self, run: &Run) -> Result<Option<Engine>> {
         let wants_frontier =
             self.engine == Some(Engine::Frontier) || self.whole_sweep || self.other_order;
         if run.has_split_depth() && wants_frontier {

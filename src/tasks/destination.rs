@@ -36,7 +36,7 @@ impl Destination {
     }
 
     /// The same for a task that may write a `second` file.
-    pub fn check_beside(&self, second: Option<&Path>) -> Result<()> {
+    pub(crate) fn check_beside(&self, second: Option<&Path>) -> Result<()> {
         let mut footprint = self.footprint(false)?;
         second.map_or(Ok(()), |path| footprint.writes(path))
     }
@@ -78,7 +78,7 @@ impl Destination {
 pub struct Writing {
     /// If none is given, it is that of the output's extension, or else CSV.
     pub format: Option<Format>,
-    /// If none is given, it is the [usual](Notation::usual) one.
+    /// If none is given, it is indices, but names for a graph.
     pub notation: Option<Notation>,
 }
 

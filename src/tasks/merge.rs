@@ -40,7 +40,7 @@ impl MergeRequest {
     }
 
     /// How many shards there are.
-    pub fn shards(&self) -> usize {
+    pub(crate) fn shards(&self) -> usize {
         self.to.inputs.len()
     }
 

@@ -42,7 +42,7 @@ impl Checkpoint {
         let encoding = Encoding::new(tours.query().board(), format, notation)?;
         let named = path.as_ref().to_owned();
         let is_text = !matches!(format, Format::Parquet | Format::Npy);
-let (Some(path), true) = (regular_file(&named)?, is_text) else {
+        let (Some(path), true) = (regular_file(&named)?, is_text) else {
             invalid!(
                 "`checkpoint` needs `output` with a CSV file, compressed or not, or grids: Parquet, .npy and pipes cannot be resumed.\n\
                  Cut the job up with `shard` instead, and merge the parts"
@@ -61,7 +61,7 @@ let (Some(path), true) = (regular_file(&named)?, is_text) else {
     }
 
     /// How far the list or sample in this checkpoint has come, if one is saved.
-    pub fn bookmark(&self) -> Result<Option<Bookmark>> {
+    pub(crate) fn bookmark(&self) -> Result<Option<Bookmark>> {
         Ok(self.saved_tours()?.map(|saved| saved.bookmark))
     }
 

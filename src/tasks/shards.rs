@@ -48,7 +48,7 @@ pub struct TourShards {
 
 impl TourShards {
     /// Where the metadata of a file of tours is.
-    pub fn metadata_path(tours: impl AsRef<Path>) -> PathBuf {
+    pub(crate) fn metadata_path(tours: impl AsRef<Path>) -> PathBuf {
         Metadata::path_beside(tours.as_ref())
     }
 

@@ -50,16 +50,6 @@ impl Verdict {
         self.rows
     }
 
-    /// How many of them are tours, and no repeats where those are looked for.
-    pub fn valid_rows(&self) -> u64 {
-        self.valid
-    }
-
-    /// How many lines of a text were part of no row, such as empty ones and titles.
-    pub fn lines_passed_over(&self) -> u64 {
-        self.lines_passed_over
-    }
-
     /// The first row that is faulty, counted from 1. There is none where tours are only missing.
     pub fn row(&self) -> Option<u64> {
         self.first_fault.as_ref().map(|(row, _)| *row)

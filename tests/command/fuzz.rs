@@ -77,7 +77,9 @@ fn graph_files() {
         let formats = [GraphFormat::Edges, GraphFormat::Neighbours, GraphFormat::Matrix];
         let readers = formats.map(|format| BoardReader::new().graph_format(format));
         for reader in readers.into_iter().chain([BoardReader::new().graph()]) {
-            let Ok((board, _)) = reader.read_from(input(bytes)) else { continue };
+            let Ok(ktour::BoardFile { board, .. }) = reader.parse_from(input(bytes)) else {
+                continue;
+            };
             assert!(
                 board
                     .squares()
@@ -129,7 +131,7 @@ fn board_files() {
     samples.push(b"2 2\n1,0,\n0,0,\n\nA note\n".to_vec());
     fuzz(&samples, |bytes| {
         for reader in [BoardReader::new(), BoardReader::new().hole("#")] {
-            if let Ok((board, _)) = reader.read_from(input(bytes)) {
+            if let Ok(ktour::BoardFile { board, .. }) = reader.parse_from(input(bytes)) {
                 assert!(
                     board
                         .clues()

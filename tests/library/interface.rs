@@ -57,3 +57,40 @@ fn a_verdict_has_its_fault_as_values() {
     assert_eq!((verdict.row(), verdict.step()), (Some(2), Some(4)));
     assert_eq!(verdict.fault().unwrap().category(), Category::IllegalMove);
 }
+
+#[test]
+fn settings_that_do_not_go_together_are_refused_in_either_order() {
+    use ktour::{Closure, Measure, Puzzles, Query, Solver};
+    let plain = || Query::new("5x5".parse().unwrap());
+    let wazir = || "wazir".parse().unwrap();
+    let cases = [
+        (
+            plain().with_required(0, 7).unwrap().with_piece(wazir()),
+            plain().with_piece(wazir()).with_required(0, 7),
+        ),
+        (
+            plain().with_forbidden(0, 7).unwrap().with_piece(wazir()),
+            plain().with_piece(wazir()).with_forbidden(0, 7),
+        ),
+        (
+            plain().with_fewest(Measure::Angle(37)).unwrap().with_piece(wazir()),
+            plain().with_piece(wazir()).with_fewest(Measure::Angle(37)),
+        ),
+        (
+            plain()
+                .with_closure(Closure::Closed)
+                .with_any_start()
+                .unwrap()
+                .with_closure(Closure::Open),
+            plain().with_closure(Closure::Open).with_any_start(),
+        ),
+    ];
+    let run = Run::new();
+    for (late, early) in cases {
+        let refusal = Some(early.unwrap_err());
+        assert_eq!(Counter::new(&late).count(&run).err(), refusal);
+        assert_eq!(Solver::new(&late).solve(&run).err(), refusal);
+        assert_eq!(Tours::all(&late).iter(&run).next().unwrap().err(), refusal);
+        assert!(Puzzles::new(&late, 1, 1).to_vec(&run).is_err());
+    }
+}

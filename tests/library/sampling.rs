@@ -99,7 +99,7 @@ fn method_2_is_uniform() {
     // These counts have over 200 bits, so layers are rounded several times.
     let query = Spec { start: Some(0), ..Spec::knight(3, 100) }.query();
     let ends = Counter::new(&Spec { end: Some(0), ..Spec::knight(3, 100) }.query())
-        .by_start()
+        .by(ktour::By::Start)
         .count(&Run::new())
         .unwrap();
     let (mut observed, mut shares) = ([0.0; 25], [0.0; 25]);
@@ -156,7 +156,7 @@ fn starts_have_the_shares_of_their_exact_counts() {
             ControlFlow::Continue(())
         };
         Tours::sample(&query, size, 1).visit(&Run::new(), tally).unwrap();
-        let counts = Counter::new(&query).by_start().count(&Run::new()).unwrap();
+        let counts = Counter::new(&query).by(ktour::By::Start).count(&Run::new()).unwrap();
         let share =
             |square| counts.starting_at(square).unwrap().to_string().parse::<f64>().unwrap();
         let possible = spec.squares().into_iter().filter(|&square| share(square) > 0.0);

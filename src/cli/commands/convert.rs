@@ -8,7 +8,7 @@ use ktour::{ReadOptions, Run, TourReader, TourWriter};
 use crate::cli::console::{Console, counted};
 use crate::cli::exit::Refuted;
 use crate::cli::options::{
-    BOARD_HELP, GOAL_FLAGS, NotationChoice, ReadingFlags, Resources, Selection, TOURS_HELP,
+    BOARD_HELP, GOAL_FLAGS, NotationChoice, ReadingFlags, Resources, SelectionFlags, TOURS_HELP,
     TourFormat, hiding, writing,
 };
 use crate::cli::paths;
@@ -44,7 +44,7 @@ pub struct Args {
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     resources: Resources,
 }

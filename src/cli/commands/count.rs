@@ -8,11 +8,11 @@ use anyhow::{Result, ensure};
 use ktour::{Board, Checkpoint, CountRequest, Engine, Output, Query, Run, Shard, SharedSweep};
 
 use crate::cli::console::{Console, counted, seconds};
-use crate::cli::count_report::{CountFormat, CountReport, Counted};
+use crate::cli::count_report::{CountFormat, CountReport, TimedCount};
 use crate::cli::estimate_report;
 use crate::cli::graph_stream::{GraphStream, Opened};
 use crate::cli::options::ranges::{Boards, Named};
-use crate::cli::options::{LongRun, Resources, Selection, Split};
+use crate::cli::options::{LongRun, Resources, SelectionFlags, SplitFlag};
 use crate::cli::paths;
 use crate::cli::stop;
 use crate::cli::table::TableFormat;
@@ -60,17 +60,17 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     resources: Resources,
     #[command(flatten)]
-    split: Split,
+    split: SplitFlag,
     #[command(flatten)]
     long_run: LongRun,
 }
 
 /// What one argument stands for.
-enum Job<'a> {
+enum Argument<'a> {
     /// With the query of the last.
     Boards(&'a Boards, Box<Query>),
     Stream(Box<GraphStream>),
@@ -104,10 +104,10 @@ impl Args {
         }
         let mut checkpoint = to.open_checkpoint()?;
         let output = paths::output(path)?;
-        if let (Some(shard), [Job::Boards(_, query)]) = (self.long_run.shard, &jobs[..]) {
+        if let (Some(shard), [Argument::Boards(_, query)]) = (self.long_run.shard, &jobs[..]) {
             return self.write_shard(query, shard, &run, checkpoint.as_mut(), output, console);
         }
-        let has_stream = jobs.iter().any(|job| matches!(job, Job::Stream(_)));
+        let has_stream = jobs.iter().any(|job| matches!(job, Argument::Stream(_)));
         let mut report = CountReport::new(output, format, total > 1 || has_stream);
         if has_stream {
             // A stream cannot be read again, and so takes no checkpoint.
@@ -116,7 +116,7 @@ impl Args {
             report.results.expect(total);
         }
         jobs.into_iter().try_for_each(|job| match job {
-            Job::Stream(stream) => self.count_stream(*stream, &run, &mut report, console),
+            Argument::Stream(stream) => self.count_stream(*stream, &run, &mut report, console),
             job => self.count_boards(job, &run, checkpoint.as_mut(), &mut report, console),
         })?;
         report.commit()
@@ -129,7 +129,7 @@ impl Args {
         format: CountFormat,
         run: &Run,
         console: &Console,
-    ) -> Result<Vec<Job<'a>>> {
+    ) -> Result<Vec<Argument<'a>>> {
         let is_plain = !self.estimate
             && self.long_run.shard.is_none()
             && self.long_run.checkpoint.is_none()
@@ -140,7 +140,7 @@ impl Args {
             let last = match (boards, self.selection.is_surely_graph6()) {
                 (Boards::One(path), Some(is_sure)) if is_plain => {
                     match GraphStream::open(path, is_sure, self.selection.ignore_direction)? {
-                        Opened::Stream(stream) => return Ok(Job::Stream(stream)),
+                        Opened::Stream(stream) => return Ok(Argument::Stream(stream)),
                         Opened::Single(input) => self.selection.query_from(input, console)?,
                     }
                 }
@@ -148,7 +148,7 @@ impl Args {
                 _ => query(0)?,
             };
             self.request().check(&last, run)?;
-            Ok(Job::Boards(boards, Box::new(last)))
+            Ok(Argument::Boards(boards, Box::new(last)))
         };
         ranges.iter().map(job).collect()
     }
@@ -156,10 +156,11 @@ impl Args {
     /// Each is made when it is needed. A stream has none.
     fn boards_of(
         &self,
-        job: Job,
+        job: Argument,
         console: &Console,
     ) -> impl Iterator<Item = Result<(Named, Query)>> {
-        let range = if let Job::Boards(boards, last) = job { Some((boards, *last)) } else { None };
+        let range =
+            if let Argument::Boards(boards, last) = job { Some((boards, *last)) } else { None };
         range.into_iter().flat_map(move |(boards, last)| {
             let query = move |index| {
                 self.selection.query_among_others(&boards.get(index).argument, console)
@@ -171,7 +172,7 @@ impl Args {
 
     fn count_boards(
         &self,
-        job: Job,
+        job: Argument,
         run: &Run,
         mut checkpoint: Option<&mut Checkpoint>,
         report: &mut CountReport,
@@ -190,7 +191,7 @@ impl Args {
                 })?;
             let time = began.elapsed();
             let threads = run.usable_threads();
-            report.add(&named, Counted { query: &query, count: &count, threads, time })?;
+            report.add(&named, TimedCount { query: &query, count: &count, threads, time })?;
             console.note_optimum(&query, count.optimum());
             // A line for each board of a long range would bury the counts.
             let is_quiet = named.longest.is_some() && time.as_secs() == 0;

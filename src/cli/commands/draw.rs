@@ -7,7 +7,7 @@ use ktour::{Picture, ReadOptions, Run, TourReader};
 
 use crate::cli::console::{Console, counted};
 use crate::cli::options::{
-    FLAT_BOARD_HELP, GOAL_FLAGS, GRAPH_FLAGS, Looks, ReadingFlags, Resources, Selection,
+    FLAT_BOARD_HELP, GOAL_FLAGS, GRAPH_FLAGS, Looks, ReadingFlags, Resources, SelectionFlags,
     TOURS_HELP, hiding,
 };
 use crate::cli::paths;
@@ -54,7 +54,7 @@ pub struct Args {
     #[command(flatten)]
     looks: Looks,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     resources: Resources,
 }
@@ -65,7 +65,9 @@ impl Args {
         let inputs = [&*self.board].into_iter().chain(self.file.as_deref());
         let run = self.resources.start(console);
         paths::check(inputs, path)?;
-        if self.format.is_none() { paths::check_extension(path, &["svg"])?; }
+        if self.format.is_none() {
+            paths::check_extension(path, &["svg"])?;
+        }
         let query = self.selection.query_of_each(&self.board, self.file.as_deref(), console)?;
         ensure!(
             query.board().is_drawable(),

@@ -11,8 +11,8 @@ use ktour::{Board, Forecast, ListRequest, ListSink, Notation, Run};
 use crate::cli::console::{Console, counted, rounded, seconds};
 use crate::cli::estimate_report::{self, size_in_words};
 use crate::cli::options::{
-    BOARD_HELP, LongRun, NotationChoice, Resources, Selection, Split, TourFormat, picked_seed,
-    writing,
+    BOARD_HELP, LongRun, NotationChoice, Resources, SelectionFlags, SplitFlag, TourFormat,
+    picked_seed, writing,
 };
 use crate::cli::paths;
 use crate::cli::table::TableFormat;
@@ -42,7 +42,7 @@ pub struct ListArgs {
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
-    split: Split,
+    split: SplitFlag,
 }
 
 #[derive(clap::Args)]
@@ -110,7 +110,7 @@ struct Common {
     #[arg(long, value_enum)]
     notation: Option<NotationChoice>,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     resources: Resources,
     #[command(flatten)]

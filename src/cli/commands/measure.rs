@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::cli::console::{Console, counted};
 use crate::cli::exit::Refuted;
 use crate::cli::options::{
-    FLAT_BOARD_HELP, GOAL_FLAGS, GRAPH_FLAGS, ReadingFlags, Resources, Selection, TOURS_HELP,
+    FLAT_BOARD_HELP, GOAL_FLAGS, GRAPH_FLAGS, ReadingFlags, Resources, SelectionFlags, TOURS_HELP,
     hiding,
 };
 use crate::cli::paths::{self, choose_format};
@@ -41,13 +41,13 @@ pub struct Args {
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     resources: Resources,
 }
 
 /// The text before each field of a line, and that after the last.
-struct Line {
+struct LineTemplate {
     leads: Vec<String>,
     end: &'static str,
 }
@@ -71,7 +71,7 @@ impl Args {
         if format == RowFormat::Csv {
             writeln!(output, "{}", names.join(","))?;
         }
-        let line = Line::new(format, &names);
+        let line = LineTemplate::new(format, &names);
         let steps = query.board().square_count();
         console.beside(&output).read(&run, &mut reader, |reader| {
             write_all(reader, &measurer, steps, &line, &mut output, &run)
@@ -87,7 +87,7 @@ fn write_all(
     reader: &mut TourReader,
     measurer: &Measurer,
     steps: usize,
-    line: &Line,
+    line: &LineTemplate,
     output: &mut Output,
     run: &Run,
 ) -> Result<()> {
@@ -140,7 +140,7 @@ fn read_batch(
     Ok(true)
 }
 
-impl Line {
+impl LineTemplate {
     fn new(format: RowFormat, names: &[String]) -> Self {
         let lead = |(index, name): (usize, &String)| match (format, index) {
             (RowFormat::Csv, 0) => String::new(),

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use ktour::{MergeRequest, Run};
 
 use crate::cli::console::{Console, counted};
-use crate::cli::count_report::{CountFormat, CountReport, Counted};
+use crate::cli::count_report::{CountFormat, CountReport, TimedCount};
 use crate::cli::options::ranges::Named;
 use crate::cli::options::{NotationChoice, Resources, writing};
 use crate::cli::paths;
@@ -72,7 +72,7 @@ impl Args {
         let threads = run.usable_threads();
         report.add(
             &Named::of("-".into()),
-            Counted { query, count: &count, threads, time: began.elapsed() },
+            TimedCount { query, count: &count, threads, time: began.elapsed() },
         )?;
         report.commit()?;
         console.note_optimum(query, count.optimum());

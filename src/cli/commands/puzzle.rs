@@ -8,7 +8,7 @@ use ktour::{Grade, Puzzle, PuzzleFormat, PuzzleRequest};
 
 use crate::cli::console::{Console, seconds};
 use crate::cli::options::{
-    GOAL_FLAGS, GRAPH_FLAGS, Resources, Selection, choice, hiding, picked_seed,
+    GOAL_FLAGS, GRAPH_FLAGS, Resources, SelectionFlags, choice, hiding, picked_seed,
 };
 use crate::cli::paths;
 use crate::cli::results::Results;
@@ -63,7 +63,7 @@ pub struct Args {
     #[arg(long)]
     coordinates: bool,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     resources: Resources,
 }

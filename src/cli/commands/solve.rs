@@ -9,7 +9,7 @@ use ktour::{Closure, Measurer, Order, Output, Query, Run, SolveRequest, TourWrit
 use crate::cli::console::{Console, seconds};
 use crate::cli::exit::Refuted;
 use crate::cli::options::{
-    BOARD_HELP, Looks, NotationChoice, Resources, Selection, choice, writing,
+    BOARD_HELP, Looks, NotationChoice, Resources, SelectionFlags, choice, writing,
 };
 use crate::cli::paths::{self, choose_format};
 
@@ -60,7 +60,7 @@ pub struct Args {
     #[command(flatten)]
     looks: Looks,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     resources: Resources,
 }

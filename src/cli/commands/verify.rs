@@ -8,7 +8,7 @@ use ktour::{Category, Fault, Output, ReadOptions, Run, TourReader, Verdict, Veri
 
 use crate::cli::console::Console;
 use crate::cli::exit::Refuted;
-use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, Selection, TOURS_HELP};
+use crate::cli::options::{BOARD_HELP, ReadingFlags, Resources, SelectionFlags, TOURS_HELP};
 use crate::cli::paths::{self, choose_format};
 use crate::cli::table::RowFormat;
 
@@ -49,13 +49,13 @@ pub struct Args {
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
     resources: Resources,
 }
 
 #[derive(serde::Serialize)]
-struct Row<'a> {
+struct VerdictRow<'a> {
     row: u64,
     valid: bool,
     step: Option<usize>,
@@ -125,7 +125,7 @@ fn write_each(
         let fault = fault.as_ref();
         unless_closed(match fault {
             _ if format == RowFormat::Json => {
-                let row = Row {
+                let row = VerdictRow {
                     row,
                     valid: fault.is_none(),
                     step: fault.map(Fault::step),

@@ -15,8 +15,8 @@ pub use formats::{NotationChoice, TourFormat, writing};
 pub use long_run::LongRun;
 pub use looks::Looks;
 pub use reading::ReadingFlags;
-pub use resources::{Resources, Split, Threads, duration};
-pub use selection::Selection;
+pub use resources::{Resources, SplitFlag, Threads, duration};
+pub use selection::SelectionFlags;
 use strum::VariantNames;
 
 use super::console::Console;

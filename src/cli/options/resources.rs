@@ -74,13 +74,13 @@ impl Resources {
 /// For the commands that run the search engine.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
-pub struct Split {
+pub struct SplitFlag {
     /// Search, and cut the tree D moves after the start square [default: chosen from the job]
     #[arg(long, value_name = "D", hide_short_help = true)]
     pub split_depth: Option<usize>,
 }
 
-impl Split {
+impl SplitFlag {
     pub fn of(&self, run: Run) -> Run {
         self.split_depth.into_iter().fold(run, Run::split_depth)
     }

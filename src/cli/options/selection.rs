@@ -14,7 +14,7 @@ use crate::cli::paths;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which tours")]
-pub struct Selection {
+pub struct SelectionFlags {
     /// knight, king, wazir, camel, zebra, giraffe, or leaps such as 2,3 or 0,3+2,2 [default: knight]
     #[arg(long)]
     piece: Option<Piece>,
@@ -93,7 +93,7 @@ pub struct Selection {
     hole: Vec<String>,
 }
 
-impl Selection {
+impl SelectionFlags {
     fn is_graph(&self) -> bool {
         self.graph || self.graph_format.is_some() || self.ignore_direction
     }

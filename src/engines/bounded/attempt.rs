@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::automata::Automata;
 use super::backward::Covers;
-use super::layout::Layout;
+use super::layout::Itinerary;
 use super::ledger::Ledger;
-use super::pool::Pool;
-use super::slice::Slice;
-use super::step::Step;
-use super::store::Pass;
+use super::pool::ProbePool;
+use super::slice::BoundedSlice;
+use super::step::BoundedStep;
+use super::store::PassResult;
 use super::sweep;
 use crate::run::Job;
 use crate::run::memory;
@@ -19,12 +19,12 @@ const LARGE: usize = 32 << 20;
 
 pub(super) struct Attempt<'a> {
     pub job: &'a Job<'a>,
-    pub layout: &'a Layout,
+    pub layout: &'a Itinerary,
     pub automata: &'a Automata,
-    pub ledgers: &'a [(Ledger, Pool)],
+    pub ledgers: &'a [(Ledger, ProbePool)],
     /// On the costs of arcs.
     pub limit: i32,
-    pub slice: &'a Slice,
+    pub slice: &'a BoundedSlice,
     /// Each layer is cut down to so many signatures, which loses tours.
     pub beam: Option<usize>,
     /// The layer at which the slice is best halved, if memory runs out.
@@ -41,7 +41,7 @@ impl Attempt<'_> {
         self.cut.store(layer.clamp(1, self.layout.steps() - 1), Relaxed);
     }
 
-    pub fn covers(&self) -> Pass<Option<Covers>> {
+    pub fn covers(&self) -> PassResult<Option<Covers>> {
         match self.automata.words {
             1 => self.covers_with::<1>(),
             2 => self.covers_with::<2>(),
@@ -49,11 +49,11 @@ impl Attempt<'_> {
         }
     }
 
-    fn covers_with<const WORDS: usize>(&self) -> Pass<Option<Covers>> {
+    fn covers_with<const WORDS: usize>(&self) -> PassResult<Option<Covers>> {
         let plain = Ledger::plain(self.layout, self.automata);
         let ledgers =
             Vec::from_iter([&plain].into_iter().chain(self.ledgers.iter().skip(1).map(|it| &it.0)));
-        let step = |step| Step::<WORDS>::new(self.layout, self.automata, &ledgers, step);
+        let step = |step| BoundedStep::<WORDS>::new(self.layout, self.automata, &ledgers, step);
         let steps = Vec::from_iter((0..self.layout.steps()).map(step));
         let mut layers = Vec::new();
         let outcome = self.forward(&steps, &mut layers);

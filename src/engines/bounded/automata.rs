@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::factors::Factor;
-use super::layout::Layout;
+use super::layout::Itinerary;
 
 /// The automata of all the factors, which share their numberings.
 pub(super) struct Automata {
-    pub machines: Vec<Machine>,
+    pub machines: Vec<Automaton>,
     pub arcs: Vec<Arc>,
     first_arcs: Vec<u32>,
     /// A *link* is an edge and a machine that reads it. They ascend, and link 0 stands for none.
@@ -24,14 +24,14 @@ pub(super) struct Automata {
     pub words: usize,
 }
 
-pub(super) struct Machine {
+pub(super) struct Automaton {
     pub double_row: Option<isize>,
     /// One for each step that has an edge of the factor, and then one with the final state.
-    pub levels: Vec<Level>,
+    pub levels: Vec<WaitingStates>,
 }
 
 /// The states that a machine can be in while it waits for a step.
-pub(super) struct Level {
+pub(super) struct WaitingStates {
     pub step: usize,
     pub states: Range<usize>,
     pub field: Field,
@@ -66,7 +66,7 @@ type Prospects<'a> = Vec<(&'a [u32], i32)>;
 
 impl Automata {
     /// `None` if some factor has no option, so that there is no tour.
-    pub fn new(layout: &Layout, factors: &[Factor]) -> Option<Self> {
+    pub fn new(layout: &Itinerary, factors: &[Factor]) -> Option<Self> {
         let links = factors.iter().enumerate();
         let links = links
             .flat_map(|(machine, factor)| factor.scope.iter().map(move |&edge| (edge, machine)));
@@ -107,7 +107,7 @@ impl Automata {
             .collect()
     }
 
-    fn add(&mut self, layout: &Layout, factor: &Factor) -> Option<()> {
+    fn add(&mut self, layout: &Itinerary, factor: &Factor) -> Option<()> {
         let step_of = |edge: u32| layout.edges[edge as usize].ends[0];
         let mut start =
             Vec::from_iter(factor.options.iter().map(|(edges, cost)| (&edges[..], *cost)));
@@ -141,10 +141,10 @@ impl Automata {
                 }
                 self.first_arcs.push(self.arcs.len() as u32);
             }
-            levels.push(Level { step, states: own, field: Field::default() });
+            levels.push(WaitingStates { step, states: own, field: Field::default() });
             states = next;
         }
-        self.machines.push(Machine { double_row: factor.double_row, levels });
+        self.machines.push(Automaton { double_row: factor.double_row, levels });
         Some(())
     }
 
@@ -175,9 +175,9 @@ impl Automata {
     }
 }
 
-impl Machine {
+impl Automaton {
     /// The levels that are left once the steps before this one are made.
-    pub fn levels_from(&self, step: usize) -> &[Level] {
+    pub fn levels_from(&self, step: usize) -> &[WaitingStates] {
         &self.levels[self.levels.partition_point(|level| level.step < step)..]
     }
 

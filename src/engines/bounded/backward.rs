@@ -2,9 +2,9 @@
 //! same futures. A way through what is left is a *cover*: one or more cycles through all the squares.
 
 use super::attempt::Attempt;
-use super::forward::{Layer, Reached};
-use super::step::Step;
-use super::store::{self, Buckets, Claimed, Index, Pass};
+use super::forward::{BucketedLayer, Reached};
+use super::step::BoundedStep;
+use super::store::{self, Buckets, Claimed, Index, PassResult};
 use crate::base::cpu;
 
 /// The covers within a limit, as a graph in layers.
@@ -37,15 +37,15 @@ struct Survivor<const WORDS: usize> {
     node: u32,
 }
 
-type Found<const WORDS: usize> = (Claimed<Survivor<WORDS>>, Claimed<CoverArc>);
+type FoundCovers<const WORDS: usize> = (Claimed<Survivor<WORDS>>, Claimed<CoverArc>);
 
 impl Attempt<'_> {
     /// `None` if there is no cover.
     pub fn backward<const WORDS: usize>(
         &self,
-        steps: &[Step<WORDS>],
-        mut layers: Vec<Layer<WORDS>>,
-    ) -> Pass<Option<Covers>> {
+        steps: &[BoundedStep<WORDS>],
+        mut layers: Vec<BucketedLayer<WORDS>>,
+    ) -> PassResult<Option<Covers>> {
         let end = Survivor { signature: [0; WORDS], to_go: 0, degree: 0, node: 0 };
         let mut survivors = vec![Claimed::of(self.job, vec![end])?];
         let mut merged = Vec::new();
@@ -68,11 +68,11 @@ impl Attempt<'_> {
 
     fn find_arcs<const WORDS: usize>(
         &self,
-        step: &Step<WORDS>,
-        layer: &Layer<WORDS>,
+        step: &BoundedStep<WORDS>,
+        layer: &BucketedLayer<WORDS>,
         targets: &Buckets<Survivor<WORDS>>,
         buckets: std::ops::Range<usize>,
-    ) -> Pass<Found<WORDS>> {
+    ) -> PassResult<FoundCovers<WORDS>> {
         let mut survivors = Claimed::new(self.job);
         let mut arcs = Claimed::<CoverArc>::new(self.job);
         let mut index = Index::default();
@@ -136,7 +136,7 @@ impl Attempt<'_> {
     }
 
     /// Gives each survivor its node.
-    fn merge<const WORDS: usize>(&self, found: &mut [Found<WORDS>]) -> Pass<Nodes> {
+    fn merge<const WORDS: usize>(&self, found: &mut [FoundCovers<WORDS>]) -> PassResult<Nodes> {
         let mut nodes =
             Nodes { arcs: Claimed::new(self.job), first_arcs: Claimed::of(self.job, vec![0])? };
         let count: usize = found.iter().map(|found| found.0.items.len()).sum();

@@ -15,15 +15,15 @@ const HIGHEST_PRICE: f32 = 256.0;
 pub(super) struct Bounds {
     /// The part that all share.
     pub common: i32,
-    constants: Row,
-    rows: Vec<Row>,
+    constants: PriceRow,
+    rows: Vec<PriceRow>,
 }
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Row([u16; WIDTH]);
+struct PriceRow([u16; WIDTH]);
 
-impl Row {
+impl PriceRow {
     /// Cutting off what does not fit only lowers a bound.
     fn of(value: impl Fn(usize) -> i32) -> Self {
         Self(std::array::from_fn(|lane| value(lane).min(u16::MAX.into()) as u16))
@@ -58,11 +58,11 @@ impl Bounds {
             let least = states
                 .iter()
                 .fold(states[0], |a, b| std::array::from_fn(|lane| a[lane].min(b[lane])));
-            rows.extend(states.iter().map(|state| Row::of(|lane| state[lane] - least[lane])));
+            rows.extend(states.iter().map(|state| PriceRow::of(|lane| state[lane] - least[lane])));
             constants = std::array::from_fn(|lane| constants[lane] + least[lane]);
         }
         let common = constants.into_iter().min().unwrap_or(0);
-        Self { common, constants: Row::of(|lane| constants[lane] - common), rows }
+        Self { common, constants: PriceRow::of(|lane| constants[lane] - common), rows }
     }
 
     /// Each bound less the common part, for a signature with these rows.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::{Edge, Layout};
+use super::layout::{Edge, Itinerary};
 use crate::model::measure::Measure;
 use crate::model::measure::geometry::{self, Corner, Vector, way};
 use crate::model::problem::Problem;
@@ -25,7 +25,7 @@ pub(super) struct Factor {
 /// The factors, and what one unit of the measure costs in them. `None` if a cell has too many edges.
 pub(super) fn of(
     problem: &Problem,
-    layout: &Layout,
+    layout: &Itinerary,
     measure: Measure,
 ) -> Option<(Vec<Factor>, i32)> {
     let (mut factors, scale) =
@@ -57,7 +57,7 @@ pub(super) fn of(
 
 /// `cost` is told the far ends of the two edges.
 fn two_edges_at(
-    layout: &Layout,
+    layout: &Itinerary,
     position: usize,
     double_row: Option<isize>,
     cost: impl Fn(usize, usize) -> Option<i32>,
@@ -79,7 +79,7 @@ fn two_edges_at(
 
 /// A factor for each *cell*, which has the centres of four squares as its corners. A crossing on the
 /// border of cells is shared between them, which keeps the factors as symmetric as the board.
-fn cells(layout: &Layout) -> Option<(Vec<Factor>, i32)> {
+fn cells(layout: &Itinerary) -> Option<(Vec<Factor>, i32)> {
     let segment = |(index, edge): (u32, &Edge)| {
         Some((index, [layout.places[edge.ends[0]], *layout.places.get(edge.ends[1])?]))
     };

@@ -3,9 +3,9 @@
 use super::attempt::Attempt;
 use super::bounds::{Bounds, PARTS};
 use super::outlook::Outlook;
-use super::pool::{Pool, Probe};
-use super::step::Step;
-use super::store::{self, Buckets, Claimed, Index, Pass};
+use super::pool::{Probe, ProbePool};
+use super::step::BoundedStep;
+use super::store::{self, Buckets, Claimed, Index, PassResult};
 use crate::base::cpu;
 
 /// A bucket and its successors should fit in a core's cache.
@@ -24,10 +24,10 @@ pub(super) struct Reached<const WORDS: usize> {
 }
 
 /// The signatures before a step, in buckets by their families in it.
-pub(super) type Layer<const WORDS: usize> = Buckets<Reached<WORDS>>;
+pub(super) type BucketedLayer<const WORDS: usize> = Buckets<Reached<WORDS>>;
 
 /// The bounds of one ledger at one layer.
-struct Sieve<'a> {
+struct CostFilter<'a> {
     outlook: Outlook<'a>,
     bounds: Vec<Bounds>,
 }
@@ -36,9 +36,9 @@ impl Attempt<'_> {
     /// Adds the layer before each step to `layers`.
     pub fn forward<const WORDS: usize>(
         &self,
-        steps: &[Step<WORDS>],
-        layers: &mut Vec<Layer<WORDS>>,
-    ) -> Pass<()> {
+        steps: &[BoundedStep<WORDS>],
+        layers: &mut Vec<BucketedLayer<WORDS>>,
+    ) -> PassResult<()> {
         let job = self.job;
         let mut pools = Vec::from_iter(self.ledgers.iter().map(|(_, pool)| pool.clone()));
         let mut parts =
@@ -75,11 +75,11 @@ impl Attempt<'_> {
     /// Fits each ledger's bounds to a sample of what a step makes.
     fn sieves<const WORDS: usize>(
         &self,
-        pools: &mut [Pool],
+        pools: &mut [ProbePool],
         next: usize,
-        layer: &Layer<WORDS>,
-        step: &Step<WORDS>,
-    ) -> Pass<Vec<Sieve<'_>>> {
+        layer: &BucketedLayer<WORDS>,
+        step: &BoundedStep<WORDS>,
+    ) -> PassResult<Vec<CostFilter<'_>>> {
         if !self.is_bounded() {
             return Ok(Vec::new());
         }
@@ -105,7 +105,7 @@ impl Attempt<'_> {
             let sample = made.iter().step_by((made.len() / wanted).max(1)).map(probe).collect();
             let bounds =
                 pool.refit(self.job, &outlook, sample, (made.len() << layer.bits) / buckets)?;
-            let mut sieve = Sieve { outlook, bounds };
+            let mut sieve = CostFilter { outlook, bounds };
             let before = made.len();
             self.sift(index, &sieve, &mut made, &mut Vec::new());
             if before - made.len() < before / DROPPED_ONE_IN && self.beam.is_none() {
@@ -130,7 +130,7 @@ impl Attempt<'_> {
     fn sift<const WORDS: usize>(
         &self,
         ledger: usize,
-        sieve: &Sieve,
+        sieve: &CostFilter,
         made: &mut Vec<Reached<WORDS>>,
         rows: &mut Vec<u32>,
     ) {
@@ -170,9 +170,9 @@ impl<const WORDS: usize> Expander<WORDS> {
         &mut self,
         attempt: &Attempt,
         next: usize,
-        layer: &Layer<WORDS>,
+        layer: &BucketedLayer<WORDS>,
         bucket: usize,
-        step: &Step<WORDS>,
+        step: &BoundedStep<WORDS>,
     ) -> &mut Vec<Reached<WORDS>> {
         let Self { made, index, rows } = self;
         made.clear();
@@ -218,7 +218,7 @@ impl<const WORDS: usize> Expander<WORDS> {
 /// The signatures with the lowest bounds on their whole cost.
 fn most_promising<const WORDS: usize>(
     parts: &[Claimed<Reached<WORDS>>],
-    sieve: &Sieve,
+    sieve: &CostFilter,
     width: usize,
 ) -> Vec<Reached<WORDS>> {
     let mut all = Vec::from_iter(parts.iter().flat_map(|part| &part.items).copied());

@@ -7,7 +7,7 @@ use prefetch_index::prefetch_index;
 use super::backward::CoverArc;
 use super::mates::Mates;
 use super::routes::Hop;
-use super::store::{self, Claimed, Index, Pass, Stop};
+use super::store::{self, Claimed, Index, PassResult, Stop};
 use super::ways::Ways;
 use crate::base::cpu;
 use crate::run::Job;
@@ -18,10 +18,10 @@ pub(super) const NODES_IN_A_BATCH: usize = 256;
 const FETCHED_AHEAD: usize = 4;
 
 /// The pairings under a batch of nodes.
-pub(super) struct Batch<M, W> {
+pub(super) struct GroupBatch<M, W> {
     pairings: Claimed<M>,
     pub ways: Claimed<W>,
-    groups: Claimed<Group>,
+    groups: Claimed<CostGroup>,
     /// Where the groups of each node start.
     starts: Vec<u32>,
     /// How many pairings the batches before it have.
@@ -32,15 +32,15 @@ pub(super) struct Batch<M, W> {
 
 /// The pairings of one node that cost the same.
 #[derive(Clone)]
-struct Group {
+struct CostGroup {
     /// The cost so far and the least to go, less the cost of the cheapest cover.
     excess: i32,
     places: Range<u32>,
 }
 
 /// A group on its way along an arc.
-struct Source<'a, M, W> {
-    batch: &'a Batch<M, W>,
+struct MovingGroup<'a, M, W> {
+    batch: &'a GroupBatch<M, W>,
     places: Range<usize>,
     /// The node that it enters, and its excess there.
     goal: (u32, i32),
@@ -49,7 +49,7 @@ struct Source<'a, M, W> {
 
 /// What the batches of one step share.
 pub(super) struct Joining<'a, M, W> {
-    pub before: &'a [Batch<M, W>],
+    pub before: &'a [GroupBatch<M, W>],
     /// The arcs with the nodes that they leave, by the nodes that they enter.
     pub arcs: &'a [(u32, CoverArc)],
     pub first_arcs: &'a [u32],
@@ -60,7 +60,7 @@ pub(super) struct Joining<'a, M, W> {
     pub most_excess: i32,
 }
 
-impl<M, W: Ways> Batch<M, W> {
+impl<M, W: Ways> GroupBatch<M, W> {
     fn new(job: &Job) -> Self {
         let pairings = Claimed::new(job);
         let ways = Claimed::new(job);
@@ -81,14 +81,14 @@ impl<M, W: Ways> Batch<M, W> {
         let mut batch = Self { starts: vec![0, 1], ..Self::new(job) };
         batch.pairings.items.push(mates);
         batch.ways.items.push(ways);
-        batch.groups.items.push(Group { excess: 0, places: 0..1 });
+        batch.groups.items.push(CostGroup { excess: 0, places: 0..1 });
         batch
     }
 
-    pub fn widened(self, job: &Job) -> Pass<Batch<M, W::Wider>> {
+    pub fn widened(self, job: &Job) -> PassResult<GroupBatch<M, W::Wider>> {
         let Self { pairings, ways, groups, starts, offset, hops, heap } = self;
         let ways = Claimed::of(job, ways.items.into_iter().map(Into::into).collect())?;
-        Ok(Batch { pairings, ways, groups, starts, offset, hops, heap })
+        Ok(GroupBatch { pairings, ways, groups, starts, offset, hops, heap })
     }
 
     /// The excess and the ways of each group, after the last step, when each has one pairing.
@@ -98,8 +98,8 @@ impl<M, W: Ways> Batch<M, W> {
 }
 
 impl<M: Mates, W: Ways> Joining<'_, M, W> {
-    pub fn batch(&self, job: &Job, first: usize) -> Pass<Batch<M, W>> {
-        let mut batch = Batch::new(job);
+    pub fn batch(&self, job: &Job, first: usize) -> PassResult<GroupBatch<M, W>> {
+        let mut batch = GroupBatch::new(job);
         let mut index = Index::default();
         job.check()?;
         let nodes = first..self.is_complete.len().min(first + NODES_IN_A_BATCH);
@@ -108,7 +108,7 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
         let mut groups = sources.chunk_by(|a, b| a.goal == b.goal).peekable();
         for node in nodes {
             while let Some(alike) = groups.next_if(|alike| alike[0].goal.0 as usize == node) {
-                for Source { batch, places, .. } in ahead.by_ref().take(alike.len()) {
+                for MovingGroup { batch, places, .. } in ahead.by_ref().take(alike.len()) {
                     prefetch_index(&batch.pairings.items, places.start);
                     prefetch_index(&batch.ways.items, places.start);
                 }
@@ -119,7 +119,7 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
                 );
                 let places = start..batch.pairings.items.len() as u32;
                 batch.groups.items.extend(
-                    (!places.is_empty()).then_some(Group { excess: alike[0].goal.1, places }),
+                    (!places.is_empty()).then_some(CostGroup { excess: alike[0].goal.1, places }),
                 );
             }
             batch.starts.push(batch.groups.items.len() as u32);
@@ -130,11 +130,11 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
         }
         let pairings = batch.pairings.finished()?;
         let ways = batch.ways.finished()?;
-        Ok(Batch { pairings, ways, groups: batch.groups.finished()?, ..batch })
+        Ok(GroupBatch { pairings, ways, groups: batch.groups.finished()?, ..batch })
     }
 
     /// Those that reach some nodes within the limit, in the order of their goals.
-    fn sources(&self, nodes: Range<usize>) -> Vec<Source<'_, M, W>> {
+    fn sources(&self, nodes: Range<usize>) -> Vec<MovingGroup<'_, M, W>> {
         let arcs =
             &self.arcs[self.first_arcs[nodes.start] as usize..self.first_arcs[nodes.end] as usize];
         let mut sources = Vec::with_capacity(arcs.len());
@@ -142,9 +142,9 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
             let batch = &self.before[from as usize / NODES_IN_A_BATCH];
             let groups =
                 &batch.groups.items[store::group(&batch.starts, from as usize % NODES_IN_A_BATCH)];
-            let source = |group: &Group| {
+            let source = |group: &CostGroup| {
                 let places = group.places.start as usize..group.places.end as usize;
-                Source { batch, places, goal: (to, group.excess + i32::from(excess)), choice }
+                MovingGroup { batch, places, goal: (to, group.excess + i32::from(excess)), choice }
             };
             sources.extend(
                 groups.iter().map(source).filter(|source| source.goal.1 <= self.most_excess),
@@ -160,15 +160,15 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
     #[inline(always)]
     fn gather(
         &self,
-        sources: &[Source<M, W>],
+        sources: &[MovingGroup<M, W>],
         is_complete: bool,
-        batch: &mut Batch<M, W>,
+        batch: &mut GroupBatch<M, W>,
         index: &mut Index,
     ) {
         index.clear_for(sources.iter().map(|source| source.places.len()).sum());
         let pairings = &mut batch.pairings.items;
         let ways = &mut batch.ways.items;
-        for &Source { batch: before, ref places, choice, .. } in sources {
+        for &MovingGroup { batch: before, ref places, choice, .. } in sources {
             let join = self.joins[usize::from(choice)];
             for place in places.clone() {
                 let mates = match join {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::slice::Slice;
+use super::slice::BoundedSlice;
 use super::store::Stop;
 use super::{Bounded, Outcome};
 use crate::base::error::Result;
@@ -25,7 +25,7 @@ pub(crate) struct Ladder {
     is_halved: bool,
     shard: Shard,
     /// What is left of the rung.
-    pending: Vec<Slice>,
+    pending: Vec<BoundedSlice>,
 }
 
 impl Ladder {
@@ -46,7 +46,7 @@ impl Ladder {
 
     /// A tour with the lowest score that is not ruled out, if one is quickly found.
     pub fn try_lowest(&self, bounded: &Bounded) -> Result<Option<Vec<u32>>> {
-        let is_begun = self.pending != [Slice::default()];
+        let is_begun = self.pending != [BoundedSlice::default()];
         if is_begun { Ok(None) } else { bounded.tour_in_beam(*self.scores.start(), NARROWEST_BEAM) }
     }
 
@@ -55,7 +55,7 @@ impl Ladder {
         let goal = bounded.question.query.goal;
         let proved = Some(self.scores.start().unsigned_abs().into());
         bounded.job.report_bound(goal.map(|goal| Bound { goal, proved, reached: tally.optimum }));
-        let left: f64 = self.pending.iter().map(Slice::share).sum();
+        let left: f64 = self.pending.iter().map(BoundedSlice::share).sum();
         let Some(slice) = self.pending.pop() else { return Ok(()) };
         let may_unhalve = self.is_halved && self.shard == Shard::WHOLE;
         let attempt = || bounded.tally(&self.scores, &slice, self.is_halved, may_unhalve);
@@ -86,7 +86,7 @@ impl Ladder {
     }
 
     fn begin_rung(&mut self, bounded: &Bounded) {
-        let whole = Slice::of_shard(self.shard, bounded.sweep.layout.steps());
+        let whole = BoundedSlice::of_shard(self.shard, bounded.sweep.layout.steps());
         self.pending =
             Vec::from_iter(bounded.scores.contains(self.scores.start()).then_some(whole));
     }

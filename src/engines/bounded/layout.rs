@@ -9,7 +9,7 @@ use crate::model::query::{Closure, undirected};
 
 /// A square has a *position* in the sweep, and at the *step* of that number it chooses its edges to later
 /// squares. A path is a cycle through one more position, the *phantom*, which comes last.
-pub(super) struct Layout {
+pub(super) struct Itinerary {
     /// The vertex at each position, and its row and column. The rows are the shorter lines.
     pub vertices: Vec<u32>,
     pub places: Vec<Vector>,
@@ -38,7 +38,7 @@ impl Edge {
     }
 }
 
-impl Layout {
+impl Itinerary {
     pub fn new(problem: &Problem) -> Self {
         let (rows, columns) = problem.embedding.extent();
         let place = |&vertex: &u32| {

@@ -1,7 +1,7 @@
 //! Ways to add up the costs of the factors, none of which may come to more than the limit.
 
 use super::automata::Automata;
-use super::layout::Layout;
+use super::layout::Itinerary;
 
 /// What is left of a cost so far must fit an `i16`, even if every edge has this toll.
 const HIGHEST_TOLL: f32 = 100.0;
@@ -19,7 +19,7 @@ pub(super) struct Ledger {
 
 impl Ledger {
     /// The true cost.
-    pub fn plain(layout: &Layout, automata: &Automata) -> Self {
+    pub fn plain(layout: &Itinerary, automata: &Automata) -> Self {
         let weights = vec![1; automata.machines.len()];
         Self { grain: 1, weights, tolls: vec![0; layout.edges.len()], last_layer: layout.steps() }
     }
@@ -28,7 +28,7 @@ impl Ledger {
     /// cost, so that one of the two is within the limit. That holds for any tolls which the mirror
     /// negates. They are taken from `prices`, so that neither half can shift its costs to the other.
     pub fn of_first_half(
-        layout: &Layout,
+        layout: &Itinerary,
         automata: &Automata,
         images: &[u32],
         prices: &[f32],

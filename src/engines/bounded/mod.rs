@@ -44,12 +44,12 @@ pub(crate) use self::ladder::Ladder;
 use self::attempt::Attempt;
 use self::ledger::Ledger;
 use self::outlook::Outlook;
-use self::pool::Pool;
+use self::pool::ProbePool;
 pub(crate) use self::routes::Routes;
-use self::slice::Slice;
+use self::slice::BoundedSlice;
 
 use self::store::Stop;
-pub(crate) use self::sweep::{Sweep, forms, turn_into_form};
+pub(crate) use self::sweep::{BoundedSweep, forms, turn_into_form};
 use self::tours::Selector;
 pub(crate) use self::tours::Visit;
 use crate::base::error::{Error, Result};
@@ -67,11 +67,11 @@ const ROUTES_IN_A_BATCH: u64 = 1 << 12;
 pub(crate) struct Bounded<'a> {
     job: &'a Job<'a>,
     question: &'a Question<'a>,
-    sweep: &'a Sweep,
+    sweep: &'a BoundedSweep,
     /// Those that the best tours may have. A histogram has only the highest.
     scores: RangeInclusive<i32>,
     /// The plain ledger and perhaps that of the first half, with the prices to begin with.
-    ledgers: Vec<(Ledger, Pool)>,
+    ledgers: Vec<(Ledger, ProbePool)>,
     /// What the mirror makes of each edge.
     images: Vec<u32>,
 }
@@ -86,7 +86,7 @@ enum Outcome {
 }
 
 impl<'a> Bounded<'a> {
-    pub fn new(job: &'a Job, question: &'a Question, sweep: &'a Sweep) -> Self {
+    pub fn new(job: &'a Job, question: &'a Question, sweep: &'a BoundedSweep) -> Self {
         job.begin("bounding");
         let scores = RangeInclusive::new(1, 0);
         let mut bounded =
@@ -99,7 +99,7 @@ impl<'a> Bounded<'a> {
         }
         let priced = |ledger: Ledger| {
             let (pool, least) =
-                Pool::at_the_root(&Outlook::new(layout, automata, &ledger, 0), sweep.scale);
+                ProbePool::at_the_root(&Outlook::new(layout, automata, &ledger, 0), sweep.scale);
             ((ledger, pool), least)
         };
         let (plain, least) = priced(Ledger::plain(layout, automata));
@@ -116,7 +116,7 @@ impl<'a> Bounded<'a> {
 
     /// All the tours with the best value.
     pub fn routes_of(&self, optimum: u64) -> Result<Routes> {
-        let whole = Slice::default();
+        let whole = BoundedSlice::default();
         let attempt = self.attempt(self.sweep.goal.score(optimum) as i32, &whole, false);
         let routes = self.job.pool.install(|| {
             attempt.routes(
@@ -135,7 +135,7 @@ impl<'a> Bounded<'a> {
     }
 
     fn tour_in_beam(&self, score: i32, width: usize) -> Result<Option<Vec<u32>>> {
-        let whole = Slice::default();
+        let whole = BoundedSlice::default();
         let attempt = Attempt { beam: Some(width), ..self.attempt(score, &whole, false) };
         let routes = self.job.pool.install(|| {
             attempt.covers()?.map(|covers| attempt.routes(&covers, Some(attempt.limit))).transpose()
@@ -157,7 +157,7 @@ impl<'a> Bounded<'a> {
         Ok(found)
     }
 
-    fn attempt<'b>(&'b self, score: i32, slice: &'b Slice, is_halved: bool) -> Attempt<'b> {
+    fn attempt<'b>(&'b self, score: i32, slice: &'b BoundedSlice, is_halved: bool) -> Attempt<'b> {
         let automata =
             self.sweep.automata.as_ref().expect("without automata there is no score to try");
         let ledgers = &self.ledgers[..self.ledgers.len().min(1 + usize::from(is_halved))];
@@ -178,7 +178,7 @@ impl<'a> Bounded<'a> {
     fn tally(
         &self,
         scores: &RangeInclusive<i32>,
-        slice: &Slice,
+        slice: &BoundedSlice,
         is_halved: bool,
         may_unhalve: bool,
     ) -> Result<Outcome> {

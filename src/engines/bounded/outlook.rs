@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::automata::{Automata, Field};
-use super::layout::Layout;
+use super::layout::Itinerary;
 use super::ledger::Ledger;
 
 /// Tables over the states that the unfinished machines can be in have a *row* for each.
 pub(super) struct Outlook<'a> {
     pub automata: &'a Automata,
     pub ledger: &'a Ledger,
-    pub machines: Vec<Unfinished>,
+    pub machines: Vec<Prospects>,
     pub rows: usize,
     /// The field and the first row of each machine that can be in several states.
     fields: Vec<(Field, usize)>,
@@ -18,7 +18,7 @@ pub(super) struct Outlook<'a> {
     pub edges: Vec<Range<usize>>,
 }
 
-pub(super) struct Unfinished {
+pub(super) struct Prospects {
     /// The states that it can be in now, and those with all later ones but the final state.
     pub now: Range<usize>,
     pub ahead: Range<usize>,
@@ -27,7 +27,12 @@ pub(super) struct Unfinished {
 }
 
 impl<'a> Outlook<'a> {
-    pub fn new(layout: &Layout, automata: &'a Automata, ledger: &'a Ledger, layer: usize) -> Self {
+    pub fn new(
+        layout: &Itinerary,
+        automata: &'a Automata,
+        ledger: &'a Ledger,
+        layer: usize,
+    ) -> Self {
         let mut machines = Vec::new();
         let mut fields = Vec::new();
         let mut rows = 0;
@@ -36,7 +41,7 @@ impl<'a> Outlook<'a> {
             let now = level.states.clone();
             let ahead = level.states.start..machine.final_state();
             fields.extend((now.len() > 1).then_some((level.field, rows)));
-            machines.push(Unfinished { now, ahead, first_row: rows, weight });
+            machines.push(Prospects { now, ahead, first_row: rows, weight });
             rows += level.states.len();
         }
         let first_edge = layout.edges.partition_point(|edge| edge.ends[0] < layer);

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::attempt::Attempt;
 use super::backward::{CoverArc, Covers, Nodes};
-use super::joining::{Batch, Joining, NODES_IN_A_BATCH};
+use super::joining::{GroupBatch, Joining, NODES_IN_A_BATCH};
 use super::mates::Mates;
 use super::routes::{Hop, Routes};
-use super::store::{self, Claimed, Pass, Stop};
+use super::store::{self, Claimed, PassResult, Stop};
 use super::ways::Ways;
 
 struct Pairing<'a> {
@@ -23,12 +23,12 @@ struct Pairing<'a> {
 type Counts = Vec<(i32, BigUint)>;
 
 impl Attempt<'_> {
-    pub fn count(&self, covers: &Covers) -> Pass<Counts> {
+    pub fn count(&self, covers: &Covers) -> PassResult<Counts> {
         Ok(self.pair(covers, 1_u32)?.0)
     }
 
     /// The cycles of one cost, or of any.
-    pub fn routes(&self, covers: &Covers, cost: Option<i32>) -> Pass<Routes> {
+    pub fn routes(&self, covers: &Covers, cost: Option<i32>) -> PassResult<Routes> {
         let (ends, hops) = self.pair(covers, ())?;
         Routes::new(
             self.job,
@@ -37,17 +37,17 @@ impl Attempt<'_> {
         )
     }
 
-    fn pair<W: Ways>(&self, covers: &Covers, one: W) -> Pass<(Counts, Vec<Claimed<Hop>>)> {
+    fn pair<W: Ways>(&self, covers: &Covers, one: W) -> PassResult<(Counts, Vec<Claimed<Hop>>)> {
         let is_complete = complete_nodes(&covers.layers);
         let mut pairing = Pairing { attempt: self, covers, is_complete, hops: Vec::new() };
         let counts = match self.layout.slot_count {
             slots if slots <= <u64>::SLOTS => {
-                pairing.finish(vec![Batch::first(self.job, 0_u64, one)])
+                pairing.finish(vec![GroupBatch::first(self.job, 0_u64, one)])
             }
             slots if slots <= <[u32; 3]>::SLOTS => {
-                pairing.finish(vec![Batch::first(self.job, [0; 3], one)])
+                pairing.finish(vec![GroupBatch::first(self.job, [0; 3], one)])
             }
-            _ => pairing.finish(vec![Batch::first(self.job, 0_u128, one)]),
+            _ => pairing.finish(vec![GroupBatch::first(self.job, 0_u128, one)]),
         };
         Ok((counts?, pairing.hops))
     }
@@ -55,7 +55,10 @@ impl Attempt<'_> {
 
 impl Pairing<'_> {
     /// Makes the steps that are left.
-    fn finish<M: Mates, W: Ways>(&mut self, mut batches: Vec<Batch<M, W>>) -> Pass<Counts> {
+    fn finish<M: Mates, W: Ways>(
+        &mut self,
+        mut batches: Vec<GroupBatch<M, W>>,
+    ) -> PassResult<Counts> {
         let job = self.attempt.job;
         for step in self.hops.len()..self.covers.layers.len() {
             let mut next =
@@ -63,7 +66,10 @@ impl Pairing<'_> {
             if next.par_iter().any(|batch| batch.ways.items.iter().any(W::is_full)) {
                 drop(next);
                 return self.finish(
-                    batches.into_iter().map(|batch| batch.widened(job)).collect::<Pass<_>>()?,
+                    batches
+                        .into_iter()
+                        .map(|batch| batch.widened(job))
+                        .collect::<PassResult<_>>()?,
                 );
             }
             let mut offset = 0_u32;
@@ -78,15 +84,15 @@ impl Pairing<'_> {
             self.hops.push(hops.finished()?);
             self.attempt.after_step(2, step);
         }
-        let ends = batches.iter().flat_map(Batch::ends);
+        let ends = batches.iter().flat_map(GroupBatch::ends);
         Ok(ends.map(|(excess, ways)| (self.covers.least + excess, ways.in_full())).collect())
     }
 
     fn step<M: Mates, W: Ways>(
         &self,
         step: usize,
-        before: &[Batch<M, W>],
-    ) -> Pass<Vec<Batch<M, W>>> {
+        before: &[GroupBatch<M, W>],
+    ) -> PassResult<Vec<GroupBatch<M, W>>> {
         let Attempt { job, layout, limit, .. } = *self.attempt;
         let nodes = &self.covers.layers[step];
         let is_complete = &self.is_complete[step + 1];

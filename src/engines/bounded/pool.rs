@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::bounds::{Bounds, PARTS, WIDTH};
 use super::outlook::Outlook;
-use super::prices::{self, Cooling, LANES, Lanes, Prices};
+use super::prices::{self, Cooling, LANES, PriceLanes, Prices};
 
 use crate::base::cpu;
 use crate::base::error::Result;
@@ -35,7 +35,7 @@ pub(super) struct Probe {
 }
 
 #[derive(Clone)]
-pub(super) struct Pool {
+pub(super) struct ProbePool {
     /// The prices that suit the layer as a whole.
     pub centre: Prices,
     /// Prices that each drop a part of it, the most useful first.
@@ -43,7 +43,7 @@ pub(super) struct Pool {
     scale: f32,
 }
 
-impl Pool {
+impl ProbePool {
     /// Returns it with a bound on the cost of any tour.
     pub fn at_the_root(outlook: &Outlook, scale: i32) -> (Self, i32) {
         let mut centre = vec![0.0; outlook.automata.links.len()];
@@ -97,7 +97,7 @@ impl Pool {
             let mixes =
                 Vec::from_iter((0..WIDTH / LANES).map(|_| mix(outlook, &sample, &mut random, 0)));
             let cooling = scaled(FOR_A_TRY, self.scale);
-            let fit = |mix: &Vec<Lanes>| prices::fit(outlook, mix, &self.centre, cooling);
+            let fit = |mix: &Vec<PriceLanes>| prices::fit(outlook, mix, &self.centre, cooling);
             let fitted: Vec<Prices> = mixes.par_iter().flat_map_iter(fit).collect();
             let before = sample.len();
             keep_useful(outlook, &fitted, &mut sample, &mut kept);
@@ -115,7 +115,7 @@ fn scaled(cooling: Cooling, scale: f32) -> Cooling {
 }
 
 /// The first `plain` lanes have the mean of the sample. Each other lane leans towards one of its members.
-fn mix(outlook: &Outlook, sample: &[Probe], random: &mut Random, plain: usize) -> Vec<Lanes> {
+fn mix(outlook: &Outlook, sample: &[Probe], random: &mut Random, plain: usize) -> Vec<PriceLanes> {
     let some = sample.iter().step_by(1 + sample.len() / 1000);
     let share = 1.0 / some.len() as f32;
     let mut mean = vec![0.0; outlook.rows];
@@ -127,7 +127,7 @@ fn mix(outlook: &Outlook, sample: &[Probe], random: &mut Random, plain: usize) -
     );
     for lane in 0..LANES {
         for &row in &sample[random.below(sample.len())].rows {
-            let lanes: &mut Lanes = &mut mix[row as usize];
+            let lanes: &mut PriceLanes = &mut mix[row as usize];
             lanes[lane] += lean(lane);
         }
     }

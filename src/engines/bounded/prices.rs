@@ -5,13 +5,13 @@
 //! often each edge is taken. So minima are made soft, and each price moves towards agreement while the
 //! softness is cooled away. The arithmetic uses no library function, so it is alike on every machine.
 
-use super::outlook::{Outlook, Unfinished};
+use super::outlook::{Outlook, Prospects};
 
 use crate::base::cpu;
 
 /// So many sets of prices are fitted at once.
 pub(super) const LANES: usize = 8;
-pub(super) type Lanes = [f32; LANES];
+pub(super) type PriceLanes = [f32; LANES];
 
 /// By link, in costs.
 pub(super) type Prices = Vec<f32>;
@@ -32,13 +32,13 @@ pub(super) struct Cooling {
 /// Improves `start` for each lane of `mix`, which says how likely each row is.
 pub(super) fn fit(
     outlook: &Outlook,
-    mix: &[Lanes],
+    mix: &[PriceLanes],
     start: &Prices,
     cooling: Cooling,
 ) -> Vec<Prices> {
     let automata = outlook.automata;
     let zeros = |count: usize| vec![[0.0; LANES]; count];
-    let mut fit = Fit {
+    let mut fit = PriceFit {
         outlook,
         prices: start.iter().map(|&price| [price; LANES]).collect(),
         speeds: zeros(start.len()),
@@ -62,23 +62,23 @@ pub(super) fn fit(
     (0..LANES).map(|lane| fit.prices.iter().map(|lanes| lanes[lane]).collect()).collect()
 }
 
-struct Fit<'a> {
+struct PriceFit<'a> {
     outlook: &'a Outlook<'a>,
     /// By link.
-    prices: Vec<Lanes>,
-    speeds: Vec<Lanes>,
-    taken: Vec<Lanes>,
+    prices: Vec<PriceLanes>,
+    speeds: Vec<PriceLanes>,
+    taken: Vec<PriceLanes>,
     /// By state.
-    to_go: Vec<Lanes>,
-    reached: Vec<Lanes>,
+    to_go: Vec<PriceLanes>,
+    reached: Vec<PriceLanes>,
     /// By arc: how likely its state is to go on by it.
-    chances: Vec<Lanes>,
+    chances: Vec<PriceLanes>,
 }
 
-impl Fit<'_> {
+impl PriceFit<'_> {
     /// Finds the soft minimum of the cost to go from each state, and the chances of the arcs.
     #[inline(always)]
-    fn look_back(&mut self, machine: &Unfinished, softness: f32) {
+    fn look_back(&mut self, machine: &Prospects, softness: f32) {
         let automata = self.outlook.automata;
         let hardness = 1.0 / softness;
         for state in machine.ahead.clone().rev() {
@@ -113,7 +113,7 @@ impl Fit<'_> {
 
     /// Finds how likely the machine is to take each of its edges.
     #[inline(always)]
-    fn spread(&mut self, machine: &Unfinished, mix: &[Lanes]) {
+    fn spread(&mut self, machine: &Prospects, mix: &[PriceLanes]) {
         let automata = self.outlook.automata;
         // A floor keeps the products from becoming subnormal numbers, which are slow.
         self.reached[machine.ahead.start..=machine.ahead.end].fill([1e-12; LANES]);
@@ -160,7 +160,7 @@ impl Fit<'_> {
 }
 
 #[inline(always)]
-fn each(value: impl Fn(usize) -> f32) -> Lanes {
+fn each(value: impl Fn(usize) -> f32) -> PriceLanes {
     let mut lanes = [0.0; LANES];
     for (lane, slot) in lanes.iter_mut().enumerate() {
         *slot = value(lane);
@@ -169,7 +169,7 @@ fn each(value: impl Fn(usize) -> f32) -> Lanes {
 }
 
 #[inline(always)]
-fn add(sum: &mut Lanes, term: Lanes) {
+fn add(sum: &mut PriceLanes, term: PriceLanes) {
     let old = *sum;
     *sum = each(|lane| old[lane] + term[lane]);
 }

@@ -1,7 +1,7 @@
 //! A graph in layers whose every way from start to end, a *route*, is the edges of one tour.
 
-use super::layout::Layout;
-use super::store::{self, Claimed, Pass};
+use super::layout::Itinerary;
+use super::store::{self, Claimed, PassResult};
 use crate::run::Job;
 
 #[derive(Clone, Copy)]
@@ -14,11 +14,11 @@ pub(super) struct Hop {
 /// Routes are ranked by their choices, so a rank does not depend on how the graph was found.
 pub(crate) struct Routes {
     /// One for each step.
-    layers: Vec<Layer>,
+    layers: Vec<RouteLayer>,
     ends: usize,
 }
 
-struct Layer {
+struct RouteLayer {
     hops: Claimed<Hop>,
     first_hops: Claimed<u32>,
     /// How many routes go on from each node, or `u128::MAX` if that is more.
@@ -27,7 +27,11 @@ struct Layer {
 
 impl Routes {
     /// Keeps what leads from node 0 of the first layer to a node of the last that `is_end`.
-    pub(super) fn new(job: &Job, mut steps: Vec<Claimed<Hop>>, is_end: Vec<bool>) -> Pass<Self> {
+    pub(super) fn new(
+        job: &Job,
+        mut steps: Vec<Claimed<Hop>>,
+        is_end: Vec<bool>,
+    ) -> PassResult<Self> {
         let mut layers = Vec::new();
         let ends = is_end.iter().filter(|&&is_end| is_end).count();
         let mut numbers = renumbering(is_end);
@@ -56,7 +60,7 @@ impl Routes {
             counts_after = (0..nodes).map(count).collect();
             drop(hops);
             let counts = Claimed::of(job, counts_after.clone())?;
-            layers.push(Layer {
+            layers.push(RouteLayer {
                 hops: Claimed::of(job, sorted)?,
                 first_hops: Claimed::of(job, first_hops)?,
                 counts,
@@ -72,7 +76,12 @@ impl Routes {
     }
 
     /// The routes that have these edges.
-    pub(super) fn with_edges(&self, job: &Job, layout: &Layout, edges: &[u32]) -> Pass<Self> {
+    pub(super) fn with_edges(
+        &self,
+        job: &Job,
+        layout: &Itinerary,
+        edges: &[u32],
+    ) -> PassResult<Self> {
         let mut steps = Vec::new();
         let mut is_reached = vec![true];
         for (step, layer) in self.layers.iter().enumerate() {
@@ -102,7 +111,7 @@ impl Routes {
     }
 
     /// Sets `edges` to those of a route, in ascending order.
-    pub(super) fn unrank(&self, layout: &Layout, mut rank: u128, edges: &mut Vec<u32>) {
+    pub(super) fn unrank(&self, layout: &Itinerary, mut rank: u128, edges: &mut Vec<u32>) {
         edges.clear();
         let mut node = 0;
         for (step, layer) in self.layers.iter().enumerate() {

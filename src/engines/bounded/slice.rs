@@ -11,20 +11,20 @@ const MOST_HALVINGS: u8 = 12;
 
 /// This is a stored format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Slice {
-    cuts: Vec<Cut>,
+pub(super) struct BoundedSlice {
+    cuts: Vec<SignatureCut>,
     halvings: u8,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Cut {
+struct SignatureCut {
     layer: usize,
     hashes: std::ops::Range<u64>,
 }
 
-impl Slice {
+impl BoundedSlice {
     pub fn of_shard(shard: Shard, steps: usize) -> Self {
-        let cut = Cut { layer: steps.div_ceil(3), hashes: shard.share(HASHES) };
+        let cut = SignatureCut { layer: steps.div_ceil(3), hashes: shard.share(HASHES) };
         Self { cuts: Vec::from_iter((shard != Shard::WHOLE).then_some(cut)), halvings: 0 }
     }
 
@@ -43,7 +43,7 @@ impl Slice {
         let all = last.map_or(0..HASHES, |cut| cut.hashes.clone());
         let middle = all.start.midpoint(all.end);
         let half = |hashes| {
-            let cuts = self.cuts.iter().cloned().chain([Cut { layer, hashes }]).collect();
+            let cuts = self.cuts.iter().cloned().chain([SignatureCut { layer, hashes }]).collect();
             Self { cuts, halvings: self.halvings + 1 }
         };
         (self.halvings < MOST_HALVINGS).then(|| [half(all.start..middle), half(middle..all.end)])

@@ -1,11 +1,11 @@
 //! One step as a table: from a signature to those that each choice of edges leads to.
 
 use super::automata::{Automata, Field};
-use super::layout::Layout;
+use super::layout::Itinerary;
 use super::ledger::Ledger;
 use super::store;
 
-pub(super) struct Step<const WORDS: usize> {
+pub(super) struct BoundedStep<const WORDS: usize> {
     /// The bits of a signature that it leaves alone.
     untouched: [u64; WORDS],
     /// The field of each machine that it moves, and the first of the rows for that machine's states.
@@ -24,8 +24,8 @@ pub(super) struct Effect<const WORDS: usize> {
     pub costs: [i32; 2],
 }
 
-impl<const WORDS: usize> Step<WORDS> {
-    pub fn new(layout: &Layout, automata: &Automata, ledgers: &[&Ledger], step: usize) -> Self {
+impl<const WORDS: usize> BoundedStep<WORDS> {
+    pub fn new(layout: &Itinerary, automata: &Automata, ledgers: &[&Ledger], step: usize) -> Self {
         let choices = &layout.choices[step];
         let fields = Vec::new();
         let allowed = Vec::new();
@@ -56,7 +56,12 @@ impl<const WORDS: usize> Step<WORDS> {
                         effect.signature[next.field.word] = state << next.field.shift;
                         for (cost, ledger) in effect.costs.iter_mut().zip(ledgers) {
                             *cost = arc.cost * ledger.weights[index] * ledger.grain;
-if pays_tolls { *cost += edges.iter().map(|&edge| ledger.tolls[edge as usize]).sum::<i32>(); }
+                            if pays_tolls {
+                                *cost += edges
+                                    .iter()
+                                    .map(|&edge| ledger.tolls[edge as usize])
+                                    .sum::<i32>();
+                            }
                         }
                     }
                     table.effects.push(effect);

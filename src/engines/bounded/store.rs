@@ -32,7 +32,7 @@ impl From<Error> for Stop {
     }
 }
 
-pub(super) type Pass<T> = Result<T, Stop>;
+pub(super) type PassResult<T> = Result<T, Stop>;
 
 /// A vector that is paid for at each [`settle`](Self::settle).
 pub(super) struct Claimed<T> {
@@ -45,11 +45,11 @@ impl<T> Claimed<T> {
         Self { items: Vec::new(), claim: job.memory.open() }
     }
 
-    pub fn of(job: &Job, items: Vec<T>) -> Pass<Self> {
+    pub fn of(job: &Job, items: Vec<T>) -> PassResult<Self> {
         Self { items, claim: job.memory.open() }.finished()
     }
 
-    pub fn settle(&mut self) -> Pass<()> {
+    pub fn settle(&mut self) -> PassResult<()> {
         let bytes = self.items.capacity() * size_of::<T>();
         if bytes == self.claim.bytes() || self.claim.resize(bytes) {
             Ok(())
@@ -58,7 +58,7 @@ impl<T> Claimed<T> {
         }
     }
 
-    pub fn finished(mut self) -> Pass<Self> {
+    pub fn finished(mut self) -> PassResult<Self> {
         self.items.shrink_to_fit();
         self.settle().map(|()| self)
     }
@@ -77,14 +77,14 @@ impl<T: Copy + Send + Sync> Buckets<T> {
         parts: Vec<Claimed<T>>,
         bits: u32,
         hash: impl Fn(&T) -> u64 + Sync,
-    ) -> Pass<Self> {
+    ) -> PassResult<Self> {
         let sort = |part: Claimed<T>| {
             let bucket = |item: &T| (hash(item) >> 1 >> (63 - bits)) as usize;
             let (items, starts) = grouped(&part.items, 1 << bits, bucket);
             Ok((Claimed::of(job, items)?, Claimed::of(job, starts)?))
         };
         let parts = parts.into_par_iter().filter(|part| !part.items.is_empty());
-        Ok(Self { parts: parts.map(sort).collect::<Pass<_>>()?, bits })
+        Ok(Self { parts: parts.map(sort).collect::<PassResult<_>>()?, bits })
     }
 
     pub fn len(&self) -> usize {
@@ -99,8 +99,8 @@ impl<T: Copy + Send + Sync> Buckets<T> {
     /// Runs `work` on runs of buckets, on every thread. The runs do not depend on the threads.
     pub fn in_runs<R: Send>(
         &self,
-        work: impl Fn(std::ops::Range<usize>) -> Pass<R> + Sync,
-    ) -> Pass<Vec<R>> {
+        work: impl Fn(std::ops::Range<usize>) -> PassResult<R> + Sync,
+    ) -> PassResult<Vec<R>> {
         let run = 1 << self.bits.saturating_sub(6).max(self.bits.min(2));
         (0..(1 << self.bits) / run)
             .into_par_iter()

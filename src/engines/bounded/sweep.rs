@@ -2,7 +2,7 @@
 
 use super::automata::Automata;
 use super::factors;
-use super::layout::Layout;
+use super::layout::Itinerary;
 use super::mates::MOST_SLOTS;
 use crate::base::fingerprint;
 use crate::base::group::Permutation;
@@ -16,8 +16,8 @@ pub(super) const MOST_WORDS: usize = 4;
 const MOST_SLOTS_OF_A_HISTOGRAM: usize = 18;
 const MOST_CHOICES: usize = u64::BITS as usize;
 
-pub(crate) struct Sweep {
-    pub(super) layout: Layout,
+pub(crate) struct BoundedSweep {
+    pub(super) layout: Itinerary,
     /// `None` if there is plainly no tour.
     pub(super) automata: Option<Automata>,
     /// That of a histogram is to have the fewest.
@@ -30,7 +30,7 @@ pub(crate) struct Sweep {
     pub(super) mirror: Option<Permutation>,
 }
 
-impl Sweep {
+impl BoundedSweep {
     /// For three squares or more. The error says why the method does not apply.
     pub fn new(question: &Question) -> Result<Self, &'static str> {
         let Question { query, problem, grouping } = *question;
@@ -40,7 +40,7 @@ impl Sweep {
             (None, _) => unreachable!("a question has a measure"),
         };
         let too_wide = "the board is too wide for the frontier engine to measure its tours";
-        let layout = Layout::new(problem);
+        let layout = Itinerary::new(problem);
         if layout.slot_count > most_slots {
             return Err(too_wide);
         }
@@ -80,7 +80,7 @@ impl Sweep {
     }
 }
 
-fn mirror(problem: &Problem, layout: &Layout) -> Option<Permutation> {
+fn mirror(problem: &Problem, layout: &Itinerary) -> Option<Permutation> {
     let (rows, columns) = problem.embedding.extent();
     let row_of = |vertex: u32| {
         let (row, column) = problem.embedding.position(vertex);

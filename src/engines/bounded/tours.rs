@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::routes::Routes;
-use super::store::Pass;
-use super::sweep::{Sweep, forms, turn_into_form};
+use super::store::PassResult;
+use super::sweep::{BoundedSweep, forms, turn_into_form};
 use crate::base::error::Result;
 use crate::model::measure::tally::Question;
 use crate::model::query::{Closure, Numbering, is_symmetric};
@@ -18,14 +18,14 @@ const MOST_SORTED: u128 = 1 << 14;
 #[derive(Clone)]
 pub(super) struct Selector<'a> {
     question: &'a Question<'a>,
-    sweep: &'a Sweep,
+    sweep: &'a BoundedSweep,
     numbering: Numbering,
     traced: Vec<u32>,
     tour: Vec<u32>,
 }
 
 impl<'a> Selector<'a> {
-    pub fn new(question: &'a Question, sweep: &'a Sweep) -> Self {
+    pub fn new(question: &'a Question, sweep: &'a BoundedSweep) -> Self {
         let numbering = Numbering::new(question.query);
         let tour = vec![0; question.problem.len()];
         Self { question, sweep, numbering, traced: tour.clone(), tour }
@@ -55,7 +55,7 @@ pub(crate) type Visit<'a> = dyn FnMut(&[u32]) -> Result<ControlFlow<()>> + 'a;
 
 impl Routes {
     /// Sets `tour` to the vertices of a route, in no particular form.
-    pub fn trace(&self, sweep: &Sweep, rank: u128, tour: &mut [u32]) {
+    pub fn trace(&self, sweep: &BoundedSweep, rank: u128, tour: &mut [u32]) {
         let mut edges = Vec::new();
         self.unrank(&sweep.layout, rank, &mut edges);
         sweep.layout.trace(&edges, tour);
@@ -66,40 +66,43 @@ impl Routes {
         &self,
         job: &Job,
         question: &Question,
-        sweep: &Sweep,
+        sweep: &BoundedSweep,
         range: &TourRange,
         visit: &mut Visit,
     ) -> Result<()> {
-        let mut lister =
-            Lister { job, selector: Selector::new(question, sweep), range, prefix: Vec::new() };
+        let mut lister = RouteLister {
+            job,
+            selector: Selector::new(question, sweep),
+            range,
+            prefix: Vec::new(),
+        };
         lister.list(self, visit).map(drop).map_err(|stop| stop.into_error(job))
     }
 }
 
 /// Goes down the tree of prefixes with the routes that fit each, until they are few enough to sort.
-struct Lister<'a> {
+struct RouteLister<'a> {
     job: &'a Job<'a>,
     selector: Selector<'a>,
     range: &'a TourRange,
     prefix: Vec<u32>,
 }
 
-impl Lister<'_> {
-    fn list(&mut self, routes: &Routes, visit: &mut Visit) -> Pass<ControlFlow<()>> {
+impl RouteLister<'_> {
+    fn list(&mut self, routes: &Routes, visit: &mut Visit) -> PassResult<ControlFlow<()>> {
         self.job.check()?;
         let problem = self.selector.question.problem;
         let layout = &self.selector.sweep.layout;
         if routes.count() <= MOST_SORTED {
             return Ok(visit(&self.sorted(routes))?);
         }
-        let first_of_cycles =
-            (self.prefix.is_empty() && problem.is_cyclic()).then_some(0);
+        let first_of_cycles = (self.prefix.is_empty() && problem.is_cyclic()).then_some(0);
         let pinned = problem.pinned_at(self.prefix.len()).or(first_of_cycles);
         for next in problem.graph.vertices() {
             let is_free =
                 !self.prefix.contains(&next) && problem.pins.iter().all(|pin| pin.vertex != next);
             let before_first = if layout.has_phantom { None } else { problem.end() };
-let before = self.prefix.last().copied().or(before_first);
+            let before = self.prefix.last().copied().or(before_first);
             let edge = layout.edge_of_move(before, next);
             let needs_edge = before.is_some() || layout.has_phantom;
             if pinned.map_or(!is_free, |pinned| pinned != next) || needs_edge && edge.is_none() {

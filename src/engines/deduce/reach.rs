@@ -1,6 +1,6 @@
 //! Where each step can be: at a glance, and going by distances.
 
-use super::sheet::{Conflict, Outcome, Sheet, Square};
+use super::sheet::{Conflict, Sheet, SheetOutcome, Square};
 use crate::base::set::Set;
 
 impl<const W: usize> Sheet<'_, W> {
@@ -22,7 +22,7 @@ impl<const W: usize> Sheet<'_, W> {
 
     /// Leaves each step the squares that have a way in from a place of the step before, and another
     /// way out to one of the step after. That spreads out from the numbers, one move for each step.
-    pub fn narrow_by_distance(&mut self) -> Outcome {
+    pub fn narrow_by_distance(&mut self) -> SheetOutcome {
         let touched = std::mem::replace(&mut self.touched_squares, Set::EMPTY);
         let mut doubted = Set::EMPTY;
         for step in 0..self.len() {
@@ -111,7 +111,7 @@ impl<const W: usize> Sheet<'_, W> {
 
     /// A *leg* runs from one waypoint to the next, through squares that are no waypoints. Each leg
     /// needs a route, and each square a leg.
-    fn check_legs(&self) -> Outcome {
+    fn check_legs(&self) -> SheetOutcome {
         let via = &self.problem.via;
         let (Some(&first), Some(&last)) = (via.first(), via.last()) else { return Ok(()) };
         let waypoints: Set<W> = via.iter().copied().collect();

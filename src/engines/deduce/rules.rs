@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::sheet::{Conflict, Outcome, Sheet, Square};
+use super::sheet::{Conflict, Sheet, SheetOutcome, Square};
 use super::{Deduction, Fact, Grade, Reason};
 use crate::base::set::Set;
 
-type Found = Outcome<Vec<Deduction>>;
+type Findings = SheetOutcome<Vec<Deduction>>;
 
 /// The kinds of deduction, the easiest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -35,7 +35,7 @@ impl<const W: usize> Sheet<'_, W> {
         &mut self,
         levels: RangeInclusive<Level>,
         mut log: Option<&mut Vec<Deduction>>,
-    ) -> Outcome {
+    ) -> SheetOutcome {
         while !self.is_full() {
             let mut found = self.easiest_deductions(&levels, log.is_some())?;
             if found.is_empty() {
@@ -50,7 +50,7 @@ impl<const W: usize> Sheet<'_, W> {
         if self.is_full() { self.narrow_by_distance() } else { Ok(()) }
     }
 
-    pub fn write(&mut self, fact: Fact) -> Outcome {
+    pub fn write(&mut self, fact: Fact) -> SheetOutcome {
         match fact {
             Fact::Step(step, vertex) => self.place(step, vertex),
             Fact::Link(a, b) => self.link(a, b),
@@ -58,8 +58,8 @@ impl<const W: usize> Sheet<'_, W> {
         }
     }
 
-    fn easiest_deductions(&mut self, levels: &RangeInclusive<Level>, is_told: bool) -> Found {
-        type Rule<'r, S> = &'r dyn Fn(&mut S) -> Found;
+    fn easiest_deductions(&mut self, levels: &RangeInclusive<Level>, is_told: bool) -> Findings {
+        type Rule<'r, S> = &'r dyn Fn(&mut S) -> Findings;
         let rules: [(Level, Rule<Self>); _] = [
             (Level::Glance, &|sheet| sheet.at_a_glance()),
             (Level::Distances, &|sheet| Ok(sheet.along_links())),
@@ -78,17 +78,17 @@ impl<const W: usize> Sheet<'_, W> {
         Ok(Vec::new())
     }
 
-    fn at_a_glance(&self) -> Found {
+    fn at_a_glance(&self) -> Findings {
         self.singles(&self.places_at_a_glance(), [Reason::OnlySquare, Reason::OnlyStep])
     }
 
-    fn by_distance(&mut self) -> Found {
+    fn by_distance(&mut self) -> Findings {
         self.narrow_by_distance()?;
         self.singles(&self.places, [Reason::OnlySquareInReach, Reason::OnlyStepInReach])
     }
 
     /// The steps with one place, and then the squares that are a place of one step.
-    fn singles(&self, places: &[Set<W>], [of_step, of_square]: [Reason; 2]) -> Found {
+    fn singles(&self, places: &[Set<W>], [of_step, of_square]: [Reason; 2]) -> Findings {
         let mut found = Vec::new();
         let mut once = Set::EMPTY;
         let mut twice = Set::EMPTY;
@@ -129,7 +129,7 @@ impl<const W: usize> Sheet<'_, W> {
     }
 
     /// A square with only as many ways as it needs must use them all. One with a single way is an end.
-    fn dead_ends(&self) -> Found {
+    fn dead_ends(&self) -> Findings {
         let last = self.len() - 1;
         let is_open_end = |&step: &usize| self.beside(step).contains(&None);
         let mut found = Vec::new();

@@ -23,7 +23,7 @@ pub(crate) enum Conflict {
     CutOff(u32),
 }
 
-pub(super) type Outcome<T = ()> = Result<T, Conflict>;
+pub(super) type SheetOutcome<T = ()> = Result<T, Conflict>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Square<const W: usize> {
@@ -53,7 +53,7 @@ pub(super) struct Sheet<'a, const W: usize> {
 
 impl<'a, const W: usize> Sheet<'a, W> {
     /// With the clues written in.
-    pub fn new(problem: &'a Problem) -> Outcome<Self> {
+    pub fn new(problem: &'a Problem) -> SheetOutcome<Self> {
         let all: Set<W> = problem.graph.vertices().collect();
         let square = |vertex: u32| Square {
             ways: problem.graph.neighbours(vertex).iter().copied().collect(),
@@ -121,7 +121,7 @@ impl<'a, const W: usize> Sheet<'a, W> {
         self.places[step] = self.places[step] & kept;
     }
 
-    pub fn place(&mut self, step: usize, vertex: u32) -> Outcome {
+    pub fn place(&mut self, step: usize, vertex: u32) -> SheetOutcome {
         if self.square_of(step) == Some(vertex) {
             return Ok(());
         } else if !(self.places[step] & self.empty).contains(vertex) {
@@ -155,7 +155,7 @@ impl<'a, const W: usize> Sheet<'a, W> {
         self.bar_ways_if_full(vertex)
     }
 
-    pub fn link(&mut self, a: u32, b: u32) -> Outcome {
+    pub fn link(&mut self, a: u32, b: u32) -> SheetOutcome {
         if self.square(a).links.contains(b) {
             return Ok(());
         } else if !self.square(a).ways.contains(b) {
@@ -193,7 +193,7 @@ impl<'a, const W: usize> Sheet<'a, W> {
         }
     }
 
-    fn bar_ways_if_full(&mut self, vertex: u32) -> Outcome {
+    fn bar_ways_if_full(&mut self, vertex: u32) -> SheetOutcome {
         let Square { ways, links, .. } = *self.square(vertex);
         if links.count() > self.moves_at(vertex) {
             return Err(Conflict::DeadEnd(vertex));

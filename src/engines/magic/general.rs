@@ -1,8 +1,8 @@
 //! The rules for any piece on any rectangle, one position at a time.
 
 use super::classes::Centre;
-use super::lines::Lines;
-use super::tree::{Rules, Searcher};
+use super::lines::MagicLines;
+use super::tree::{MagicRules, Searcher};
 use crate::base::cpu::tuned;
 use crate::base::error::Result;
 use crate::base::set::Set;
@@ -14,7 +14,7 @@ const MOVES_BETWEEN_CHECKS: u32 = 1 << 14;
 /// For boards of up to `64 * W` squares and `L` lines.
 pub(super) struct General<const W: usize, const L: usize> {
     problem: Problem,
-    lines: Lines,
+    lines: MagicLines,
     centre: Option<Centre>,
     neighbours: Vec<Set<W>>,
     /// For each depth, the squares that the clues allow.
@@ -23,11 +23,11 @@ pub(super) struct General<const W: usize, const L: usize> {
     open: Vec<Set<W>>,
     through: Vec<[usize; 2]>,
     /// For each start.
-    courses: Vec<Course<W>>,
+    courses: Vec<Outset<W>>,
 }
 
 /// What the first square of a tour decides.
-struct Course<const W: usize> {
+struct Outset<const W: usize> {
     odd: Set<W>,
     ends: Set<W>,
     /// The squares that come before all others: the first half of a tour on four lines, and else all.
@@ -49,11 +49,11 @@ pub(super) struct Position<const W: usize, const L: usize> {
 }
 
 impl<const W: usize, const L: usize> General<W, L> {
-    pub fn new(problem: &Problem, lines: &Lines, centre: Option<Centre>) -> Self {
+    pub fn new(problem: &Problem, lines: &MagicLines, centre: Option<Centre>) -> Self {
         let vertices = || problem.graph.vertices();
         let set = |holds: &dyn Fn(u32) -> bool| Set::from_iter(vertices().filter(|&at| holds(at)));
         let pinned = Set::<W>::from_iter(problem.pins.iter().map(|pin| pin.vertex));
-        let course = |start| Course {
+        let course = |start| Outset {
             odd: set(&|vertex| lines.is_odd(start, vertex)),
             ends: set(&|end| problem.may_be_ends(start, end)),
             first_stage: set(&|vertex| {
@@ -200,7 +200,7 @@ impl<const W: usize, const L: usize> General<W, L> {
     }
 }
 
-impl<const W: usize, const L: usize> Rules for General<W, L> {
+impl<const W: usize, const L: usize> MagicRules for General<W, L> {
     type Position = Position<W, L>;
 
     fn before(&self, start: u32) -> Position<W, L> {

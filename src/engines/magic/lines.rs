@@ -4,7 +4,7 @@ use crate::model::problem::Problem;
 
 /// The rows, and then the columns, of a full rectangle.
 #[derive(Clone)]
-pub(super) struct Lines {
+pub(super) struct MagicLines {
     pub rows: usize,
     pub columns: usize,
     /// Whether every move changes the colour of the chequer.
@@ -14,7 +14,7 @@ pub(super) struct Lines {
     delays: Vec<Vec<i32>>,
 }
 
-impl Lines {
+impl MagicLines {
     pub fn new(problem: &Problem) -> Self {
         let (rows, columns) = problem.embedding.extent();
         let mut lines = Self { rows, columns, alternates: problem.is_chequered(), delays: vec![] };

@@ -21,9 +21,9 @@ use std::ops::ControlFlow;
 
 use self::classes::Classes;
 use self::general::General;
-use self::lines::Lines;
+use self::lines::MagicLines;
 use self::survey::Survey;
-use self::tree::{Rules, Tree, TreeOf};
+use self::tree::{MagicRules, MagicTree, TreeOf};
 use self::tuned::{Instructions, Tuned};
 use crate::base::error::{Result, invalid};
 use crate::base::fingerprint;
@@ -47,8 +47,8 @@ const MOST_ROUNDS: f64 = 256.0;
 pub(crate) struct MagicSearch {
     problem: Problem,
     numbering: Numbering,
-    lines: Lines,
-    tree: Box<dyn Tree>,
+    lines: MagicLines,
+    tree: Box<dyn MagicTree>,
     survey: Survey,
     shard: Shard,
     /// So many first steps of a representative decide its shard.
@@ -78,7 +78,7 @@ impl MagicSearch {
                 problem.len()
             );
         }
-        let lines = Lines::new(problem);
+        let lines = MagicLines::new(problem);
         let tree = tree_of(problem, &lines, classes(problem), Some(Instructions::best()));
         let survey = tree.survey();
         let shard_depth = depth_of_deal(&survey, shard);
@@ -207,11 +207,15 @@ fn depth_of_deal(survey: &Survey, shard: Shard) -> usize {
 /// The tuned rules where they apply, unless there are no `instructions` for them.
 fn tree_of(
     problem: &Problem,
-    lines: &Lines,
+    lines: &MagicLines,
     classes: Classes,
     instructions: Option<Instructions>,
-) -> Box<dyn Tree> {
-    fn boxed(rules: impl Rules + 'static, classes: Classes, steps: usize) -> Box<dyn Tree> {
+) -> Box<dyn MagicTree> {
+    fn boxed(
+        rules: impl MagicRules + 'static,
+        classes: Classes,
+        steps: usize,
+    ) -> Box<dyn MagicTree> {
         Box::new(TreeOf { rules, classes, steps })
     }
     let centre = classes.centre.clone();

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::tree::{Rules, TreeOf};
+use super::tree::{MagicRules, TreeOf};
 use crate::base::random::Random;
 
 /// The sample of each level is an equal share of so many moves. The first survey may be out by half, so a
@@ -24,13 +24,13 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of<R: Rules>(tree: &TreeOf<R>) -> Self {
+    pub fn of<R: MagicRules>(tree: &TreeOf<R>) -> Self {
         let sampled = |round: usize| Self::sampling(tree, MOVES_SAMPLED[round] / tree.steps);
         let first = sampled(0);
         if WORTH_A_SECOND.contains(&first.moves()) { sampled(1) } else { first }
     }
 
-    fn sampling<R: Rules>(tree: &TreeOf<R>, most: usize) -> Self {
+    fn sampling<R: MagicRules>(tree: &TreeOf<R>, most: usize) -> Self {
         let mut random = Random::new(0, 0);
         let mut survey =
             Self { positions: vec![1.0], moves: vec![], landmarks: vec![(vec![], 0.0)] };

@@ -70,7 +70,7 @@ pub(super) fn plain_search<S>(
 /// What the general rules find, and then the tuned ones with each set of instructions.
 fn found_in_each_way(problem: &Problem, depth: usize) -> Vec<Vec<Vec<u32>>> {
     let run = Run::new();
-    let lines = Lines::new(problem);
+    let lines = MagicLines::new(problem);
     let job = &Job::new(&run).unwrap();
     let find = |instructions| {
         let tree = tree_of(problem, &lines, Classes::of(problem), instructions);

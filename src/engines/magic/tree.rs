@@ -8,10 +8,10 @@ use crate::run::Job;
 /// One thread's function from a prefix to the paths through all the squares that begin with it. They
 /// include every representative, and may include paths that are no tours of the query.
 pub(super) type Searcher<'a> = Box<dyn FnMut(&[u32]) -> Result<Vec<Vec<u32>>> + 'a>;
-pub(super) type Prefixes<'a> = Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a>;
+pub(super) type MagicPrefixes<'a> = Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a>;
 
 /// A way to number the squares from 1 up, and to give up early.
-pub(super) trait Rules: Sync {
+pub(super) trait MagicRules: Sync {
     type Position: Send;
 
     /// The empty board, of which only `start` can take the first number.
@@ -37,7 +37,7 @@ pub(super) trait Rules: Sync {
 }
 
 /// A position, with the symmetries that leave its prefix in place. That of the root is `None`.
-pub(super) struct Node<P> {
+pub(super) struct MagicNode<P> {
     position: Option<P>,
     fixing: u8,
 }
@@ -48,10 +48,10 @@ pub(super) struct TreeOf<R> {
     pub steps: usize,
 }
 
-impl<R: Rules> TreeOf<R> {
-    pub const ROOT: Node<R::Position> = Node { position: None, fixing: u8::MAX };
+impl<R: MagicRules> TreeOf<R> {
+    pub const ROOT: MagicNode<R::Position> = MagicNode { position: None, fixing: u8::MAX };
 
-    pub fn branches(&self, node: &Node<R::Position>) -> Vec<u32> {
+    pub fn branches(&self, node: &MagicNode<R::Position>) -> Vec<u32> {
         let every = || Vec::from_iter(0..self.steps as u32);
         let mut branches =
             node.position.as_ref().map_or_else(every, |it| self.rules.candidates(it));
@@ -61,10 +61,10 @@ impl<R: Rules> TreeOf<R> {
 
     pub fn child(
         &self,
-        node: &Node<R::Position>,
+        node: &MagicNode<R::Position>,
         number: usize,
         vertex: u32,
-    ) -> Option<Node<R::Position>> {
+    ) -> Option<MagicNode<R::Position>> {
         let position = match &node.position {
             Some(position) => self.rules.step(position, number, vertex)?,
             None => {
@@ -74,12 +74,12 @@ impl<R: Rules> TreeOf<R> {
             }
         };
         let fixing = self.classes.still_fixing(node.fixing, vertex)?;
-        Some(Node { position: Some(position), fixing })
+        Some(MagicNode { position: Some(position), fixing })
     }
 }
 
 /// What a search needs of a tree, whatever its rules.
-pub(super) trait Tree: Sync {
+pub(super) trait MagicTree: Sync {
     fn classes(&self) -> &Classes;
 
     fn survey(&self) -> Survey;
@@ -92,14 +92,14 @@ pub(super) trait Tree: Sync {
         depth: usize,
         from: &'a [u32],
         keeps: &'a (dyn Fn(&[u32]) -> bool + Sync),
-    ) -> Prefixes<'a>;
+    ) -> MagicPrefixes<'a>;
 
     fn searcher<'a>(&'a self, job: &'a Job) -> Searcher<'a>;
 
     fn seconds_per_move(&self) -> f64;
 }
 
-impl<R: Rules> Tree for TreeOf<R> {
+impl<R: MagicRules> MagicTree for TreeOf<R> {
     fn classes(&self) -> &Classes {
         &self.classes
     }
@@ -114,7 +114,7 @@ impl<R: Rules> Tree for TreeOf<R> {
         depth: usize,
         from: &'a [u32],
         keeps: &'a (dyn Fn(&[u32]) -> bool + Sync),
-    ) -> Prefixes<'a> {
+    ) -> MagicPrefixes<'a> {
         let mut stack = vec![(Self::ROOT, self.branches(&Self::ROOT).into_iter())];
         let mut prefix = Vec::new();
         Box::new(std::iter::from_fn(move || {

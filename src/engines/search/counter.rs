@@ -1,7 +1,7 @@
 //! Counts the tours of a subtree, remembering the count below each position.
 
 use super::kernel::{Visitor, Walk};
-use super::memo::{Key, PrivateMemo, SharedMemo};
+use super::memo::{MemoKey, PrivateMemo, SharedMemo};
 use super::rules::Pruning;
 use super::tree::Tree;
 use super::{Subtotal, SubtreeCounter, SubtreeCounts};
@@ -104,7 +104,7 @@ impl<const W: usize> Visitor<W> for Worker<'_, W> {
     }
 
     #[inline(always)]
-    fn yields_for_prefetch(&self, key: Key<W>, left: usize) -> bool {
+    fn yields_for_prefetch(&self, key: MemoKey<W>, left: usize) -> bool {
         let is_shared = left >= SHARED_FROM.max(self.remembers_from);
         if is_shared {
             self.shared.prefetch(key);
@@ -113,7 +113,7 @@ impl<const W: usize> Visitor<W> for Worker<'_, W> {
     }
 
     #[inline(always)]
-    fn recall(&mut self, key: Key<W>, left: usize, _: &mut [u32]) -> Result<bool> {
+    fn recall(&mut self, key: MemoKey<W>, left: usize, _: &mut [u32]) -> Result<bool> {
         let count = match left {
             _ if left < self.remembers_from => None,
             _ if left < SHARED_FROM => self.private.get(key),
@@ -129,7 +129,7 @@ impl<const W: usize> Visitor<W> for Worker<'_, W> {
     }
 
     #[inline(always)]
-    fn remember(&mut self, key: Key<W>, left: usize, since: u128) {
+    fn remember(&mut self, key: MemoKey<W>, left: usize, since: u128) {
         let Ok(count) = u32::try_from(self.found - since) else { return };
         match left {
             _ if left < self.remembers_from => {}

@@ -29,11 +29,11 @@ pub(crate) struct Images {
     pub bytes: f64,
     /// The most that one thread holds while it records.
     bytes_per_thread: usize,
-    store: Mutex<Store>,
+    store: Mutex<ImageStore>,
     _claim: Claim,
 }
 
-struct Store {
+struct ImageStore {
     /// By the least image of the prefix.
     originals: HashMap<Vec<u32>, Original>,
     spare_bytes: usize,
@@ -62,7 +62,7 @@ impl Images {
             symmetries,
             bytes: bytes.min(spare_bytes as f64),
             bytes_per_thread: spare_bytes / 4 / job.threads(),
-            store: Mutex::new(Store { originals: HashMap::new(), spare_bytes }),
+            store: Mutex::new(ImageStore { originals: HashMap::new(), spare_bytes }),
             _claim: claim,
         })
     }
@@ -129,7 +129,7 @@ impl List for Renamer<'_> {
     }
 }
 
-impl Store {
+impl ImageStore {
     fn keep(&mut self, least: Vec<u32>, original: Original) {
         let bytes = original.0.bytes() + BYTES_PER_SUBTREE;
         if bytes <= self.spare_bytes {

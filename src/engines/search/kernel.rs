@@ -5,7 +5,7 @@
 
 use std::task::Poll;
 
-use super::memo::Key;
+use super::memo::MemoKey;
 use super::rules::{Position, Pruning, Rules};
 use super::tree::{Root, Tree};
 use crate::base::error::Result;
@@ -23,21 +23,21 @@ pub(super) trait Visitor<const W: usize> {
 
     /// Starts to fetch the memory for a position that may soon be looked up.
     #[inline(always)]
-    fn prefetch(&self, _key: Key<W>, _left: usize) {}
+    fn prefetch(&self, _key: MemoKey<W>, _left: usize) {}
 
     /// Whether the walk should yield to another while this position's memory is being fetched.
     #[inline(always)]
-    fn yields_for_prefetch(&self, _key: Key<W>, _left: usize) -> bool {
+    fn yields_for_prefetch(&self, _key: MemoKey<W>, _left: usize) -> bool {
         false
     }
 
     /// Accounts for all the tours below a position and returns `true`, if it is remembered.
     /// `path` is valid up to the position, which has `left` squares to go.
-    fn recall(&mut self, key: Key<W>, left: usize, path: &mut [u32]) -> Result<bool>;
+    fn recall(&mut self, key: MemoKey<W>, left: usize, path: &mut [u32]) -> Result<bool>;
 
     fn mark(&self) -> Self::Mark;
 
-    fn remember(&mut self, key: Key<W>, left: usize, since: Self::Mark);
+    fn remember(&mut self, key: MemoKey<W>, left: usize, since: Self::Mark);
 
     /// A chance to stop the search.
     fn pause(&mut self) -> Result<()>;
@@ -49,7 +49,7 @@ pub(super) trait Visitor<const W: usize> {
     }
 }
 
-struct Branch<const W: usize, M> {
+struct StackFrame<const W: usize, M> {
     position: Position<W>,
     untried: Set<W>,
     mark: M,
@@ -61,7 +61,7 @@ pub(super) struct Walk<'a, const W: usize, M> {
     pub root: &'a Root<W>,
     pruning: Pruning,
     path: Vec<u32>,
-    stack: Vec<Branch<W, M>>,
+    stack: Vec<StackFrame<W, M>>,
     start: Option<Position<W>>,
     /// The number of nodes entered.
     pub nodes: u64,
@@ -95,7 +95,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
         visitor: &mut impl Visitor<W, Mark = M>,
     ) -> Result<Poll<()>> {
         // A walk that has yielded at a branch has yet to look it up.
-        if let Some(&Branch { position, .. }) = self.stack.last()
+        if let Some(&StackFrame { position, .. }) = self.stack.last()
             && visitor.recall(self.key(&position), self.left(&position), &mut self.path)?
         {
             self.stack.pop();
@@ -123,7 +123,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                 branch.untried = branch.untried ^ Set::only(next);
                 return Some(self.rules.enter(&branch.position, next));
             }
-            let Branch { position, mark, .. } = self.stack.pop()?;
+            let StackFrame { position, mark, .. } = self.stack.pop()?;
             visitor.remember(self.key(&position), self.left(&position), mark);
         }
     }
@@ -153,7 +153,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
                 let left = self.left(&position);
                 let yields = visitor.yields_for_prefetch(key, left);
                 if yields || !visitor.recall(key, left, &mut self.path)? {
-                    self.stack.push(Branch { position, untried: moves, mark: visitor.mark() });
+                    self.stack.push(StackFrame { position, untried: moves, mark: visitor.mark() });
                 }
                 return Ok((nodes, yields));
             } else if moves.is_empty() {
@@ -164,8 +164,8 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
     }
 
     #[inline(always)]
-    fn key(&self, position: &Position<W>) -> Key<W> {
-        Key::new(position, self.root.ends_id)
+    fn key(&self, position: &Position<W>) -> MemoKey<W> {
+        MemoKey::new(position, self.root.ends_id)
     }
 
     /// The number of squares still to be visited.

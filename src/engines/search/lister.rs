@@ -6,7 +6,7 @@
 use std::array::from_fn;
 
 use super::kernel::{Visitor, Walk};
-use super::memo::{Key, PrivateMemo};
+use super::memo::{MemoKey, PrivateMemo};
 use super::rules::Pruning;
 use super::tree::Tree;
 use super::{List, Sink};
@@ -139,14 +139,14 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, key: Key<W>, left: usize) {
+    fn prefetch(&self, key: MemoKey<W>, left: usize) {
         if left >= self.lister.remembers_from {
             self.lister.memos[tier(left)].prefetch(key);
         }
     }
 
     #[inline(always)]
-    fn recall(&mut self, key: Key<W>, left: usize, path: &mut [u32]) -> Result<bool> {
+    fn recall(&mut self, key: MemoKey<W>, left: usize, path: &mut [u32]) -> Result<bool> {
         let lister = &mut *self.lister;
         if left < lister.remembers_from {
             return Ok(false);
@@ -181,7 +181,7 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
     }
 
     #[inline(always)]
-    fn remember(&mut self, key: Key<W>, left: usize, since: u64) {
+    fn remember(&mut self, key: MemoKey<W>, left: usize, since: u64) {
         let lister = &mut *self.lister;
         if lister.found - lister.forgotten >= MOST_NUMBERS {
             lister.memos.iter_mut().for_each(PrivateMemo::clear);

@@ -15,12 +15,12 @@ use crate::base::set::Set;
 
 /// Everything that the rest of a search depends on.
 #[derive(Clone, Copy)]
-pub(super) struct Key<const W: usize> {
+pub(super) struct MemoKey<const W: usize> {
     free: Set<W>,
     here_and_ends: u32,
 }
 
-impl<const W: usize> Key<W> {
+impl<const W: usize> MemoKey<W> {
     #[inline(always)]
     pub fn new(position: &Position<W>, ends_id: u32) -> Self {
         Self { free: position.free, here_and_ends: ends_id << 9 | position.here }
@@ -46,12 +46,12 @@ impl<const W: usize> Slot<W> {
     const VACANT: Self = Self { free: Set::EMPTY, here_and_ends: 0, value: 0 };
 
     #[inline(always)]
-    fn new(Key { free, here_and_ends }: Key<W>, value: u32) -> Self {
+    fn new(MemoKey { free, here_and_ends }: MemoKey<W>, value: u32) -> Self {
         Self { free, here_and_ends, value }
     }
 
     #[inline(always)]
-    fn value_for(&self, key: Key<W>) -> Option<u32> {
+    fn value_for(&self, key: MemoKey<W>) -> Option<u32> {
         ((self.free == key.free) & (self.here_and_ends == key.here_and_ends)).then_some(self.value)
     }
 }
@@ -68,17 +68,17 @@ impl<const W: usize> PrivateMemo<W> {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, key: Key<W>) {
+    pub fn prefetch(&self, key: MemoKey<W>) {
         prefetch_index(&self.0, key.index(self.0.len()));
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key<W>) -> Option<u32> {
+    pub fn get(&self, key: MemoKey<W>) -> Option<u32> {
         self.0[key.index(self.0.len())].value_for(key)
     }
 
     #[inline(always)]
-    pub fn put(&mut self, key: Key<W>, value: u32) {
+    pub fn put(&mut self, key: MemoKey<W>, value: u32) {
         let index = key.index(self.0.len());
         self.0[index] = Slot::new(key, value);
     }
@@ -141,12 +141,12 @@ impl<const W: usize> SharedMemo<W> {
 
     /// Starts to bring the key's line into the cache.
     #[inline(always)]
-    pub fn prefetch(&self, key: Key<W>) {
+    pub fn prefetch(&self, key: MemoKey<W>) {
         prefetch_index(&self.0, key.index(self.0.len()));
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key<W>) -> Option<u32> {
+    pub fn get(&self, key: MemoKey<W>) -> Option<u32> {
         let line = &self.0[key.index(self.0.len())];
         let version = line.version.load(Acquire);
         let mut value = None;
@@ -156,13 +156,13 @@ impl<const W: usize> SharedMemo<W> {
         }
         fence(Acquire);
         let value = value?;
-let is_intact = version & !1 == line.version.load(Relaxed);
-is_intact.then_some(value)
+        let is_intact = version & !1 == line.version.load(Relaxed);
+        is_intact.then_some(value)
     }
 
     /// Does nothing if another thread is writing to the same line.
     #[inline(always)]
-    pub fn put(&self, key: Key<W>, value: u32) {
+    pub fn put(&self, key: MemoKey<W>, value: u32) {
         let CacheLine { version, slots } = &self.0[key.index(self.0.len())];
         let even = version.load(Relaxed) & !1;
         if version.compare_exchange(even, even + 1, Acquire, Relaxed).is_ok() {
@@ -188,8 +188,10 @@ mod tests {
     #[test]
     fn threads_that_fight_over_one_line_never_read_a_mixture_of_entries() {
         let memo = &SharedMemo::<2>::new(0, || false);
-        let key =
-            |n: u32| Key { free: Set([(n % 3 + 1).into(), (n / 3).into()]), here_and_ends: n % 2 };
+        let key = |n: u32| MemoKey {
+            free: Set([(n % 3 + 1).into(), (n / 3).into()]),
+            here_and_ends: n % 2,
+        };
         let fight = |stride: u32| {
             let mut hits = 0;
             for n in (0..2_000_000).map(|turn| turn * stride % 7) {

@@ -10,10 +10,10 @@ use super::Sink;
 use crate::base::error::Result;
 
 /// Two moves from one position, in list order.
-struct Rivals([Rival; 2]);
+struct Rivals([RivalMoves; 2]);
 
 #[derive(Clone)]
-struct Rival {
+struct RivalMoves {
     to: u8,
     /// The numbers of the tours below it.
     tours: Range<u16>,
@@ -55,7 +55,7 @@ impl Recording {
     }
 
     /// Finds the branches among the tours of a subtree. `moves` is a stack for those of each branch.
-    fn add_rivals(&mut self, tours: Range<u16>, moves: &mut Vec<Rival>) {
+    fn add_rivals(&mut self, tours: Range<u16>, moves: &mut Vec<RivalMoves>) {
         if tours.len() < 2 {
             return;
         }
@@ -67,7 +67,7 @@ impl Recording {
         while start < tours.end {
             let to = self.ending(start)[branch];
             let below = (start..tours.end).take_while(|&tour| self.ending(tour)[branch] == to);
-            let later = Rival { to, tours: start..start + below.count() as u16 };
+            let later = RivalMoves { to, tours: start..start + below.count() as u16 };
             let earlier = moves[own..].iter().cloned();
             self.rivals.extend(earlier.map(|earlier| Rivals([earlier, later.clone()])));
             self.add_rivals(later.tours.clone(), moves);

@@ -3,7 +3,7 @@
 //! A free square's *exits* are its free neighbours. One with a single exit must be entered next
 //! or be the tour's last square. One with two exits that is neither must use them both.
 
-use super::tally::{Shifts, Tally};
+use super::tally::{Multiplicity, Shifts};
 use crate::base::set::Set;
 use crate::model::problem::Problem;
 use crate::model::query::Closure;
@@ -124,7 +124,10 @@ impl<const W: usize> Rules<W> {
 
     /// The squares to which the start of a closed tour has required moves. They must be second or last.
     pub fn required_round(&self, start: u32) -> Set<W> {
-        match self.required.get(start as usize) { Some(&squares) if self.is_closed => squares, _ => Set::EMPTY }
+        match self.required.get(start as usize) {
+            Some(&squares) if self.is_closed => squares,
+            _ => Set::EMPTY,
+        }
     }
 
     /// The squares that a tour may be on after `depth` moves.
@@ -219,7 +222,7 @@ impl<const W: usize> Rules<W> {
         let needs = Needs::of(position, ends, moves);
         let (Some(shifts), 1) = (&self.shifts, W) else {
             let exits = needs.corridors.iter().map(|corridor| self.neighbours[corridor as usize]);
-            return needs.moves_with_room(exits.fold(needs.by_last_square(), Tally::add));
+            return needs.moves_with_room(exits.fold(needs.by_last_square(), Multiplicity::add));
         };
         let needed = shifts.add_neighbours(needs.by_last_square(), needs.corridors);
         match pruning {
@@ -253,21 +256,21 @@ impl<const W: usize> Needs<W> {
 
     /// The last square has only one move to give, so once it is known it counts as needed once.
     #[inline(always)]
-    fn by_last_square(&self) -> Tally<W> {
-        Tally::of(self.ends.only_if(!self.ends.has_several()))
+    fn by_last_square(&self) -> Multiplicity<W> {
+        Multiplicity::of(self.ends.only_if(!self.ends.has_several()))
     }
 
     #[inline(always)]
-    fn moves_with_room(&self, needed: Tally<W>) -> Set<W> {
+    fn moves_with_room(&self, needed: Multiplicity<W>) -> Set<W> {
         (self.moves & !needed.twice).only_if((needed.thrice & self.free).is_empty())
     }
 
     /// The full squares are no exits for the others. That makes new corridors, and may leave a square
     /// so few exits that it must be entered now. A third round would cost more than it saves.
     #[inline(always)]
-    fn moves_after_second_round(&self, shifts: &Shifts<W>, needed: Tally<W>) -> Set<W> {
+    fn moves_after_second_round(&self, shifts: &Shifts<W>, needed: Multiplicity<W>) -> Set<W> {
         let not_full = self.free & !needed.twice;
-        let exits = shifts.add_neighbours(Tally::of(Set::EMPTY), not_full);
+        let exits = shifts.add_neighbours(Multiplicity::of(Set::EMPTY), not_full);
         let others = not_full & !self.corridors;
         let urgent = others & !exits.twice & !self.ends;
         let is_stuck = !(others & !exits.once).is_empty() | urgent.has_several();
@@ -276,7 +279,7 @@ impl<const W: usize> Needs<W> {
         let more = shifts.add_neighbours(needed, new_corridors);
         // The new corridors need nothing of the squares that were full already.
         let thrice = needed.thrice | (more.thrice & not_full);
-        let moves = self.moves_with_room(Tally { thrice, ..more });
+        let moves = self.moves_with_room(Multiplicity { thrice, ..more });
         (moves & urgent.or_else(self.moves)).only_if(!is_stuck)
     }
 }

@@ -5,13 +5,13 @@ use crate::model::problem::Graph;
 
 /// The squares that were counted at least once, twice and three times.
 #[derive(Clone, Copy)]
-pub(super) struct Tally<const W: usize> {
+pub(super) struct Multiplicity<const W: usize> {
     pub once: Set<W>,
     pub twice: Set<W>,
     pub thrice: Set<W>,
 }
 
-impl<const W: usize> Tally<W> {
+impl<const W: usize> Multiplicity<W> {
     #[inline(always)]
     pub fn of(squares: Set<W>) -> Self {
         Self { once: squares, twice: Set::EMPTY, thrice: Set::EMPTY }
@@ -49,7 +49,7 @@ impl<const W: usize> Shifts<W> {
 
     /// Counts each square once more for each of its neighbours among `squares`.
     #[inline(always)]
-    pub fn add_neighbours(&self, mut tally: Tally<W>, squares: Set<W>) -> Tally<W> {
+    pub fn add_neighbours(&self, mut tally: Multiplicity<W>, squares: Set<W>) -> Multiplicity<W> {
         for &(from, by) in &self.0 {
             tally = tally.add((squares & from).rotated(by));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::finder::{self, Cell, Grid, Row, clue, is_blank, is_mark, normalised, shown};
+use super::finder::{self, Cell, Grid, GridRow, clue, is_blank, is_mark, normalised, shown};
 use super::{BoardFile, GraphFormat, graphs};
 use crate::base::error::{Result, invalid, quoted};
 use crate::base::text::counted;
@@ -140,7 +140,7 @@ impl BoardReader {
 
     fn clue_in(&self, cell: &Cell) -> Option<usize> {
         let clue = clue(&cell.text)?;
-self.meaning_of(&cell.text).is_none().then_some(clue)
+        self.meaning_of(&cell.text).is_none().then_some(clue)
     }
 
     /// The marks in order of appearance, up to more than any reading could use.
@@ -186,7 +186,7 @@ self.meaning_of(&cell.text).is_none().then_some(clue)
         {
             let is_sign =
                 |cell: &Option<Cell>| cell.as_ref().is_some_and(|cell| *cell.text == *sign);
-            let alternates = |row: &Row| row.cells.iter().skip(1).step_by(2).all(is_sign);
+            let alternates = |row: &GridRow| row.cells.iter().skip(1).step_by(2).all(is_sign);
             if grid.rows[0].cells.iter().any(is_sign)
                 && (grid.rows.len() == 1 || grid.rows.iter().all(alternates))
             {
@@ -201,7 +201,7 @@ self.meaning_of(&cell.text).is_none().then_some(clue)
         Ok(())
     }
 
-    fn clues_in(&self, grid: &Grid) -> Result<BTreeMap<usize, Place>> {
+    fn clues_in(&self, grid: &Grid) -> Result<BTreeMap<usize, CellPlace>> {
         let mut clues = BTreeMap::new();
         for (place, cell) in placed_cells(grid) {
             if let Some(step) = self.clue_in(cell)
@@ -253,31 +253,31 @@ self.meaning_of(&cell.text).is_none().then_some(clue)
 
 /// Where a cell is, in the file and on the board.
 #[derive(Clone, Copy)]
-struct Place {
+struct CellPlace {
     line: usize,
     column: u32,
     index: u32,
 }
 
-impl std::fmt::Display for Place {
+impl std::fmt::Display for CellPlace {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "line {}, column {}", self.line, self.column)
     }
 }
 
-fn placed_cells(grid: &Grid) -> impl Iterator<Item = (Place, &Cell)> {
+fn placed_cells(grid: &Grid) -> impl Iterator<Item = (CellPlace, &Cell)> {
     let row_starts = (0..).step_by(grid.columns().max(1));
     grid.rows.iter().zip(row_starts).flat_map(|(row, row_start)| {
         row.cells.iter().zip(row_start..).filter_map(|(cell, index)| {
             let cell = cell.as_ref()?;
-            Some((Place { line: row.line, column: cell.column, index }, cell))
+            Some((CellPlace { line: row.line, column: cell.column, index }, cell))
         })
     })
 }
 
 /// A warning if an edge of the grid is all blank, as it is when a spreadsheet saves too much.
 fn padding(grid: &Grid) -> Option<String> {
-    let row = |row: &Row| row.cells.iter().all(is_blank);
+    let row = |row: &GridRow| row.cells.iter().all(is_blank);
     let column =
         |column: usize| grid.rows.iter().all(|row| row.cells.get(column).is_none_or(is_blank));
     let edges = [

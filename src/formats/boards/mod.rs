@@ -7,7 +7,7 @@ mod parsed;
 
 pub use file::BoardReader;
 #[cfg(feature = "files")]
-pub(crate) use finder::{Found, GridFinder};
+pub(crate) use finder::{FoundGrid, GridFinder};
 pub use graphs::GraphFormat;
 #[cfg(feature = "cli")]
 pub(crate) use graphs::graph6;

@@ -5,15 +5,8 @@ use super::input::Input;
 use super::recorded::Recorded;
 use crate::base::error::Result;
 use crate::formats::boards::{BoardFile, BoardReader};
-use crate::model::board::Board;
 
 impl BoardReader {
-    /// As [`read`](Self::read), for a board file of up to 64 MiB.
-    pub fn read_from(&self, input: Input) -> Result<(Board, String)> {
-        let name = input.name.clone();
-        self.parse_from(input)?.into_board().context(|| name)
-    }
-
     /// As [`parse`](Self::parse), for a file of up to 64 MiB, which may be compressed. A puzzle that ktour wrote
     /// has the piece, walls and other rules of its metadata.
     pub fn parse_from(&self, input: Input) -> Result<BoardFile> {
@@ -26,12 +19,5 @@ impl BoardReader {
             recorded.apply_to_board(&mut file);
         }
         Ok(file)
-    }
-}
-
-impl Board {
-    /// As [`read_graph`](Self::read_graph), for a graph file of up to 64 MiB.
-    pub fn read_graph_from(input: Input) -> Result<(Self, String)> {
-        BoardReader::new().graph().read_from(input)
     }
 }

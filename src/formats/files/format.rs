@@ -33,19 +33,19 @@ pub enum Format {
 
 impl Format {
     /// Whether a square can be written as anything but its index.
-    pub fn has_notations(self) -> bool {
+    pub(crate) fn has_notations(self) -> bool {
         matches!(self, Self::Csv | Self::CsvGzip | Self::CsvZstd)
     }
 
     /// The format to write under a name: that of its extension, or else CSV. An extension that promises
     /// some other format, as `.jsonl` does, is refused.
-    pub fn for_path(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub(crate) fn for_path(path: impl AsRef<Path>) -> Result<Self, Error> {
         check_extension(Some(path.as_ref()), &["csv", "gz", "zst", "parquet", "npy"])?;
         Ok(Self::of_path(path).unwrap_or_default())
     }
 
     /// The format that a file's extension stands for, if any.
-    pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
+    pub(crate) fn of_path(path: impl AsRef<Path>) -> Option<Self> {
         match &*path.as_ref().extension()?.to_str()?.to_lowercase() {
             "csv" => Some(Self::Csv),
             "gz" => Some(Self::CsvGzip),
@@ -71,7 +71,11 @@ pub enum Notation {
 
 impl Notation {
     /// The notation that was asked for, which the format must have, or else the [usual](Self::usual) one.
-    pub fn chosen(asked: Option<Self>, board: &Board, format: Format) -> Result<Self, Error> {
+    pub(crate) fn chosen(
+        asked: Option<Self>,
+        board: &Board,
+        format: Format,
+    ) -> Result<Self, Error> {
         let Some(asked) = asked else { return Ok(Self::usual(board, format)) };
         let only = match format {
             _ if format.has_notations() => return Ok(asked),
@@ -87,7 +91,7 @@ impl Notation {
     }
 
     /// Indices, except that text has the names of a graph's vertices.
-    pub fn usual(board: &Board, format: Format) -> Self {
+    pub(crate) fn usual(board: &Board, format: Format) -> Self {
         if board.is_graph() && format.has_notations() { Self::Algebraic } else { Self::Index }
     }
 }

@@ -12,12 +12,12 @@ use crate::base::error::Result;
 /// A file or stream to write. An older file of the same name survives until [`commit`](Self::commit),
 /// and dropping an output that was not committed leaves no file behind.
 pub struct Output {
-    destination: Destination,
+    destination: Outlet,
     name: String,
     is_terminal: bool,
 }
 
-enum Destination {
+enum Outlet {
     Stream(Box<dyn Write + Send>),
     /// With the path as it was given.
     File(Replacement, PathBuf),
@@ -31,7 +31,7 @@ impl Output {
         if let Some(file) = regular_file(path)? {
             let file = Replacement::new(file).cannot("write", path)?;
             return Ok(Self {
-                destination: Destination::File(file, path.to_owned()),
+                destination: Outlet::File(file, path.to_owned()),
                 name,
                 is_terminal: false,
             });
@@ -49,7 +49,7 @@ impl Output {
     /// Any stream.
     pub fn from_writer(name: impl Into<String>, writer: impl Write + Send + 'static) -> Self {
         Self {
-            destination: Destination::Stream(Box::new(writer)),
+            destination: Outlet::Stream(Box::new(writer)),
             name: name.into(),
             is_terminal: false,
         }
@@ -64,10 +64,10 @@ impl Output {
     pub fn commit(mut self) -> Result<()> {
         self.flush()?;
         match self.destination {
-            Destination::File(new, path) => Metadata::remove_during(&path, || {
+            Outlet::File(new, path) => Metadata::remove_during(&path, || {
                 new.commit().context(|| format!("cannot write {}", self.name))
             }),
-            Destination::Stream(_) => Ok(()),
+            Outlet::Stream(_) => Ok(()),
         }
     }
 
@@ -75,7 +75,7 @@ impl Output {
     /// is `counts.unfinished.csv`, with a number in it if the name is taken. A stream is only flushed, and gives `None`.
     pub fn keep_unfinished(mut self) -> Result<Option<PathBuf>> {
         self.flush()?;
-        let Destination::File(new, path) = self.destination else { return Ok(None) };
+        let Outlet::File(new, path) = self.destination else { return Ok(None) };
         let path = if path.is_symlink() { resolved(&path) } else { path };
         let name = |number: usize| {
             let mark =
@@ -91,7 +91,7 @@ impl Output {
     /// Lets nobody read the file who could not read `other`, if there is such a file.
     pub(crate) fn restrict_to(&self, other: &Path) -> io::Result<()> {
         match (&self.destination, other.metadata()) {
-            (Destination::File(new, _), Ok(other)) => new.restrict_to(&other),
+            (Outlet::File(new, _), Ok(other)) => new.restrict_to(&other),
             _ => Ok(()),
         }
     }
@@ -105,23 +105,23 @@ impl Output {
     /// The path, if this is an ordinary file.
     pub(crate) fn path(&self) -> Option<&Path> {
         match &self.destination {
-            Destination::File(_, path) => Some(path),
-            Destination::Stream(_) => None,
+            Outlet::File(_, path) => Some(path),
+            Outlet::Stream(_) => None,
         }
     }
 
     /// Goes back to the start of an ordinary file. A stream stays where it is.
     pub(crate) fn rewind(&mut self) -> io::Result<()> {
         match &mut self.destination {
-            Destination::File(new, _) => io::Seek::rewind(&mut new.file),
-            Destination::Stream(_) => Ok(()),
+            Outlet::File(new, _) => io::Seek::rewind(&mut new.file),
+            Outlet::Stream(_) => Ok(()),
         }
     }
 
     fn named<T>(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
         let outcome = match &mut self.destination {
-            Destination::Stream(stream) => action(stream),
-            Destination::File(new, _) => action(&mut new.file),
+            Outlet::Stream(stream) => action(stream),
+            Outlet::File(new, _) => action(&mut new.file),
         };
         outcome.map_err(|error| {
             io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))

@@ -194,8 +194,10 @@ fn unnamed_file(target: &Path) -> Option<File> {
     use rustix::fs::{Mode, OFlags, open};
     let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
     let can_be_linked = Path::new("/proc/self/fd").exists();
-    if !can_be_linked { return None; }
-Some(open(target.parent()?, flags, Mode::from(0o666)).ok()?.into())
+    if !can_be_linked {
+        return None;
+    }
+    Some(open(target.parent()?, flags, Mode::from(0o666)).ok()?.into())
 }
 
 #[cfg(target_os = "linux")]

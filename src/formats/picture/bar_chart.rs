@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::header::write_header;
 use super::{DARK, FONT, FRAME, INK};
 use crate::base::error::{Result, invalid};
 use crate::jobs::count::Count;
@@ -93,10 +94,8 @@ impl fmt::Display for BarChart<'_> {
         let query = self.query;
         let things = self.measure.in_words();
         let middle = (LEFT + RIGHT) / 2.0;
-        writeln!(
-            f,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="900" height="500" viewBox="0 0 900 500" {FONT} font-size="14" text-anchor="middle" fill="{INK}">"#
-        )?;
+        let lettering = format!(r#" {FONT} font-size="14" text-anchor="middle" fill="{INK}""#);
+        write_header(f, [900, 500], "0 0 900 500", &lettering)?;
         writeln!(f, "<title>The {query}, by {}</title>", self.measure)?;
         writeln!(f, r##"<rect width="900" height="500" fill="#fff"/>"##)?;
         writeln!(f, r#"<text x="{middle}" y="32" font-size="18">The {query}</text>"#)?;

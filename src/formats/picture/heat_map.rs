@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::header::write_header;
 use super::{FONT, FRAME, INK, MOST_PIXELS, define_board};
 use crate::base::error::{Result, invalid};
 use crate::jobs::count::Count;
@@ -55,12 +56,8 @@ impl<'a> HeatMap<'a> {
         let height = board.rows() as f64 + 1.7;
         let pixels =
             (900.0 / width.max(height)).clamp(24.0, 80.0).min(MOST_PIXELS / width.max(height));
-        writeln!(
-            svg,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{:.0}" height="{:.0}" viewBox="-0.9 -0.9 {width:.1} {height:.1}">"#,
-            width * pixels,
-            height * pixels
-        )?;
+        let size = [width, height].map(|side| format!("{:.0}", side * pixels));
+        write_header(svg, size, format_args!("-0.9 -0.9 {width:.1} {height:.1}"), "")?;
         writeln!(svg, "<title>The {query}, by {by}</title>")?;
         writeln!(
             svg,

@@ -4,6 +4,7 @@ mod animation;
 mod bar_chart;
 mod board;
 mod givens;
+mod header;
 mod heat_map;
 mod puzzle_sheet;
 mod tour;
@@ -15,6 +16,7 @@ pub use self::bar_chart::BarChart;
 use self::board::{
     define_board, margin_for_coordinates, margin_for_sums, write_coordinates, write_sums,
 };
+use self::header::write_header;
 pub use self::heat_map::HeatMap;
 pub use self::puzzle_sheet::PuzzleSheet;
 
@@ -126,7 +128,7 @@ impl<'a> Picture<'a> {
     }
 
     /// How the tiles lie if there is this gap between them.
-    fn arrangement(&self, gap: f64) -> Arrangement {
+    fn arrangement(&self, gap: f64) -> Tiling {
         let board = self.query.board();
         let tiles = self.tiles.len().max(1);
         let tile = (board.columns() as f64 + gap, board.rows() as f64 + gap);
@@ -142,7 +144,7 @@ impl<'a> Picture<'a> {
         };
         let pixels =
             (SHEET_PIXELS / width.max(height.min(4.0 * width))).clamp(least, SQUARE_PIXELS.1);
-        Arrangement {
+        Tiling {
             gap,
             tile,
             across,
@@ -163,18 +165,17 @@ impl<'a> Picture<'a> {
         ];
         let margin = margins.into_iter().flatten().reduce(f64::max);
         let labelled = margin.map(|margin| self.arrangement(0.3 + 2.0 * margin));
-        let Arrangement { gap, tile, across, width, height, pixels } = labelled.unwrap_or(plain);
+        let Tiling { gap, tile, across, width, height, pixels } = labelled.unwrap_or(plain);
         let has_room = pixels >= NUMBERED_FROM && board.square_count() < 1000;
         let style = self.style.unwrap_or(if has_room { Style::Both } else { Style::Lines });
         let longest = self.tiles.iter().flatten().map(Vec::len).max();
-        let frames = match longest { Some(steps) if self.is_animated => Frames::of(steps), _ => Frames::STILL };
+        let frames = match longest {
+            Some(steps) if self.is_animated => Frames::of(steps),
+            _ => Frames::STILL,
+        };
 
-        writeln!(
-            svg,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{:.0}" height="{:.0}" viewBox="0 0 {width:.1} {height:.1}">"#,
-            (width * pixels).max(1.0),
-            (height * pixels).max(1.0)
-        )?;
+        let size = [width, height].map(|side| format!("{:.0}", (side * pixels).max(1.0)));
+        write_header(svg, size, format_args!("0 0 {width:.1} {height:.1}"), "")?;
         match self.tiles[..] {
             _ if !board.is_drawable() => {}
             [None] => writeln!(svg, "<title>the board of the {query}</title>")?,
@@ -242,7 +243,7 @@ impl<'a> Picture<'a> {
 }
 
 /// All in squares, but for the pixels of one.
-struct Arrangement {
+struct Tiling {
     gap: f64,
     tile: (f64, f64),
     across: usize,

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use super::board::{margin_for_coordinates, write_coordinates, write_label};
 use super::givens::{centre, write_clues, write_given_moves, write_walls};
+use super::header::write_header;
 use super::{FONT, tour};
 use crate::jobs::puzzle::Puzzle;
 use crate::model::board::Wrap;
@@ -37,7 +38,7 @@ pub struct PuzzleSheet<'a> {
 }
 
 /// Boards of one size, in rows.
-struct Block {
+struct Gallery {
     square: f64,
     /// The room for the coordinates.
     margin: f64,
@@ -67,7 +68,7 @@ impl<'a> PuzzleSheet<'a> {
         self.puzzles.first().is_none_or(|first| self.layout(first.query()).1 <= PAGE.1)
     }
 
-    fn block(&self, query: &Query, square: f64) -> Block {
+    fn block(&self, query: &Query, square: f64) -> Gallery {
         let board = query.board();
         let margin =
             if self.has_coordinates { margin_for_coordinates(board, COORDINATE_SIZE) } else { 0.0 };
@@ -76,7 +77,7 @@ impl<'a> PuzzleSheet<'a> {
         let tile = (side(board.columns()) + GAP, side(board.rows()) + LINE + GAP / 2.0);
         let most_across = ((PAGE.0 / tile.0) as usize).max(1);
         let rows = self.puzzles.len().div_ceil(most_across);
-        Block {
+        Gallery {
             square,
             margin,
             tile,
@@ -86,7 +87,7 @@ impl<'a> PuzzleSheet<'a> {
     }
 
     /// The blocks of the puzzles and of any answers, and the height of the whole sheet.
-    fn layout(&self, query: &Query) -> (Vec<Block>, f64) {
+    fn layout(&self, query: &Query) -> (Vec<Gallery>, f64) {
         let mut square = SQUARE_SIZES.1;
         loop {
             let answers = self.has_solutions.then(|| (square * ANSWER_SHARE).max(SMALLEST_ANSWER));
@@ -104,10 +105,8 @@ impl<'a> PuzzleSheet<'a> {
 
     fn write(&self, svg: &mut String, query: &Query) -> fmt::Result {
         let ((blocks, height), width) = (self.layout(query), PAGE.0);
-        writeln!(
-            svg,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}mm" height="{height:.1}mm" viewBox="0 0 {width} {height:.1}">"#
-        )?;
+        let size = [format!("{width}mm"), format!("{height:.1}mm")];
+        write_header(svg, size, format_args!("0 0 {width} {height:.1}"), "")?;
         writeln!(svg, "<title>{} puzzles of {}</title>", query.piece(), query.board())?;
         writeln!(svg, r##"<rect width="{width}" height="{height:.1}" fill="#fff"/>"##)?;
         let mut top = 0.0;
@@ -140,11 +139,11 @@ impl<'a> PuzzleSheet<'a> {
     fn write_block(
         &self,
         svg: &mut String,
-        block: &Block,
+        block: &Gallery,
         top: f64,
         is_solved: bool,
     ) -> fmt::Result {
-        let Block { square, margin, tile, across, .. } = *block;
+        let Gallery { square, margin, tile, across, .. } = *block;
         let indent = (PAGE.0 - across as f64 * tile.0 + GAP) / 2.0 + margin * square;
         for (index, puzzle) in self.puzzles.iter().enumerate() {
             let x = indent + (index % across) as f64 * tile.0;
@@ -256,10 +255,7 @@ fn rules(query: &Query) -> Vec<String> {
 impl fmt::Display for PuzzleSheet<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(first) = self.puzzles.first() else {
-            return writeln!(
-                f,
-                r#"<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>"#
-            );
+            return write_header(f, [1, 1], "0 0 1 1", "").and_then(|()| writeln!(f, "</svg>"));
         };
         let mut svg = String::new();
         self.write(&mut svg, first.query())?;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::searched;
 use crate::base::error::{Error, Result, invalid};
-use crate::engines::bounded::{Bounded, Ladder, Sweep};
+use crate::engines::bounded::{Bounded, BoundedSweep, Ladder};
 use crate::engines::magic::MagicSearch;
 use crate::engines::search::{Purpose, SearchPlan};
 use crate::model::counting::Engine;
@@ -20,10 +20,10 @@ const SECONDS_PER_MEASURED_STEP: f64 = 3e-9;
 /// How long an estimate tries the bounded method.
 const REHEARSAL: Duration = Duration::from_secs(3);
 
-pub(crate) enum Method {
+pub(crate) enum TallyMethod {
     /// With the shard's part of the tree.
     Search(Box<SearchPlan>, TourRange),
-    Bounded(Box<Sweep>),
+    Bounded(Box<BoundedSweep>),
     Magic(Box<MagicSearch>),
 }
 
@@ -37,7 +37,7 @@ pub(crate) enum Unfinished {
 
 pub(crate) type Saved<'a> = dyn FnMut(&Tally, Unfinished) + 'a;
 
-impl Method {
+impl TallyMethod {
     /// For a problem without an obstacle. The choice depends on the question alone.
     pub fn choose(question: &Question, engine: Option<Engine>, shard: Shard) -> Result<Self> {
         let problem = question.problem;
@@ -73,7 +73,7 @@ impl Method {
         let is_searched = engine.map_or(is_quick, |engine| engine == Engine::Search);
         if !is_searched && problem.len() >= 3 {
             let sweep = match problem.via[..] {
-                [] => Sweep::new(question),
+                [] => BoundedSweep::new(question),
                 _ => Err("the frontier engine takes no waypoints"),
             };
             match sweep {

@@ -7,9 +7,11 @@ mod searched;
 
 use num_bigint::BigUint;
 
-pub(crate) use self::method::{Method, Unfinished, rehearsed};
+pub(crate) use self::method::{TallyMethod, Unfinished, rehearsed};
 use crate::base::error::{Error, Result};
-use crate::engines::bounded::{Bounded, Ladder, Routes, Sweep, Visit, forms, turn_into_form};
+use crate::engines::bounded::{
+    Bounded, BoundedSweep, Ladder, Routes, Visit, forms, turn_into_form,
+};
 use crate::model::measure::{Grouping, Question, Tally};
 use crate::model::problem::Problem;
 use crate::model::query::Query;
@@ -29,7 +31,7 @@ pub(crate) struct BestTours<'a> {
 pub(crate) enum Store {
     /// Their vertices in list order, laid end to end.
     Rows(Vec<u32>),
-    Graph(Box<Sweep>, Routes),
+    Graph(Box<BoundedSweep>, Routes),
     /// They can only be met again by search.
     Nowhere,
 }
@@ -50,7 +52,7 @@ impl<'a> BestTours<'a> {
         if problem.obstacle().is_some() {
             return Ok(None);
         }
-        let method = Method::choose(&question, None, Shard::WHOLE)?;
+        let method = TallyMethod::choose(&question, None, Shard::WHOLE)?;
         let start = (Tally::default(), None);
         let tally = job.within(0.0..0.5, || {
             method.tally(job, &question, Shard::WHOLE, start, &mut |_, _| {})
@@ -60,7 +62,7 @@ impl<'a> BestTours<'a> {
         let store = if let Some(rows) = tally.sorted_rows(&question) {
             Store::Rows(rows)
         } else if !problem.is_sieved()
-            && let Ok(sweep) = Sweep::new(&question)
+            && let Ok(sweep) = BoundedSweep::new(&question)
         {
             let routes = Bounded::new(job, &question, &sweep).routes_of(optimum)?;
             Store::Graph(Box::new(sweep), routes)
@@ -76,7 +78,7 @@ impl<'a> BestTours<'a> {
         if problem.obstacle().is_some() {
             return Ok(OneBest::NoTour);
         }
-        if let Method::Bounded(sweep) = Method::choose(&question, None, Shard::WHOLE)? {
+        if let TallyMethod::Bounded(sweep) = TallyMethod::choose(&question, None, Shard::WHOLE)? {
             let bounded = Bounded::new(job, &question, &sweep);
             let mut ladder = Ladder::new(&bounded, Shard::WHOLE);
             let mut tally = Tally::default();

@@ -34,7 +34,8 @@ pub(super) fn add_to(
             let mut tallier = tallier.clone();
             let numbering = numbering.as_ref();
             move |prefixes, _| {
-                let mut sink = Visitor { job, numbering, visit: |tour: &[u32]| tallier.add(tour) };
+                let mut sink =
+                    CanonicalSink { job, numbering, visit: |tour: &[u32]| tallier.add(tour) };
                 prefixes.iter().try_for_each(|prefix| lister.list(prefix, &mut sink).map(drop))?;
                 Ok(tallier.take())
             }
@@ -104,7 +105,7 @@ pub(super) fn rows_with(job: &Job, question: &Question, optimum: u64) -> Result<
                         best.extend_from_slice(tour);
                     }
                 };
-                let mut sink = Visitor { job, numbering, visit };
+                let mut sink = CanonicalSink { job, numbering, visit };
                 prefixes.iter().try_for_each(|prefix| lister.list(prefix, &mut sink).map(drop))?;
                 Ok(best)
             }
@@ -119,13 +120,13 @@ pub(super) fn rows_with(job: &Job, question: &Question, optimum: u64) -> Result<
 }
 
 /// Is shown each tour of a search that stands for its class.
-struct Visitor<'a, F> {
+struct CanonicalSink<'a, F> {
     job: &'a Job<'a>,
     numbering: Option<&'a Numbering>,
     visit: F,
 }
 
-impl<F: FnMut(&[u32])> Sink for Visitor<'_, F> {
+impl<F: FnMut(&[u32])> Sink for CanonicalSink<'_, F> {
     fn tour(&mut self, vertices: &[u32]) -> Result<()> {
         if self.numbering.is_none_or(|numbering| numbering.is_canonical(vertices)) {
             (self.visit)(vertices);

@@ -23,11 +23,11 @@ pub(super) struct FrontierTerms<'a> {
 struct PlannedTerm {
     index: usize,
     factor: BigInt,
-    method: Method,
+    method: TermMethod,
     seconds: f64,
 }
 
-enum Method {
+enum TermMethod {
     Alone(Box<FrontierCount>),
     InRange(TrunkKey, Box<Offshoot>),
     BySearch(Vec<Permutation>),
@@ -62,7 +62,7 @@ impl<'a> FrontierTerms<'a> {
                     terms.push(PlannedTerm {
                         index,
                         factor,
-                        method: Method::BySearch(group),
+                        method: TermMethod::BySearch(group),
                         seconds: 0.0,
                     });
                     continue;
@@ -72,7 +72,7 @@ impl<'a> FrontierTerms<'a> {
             let offshoot =
                 sweep.map(|sweep| sweep.offshoot(job, &state.query, &model)).transpose()?;
             let (method, estimate) = if let Some((key, offshoot, estimate)) = offshoot.flatten() {
-                (Method::InRange(key, Box::new(offshoot)), estimate)
+                (TermMethod::InRange(key, Box::new(offshoot)), estimate)
             } else {
                 let mut count = match (pending, order) {
                     (Some(pending), _) => FrontierCount::rest_of(model, state.shard, pending)?,
@@ -91,7 +91,7 @@ impl<'a> FrontierTerms<'a> {
                 subject = count.subject();
 
                 let estimate = count.estimate(job, terms.is_empty())?;
-                (Method::Alone(Box::new(count)), estimate)
+                (TermMethod::Alone(Box::new(count)), estimate)
             };
             terms.push(PlannedTerm { index, factor, method, seconds: estimate.seconds });
             estimates.push(Estimate { subject: subject.to_owned(), ..estimate });
@@ -112,13 +112,13 @@ impl<'a> FrontierTerms<'a> {
             let share = done..done + seconds / in_all;
             done = share.end;
             let found = job.within(share, || match (method, self.sweep) {
-                (Method::Alone(count), _) => {
+                (TermMethod::Alone(count), _) => {
                     recorder.run(job, *count, |_| (class, &factor)).map(|()| BigInt::ZERO)
                 }
-                (Method::InRange(key, offshoot), Some(sweep)) => {
+                (TermMethod::InRange(key, offshoot), Some(sweep)) => {
                     sweep.count(job, key, &offshoot).map(BigInt::from)
                 }
-                (Method::BySearch(group), _) if recorder.partial.shard.index() == 0 => {
+                (TermMethod::BySearch(group), _) if recorder.partial.shard.index() == 0 => {
                     SymmetricWalk::tours(job, problem, &group).map(|tours| tours.len().into())
                 }
                 _ => Ok(BigInt::ZERO),

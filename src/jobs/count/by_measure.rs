@@ -9,7 +9,7 @@ use super::recorder::Recorder;
 use super::table::Table;
 use super::{By, Counter, Engine, Saver};
 use crate::base::error::{Error, Result, invalid};
-use crate::jobs::best::{Method, Unfinished, rehearsed};
+use crate::jobs::best::{TallyMethod, Unfinished, rehearsed};
 use crate::model::measure::{Grouping, Question, Tally};
 use crate::model::problem::Problem;
 use crate::model::query::Query;
@@ -31,7 +31,7 @@ impl Counter<'_> {
         }
         self.with_method(shard, |question, method| {
             let engine =
-                method.as_ref().map_or(self.engine.unwrap_or(Engine::Search), Method::engine);
+                method.as_ref().map_or(self.engine.unwrap_or(Engine::Search), TallyMethod::engine);
             let mut partial = Partial::new(self.query, self.by, shard, engine);
             partial.measure = self.measure;
             partial.tally = Some(Tally::default());
@@ -50,13 +50,15 @@ impl Counter<'_> {
         &self,
         job: &Job,
         question: &Question,
-        method: &Method,
+        method: &TallyMethod,
         recorder: &mut Recorder,
     ) -> Result<()> {
         let shard = recorder.partial.shard;
         let (cut, tile) = method.cut(shard);
         recorder.partial.cut = cut as u32;
-        if shard != Shard::WHOLE { recorder.partial.tiles.extend(tile); }
+        if shard != Shard::WHOLE {
+            recorder.partial.tiles.extend(tile);
+        }
         if let Some(state) = &self.resumed {
             let is_same_cut = state.cut == recorder.partial.cut;
             recorder.partial = state.clone();
@@ -102,7 +104,7 @@ impl Counter<'_> {
     fn with_method<T>(
         &self,
         shard: Shard,
-        work: impl FnOnce(&Question, Option<Method>) -> Result<T>,
+        work: impl FnOnce(&Question, Option<TallyMethod>) -> Result<T>,
     ) -> Result<T> {
         self.measure.into_iter().try_for_each(|measure| measure.check(self.query))?;
         Table::new(self.query, self.by)?;
@@ -114,7 +116,8 @@ impl Counter<'_> {
         let grouping = self.measure.map(Grouping::Value).or(self.by.map(Grouping::Table));
         let question = &Question { query, problem, grouping: grouping.unwrap_or(Grouping::None) };
         let engine = self.resumed.as_ref().map(|state| state.engine).or(self.engine);
-        let method = problem.obstacle().is_none().then(|| Method::choose(question, engine, shard));
+        let method =
+            problem.obstacle().is_none().then(|| TallyMethod::choose(question, engine, shard));
         work(question, method.transpose()?)
     }
 }
@@ -122,7 +125,9 @@ impl Counter<'_> {
 /// The entries of a tally, by their squares if they are those of a table.
 pub(super) fn entries_of(tally: &Tally, table: &Table) -> BTreeMap<Vec<u32>, BigUint> {
     let mut entries = BTreeMap::new();
-if table.by != Some(By::Ends) { entries.extend(table.classes.iter().flatten().map(|key| (key.clone(), BigUint::ZERO))); }
+    if table.by != Some(By::Ends) {
+        entries.extend(table.classes.iter().flatten().map(|key| (key.clone(), BigUint::ZERO)));
+    }
     let squares = &table.whole.embedding.squares;
     for (key, tours) in tally.entries().filter(|entry| !entry.0.is_empty()) {
         let square =

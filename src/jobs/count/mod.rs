@@ -85,11 +85,6 @@ impl<'a> Counter<'a> {
         Self { is_in_other_order: true, engine: self.engine.or(Some(Engine::Frontier)), ..self }
     }
 
-    /// Counts the tours from each square, for [`Count::starting_at`]. The count is then their sum.
-    pub fn by_start(self) -> Self {
-        self.by(By::Start)
-    }
-
     /// Makes a table of counts, for [`Count::entries`].
     pub fn by(self, table: By) -> Self {
         Self { by: Some(table), measure: None, ..self }
@@ -185,7 +180,7 @@ impl<'a> Counter<'a> {
     }
 
     /// As [`estimate`](Self::estimate), for one shard.
-    pub fn estimate_shard(&self, shard: Shard, run: &Run) -> Result<Estimate> {
+    pub(crate) fn estimate_shard(&self, shard: Shard, run: &Run) -> Result<Estimate> {
         if shard == Shard::WHOLE
             && self
                 .count_at_once(run, Job::rehearsal)?
@@ -211,8 +206,14 @@ impl<'a> Counter<'a> {
 
     /// The sweep that this count can share, if any.
     fn shared_sweep(&self, shard: Shard) -> Option<&'a SharedSweep> {
-        if self.by.is_some() || self.is_measured() || self.is_in_other_order || shard != Shard::WHOLE { return None; }
-self.sweep.filter(|sweep| sweep.serves(self.query))
+        if self.by.is_some()
+            || self.is_measured()
+            || self.is_in_other_order
+            || shard != Shard::WHOLE
+        {
+            return None;
+        }
+        self.sweep.filter(|sweep| sweep.serves(self.query))
     }
 
     /// A shared sweep keeps its layers between counts, and so has the account of them all.

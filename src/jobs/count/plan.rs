@@ -30,7 +30,7 @@ enum Way {
 }
 
 /// The entries to count, and the ways to try.
-struct Choice {
+struct WaysToTry {
     table: Table,
     ways: Vec<Way>,
     /// The order of the first term, if choosing the ways has found one.
@@ -77,7 +77,7 @@ impl<'a> Planner<'a> {
         job: &Job,
         mut attempt: impl FnMut(Plan) -> Result<T>,
     ) -> Result<Result<T, Estimate>> {
-        let Choice { table, ways, mut first_order } = match unless_refused(self.choose(job))? {
+        let WaysToTry { table, ways, mut first_order } = match unless_refused(self.choose(job))? {
             Ok(choice) => choice,
             Err(reason) => return Ok(Err(Estimate::refused(reason))),
         };
@@ -135,11 +135,11 @@ impl<'a> Planner<'a> {
         Ok(outcome.map_err(|reason| Estimate { objection: Some(reason), ..estimate }))
     }
 
-    fn choose(&self, job: &Job) -> Result<Choice> {
+    fn choose(&self, job: &Job) -> Result<WaysToTry> {
         choose::check_is_not_vast(self.counter.query, self.counter.engine)?;
         let table = Table::new(self.counter.query, self.counter.by)?;
         let (ways, first_order) = self.ways(job, &table)?;
-        Ok(Choice { table, ways, first_order })
+        Ok(WaysToTry { table, ways, first_order })
     }
 
     /// The error for a count that no way could make.

@@ -62,11 +62,12 @@ impl Count {
         self.obstacle.as_deref()
     }
 
-    /// The tours from one square, if they were counted [`by_start`](crate::Counter::by_start).
+    /// The tours from one square, if they were counted by [`By::Start`].
     pub fn starting_at(&self, square: u32) -> Option<Self> {
-        if self.by != Some(By::Start) { return None; }
-self.entries.get(&[square][..])
-            .map(|count| self.part(count))
+        if self.by != Some(By::Start) {
+            return None;
+        }
+        self.entries.get(&[square][..]).map(|count| self.part(count))
     }
 
     /// Which table was counted, if any.

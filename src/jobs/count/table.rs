@@ -24,6 +24,7 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(query: &Query, by: Option<By>) -> Result<Self> {
+        query.check()?;
         let query = Query { any_start: false, ..query.clone() };
         let whole = Problem::new(&query)?;
         let classes = match by {

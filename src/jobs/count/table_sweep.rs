@@ -29,14 +29,14 @@ pub(super) struct TableSweep<'a> {
     entries: Vec<Entry<'a>>,
     shard: Shard,
     /// For each term that is left, its first batch. That stands for the others.
-    first_batches: Vec<Batch>,
+    first_batches: Vec<EntryBatch>,
 }
 
 /// A class, and the squares of the entry that is counted for it.
 type Entry<'a> = (usize, &'a [u32]);
 
 /// So many entries that share a sweep.
-struct Batch {
+struct EntryBatch {
     len: usize,
     /// `None` if none of them has the term.
     count: Option<FrontierCount>,
@@ -77,12 +77,14 @@ impl<'a> TableSweep<'a> {
         let terms = Vec::from_iter(terms::models(&first));
         let (mut entry, first_term) = state.next.unwrap_or((0, terms.len()));
         for (term, (model, _)) in terms.iter().enumerate().skip(first_term) {
-            if entry > sweep.entries.len() || state.sums.len() != table.classes.len() { invalid!("the saved work does not fit the board"); }
-let left = &sweep.entries[entry..];
+            if entry > sweep.entries.len() || state.sums.len() != table.classes.len() {
+                invalid!("the saved work does not fit the board");
+            }
+            let left = &sweep.entries[entry..];
             let mut batch = match (&state.remainder, &state.together) {
                 (Some(Remainder::Frontier(pending)), Some(together)) if term == first_term => {
                     let batch = sweep.batch(job, left.iter().take(together.batch), term, false)?;
-                    Batch { count: batch.count.map(|count| count.resumed(pending)), ..batch }
+                    EntryBatch { count: batch.count.map(|count| count.resumed(pending)), ..batch }
                 }
                 _ => sweep.batch(job, left.iter(), term, true)?,
             };
@@ -117,9 +119,9 @@ let left = &sweep.entries[entry..];
         entries: impl Iterator<Item = &'e Entry<'e>>,
         term: usize,
         is_limited: bool,
-    ) -> Result<Batch> {
+    ) -> Result<EntryBatch> {
         let mut builder = BranchesBuilder::default();
-        let mut batch = Batch { len: 0, count: None, factors: HashMap::new() };
+        let mut batch = EntryBatch { len: 0, count: None, factors: HashMap::new() };
         for &(class, squares) in entries {
             job.check()?;
             if is_limited && builder.is_full() {
@@ -139,7 +141,7 @@ let left = &sweep.entries[entry..];
             }
             batch.len += 1;
         }
-        Ok(Batch { count: builder.finish(self.shard), ..batch })
+        Ok(EntryBatch { count: builder.finish(self.shard), ..batch })
     }
 
     pub fn run(mut self, job: &Job, recorder: &mut Recorder) -> Result<()> {
@@ -153,7 +155,7 @@ let left = &sweep.entries[entry..];
         Ok(())
     }
 
-    fn run_term(&self, job: &Job, mut batch: Batch, recorder: &mut Recorder) -> Result<()> {
+    fn run_term(&self, job: &Job, mut batch: EntryBatch, recorder: &mut Recorder) -> Result<()> {
         let (mut entry, term) = recorder.partial.next.unwrap_or_default();
         let done = |entry: usize| entry as f64 / self.entries.len() as f64;
         while let Some(count) = batch.count {

@@ -83,7 +83,7 @@ fn best_to_remove(graph: &Graph, removed: &[u32]) -> Option<(u32, usize)> {
         }
         components += 1;
         depth[root as usize] = 1;
-        stack.push(Visit {
+        stack.push(VertexVisit {
             vertex: root,
             untried: graph.neighbours(root),
             highest_reach: 1,
@@ -94,7 +94,7 @@ fn best_to_remove(graph: &Graph, removed: &[u32]) -> Option<(u32, usize)> {
                 if depth[next as usize] == UNSEEN {
                     let own = depth[visit.vertex as usize] + 1;
                     depth[next as usize] = own;
-                    stack.push(Visit {
+                    stack.push(VertexVisit {
                         vertex: next,
                         untried: graph.neighbours(next),
                         highest_reach: own,
@@ -105,7 +105,7 @@ fn best_to_remove(graph: &Graph, removed: &[u32]) -> Option<(u32, usize)> {
                 }
                 continue;
             }
-            let Visit { vertex, highest_reach, parts, .. } = stack.pop()?;
+            let VertexVisit { vertex, highest_reach, parts, .. } = stack.pop()?;
             best = best.max(Some((parts, vertex)));
             if let Some(parent) = stack.last_mut() {
                 parent.parts += usize::from(highest_reach >= depth[parent.vertex as usize]);
@@ -116,7 +116,7 @@ fn best_to_remove(graph: &Graph, removed: &[u32]) -> Option<(u32, usize)> {
     best.map(|(parts, vertex)| (vertex, components - 1 + parts))
 }
 
-struct Visit<'a> {
+struct VertexVisit<'a> {
     vertex: u32,
     untried: &'a [u32],
     /// The least depth that a move from its subtree leads to.

@@ -85,11 +85,9 @@ pub(super) fn search_fold(
     let graph = fold.graph.without_repeats();
     let position = |vertex: u32| problem.embedding.position(fold.representatives[vertex as usize]);
     let start = if fold.shape == FoldShape::MirroredPath { problem.start() } else { None };
-let pinned = start.and_then(|start| {
-            graph
-                .vertices()
-                .find(|&vertex| <[u32; 2]>::from(fold.with_image(vertex)).contains(&start))
-        });
+    let pinned = start.and_then(|start| {
+        graph.vertices().find(|&vertex| <[u32; 2]>::from(fold.with_image(vertex)).contains(&start))
+    });
     for attempt in 0..TRIES_ON_A_FOLD {
         let mut random = Random::new(finds.seed.unwrap_or(0), attempt);
         // A vertex on a mirror must be an end. A path's other end is free, unless it is pinned.

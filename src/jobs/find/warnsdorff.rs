@@ -9,7 +9,7 @@ use crate::run::Job;
 
 const MOVES_PER_CHECK: u64 = 1 << 14;
 
-struct Walk<'a> {
+struct GreedyWalk<'a> {
     problem: &'a Problem,
     path: Vec<u32>,
     is_free: Vec<bool>,
@@ -25,7 +25,7 @@ struct Walk<'a> {
 
 pub(crate) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
     job.begin("searching");
-    let mut walk = Walk::new(problem);
+    let mut walk = GreedyWalk::new(problem);
     let may_start = problem.colours_allow(0);
     let mut moves = 0;
     for start in problem.graph.vertices().filter(|&start| may_start[start as usize]) {
@@ -51,7 +51,7 @@ pub(crate) fn search(job: &Job, problem: &Problem, finds: &mut Finds) -> Result<
     Ok(Status::Settled)
 }
 
-impl<'a> Walk<'a> {
+impl<'a> GreedyWalk<'a> {
     fn new(problem: &'a Problem) -> Self {
         let exits =
             Vec::from_iter(problem.graph.vertices().map(|at| problem.graph.degree(at) as u32));

@@ -58,9 +58,11 @@ impl Lookahead for DeadEnds<'_> {
             return Some(false);
         };
 
-        if most_states == 0 { return None; }
-// A sweep soon meets what is wrong near its own start, so there is one from each end.
-[false, true].into_iter().find_map(|is_backwards| {
+        if most_states == 0 {
+            return None;
+        }
+        // A sweep soon meets what is wrong near its own start, so there is one from each end.
+        [false, true].into_iter().find_map(|is_backwards| {
             let order =
                 (0..beyond).map(|index| if is_backwards { beyond - 1 - index } else { index });
             let model = Model::between(graph.clone(), path_ends);

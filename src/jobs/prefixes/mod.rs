@@ -32,7 +32,7 @@ const BYTES_PER_STEP: usize = 256;
 const NODES_PER_UNIT: usize = 64;
 
 /// For a node, the tours that go on to each of some vertices.
-type Found = (u32, Vec<(u32, BigUint)>);
+type Continuations = (u32, Vec<(u32, BigUint)>);
 
 /// For each prefix of each tour in a batch, how many tours go on to each square. These are exact labels
 /// for a model that predicts the next square.
@@ -184,7 +184,7 @@ impl Labeller<'_> {
         Ok((large, small, searched))
     }
 
-    fn table(&self, node: u32, run: &Run) -> Result<Found> {
+    fn table(&self, node: u32, run: &Run) -> Result<Continuations> {
         let by = if node == 0 { By::Start } else { By::Next };
         let table = Counter::new(&self.query_after(node)?).by(by).count(run)?;
         let vertices = self.query.board.vertices();
@@ -196,7 +196,7 @@ impl Labeller<'_> {
     }
 
     /// The small tables are made side by side, and the large ones in turn.
-    fn tabulate(&self, large: &[u32], small: &[u32]) -> Result<Vec<Found>> {
+    fn tabulate(&self, large: &[u32], small: &[u32]) -> Result<Vec<Continuations>> {
         let job = self.job;
         let all = (large.len() + small.len()) as f64;
         job.begin("counting");
@@ -234,7 +234,7 @@ impl Labeller<'_> {
         Ok(found)
     }
 
-    fn search(&self, nodes: &[u32]) -> Result<Vec<Found>> {
+    fn search(&self, nodes: &[u32]) -> Result<Vec<Continuations>> {
         let job = self.job;
         let mut found = Vec::new();
         if nodes.is_empty() {
@@ -263,7 +263,9 @@ impl Labeller<'_> {
                         Ok((node, counts))
                     };
                     outbox.send(
-                        unit.iter().map(&mut branches_off).collect::<Result<Vec<Found>>>()?,
+                        unit.iter()
+                            .map(&mut branches_off)
+                            .collect::<Result<Vec<Continuations>>>()?,
                         0,
                     )
                 }

@@ -3,17 +3,17 @@
 use num_bigint::BigUint;
 
 /// A prefix. Its number is higher than that of the prefix one square shorter.
-pub(super) struct Node {
+pub(super) struct PrefixNode {
     /// The first `len` squares of this row.
     pub row: u32,
     pub len: u32,
     /// How many rows begin with it.
     pub rows: u32,
-    pub branches: Vec<Branch>,
+    pub branches: Vec<NextSquare>,
 }
 
 /// A square that may come next.
-pub(super) struct Branch {
+pub(super) struct NextSquare {
     pub vertex: u32,
     /// The longer prefix, if it is a node too.
     pub node: Option<u32>,
@@ -26,14 +26,14 @@ pub(super) struct PrefixTree {
     /// The rows, end to end.
     vertices: Vec<u32>,
     /// The empty prefix is first. A whole tour is none.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<PrefixNode>,
     /// For each row, the node of each length from 0.
     pub nodes_of_rows: Vec<u32>,
 }
 
 impl PrefixTree {
     pub fn new(vertices: Vec<u32>, steps: usize) -> Self {
-        let new = |row, len| Node { row, len, rows: 0, branches: Vec::new() };
+        let new = |row, len| PrefixNode { row, len, rows: 0, branches: Vec::new() };
         let mut nodes = vec![new(0, 0)];
         let mut nodes_of_rows = Vec::with_capacity(vertices.len());
         for (row, tour) in (0..).zip(vertices.chunks_exact(steps)) {
@@ -56,7 +56,7 @@ impl PrefixTree {
     }
 
     pub fn prefix(&self, node: u32) -> &[u32] {
-        let Node { row, len, .. } = self.nodes[node as usize];
+        let PrefixNode { row, len, .. } = self.nodes[node as usize];
         &self.vertices[row as usize * self.steps..][..len as usize]
     }
 
@@ -69,7 +69,7 @@ impl PrefixTree {
     pub fn add_up(&mut self) -> bool {
         let mut totals = vec![BigUint::ZERO; self.nodes.len()];
         for (index, node) in self.nodes.iter_mut().enumerate().rev() {
-            for Branch { node, tours, .. } in &mut node.branches {
+            for NextSquare { node, tours, .. } in &mut node.branches {
                 if let Some(below) = node.map(|node| std::mem::take(&mut totals[node as usize]))
                     && tours.replace(below).is_some_and(|own| Some(own) != *tours)
                 {
@@ -82,14 +82,14 @@ impl PrefixTree {
     }
 }
 
-impl Node {
+impl PrefixNode {
     /// It is added if it is missing.
-    pub fn branch(&mut self, vertex: u32) -> &mut Branch {
+    pub fn branch(&mut self, vertex: u32) -> &mut NextSquare {
         let place =
             self.branches.iter().position(|branch| branch.vertex == vertex).unwrap_or_else(|| {
                 // Most nodes have one branch or two.
                 self.branches.reserve_exact(1);
-                self.branches.push(Branch { vertex, node: None, tours: None });
+                self.branches.push(NextSquare { vertex, node: None, tours: None });
                 self.branches.len() - 1
             });
         &mut self.branches[place]

@@ -71,7 +71,7 @@ impl Puzzle {
     }
 
     /// The step of each square, row by row, with -1 for a hole.
-    pub fn solved_rows(&self) -> Vec<Vec<i32>> {
+    pub(crate) fn solved_rows(&self) -> Vec<Vec<i32>> {
         let mut steps = vec![0; self.numbers.len()];
         (1..).zip(&self.solution).for_each(|(step, &square)| steps[square as usize] = step);
         self.in_rows(&steps)

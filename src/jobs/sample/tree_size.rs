@@ -13,7 +13,7 @@ const MOST_EXITS: usize = 15;
 
 /// A path, by what it leaves.
 #[derive(Clone)]
-struct Probe {
+struct PathProbe {
     here: u32,
     steps: usize,
     is_free: Vec<bool>,
@@ -59,7 +59,7 @@ pub(super) fn nodes(problem: &Problem) -> f64 {
 }
 
 impl ProbedTree<'_> {
-    fn roots(&self) -> Vec<Probe> {
+    fn roots(&self) -> Vec<PathProbe> {
         let problem = self.problem;
         let graph = &self.problem.graph;
         let is_directed = problem.equivalence == Equivalence::Directed;
@@ -67,7 +67,7 @@ impl ProbedTree<'_> {
             let exits = graph.vertices().map(|square| graph.degree(square).min(MOST_EXITS));
             let is_free = vec![true; problem.len()];
             self.enter(
-                &Probe { here: start, steps: 0, is_free, exits: exits.collect(), ends },
+                &PathProbe { here: start, steps: 0, is_free, exits: exits.collect(), ends },
                 start,
             )
         };
@@ -94,9 +94,9 @@ impl ProbedTree<'_> {
         starts.map(from).filter(|root| !root.ends.is_empty()).collect()
     }
 
-    fn enter(&self, from: &Probe, square: u32) -> Probe {
+    fn enter(&self, from: &PathProbe, square: u32) -> PathProbe {
         let graph = &self.problem.graph;
-        let mut probe = Probe { here: square, steps: from.steps + 1, ..from.clone() };
+        let mut probe = PathProbe { here: square, steps: from.steps + 1, ..from.clone() };
         probe.is_free[square as usize] = false;
         for &other in graph.neighbours(square) {
             probe.exits[other as usize] -= usize::from(graph.degree(other) <= MOST_EXITS);
@@ -104,7 +104,7 @@ impl ProbedTree<'_> {
         probe
     }
 
-    fn children(&self, probe: &Probe) -> Vec<Probe> {
+    fn children(&self, probe: &PathProbe) -> Vec<PathProbe> {
         let mut moves =
             if probe.steps < self.problem.len() { self.moves(probe) } else { Vec::new() };
         if moves.len() > 1 {
@@ -114,7 +114,7 @@ impl ProbedTree<'_> {
     }
 
     /// The moves that strand no square: one with a single exit must be next or last.
-    fn moves(&self, probe: &Probe) -> Vec<u32> {
+    fn moves(&self, probe: &PathProbe) -> Vec<u32> {
         let mut moves = probe.free(self.problem.graph.neighbours(probe.here));
         let ends = probe.free(&probe.ends);
         moves.retain(|square| self.windows[probe.steps].contains(square));
@@ -144,7 +144,7 @@ impl ProbedTree<'_> {
     }
 
     /// A square with two exits needs both, and no square can be needed by more than two.
-    fn heed_squares_with_two_exits(&self, probe: &Probe, moves: &mut Vec<u32>) {
+    fn heed_squares_with_two_exits(&self, probe: &PathProbe, moves: &mut Vec<u32>) {
         let later = || probe.free_squares().filter(|square| !moves.contains(square));
         let stranded = Vec::from_iter(later().filter(|&square| probe.exits[square as usize] <= 1));
         let ends = if stranded.is_empty() { probe.free(&probe.ends) } else { stranded };
@@ -166,7 +166,7 @@ impl ProbedTree<'_> {
     }
 }
 
-impl Probe {
+impl PathProbe {
     fn free(&self, squares: &[u32]) -> Vec<u32> {
         squares.iter().copied().filter(|&square| self.is_free[square as usize]).collect()
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::base::error::{Result, invalid, quoted};
-use crate::base::split::{Separator, Split, unquoted};
+use crate::base::split::{CellSplitter, Separator, unquoted};
 use crate::base::text::is_garbled;
 #[cfg(feature = "files")]
 use crate::base::text::is_plain_integer;
@@ -136,7 +136,7 @@ fn needs_guard(name: &str) -> bool {
 /// The cells of a line of names, without its comment. Commas, semicolons or tabs set them apart,
 /// or spaces if it has none of those. Quotes and brackets keep a cell together.
 pub(crate) fn cells(line: &str) -> Result<Vec<Cow<'_, str>>> {
-    let split = Split::outside_brackets;
+    let split = CellSplitter::outside_brackets;
     let comment = line.contains('#').then(|| split(line, Separator::Comment).next()).flatten();
     let line =
         comment.map_or(line, |before| &line[before]).trim_start_matches([' ', '\t']).trim_end();

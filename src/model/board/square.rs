@@ -127,6 +127,8 @@ pub(crate) fn file_and_rank(name: &str) -> Option<(usize, usize)> {
         let value = usize::from(letter.to_ascii_lowercase() - b'a') + 1;
         file.saturating_mul(26).saturating_add(value)
     });
-    if letters == 0 { return None; }
-Some((file, number(&name[letters..])?))
+    if letters == 0 {
+        return None;
+    }
+    Some((file, number(&name[letters..])?))
 }

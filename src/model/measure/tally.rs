@@ -45,18 +45,18 @@ impl Question<'_> {
 pub(crate) struct Tally {
     pub optimum: Option<u64>,
     /// In ascending order, and without zeros.
-    entries: Vec<(Vec<u32>, Tours)>,
+    entries: Vec<(Vec<u32>, TourCount)>,
     /// Under [`Grouping::Rows`], the tours laid end to end, unless they are too many.
     #[serde(skip)]
     rows: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Tours(#[serde(with = "crate::base::decimal")] BigUint);
+struct TourCount(#[serde(with = "crate::base::decimal")] BigUint);
 
 impl Tally {
     pub(crate) fn new(optimum: Option<u64>, entries: BTreeMap<Vec<u32>, BigUint>) -> Self {
-        let entries = entries.into_iter().map(|(key, tours)| (key, Tours(tours))).collect();
+        let entries = entries.into_iter().map(|(key, tours)| (key, TourCount(tours))).collect();
         Self { optimum, entries, rows: Vec::new() }
     }
 

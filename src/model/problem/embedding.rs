@@ -68,8 +68,10 @@ impl Embedding {
         closure: Closure,
         mut ends: impl Iterator<Item = u32>,
     ) -> Option<String> {
-        if !self.is_plain_knight() { return None; }
-let (rows, columns) = self.extent();
+        if !self.is_plain_knight() {
+            return None;
+        }
+        let (rows, columns) = self.extent();
         if closure == Closure::Closed && (rows == 4 || columns == 4) {
             let reason = "a board with a side of 4 has no closed knight's tour (Schwenk's theorem)";
             return Some(reason.to_owned());

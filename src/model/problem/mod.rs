@@ -55,6 +55,7 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub fn new(query: &Query) -> Result<Self> {
+        query.check()?;
         let mut graph = Graph::of_moves(&query.board, &query.piece)?;
         let vertices = query.board.vertices();
         let pin = |(step, square): (usize, u32)| Pin {

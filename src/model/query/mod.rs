@@ -1,5 +1,6 @@
 //! Which tours a job is about.
 
+mod checks;
 mod numbering;
 mod selection;
 mod stored;
@@ -33,7 +34,7 @@ pub enum Closure {
     Any,
     /// Tours that are not closed.
     Open,
-    /// Tours of three or more squares that end a move from their start.
+    /// Tours of three or more squares whose last square is one move from the first.
     ///
     /// With no start, end or clue, each cycle is numbered from the board's first square.
     Closed,
@@ -57,6 +58,9 @@ pub enum Equivalence {
 ///
 /// A tour numbers every square from 1 to N so that each step is a move. It is handed around as
 /// the indices of its squares, in the order visited.
+///
+/// Settings that do not go together are refused in whichever order they are given: by the later call, or
+/// else by the job that gets the query.
 ///
 /// ```
 /// use ktour::{Closure, Equivalence, Query};
@@ -216,9 +220,6 @@ impl Query {
     /// Numbers each cycle from each of its squares, and not only from the board's first. Choose
     /// [`Closure::Closed`] first.
     pub fn with_any_start(self) -> Result<Self> {
-        if self.closure != Closure::Closed {
-            invalid!("`any_start` goes with `closed`: other tours start anywhere already");
-        }
         Self { any_start: true, ..self }.checked()
     }
 
@@ -248,7 +249,6 @@ impl Query {
     }
 
     fn with_goal(self, goal: Goal) -> Result<Self> {
-        goal.measure().check(&self)?;
         Self { goal: Some(goal), ..self }.checked()
     }
 
@@ -272,7 +272,7 @@ impl Query {
         self.closure
     }
 
-    /// Whether a tour of this board ends a move from where it starts.
+    /// Whether the last square of a tour of this board is one move from its first.
     pub fn is_closed(&self, tour: &[u32]) -> bool {
         matches!(*tour, [first, _, .., last] if self.is_move(first, last))
     }
@@ -341,82 +341,8 @@ impl Query {
         !(self.required.is_empty() && self.forbidden.is_empty())
     }
 
-    fn checked_move(&self, a: u32, b: u32) -> Result<Move> {
-        self.board.check_square(a).and(self.board.check_square(b))?;
-        if !self.board.joins(&self.piece, a, b) {
-            invalid!(
-                "{} to {} is not {}",
-                self.board.name(a),
-                self.board.name(b),
-                self.move_in_words()
-            );
-        }
-        Ok(undirected(a, b))
-    }
-
     /// Whether a count must keep a tally, since it takes more than the moves to tell which tours are selected.
     pub(crate) fn needs_tally(&self) -> bool {
         self.goal.is_some() || self.magic
-    }
-
-    fn check_magic(&self) -> Result<()> {
-        if !self.board.is_flat() {
-            invalid!(
-                "`magic` is for a flat rectangle, whose rows and columns it adds up, and not for wrapped boards, boxes or graphs"
-            );
-        } else if self.board.has_holes() {
-            invalid!("`magic` does not go with holes, which leave some rows or columns shorter");
-        } else if self.any_start {
-            invalid!(
-                "`magic` does not go with `any_start`: each magic numbering of a cycle is a tour already"
-            );
-        } else if self.symmetry.is_some() || self.goal.is_some() {
-            invalid!("`magic` does not go with `symmetry`, `fewest` or `most`");
-        }
-        Ok(())
-    }
-
-    fn checked(self) -> Result<Self> {
-        if self.magic {
-            self.check_magic()?;
-        }
-        if (self.symmetry.is_some() || self.equivalence == Equivalence::Distinct)
-            && !self.board.is_flat()
-        {
-            invalid!(
-                "`distinct` and `symmetry` are for flat boards only: wrapped boards, boxes and graphs have other symmetries"
-            );
-        }
-        if !self.via.is_empty()
-            && (self.equivalence != Equivalence::Directed || self.symmetry.is_some())
-        {
-            invalid!(
-                "`undirected`, `distinct` and `symmetry` do not go with `via` or `waypoints`, whose order tells a tour from its reverse and its images"
-            );
-        }
-        if self.equivalence != Equivalence::Directed && self.is_pinned() {
-            invalid!(
-                "`undirected` and `distinct` do not go with a start, an end or clues, which \
-                 already tell a tour from its reverse and its images"
-            );
-        }
-        if self.symmetry.is_some() && self.is_pinned() {
-            invalid!(
-                "`symmetry` does not go with a start, an end or clues, which the symmetry would move"
-            );
-        }
-        if (self.symmetry.is_some() || self.equivalence == Equivalence::Distinct)
-            && self.has_move_rules()
-        {
-            invalid!(
-                "`distinct` and `symmetry` do not go with `require` or `forbid`, which tell a tour from its images"
-            );
-        }
-        if self.any_start && self.equivalence != Equivalence::Directed {
-            invalid!(
-                "`any_start` does not go with `undirected` or `distinct`, which keep one numbering of each cycle"
-            );
-        }
-        Ok(self)
     }
 }

@@ -19,7 +19,7 @@ use self::compare::Comparison;
 use self::machine::Machine;
 use self::saved::SavedResult;
 use self::series::{Series, Trial};
-use self::suite::{Kind, Size, Task};
+use self::suite::{BenchTask, Size, WorkloadKind};
 use crate::cli::console::Console;
 use crate::cli::options::Threads;
 use crate::cli::paths;
@@ -50,7 +50,7 @@ pub struct Args {
     split_depth: Vec<usize>,
     /// search leans on the cores, frontier on memory, list on ordered output
     #[arg(long, value_enum, value_delimiter = ',', default_value = "search,frontier,list")]
-    workload: Vec<Kind>,
+    workload: Vec<WorkloadKind>,
     /// large keeps 128 cores busy
     #[arg(long, value_enum, default_value = "small")]
     size: Size,
@@ -85,7 +85,8 @@ impl Args {
             paths::destination(self.compare.iter().map(PathBuf::as_path), self.output.as_deref())?;
         to.check_beside(self.plot.as_deref().filter(|plot| !paths::is_standard(plot)))?;
         ensure!(
-            self.split_depth.is_empty() || self.workload.iter().any(|&kind| kind != Kind::Frontier),
+            self.split_depth.is_empty()
+                || self.workload.iter().any(|&kind| kind != WorkloadKind::Frontier),
             "--split-depth cuts a search tree, and the frontier workload has none"
         );
         let results = Results::new(paths::output(self.output.as_deref())?, "row");
@@ -109,7 +110,9 @@ impl Args {
             let comparison = Comparison::new(
                 self.compare.iter().map(|path| SavedResult::read(path)).collect::<Result<_>>()?,
             )?;
-            if format != TableFormat::Text { comparison.remarks.iter().for_each(|reason| console.note(reason)); }
+            if format != TableFormat::Text {
+                comparison.remarks.iter().for_each(|reason| console.note(reason));
+            }
             (
                 comparison.written(format)?,
                 comparison.written(TableFormat::Text)?,
@@ -135,7 +138,7 @@ impl Args {
         stop::advise("Give a longer --time-limit, or --repeat 1");
         let mut tasks = Vec::new();
         for &kind in &self.workload {
-            let task = Task::new(kind, self.size)?;
+            let task = BenchTask::new(kind, self.size)?;
             let expected = console.watch(&run, || task.expected_tours(&run))?;
             tasks.push((kind, Benchmark::new(task.workload, &task.query, &run)?, expected, task));
         }
@@ -149,7 +152,7 @@ impl Args {
         let mut trials = Vec::new();
         for (kind, benchmark, expected, task) in &tasks {
             let mut depths = Vec::from_iter(self.split_depth.iter().copied().map(Some));
-            if depths.is_empty() || *kind == Kind::Frontier {
+            if depths.is_empty() || *kind == WorkloadKind::Frontier {
                 depths = vec![None];
             }
             trials.extend(

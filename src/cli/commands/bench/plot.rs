@@ -22,7 +22,7 @@ const GREY: RGBColor = RGBColor(150, 150, 150);
 const PANEL: (u32, u32) = (720, 520);
 
 /// A name for the legend, a colour, and points of threads and a value.
-type Line = (String, RGBColor, Vec<(f64, f64)>);
+type Curve = (String, RGBColor, Vec<(f64, f64)>);
 
 /// One number of threads has no speed-up, unless it is 1, and so gets its rates drawn instead.
 pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
@@ -73,7 +73,7 @@ pub fn speed_ups(machine: &Machine, all: &[Series]) -> Result<String> {
 struct RatePanel {
     series: String,
     unit: String,
-    lines: Vec<Line>,
+    lines: Vec<Curve>,
 }
 
 /// A panel for each workload, with a line for each machine.
@@ -117,7 +117,7 @@ fn draw_panel(
     caption: &str,
     value: &str,
     (most_threads, top): (usize, f64),
-    lines: Vec<Line>,
+    lines: Vec<Curve>,
 ) -> Result<()> {
     area.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(area)

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use ktour::{Benchmark, Measurement, Run, Workload};
 
 use super::disturbance::Times;
-use super::suite::Task;
+use super::suite::BenchTask;
 use crate::cli::console::counted;
 
 /// One task at one split depth.
@@ -90,7 +90,7 @@ pub struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(
-        task: &Task,
+        task: &BenchTask,
         benchmark: &'a Benchmark,
         expected: u128,
         split_depth: Option<usize>,

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use ktour::{Board, Closure, Counter, Engine, Query, Run, Workload};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Kind {
+pub enum WorkloadKind {
     Search,
     Frontier,
     List,
@@ -18,31 +18,31 @@ pub enum Size {
     Large,
 }
 
-pub struct Task {
+pub struct BenchTask {
     /// Such as `search-small-v1`. Results compare only under one name.
     pub name: String,
     pub workload: Workload,
     pub query: Query,
 }
 
-impl Task {
-    pub fn new(kind: Kind, size: Size) -> Result<Self> {
+impl BenchTask {
+    pub fn new(kind: WorkloadKind, size: Size) -> Result<Self> {
         let (rows, columns, closure) = match (kind, size) {
-            (Kind::Search, Size::Small) => (5, 10, Closure::Closed),
-            (Kind::Search, Size::Medium) => (6, 8, Closure::Closed),
-            (Kind::Search, Size::Large) => (5, 10, Closure::Any),
-            (Kind::Frontier, Size::Small) => (7, 8, Closure::Closed),
-            (Kind::Frontier, Size::Medium) => (7, 8, Closure::Any),
-            (Kind::Frontier, Size::Large) => (8, 10, Closure::Closed),
-            (Kind::List, Size::Small) => (6, 6, Closure::Any),
-            (Kind::List, Size::Medium) => (5, 8, Closure::Any),
-            (Kind::List, Size::Large) => (6, 7, Closure::Any),
+            (WorkloadKind::Search, Size::Small) => (5, 10, Closure::Closed),
+            (WorkloadKind::Search, Size::Medium) => (6, 8, Closure::Closed),
+            (WorkloadKind::Search, Size::Large) => (5, 10, Closure::Any),
+            (WorkloadKind::Frontier, Size::Small) => (7, 8, Closure::Closed),
+            (WorkloadKind::Frontier, Size::Medium) => (7, 8, Closure::Any),
+            (WorkloadKind::Frontier, Size::Large) => (8, 10, Closure::Closed),
+            (WorkloadKind::List, Size::Small) => (6, 6, Closure::Any),
+            (WorkloadKind::List, Size::Medium) => (5, 8, Closure::Any),
+            (WorkloadKind::List, Size::Large) => (6, 7, Closure::Any),
         };
         // A version is raised by any change to the boards above, or to the nodes or states that they take.
         let (workload, version) = match kind {
-            Kind::Search => (Workload::Search, 1),
-            Kind::Frontier => (Workload::Frontier, 1),
-            Kind::List => (Workload::List, 1),
+            WorkloadKind::Search => (Workload::Search, 1),
+            WorkloadKind::Frontier => (Workload::Frontier, 1),
+            WorkloadKind::List => (Workload::List, 1),
         };
         let name = format!("{}-{}-v{version}", name_of(&kind), name_of(&size));
         Ok(Self {
@@ -84,9 +84,9 @@ mod tests {
         let recorded = include_str!("../../../../tests/data/workloads.txt");
         let run = Run::new();
         let mut unknown = String::new();
-        for &kind in Kind::value_variants() {
+        for &kind in WorkloadKind::value_variants() {
             for &size in Size::value_variants() {
-                let task = Task::new(kind, size).unwrap();
+                let task = BenchTask::new(kind, size).unwrap();
                 let benchmark = Benchmark::new(task.workload, &task.query, &run).unwrap();
                 let line = format!("{} {:016x}\n", task.name, benchmark.fingerprint(&run).unwrap());
                 let is_named = |known: &&str| known.split(' ').next() == Some(&task.name);

@@ -151,8 +151,10 @@ impl Cut {
             .map(|&signature| self.key(signature))
             .collect();
         keys.sort_unstable();
-        if keys.len() < 2 { return None; }
-let middle = keys[keys.len() / 2];
+        if keys.len() < 2 {
+            return None;
+        }
+        let middle = keys[keys.len() / 2];
         Some([Self { from: middle, ..self.clone() }, Self { to: middle, ..self.clone() }])
     }
 

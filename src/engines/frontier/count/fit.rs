@@ -44,7 +44,7 @@ impl<'a> Room<'a> {
         let pieces_within =
             |room: f64| ((SPARE_PIECES * bytes / room).ceil() as usize).min(MOST_PIECES);
         let needed_disk = if bytes > self.memory { self.disk } else { None };
-let Some((folder, free)) = needed_disk else {
+        let Some((folder, free)) = needed_disk else {
             // On a long board a piece is no smaller than the whole, so the only way to know is to try.
             let is_cut = bytes > self.memory && widths < WIDTHS_THAT_CUT_AT_ALL;
             return Ok(Fit {

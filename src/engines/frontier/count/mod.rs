@@ -23,7 +23,7 @@ pub(crate) use self::branches::BranchesBuilder;
 use self::branches::{Branch, Member};
 
 pub(crate) use self::lengths::{Offshoot, Trunk};
-use self::slicer::{Ledger, Slicer};
+use self::slicer::{Reporter, Slicer};
 use self::slices::Slice;
 use self::start::Start;
 
@@ -196,7 +196,7 @@ impl FrontierCount {
         let pass = Pass { job, budget: &start.budget, steps: &self.plan.schedule.steps };
         let stepper = &Stepper::new(pass, BucketTuning::COUNTING)?;
         let ledger =
-            &RefCell::new(Ledger { pending, members: self.root.members().len(), on_event });
+            &RefCell::new(Reporter { pending, members: self.root.members().len(), on_event });
         let layers = start.layers;
         Slicer { count: self, stepper, layers, options, ledger, caution: 1.0, uncut_seconds: None }
             .run(start.bounds)

@@ -22,13 +22,13 @@ const PIECES_FOR_SAVING: usize = 24;
 pub(super) const MOST_REPETITION: f64 = 30.0;
 
 /// What is left to do, and whom to tell of each change. The last slice is the one in hand.
-pub(super) struct Ledger<'a> {
+pub(super) struct Reporter<'a> {
     pub pending: PendingSlices,
     pub members: usize,
     pub on_event: &'a mut (dyn FnMut(Event) + Send),
 }
 
-impl Ledger<'_> {
+impl Reporter<'_> {
     fn add(&mut self, members: &[&Member], found: &BigUint) {
         let Some(slice) = self.pending.slices.last_mut() else { return };
         let names = Vec::from_iter(
@@ -59,7 +59,7 @@ pub(super) struct Slicer<'a> {
     /// Those of all the slices.
     pub layers: Layers,
     pub options: CountOptions,
-    pub ledger: &'a RefCell<Ledger<'a>>,
+    pub ledger: &'a RefCell<Reporter<'a>>,
     /// What predictions of memory are multiplied by. It rises if a slice runs out after all.
     pub caution: f64,
     /// The time of the first slice seen, scaled up to the whole job.
@@ -153,7 +153,8 @@ impl Slicer<'_> {
         let on_saved = |steps_taken| self.ledger.borrow_mut().note_layer(Some(steps_taken));
         let mut saver =
             LayerSaver::new(self.stepper, &root.stayers[0].steps, slice.numbers(), &on_saved);
-        let walk = Walk { ledger: self.ledger, counted: &slice.counted, seconds: &costs.seconds };
+        let walk =
+            SliceSweep { ledger: self.ledger, counted: &slice.counted, seconds: &costs.seconds };
         let fresh = Course::new(root, layers.clone(), false);
         let mut resumed = fresh.clone();
         let skip_to = |steps| match walk.skip(pass, &mut resumed, steps)? {
@@ -178,15 +179,15 @@ impl Slicer<'_> {
 }
 
 /// Sweeps the branches of one slice.
-struct Walk<'a, 'l> {
-    ledger: &'a RefCell<Ledger<'l>>,
+struct SliceSweep<'a, 'l> {
+    ledger: &'a RefCell<Reporter<'l>>,
     /// The members that an earlier run has counted.
     counted: &'a [usize],
     /// The predicted time to make each layer once, and then that of any join.
     seconds: &'a [f64],
 }
 
-impl Walk<'_, '_> {
+impl SliceSweep<'_, '_> {
     /// Counts the members of a course. Each fork is followed to its end before the others go on.
     fn follow(
         &self,

@@ -58,8 +58,10 @@ impl Slice {
 
     /// Halves the first cut, for a slice whose very signatures do not fit.
     pub(super) fn halves(&self, pass: Pass, all: &Layers) -> Result<Option<[Self; 2]>> {
-        if self.share <= SMALLEST_HALVED { return Ok(None); }
-let Some((first, rest)) = self.cuts.split_first() else {
+        if self.share <= SMALLEST_HALVED {
+            return Ok(None);
+        }
+        let Some((first, rest)) = self.cuts.split_first() else {
             return Ok(None);
         };
         let half =

@@ -19,7 +19,7 @@ const LANES: usize = 4;
 /// The arrays for so many ends take some megabytes. Larger ones would wait for main memory.
 const MOST_ENDS: usize = 14;
 
-type Lanes<T> = [T; LANES];
+type CountLanes<T> = [T; LANES];
 
 /// For each number of ends, the ranks that a round adds up for each new count, one count after another.
 pub(super) struct Sources<'a> {
@@ -57,9 +57,9 @@ impl<'a> Sources<'a> {
 }
 
 #[derive(Default)]
-struct Batch {
-    near: Vec<Lanes<u64>>,
-    far: Vec<Lanes<u32>>,
+struct CoupleBatch {
+    near: Vec<CountLanes<u64>>,
+    far: Vec<CountLanes<u32>>,
     /// One for each lane that is filled.
     shifts: Vec<usize>,
 }
@@ -67,8 +67,8 @@ struct Batch {
 /// One thread's batches, and what they have come to.
 pub(super) struct Batches<'a> {
     sources: &'a Sources<'a>,
-    by_pairs: Vec<Batch>,
-    spare: Vec<Lanes<u64>>,
+    by_pairs: Vec<CoupleBatch>,
+    spare: Vec<CountLanes<u64>>,
     /// The total is the sum of each of these, shifted by its index.
     sums: Vec<BigUint>,
 }
@@ -78,7 +78,7 @@ impl<'a> Batches<'a> {
     pub fn new(sources: &'a Sources, bytes: usize) -> Self {
         let most_pairs =
             (2..=MOST_ENDS / 2).rfind(|pairs| bytes_for(2 * pairs) <= bytes).unwrap_or(1);
-        let by_pairs = (0..=most_pairs).map(|_| Batch::default()).collect();
+        let by_pairs = (0..=most_pairs).map(|_| CoupleBatch::default()).collect();
         Self { sources, by_pairs, spare: Vec::new(), sums: Vec::new() }
     }
 
@@ -122,7 +122,7 @@ impl<'a> Batches<'a> {
     }
 
     fn work_off(&mut self, ends: usize) {
-        let Batch { near, far, shifts } = &mut self.by_pairs[ends / 2];
+        let CoupleBatch { near, far, shifts } = &mut self.by_pairs[ends / 2];
         if shifts.is_empty() {
             return;
         }
@@ -155,11 +155,15 @@ impl<'a> Batches<'a> {
 
 /// The batches of up to so many ends, the spare array and the sources.
 fn bytes_for(ends: usize) -> usize {
-    (3 * size_of::<Lanes<u64>>() + ends * size_of::<u32>()) * pairings(ends)
+    (3 * size_of::<CountLanes<u64>>() + ends * size_of::<u32>()) * pairings(ends)
 }
 
 #[inline(always)]
-fn round<const TERMS: usize>(old: &[Lanes<u64>], new: &mut [Lanes<u64>], sources: &[u32]) {
+fn round<const TERMS: usize>(
+    old: &[CountLanes<u64>],
+    new: &mut [CountLanes<u64>],
+    sources: &[u32],
+) {
     let sources = sources.as_chunks::<TERMS>().0;
     for (old, new) in old.chunks_exact(sources.len()).zip(new.chunks_exact_mut(sources.len())) {
         for (sum, sources) in new.iter_mut().zip(sources) {
@@ -174,7 +178,7 @@ fn round<const TERMS: usize>(old: &[Lanes<u64>], new: &mut [Lanes<u64>], sources
 }
 
 #[inline(always)]
-fn sums_of_products(near: &[Lanes<u64>], far: &[Lanes<u32>]) -> Lanes<u128> {
+fn sums_of_products(near: &[CountLanes<u64>], far: &[CountLanes<u32>]) -> CountLanes<u128> {
     let mut sums = [0; LANES];
     for (near, far) in near.iter().zip(far) {
         for lane in 0..LANES {

@@ -72,7 +72,9 @@ impl<'a> Joiner<'a> {
                 reducer.add(near, turn, FarStretch { states: far, first_rank: 0, shift }, ends)?;
             }
         }
-        if words >= LEAST_CLAIMED { self.readers.iter_mut().for_each(BucketReader::shrink); }
+        if words >= LEAST_CLAIMED {
+            self.readers.iter_mut().for_each(BucketReader::shrink);
+        }
         Ok(())
     }
 

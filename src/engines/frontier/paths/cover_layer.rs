@@ -60,7 +60,7 @@ pub(super) struct Finishes {
 }
 
 #[derive(Default)]
-struct Block {
+struct CoverBlock {
     signatures: Vec<u64>,
     records: Vec<u64>,
     offers: Vec<u8>,
@@ -157,9 +157,9 @@ impl Finishes {
         from: &[u64],
         fields: Fields,
         [old_words, words]: [usize; 2],
-    ) -> Block {
+    ) -> CoverBlock {
         let mut finder = Finder::new(step, &self.signatures);
-        let mut block = Block {
+        let mut block = CoverBlock {
             signatures: Vec::with_capacity(from.len()),
             records: Vec::with_capacity(from.len() * (1 + words)),
             offers: Vec::with_capacity(from.len() * 4 * WORD),

@@ -40,7 +40,7 @@ const MOST_BYTES_KEPT: f64 = 3e8;
 const WARM_UP: usize = 200;
 
 /// A signature, and the rank of a pairing.
-type State = (u64, u32);
+type TableState = (u64, u32);
 
 pub(crate) struct TableUnranker<'a> {
     graph: &'a SignatureGraph<'a>,
@@ -57,7 +57,7 @@ pub(crate) struct TableUnranker<'a> {
 
 struct Walker<'a> {
     /// `None` once the rank is rejected.
-    state: Option<State>,
+    state: Option<TableState>,
     /// Among the partial tours that reach the state.
     rank: Vec<u32>,
     /// The lower limbs of the whole rank, which are not used yet.
@@ -184,10 +184,10 @@ impl<'a> TableUnranker<'a> {
     /// `None` if they are no more than `rank`.
     fn take(
         &self,
-        (signature, pairing): State,
+        (signature, pairing): TableState,
         rank: &mut [u32],
         before: &Front,
-    ) -> Option<(usize, State)> {
+    ) -> Option<(usize, TableState)> {
         let step = &self.graph.plan.schedule.steps[before.steps_taken];
         step.predecessors(signature).find_map(|(choice, source)| {
             let bucket = before.states.bucket(before.signatures.binary_search(&source).ok()?);

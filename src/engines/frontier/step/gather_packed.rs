@@ -31,7 +31,7 @@ const RANKS_PER_STATE_FOR_SORTING: usize = 64;
 const FEWEST_IN_RUN: usize = 48;
 
 /// A sum is 32 bits wide where no count can be wider, which halves the memory that it sweeps.
-trait Sum:
+trait PackedSum:
     Copy + Default + Eq + AddAssign + SubAssign + Sub<Output = Self> + Mul<Output = Self> + iter::Sum
 {
     fn of(number: u32) -> Self;
@@ -40,7 +40,7 @@ trait Sum:
     fn take_low(&mut self) -> u32;
 }
 
-impl Sum for Wrapping<u32> {
+impl PackedSum for Wrapping<u32> {
     #[inline(always)]
     fn of(number: u32) -> Self {
         Self(number)
@@ -52,7 +52,7 @@ impl Sum for Wrapping<u32> {
     }
 }
 
-impl Sum for Wrapping<u64> {
+impl PackedSum for Wrapping<u64> {
     #[inline(always)]
     fn of(number: u32) -> Self {
         Self(number.into())
@@ -202,7 +202,7 @@ fn most_bits(inflows: &[Inflow]) -> u32 {
 
 /// Returns by how much the sums grew in all.
 #[inline(always)]
-fn add_plane<S: Sum>(
+fn add_plane<S: PackedSum>(
     sums: &mut [S],
     inflows: &mut [Inflow],
     plane: usize,
@@ -226,7 +226,7 @@ fn add_plane<S: Sum>(
 }
 
 #[inline(always)]
-fn add_inflow<S: Sum>(
+fn add_inflow<S: PackedSum>(
     sums: &mut [S],
     inflow: &mut Inflow,
     plane: usize,
@@ -268,7 +268,7 @@ fn add_inflow<S: Sum>(
 
 /// Adds numbers whose ranks all lie in one stretch. Returns the total of those that close a cycle instead.
 #[inline(always)]
-fn add_stretch<S: Sum>(
+fn add_stretch<S: PackedSum>(
     sums: &mut [S],
     stretch: &Stretch,
     ranks: Ranks,
@@ -313,7 +313,7 @@ fn add_stretch<S: Sum>(
 /// Adds each number at the place that its key gives. Most of a large count is spent here, so the
 /// loop takes eight at a time.
 #[inline(always)]
-fn scatter<S: Sum>(
+fn scatter<S: PackedSum>(
     sums: &mut [S],
     keys: &[u32],
     numbers: &[u32],
@@ -335,7 +335,7 @@ fn scatter<S: Sum>(
 
 /// Takes the lowest 32 bits off the sums of so many ranks, and writes them. Returns by how much the sums fell in all.
 #[inline(always)]
-fn write_plane<S: Sum>(
+fn write_plane<S: PackedSum>(
     sums: &mut [S],
     ranks: usize,
     plane: usize,
@@ -369,7 +369,7 @@ fn write_plane<S: Sum>(
 
 /// Returns the bits of the largest number, how many are not 0, and by how much the sums fell.
 #[inline(always)]
-fn take_low<S: Sum>(sums: &mut [S], numbers: &mut [u32]) -> (u8, usize, S) {
+fn take_low<S: PackedSum>(sums: &mut [S], numbers: &mut [u32]) -> (u8, usize, S) {
     let mut any = 0;
     let mut fall = S::default();
     let mut used = 0_u32;

@@ -20,13 +20,13 @@ const MOST_ENDS: usize = 16;
 const PLACES: usize = MOST_ENDS + 2;
 
 #[derive(Default)]
-struct Entry {
+struct RenumberEntry {
     demand: AtomicUsize,
     table: OnceLock<Option<Box<[u32]>>>,
 }
 
 pub(crate) struct Renumbering {
-    entries: Vec<Entry>,
+    entries: Vec<RenumberEntry>,
     bytes_left: AtomicUsize,
     stretch_ends: usize,
 }
@@ -70,7 +70,7 @@ impl Renumbering {
     pub fn new(bytes: usize) -> Self {
         let entries = (MOST_ENDS / 2 + 1) * 3 * PLACES * PLACES;
         Self {
-            entries: (0..entries).map(|_| Entry::default()).collect(),
+            entries: (0..entries).map(|_| RenumberEntry::default()).collect(),
             bytes_left: bytes.into(),
             stretch_ends: if bytes < BYTES_FOR_STRETCHES { STRETCH_ENDS - 2 } else { STRETCH_ENDS },
         }
@@ -153,7 +153,7 @@ impl Renumbering {
     }
 
     #[inline(always)]
-    fn entry(&self, change: Change, ends: usize) -> Option<&Entry> {
+    fn entry(&self, change: Change, ends: usize) -> Option<&RenumberEntry> {
         let (kind, a, b) = match change {
             Change::Keep => return None,
             Change::Begin(a, b) => (0, a, b),

@@ -8,7 +8,7 @@
 //!
 //! | words of a chunk | hold |
 //! | --- | --- |
-//! | 1 | its [`Header`], or 0 if the chunk is on the next page |
+//! | 1 | its [`PackedHeader`], or 0 if the chunk is on the next page |
 //! | 1 | its first rank |
 //! | 4 for each rank bit | in a list, the gaps between its ranks |
 //! | 4 for each count bit | its numbers |
@@ -35,7 +35,7 @@ pub(crate) enum Ranks<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Header {
+struct PackedHeader {
     len: usize,
     count_bits: u8,
     rank_bits: u8,
@@ -44,7 +44,7 @@ struct Header {
     plane: usize,
 }
 
-impl Header {
+impl PackedHeader {
     #[inline(always)]
     fn of(word: u32) -> Self {
         Self {
@@ -84,7 +84,7 @@ impl Header {
 
 /// The numbers and the words of the chunk that begins with this word.
 pub(super) fn chunk_size(header: u32) -> (usize, usize) {
-    (Header::of(header).len, Header::of(header).words())
+    (PackedHeader::of(header).len, PackedHeader::of(header).words())
 }
 
 /// Adds one bucket to a block. Its planes must come in order.
@@ -119,8 +119,8 @@ impl<'a> ChunkWriter<'a> {
         };
         let rank_bits = list.map_or(0, |list| self.packer.num_bits_sorted(first, list));
         let is_list = list.is_some();
-        let packed = Header { len, count_bits, rank_bits, is_list, is_plain: false, plane };
-        let plain = Header { is_plain: true, ..packed };
+        let packed = PackedHeader { len, count_bits, rank_bits, is_list, is_plain: false, plane };
+        let plain = PackedHeader { is_plain: true, ..packed };
         let header = if plain.words() <= packed.words() { plain } else { packed };
 
         let (lead, rest) = self.block.take_chunk(header.words())?.split_at_mut(2);
@@ -174,7 +174,7 @@ impl Unpacker {
 
     #[inline(always)]
     pub fn unpack<'a>(&'a mut self, chunk: &'a [u32]) -> (Ranks<'a>, &'a [u32]) {
-        let header = Header::of(chunk[0]);
+        let header = PackedHeader::of(chunk[0]);
         let first = chunk[1];
         let (mut ranks, mut numbers) = chunk[2..].split_at(header.sizes().0);
         if !header.is_plain {
@@ -207,7 +207,7 @@ impl<'a> Bucket<'a> {
             (self.pages, self.offset) = (&self.pages[1..], 0);
         }
         let rest = &self.pages[0][self.offset..];
-        let header = Some(Header::of(rest[0])).filter(|header| header.plane <= plane)?;
+        let header = Some(PackedHeader::of(rest[0])).filter(|header| header.plane <= plane)?;
         (self.offset, self.len) = (self.offset + header.words(), self.len - header.len);
         self.prefetch();
         Some(&rest[..header.words()])

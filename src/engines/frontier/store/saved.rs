@@ -22,7 +22,7 @@ const WORDS_PER_FRAME: usize = 1 << 14;
 
 /// Which layer of which count a file holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Label {
+pub(crate) struct LayerLabel {
     pub steps_taken: usize,
     /// A hash of all that the layer's states depend on.
     pub key: u64,
@@ -31,14 +31,14 @@ pub(crate) struct Label {
 /// Writes a layer. Blocks that are in scratch files are loaded one at a time.
 pub(crate) fn write(
     stream: &mut dyn Write,
-    label: Label,
+    label: LayerLabel,
     states: &States,
     budget: &Arc<Budget>,
     may_go_on: impl Fn() -> crate::base::error::Result<()>,
 ) -> Result<()> {
     stream.write_all(LAYER_MAGIC)?;
     let mut frames = FrameWriter { stream, words: Vec::new(), checksum: 0, outcome: Ok(()) };
-    let Label { steps_taken, key } = label;
+    let LayerLabel { steps_taken, key } = label;
     let is_packed = states.packing == Packing::Bits;
     frames.put(&[VERSION, steps_taken as u32, key as u32, (key >> 32) as u32]);
     frames.put(&[is_packed.into(), states.spans.bits()]);
@@ -64,7 +64,7 @@ pub(crate) fn write(
 
 /// A saved layer, of which only the label is read so far.
 pub(crate) struct SavedLayer {
-    pub label: Label,
+    pub label: LayerLabel,
     frames: FrameReader,
 }
 
@@ -80,7 +80,7 @@ impl SavedLayer {
             invalid!("its format {version} needs a newer ktour");
         }
         let key = u64::from(high) << 32 | u64::from(low);
-        Ok(Self { label: Label { steps_taken: steps_taken as usize, key }, frames })
+        Ok(Self { label: LayerLabel { steps_taken: steps_taken as usize, key }, frames })
     }
 
     /// Reads so many buckets. With `scratch`, those that would crowd the memory go there.

@@ -10,7 +10,7 @@ use crate::engines::frontier::failure::{Failure, Result};
 use crate::engines::frontier::step::advance::Stepper;
 use crate::engines::frontier::step::choices::Step;
 use crate::engines::frontier::step::layers::Pass;
-use crate::engines::frontier::store::saved::{self, Label, SavedLayer};
+use crate::engines::frontier::store::saved::{self, LayerLabel, SavedLayer};
 use crate::engines::frontier::store::signatures::Signatures;
 use crate::run::LayerFile;
 
@@ -56,10 +56,10 @@ impl<'a> LayerSaver<'a> {
 
     /// The steps so far, the cuts and the signatures together fix every state of a layer. So a file
     /// with this label is right, whichever run wrote it.
-    fn label(&self, steps_taken: usize, signatures: &[u64]) -> Label {
+    fn label(&self, steps_taken: usize, signatures: &[u64]) -> LayerLabel {
         let steps = self.steps[..steps_taken].iter().flat_map(|step| step.numbers());
         let numbers = steps.chain(self.cuts.iter().chain(signatures).copied());
-        Label { steps_taken, key: fingerprint::of_numbers(numbers) }
+        LayerLabel { steps_taken, key: fingerprint::of_numbers(numbers) }
     }
 
     /// The saved layer, if it is one of this sweep. `signatures_after` gives those of the sweep after so

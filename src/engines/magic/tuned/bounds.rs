@@ -3,7 +3,7 @@
 //! A sum is a byte. It begins high enough for rows and columns to end on one goal, and never at 0,
 //! so a ceiling of 0 rules a line out. Sums and bounds both stop at 255, which can only let more through.
 
-use crate::engines::magic::lines::Lines;
+use crate::engines::magic::lines::MagicLines;
 
 /// An index has one for each open square of a line, and so much more for each odd one.
 pub(super) const ODD_SQUARE: u64 = 4;
@@ -14,7 +14,7 @@ pub(super) const TAKES_SECOND: u8 = 64;
 
 /// For the moment when the numbers up to some step are placed.
 #[repr(align(64))]
-pub(super) struct Bounds {
+pub(super) struct SumBounds {
     pub ceilings: [u8; 128],
     pub floors: [u8; 128],
     /// If the line takes the last number, and if it takes the next.
@@ -22,12 +22,12 @@ pub(super) struct Bounds {
     pub floors_with_next: [u8; 128],
 }
 
-pub(super) fn goal(lines: &Lines) -> i32 {
+pub(super) fn goal(lines: &MagicLines) -> i32 {
     lines.sum(0).max(lines.sum(lines.rows)) + 1
 }
 
-impl Bounds {
-    pub fn new(lines: &Lines, placed: usize) -> Self {
+impl SumBounds {
+    pub fn new(lines: &MagicLines, placed: usize) -> Self {
         let next = placed + 1;
         let last = lines.rows * lines.columns;
         // The sum of the open squares, which take numbers as near as they can to `nearest`. One may be `fixed`.

@@ -32,14 +32,14 @@ impl Column {
 }
 
 #[derive(Clone)]
-struct Level<const K: usize> {
+struct SearchLevel<const K: usize> {
     positions: Position<Column, K>,
     /// For each bit, the squares whose depth has it. They are kept up only in a traced search.
     planes: [Column; PLANES],
     len: usize,
 }
 
-impl<const K: usize> Level<K> {
+impl<const K: usize> SearchLevel<K> {
     #[inline(always)]
     fn load<R: Register>(&self, place: usize) -> Position<Lanes<R>, K> {
         let Position { moves: columns, free, next, last, sums } = &self.positions;
@@ -75,7 +75,7 @@ impl<const K: usize> Level<K> {
 pub(super) struct Levels<'a, const K: usize> {
     tuned: &'a Tuned<K>,
     /// For each number of steps from 0.
-    levels: Vec<Level<K>>,
+    levels: Vec<SearchLevel<K>>,
     prefix: Vec<u32>,
     odd: u64,
     is_traced: bool,
@@ -87,7 +87,7 @@ impl<'a, const K: usize> Levels<'a, K> {
         let empty = Column([0; _]);
         let positions =
             Position { moves: [empty; K], free: empty, next: empty, last: empty, sums: [empty; 2] };
-        let level = Level { positions, planes: [empty; PLANES], len: 0 };
+        let level = SearchLevel { positions, planes: [empty; PLANES], len: 0 };
         let levels = vec![level; tuned.vertices_left(0) + 1];
         Self { tuned, levels, prefix: Vec::new(), odd: 0, is_traced: false, found: Vec::new() }
     }
@@ -180,7 +180,7 @@ impl<'a, const K: usize> Levels<'a, K> {
     #[cold]
     fn take_paths(&mut self) {
         let steps = self.levels.len() - 1;
-        let Level { planes, len, .. } = &mut self.levels[steps];
+        let SearchLevel { planes, len, .. } = &mut self.levels[steps];
         for place in 0..std::mem::take(len) {
             let mut path = vec![0; steps];
             for vertex in 0..steps as u32 {

@@ -16,13 +16,13 @@ mod x86;
 
 use std::collections::BTreeMap;
 
-use self::bounds::Bounds;
+use self::bounds::SumBounds;
 use self::lanes::Lanes;
 use self::levels::Levels;
 use self::rules::{Mover, Position};
 use super::classes::Centre;
-use super::lines::Lines;
-use super::tree::{Rules, Searcher};
+use super::lines::MagicLines;
+use super::tree::{MagicRules, Searcher};
 use crate::model::problem::Problem;
 use crate::run::Job;
 
@@ -30,10 +30,10 @@ const SIDE: usize = 8;
 
 /// A set of instructions that this CPU has.
 #[derive(Clone, Copy)]
-pub(super) struct Instructions(Kind);
+pub(super) struct Instructions(InstructionSet);
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum InstructionSet {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -45,11 +45,11 @@ impl Instructions {
     /// The slowest first.
     pub fn all() -> impl Iterator<Item = Self> {
         let kinds = [
-            Some(Kind::Portable),
+            Some(InstructionSet::Portable),
             #[cfg(target_arch = "x86_64")]
-            crate::base::cpu::has_extensions().then_some(Kind::Avx2),
+            crate::base::cpu::has_extensions().then_some(InstructionSet::Avx2),
             #[cfg(target_arch = "x86_64")]
-            crate::base::cpu::has_avx512().then_some(Kind::Avx512),
+            crate::base::cpu::has_avx512().then_some(InstructionSet::Avx512),
         ];
         kinds.into_iter().flatten().map(Self)
     }
@@ -93,7 +93,7 @@ struct Discs {
 /// For a piece that moves in up to `K` directions.
 pub(super) struct Tuned<const K: usize> {
     problem: Problem,
-    lines: Lines,
+    lines: MagicLines,
     instructions: Instructions,
     squares: Vec<u64>,
     shifts: [u64; K],
@@ -102,13 +102,13 @@ pub(super) struct Tuned<const K: usize> {
     /// For each depth, the squares that the clues allow. One more follows the last, and is empty.
     windows: Vec<u64>,
     /// For the moment after each step.
-    bounds: Vec<Bounds>,
+    bounds: Vec<SumBounds>,
 }
 
 impl<const K: usize> Tuned<K> {
     pub fn new(
         problem: &Problem,
-        lines: &Lines,
+        lines: &MagicLines,
         centre: Option<Centre>,
         instructions: Instructions,
     ) -> Self {
@@ -131,7 +131,7 @@ impl<const K: usize> Tuned<K> {
                 allowance: centre.allowance.into(),
             }),
             windows: problem.windows().map(board).chain([0]).collect(),
-            bounds: (1..=problem.len()).map(|placed| Bounds::new(lines, placed)).collect(),
+            bounds: (1..=problem.len()).map(|placed| SumBounds::new(lines, placed)).collect(),
         }
     }
 
@@ -150,7 +150,7 @@ impl<const K: usize> Tuned<K> {
 
     /// The sums of an empty board. A line that the board lacks has reached its goal.
     fn first_sums(&self) -> [u64; 2] {
-        let Lines { rows, columns, .. } = self.lines;
+        let MagicLines { rows, columns, .. } = self.lines;
         let sums = |count: usize, sum: i32| -> [u8; SIDE] {
             let needed = |line| if line < count { sum } else { 0 };
             std::array::from_fn(|line| (bounds::goal(&self.lines) - needed(line)).min(255) as u8)
@@ -163,7 +163,7 @@ impl<const K: usize> Tuned<K> {
     }
 }
 
-impl<const K: usize> Rules for Tuned<K> {
+impl<const K: usize> MagicRules for Tuned<K> {
     /// With the squares that have odd numbers.
     type Position = (Position<Lanes<u64>, K>, u64);
 
@@ -192,22 +192,22 @@ impl<const K: usize> Rules for Tuned<K> {
     fn searcher<'a>(&'a self, job: &'a Job) -> Searcher<'a> {
         let mut levels = Levels::new(self);
         let search = move |levels: &mut Levels<K>| match self.instructions.0 {
-            Kind::Portable => levels.search::<u64>(job),
+            InstructionSet::Portable => levels.search::<u64>(job),
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => x86::search_avx2(levels, job),
+            InstructionSet::Avx2 => x86::search_avx2(levels, job),
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 => x86::search_avx512(levels, job),
+            InstructionSet::Avx512 => x86::search_avx512(levels, job),
         };
         Box::new(move |prefix| levels.paths(prefix, &self.after(prefix), search))
     }
 
     fn seconds_per_move(&self) -> f64 {
         let nanoseconds = match self.instructions.0 {
-            Kind::Portable => 150.0,
+            InstructionSet::Portable => 150.0,
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => 25.0,
+            InstructionSet::Avx2 => 25.0,
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 => 7.0,
+            InstructionSet::Avx512 => 7.0,
         };
         nanoseconds * 1e-9 * (K + 8) as f64 / 12.0
     }

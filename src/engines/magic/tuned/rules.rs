@@ -4,7 +4,7 @@
 //! right to take the next number, or the right to take the last. A rule that fails returns some bits.
 
 use super::Tuned;
-use super::bounds::{Bounds, ODD_SQUARE, TAKES_NEAREST, TAKES_SECOND};
+use super::bounds::{ODD_SQUARE, SumBounds, TAKES_NEAREST, TAKES_SECOND};
 use super::lanes::{Lanes, Register};
 use crate::engines::magic::classes::DISC_WEIGHTS;
 
@@ -25,7 +25,7 @@ pub(in crate::engines::magic) struct Position<T, const K: usize> {
 pub(super) struct Mover<'a, R, const K: usize> {
     tuned: &'a Tuned<K>,
     number: usize,
-    bounds: &'a Bounds,
+    bounds: &'a SumBounds,
     shifts: [Lanes<R>; K],
     /// The squares with odd numbers, by rows and by columns.
     odd: [Lanes<R>; 2],
@@ -171,7 +171,7 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
         odd: Lanes<R>,
         [open, settled, next, second, last, last_but_one]: [Lanes<R>; 6],
     ) -> (Lanes<R>, [Lanes<R>; 2]) {
-        let Bounds { ceilings, floors, ceilings_with_last, floors_with_next } = self.bounds;
+        let SumBounds { ceilings, floors, ceilings_with_last, floors_with_next } = self.bounds;
         let sums = sums.add_bytewise(settled.marked(self.tuned.bounds.len() as u8));
         let odd_squares = (open & odd).count_bytewise() << Lanes::splat(ODD_SQUARE.ilog2().into());
         let squares = open.count_bytewise() + odd_squares;
@@ -230,9 +230,9 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
 mod tests {
     use super::*;
     use crate::engines::magic::classes::Classes;
-    use crate::engines::magic::lines::Lines;
+    use crate::engines::magic::lines::MagicLines;
     use crate::engines::magic::tests::{plain_search, problems};
-    use crate::engines::magic::tree::Rules;
+    use crate::engines::magic::tree::MagicRules;
     use crate::engines::magic::tuned::{Instructions, directions};
 
     type Rule = fn(&Mover<u64, 8>, &mut Position<Lanes<u64>, 8>) -> Lanes<u64>;
@@ -242,7 +242,7 @@ mod tests {
         let mut tried = [0, 0];
         for problem in problems().filter(|problem| directions(problem).is_some()) {
             let classes = Classes::of(&problem);
-            let lines = Lines::new(&problem);
+            let lines = MagicLines::new(&problem);
             let tuned = Tuned::new(&problem, &lines, classes.centre.clone(), Instructions::best());
             let rules: [Rule; 2] = [|_, _| Lanes(0), rule];
             let [without, with] = [0, 1].map(|index| {

@@ -3,17 +3,17 @@
 use std::collections::HashSet;
 
 use super::cells::{Cell, clue, normalised};
-use super::lines::Line;
-use super::{Grid, Row};
+use super::lines::GridLine;
+use super::{Grid, GridRow};
 use crate::base::error::{Result, invalid, quoted};
-use crate::base::split::{Separator, Split, unquoted};
+use crate::base::split::{CellSplitter, Separator, unquoted};
 use crate::base::text::is_bar;
 use crate::model::board::{MAX_CELLS, MAX_SIDE, check_size};
 
 /// A line's number and text.
 type NumberedLine<'a> = (usize, &'a str);
 
-pub(super) fn grid(rows: &[Line], has_bar_for_mark: bool) -> Result<Grid> {
+pub(super) fn grid(rows: &[GridLine], has_bar_for_mark: bool) -> Result<Grid> {
     let mut lines = Vec::from_iter(rows.iter().map(|row| (row.number, &*row.text)));
     let occurs = |sign: char| lines.iter().any(|(_, text)| text.contains(sign));
     // Stray tabs among spaces are just more space.
@@ -41,7 +41,7 @@ pub(super) fn grid(rows: &[Line], has_bar_for_mark: bool) -> Result<Grid> {
     Ok(grid)
 }
 
-fn barred(lines: &[NumberedLine]) -> Result<Vec<Row>> {
+fn barred(lines: &[NumberedLine]) -> Result<Vec<GridRow>> {
     let bars = |text: &str| text.matches(is_bar).count();
     let usual = bars(lines[lines.len() / 2].1);
     if let Some((line, text)) = lines.iter().find(|(_, text)| bars(text) != usual) {
@@ -71,7 +71,7 @@ fn barred(lines: &[NumberedLine]) -> Result<Vec<Row>> {
     {
         return in_blocks(&lines);
     }
-    let row = |(line, parts): &(usize, Vec<String>)| Row {
+    let row = |(line, parts): &(usize, Vec<String>)| GridRow {
         line: *line,
         cells: parts.iter().enumerate().map(|(column, text)| cell(text, column)).collect(),
     };
@@ -79,8 +79,9 @@ fn barred(lines: &[NumberedLine]) -> Result<Vec<Row>> {
 }
 
 /// Each block of columns is a grid with spaces between its cells. The blocks are put side by side.
-fn in_blocks(lines: &[(usize, Vec<String>)]) -> Result<Vec<Row>> {
-    let mut rows = Vec::from_iter(lines.iter().map(|&(line, _)| Row { line, cells: Vec::new() }));
+fn in_blocks(lines: &[(usize, Vec<String>)]) -> Result<Vec<GridRow>> {
+    let mut rows =
+        Vec::from_iter(lines.iter().map(|&(line, _)| GridRow { line, cells: Vec::new() }));
     let mut width = 0;
     for block in 0..lines[0].1.len() {
         let part = Vec::from_iter(lines.iter().map(|(line, parts)| (*line, &*parts[block])));
@@ -115,7 +116,7 @@ fn are_spaces_holes(lines: &[NumberedLine]) -> Result<bool> {
         let covering =
             [(a, b), (b, a)].into_iter().find(|(long, other)| covers_two(long.1, other.1));
         let (long, _) = covering?;
-(word_count(a.1) != word_count(b.1)).then_some(long)
+        (word_count(a.1) != word_count(b.1)).then_some(long)
     });
     let Some((line, text)) = unbroken else { return Ok(false) };
     let is_separated = |text: &str| {
@@ -148,25 +149,32 @@ fn cell(text: &str, column: usize) -> Option<Cell> {
     Some(Cell { text: normalised(text).into(), column: column as u32 + 1 })
 }
 
-fn separated(lines: &[NumberedLine], separator: &'static str) -> Result<Vec<Row>> {
+fn separated(lines: &[NumberedLine], separator: &'static str) -> Result<Vec<GridRow>> {
     check_widths(lines, |text| text.split(separator).count())?;
     let row = |&(line, text): &NumberedLine| {
-        let cells = Split::new(text, Separator::Signs(separator)).enumerate();
-        Row { line, cells: cells.map(|(column, at)| cell(&unquoted(&text[at]), column)).collect() }
+        let cells = CellSplitter::new(text, Separator::Signs(separator)).enumerate();
+        GridRow {
+            line,
+            cells: cells.map(|(column, at)| cell(&unquoted(&text[at]), column)).collect(),
+        }
     };
     Ok(lines.iter().map(row).collect())
 }
 
-fn compact(lines: &[NumberedLine]) -> Result<Vec<Row>> {
+fn compact(lines: &[NumberedLine]) -> Result<Vec<GridRow>> {
     let indent = |text: &str| text.chars().take_while(|letter| letter.is_whitespace()).count();
     let margin = lines.iter().map(|(_, text)| indent(text)).min().unwrap_or(0);
     check_widths(lines, |text| text.trim_end().chars().count() - margin)?;
     let row = |&(line, text): &NumberedLine| {
         let letters = text.trim_end().chars().filter(|&letter| letter != '"').enumerate();
         let cells = letters.skip(margin).map(|(column, letter)| {
-            if letter.is_whitespace() { None } else { cell(letter.encode_utf8(&mut [0; 4]), column) }
+            if letter.is_whitespace() {
+                None
+            } else {
+                cell(letter.encode_utf8(&mut [0; 4]), column)
+            }
         });
-        Row { line, cells: cells.collect() }
+        GridRow { line, cells: cells.collect() }
     };
     Ok(lines.iter().map(row).collect())
 }
@@ -187,7 +195,7 @@ fn spans(text: &str) -> impl Iterator<Item = (Span, &str)> {
     })
 }
 
-fn spaced(lines: &[NumberedLine]) -> Result<Vec<Row>> {
+fn spaced(lines: &[NumberedLine]) -> Result<Vec<GridRow>> {
     check_widths(lines, |text| text.split_whitespace().count().max(1))?;
     let columns = aligned_columns(lines);
     if columns.is_none() {
@@ -204,7 +212,7 @@ fn spaced(lines: &[NumberedLine]) -> Result<Vec<Row>> {
             }
             cells.push(cell(word, span.start));
         }
-        rows.push(Row { line, cells });
+        rows.push(GridRow { line, cells });
     }
     Ok(rows)
 }
@@ -262,7 +270,7 @@ fn check_no_stray_gaps(lines: &[NumberedLine]) -> Result<()> {
             if span.start > expected {
                 invalid!(
                     "line {line}, column {}: there is a gap before {}, but the cells do not line \
-                     up in columns. Line them up, or write a mark for each hole",
+                     up in columns. GridLine them up, or write a mark for each hole",
                     span.start + 1,
                     quoted(word)
                 );

@@ -1,13 +1,13 @@
 //! Takes the rules off a grid, and makes one line of each row whose cells are drawn several lines high.
 
-use super::lines::{Kind, Line};
+use super::lines::{GridLine, LineKind};
 use crate::base::error::{Result, invalid};
 use crate::base::text::is_bar;
 
 /// One line for each row. If the number of `rows` is known, it settles any doubt.
-pub(super) fn rows<'a>(lines: &[Line<'a>], rows: Option<usize>) -> Result<Vec<Line<'a>>> {
+pub(super) fn rows<'a>(lines: &[GridLine<'a>], rows: Option<usize>) -> Result<Vec<GridLine<'a>>> {
     let is_plain_rule = plain_rules(lines);
-    let is_rule = |line: &Line| line.kind == Kind::Rule || is_plain_rule(line);
+    let is_rule = |line: &GridLine| line.kind == LineKind::Rule || is_plain_rule(line);
     let bands = Vec::from_iter(lines.split(is_rule).filter(|band| !band.is_empty()));
     let height = bands.first().map_or(0, |band| band.len());
     let is_even = bands.iter().all(|band| band.len() == height);
@@ -22,7 +22,7 @@ pub(super) fn rows<'a>(lines: &[Line<'a>], rows: Option<usize>) -> Result<Vec<Li
     };
     let Some(merged) = merged else { return Ok(bands.concat()) };
     let is_on_one_line =
-        |band: &&[Line]| band.iter().filter(|line| has_digit(&line.text)).count() <= 1;
+        |band: &&[GridLine]| band.iter().filter(|line| has_digit(&line.text)).count() <= 1;
     let is_plain = match bands[..] {
         // One box round the whole board has as many rows as lines, unless all but its middle one are blank.
         [band]
@@ -46,7 +46,7 @@ pub(super) fn rows<'a>(lines: &[Line<'a>], rows: Option<usize>) -> Result<Vec<Li
 }
 
 /// The lines of a band as one, if no cell has two things in it. A hole may be filled in on every line.
-fn merged<'a>(band: &[Line<'a>]) -> Option<Line<'a>> {
+fn merged<'a>(band: &[GridLine<'a>]) -> Option<GridLine<'a>> {
     let bars = band[0].bars();
     if bars == 0 || band.iter().any(|line| line.bars() != bars) {
         return None;
@@ -75,8 +75,8 @@ fn has_digit(text: &str) -> bool {
 
 /// Tells the lines of one repeated sign that are rules, such as `=====` or `|___|___|`, from those that
 /// are rows, as `#####` is over `#   #`.
-fn plain_rules(lines: &[Line]) -> impl Fn(&Line) -> bool + use<> {
-    let sign_of = |line: &Line| {
+fn plain_rules(lines: &[GridLine]) -> impl Fn(&GridLine) -> bool + use<> {
+    let sign_of = |line: &GridLine| {
         let text = line.text.trim();
         let sign =
             text.chars().find(|&letter| !is_bar(letter)).filter(|sign| "-=_~*#".contains(*sign))?;
@@ -86,16 +86,16 @@ fn plain_rules(lines: &[Line]) -> impl Fn(&Line) -> bool + use<> {
         (text.len() > 2 && text.chars().all(is_part)).then_some(sign)
     };
     let others = Vec::from_iter(
-        lines.iter().filter(|line| line.kind == Kind::Cells && sign_of(line).is_none()),
+        lines.iter().filter(|line| line.kind == LineKind::Cells && sign_of(line).is_none()),
     );
-    let words = |line: &&Line| line.text.split_whitespace().count();
+    let words = |line: &&GridLine| line.text.split_whitespace().count();
     let have_signs = others.iter().any(|line| line.text.contains([',', ';', '\t']));
     let have_bars = others.iter().any(|line| line.bars() > 0);
     let are_spaced = others.len() > 1 && others.iter().all(|line| words(line) > 1);
     let are_even = others.iter().all(|line| words(line) == words(&others[0]));
     // A row of `__` may as well be empty squares, unless the top edge is drawn so too, or others are blank.
-    let is_floor = |line: &Line| sign_of(line) == Some('_');
-    let has_blank_cell = |line: &&Line| {
+    let is_floor = |line: &GridLine| sign_of(line) == Some('_');
+    let has_blank_cell = |line: &&GridLine| {
         line.text.trim().split(is_bar).any(|cell| cell.len() > 1 && cell.trim().is_empty())
     };
     let has_floors = lines.first().is_some_and(|first| is_floor(first) && first.bars() == 0)

@@ -4,8 +4,8 @@
 //! something else in it, shows that. A grid that is labelled as a chessboard is read by its labels, whichever way up it is.
 
 use super::cells::{clue, normalised};
-use super::lines::{Kind, Line};
-use super::{Grid, Shape, cut, frames};
+use super::lines::{GridLine, LineKind};
+use super::{Grid, GridShape, cut, frames};
 use crate::base::error::{Result, invalid, quoted};
 use crate::base::text::{is_bar, number};
 use crate::model::board::file_letters;
@@ -15,7 +15,7 @@ const FEWEST_DOUBTED: usize = 4;
 
 /// How some labels run.
 #[derive(Clone, Copy, PartialEq)]
-enum Series {
+enum LabelSeries {
     Letters {
         is_reversed: bool,
     },
@@ -27,7 +27,7 @@ enum Series {
     NumberedWords,
 }
 
-impl Series {
+impl LabelSeries {
     fn of(labels: &[&str]) -> Option<Self> {
         let run = |label: &dyn Fn(usize) -> String| {
             let is_label =
@@ -55,7 +55,7 @@ impl Series {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct ColumnLabels {
-    series: Series,
+    series: LabelSeries,
     count: usize,
 }
 
@@ -69,19 +69,23 @@ impl ColumnLabels {
         let labels = (0..=usize::from(has_corner)).map(|corner| &words[corner..]);
         labels
             .filter(|labels| labels.len() > 1)
-            .filter_map(|labels| Some(Self { series: Series::of(labels)?, count: labels.len() }))
-            .filter(|labels| !matches!(labels.series, Series::Numbers { is_reversed: true, .. }))
+            .filter_map(|labels| {
+                Some(Self { series: LabelSeries::of(labels)?, count: labels.len() })
+            })
+            .filter(|labels| {
+                !matches!(labels.series, LabelSeries::Numbers { is_reversed: true, .. })
+            })
             .collect()
     }
 }
 
 /// The lines of a grid without the label that begins each, or ends it.
 struct RowLabels<'a> {
-    series: Series,
+    series: LabelSeries,
     /// Whether a colon, a word or the frame sets them apart from the cells, or they stand on both sides.
     are_apart: bool,
     are_ranks: bool,
-    lines: Vec<Line<'a>>,
+    lines: Vec<GridLine<'a>>,
 }
 
 /// A line without the `Row` of `Row 3:`.
@@ -142,20 +146,23 @@ fn last_label(text: &str) -> Option<(&str, &str)> {
 
 impl<'a> RowLabels<'a> {
     /// The ways in which the rows may have labels: on both sides, on the left or on the right.
-    fn of(rows: &[Line<'a>]) -> Vec<Self> {
+    fn of(rows: &[GridLine<'a>]) -> Vec<Self> {
         let left = Self::on_left(rows);
-        let both = left.as_ref().and_then(|left| { if rows.len() < 2 { return None; }
+        let both = left.as_ref().and_then(|left| {
+            if rows.len() < 2 {
+                return None;
+            }
             let right = Self::on_right(&left.lines).filter(|right| right.series == left.series)?;
             Some(Self { are_apart: true, are_ranks: left.are_ranks, ..right })
         });
         [both, left, Self::on_right(rows)].into_iter().flatten().collect()
     }
 
-    fn on_left(rows: &[Line<'a>]) -> Option<Self> {
+    fn on_left(rows: &[GridLine<'a>]) -> Option<Self> {
         let parts: Vec<_> = rows.iter().map(|row| first_label(&row.text)).collect::<Option<_>>()?;
         let labels = Vec::from_iter(parts.iter().map(|part| part.0));
         Some(Self {
-            series: Series::of(&labels)?,
+            series: LabelSeries::of(&labels)?,
             are_apart: parts.iter().all(|part| part.1),
             are_ranks: rows[0].text.to_lowercase().contains("rank"),
             lines: rows
@@ -166,15 +173,15 @@ impl<'a> RowLabels<'a> {
         })
     }
 
-    fn on_right(rows: &[Line<'a>]) -> Option<Self> {
+    fn on_right(rows: &[GridLine<'a>]) -> Option<Self> {
         let parts: Vec<_> = rows.iter().map(|row| last_label(&row.text)).collect::<Option<_>>()?;
-        let is_outside_frame = |(row, part): (&Line, &(&str, &str))| {
+        let is_outside_frame = |(row, part): (&GridLine, &(&str, &str))| {
             row.text.trim_start().starts_with(is_bar)
                 && part.1.ends_with(is_bar)
                 && !row.text.trim_end().ends_with(is_bar)
         };
         Some(Self {
-            series: Series::of(&Vec::from_iter(parts.iter().map(|part| part.0)))?,
+            series: LabelSeries::of(&Vec::from_iter(parts.iter().map(|part| part.0)))?,
             are_apart: rows.iter().zip(&parts).all(is_outside_frame),
             are_ranks: false,
             lines: rows
@@ -189,14 +196,14 @@ impl<'a> RowLabels<'a> {
 /// One choice of the lines that label the columns.
 struct Framing<'l, 'a> {
     columns: Option<ColumnLabels>,
-    body: &'l [Line<'a>],
+    body: &'l [GridLine<'a>],
     /// Whether their place shows them to be labels: above and below, outside the frame, or as a header of Markdown.
     are_apart: bool,
     is_markdown: bool,
 }
 
-fn framings<'l, 'a>(lines: &'l [Line<'a>], may_have_both: bool) -> Vec<Framing<'l, 'a>> {
-    let is_content = |line: &Line| line.kind == Kind::Cells;
+fn framings<'l, 'a>(lines: &'l [GridLine<'a>], may_have_both: bool) -> Vec<Framing<'l, 'a>> {
+    let is_content = |line: &GridLine| line.kind == LineKind::Cells;
     let (Some(first), Some(last)) =
         (lines.iter().position(is_content), lines.iter().rposition(is_content))
     else {
@@ -204,8 +211,9 @@ fn framings<'l, 'a>(lines: &'l [Line<'a>], may_have_both: bool) -> Vec<Framing<'
     };
     let above = ColumnLabels::of(&lines[first].text);
     let below = ColumnLabels::of(&lines[last].text);
-    let is_outside =
-        |label: &Line, body: &[Line]| label.bars() == 0 && body.iter().any(|line| line.bars() > 0);
+    let is_outside = |label: &GridLine, body: &[GridLine]| {
+        label.bars() == 0 && body.iter().any(|line| line.bars() > 0)
+    };
     let is_markdown = is_markdown(lines);
     let mut framings = Vec::new();
     for &labels in
@@ -233,19 +241,19 @@ fn framings<'l, 'a>(lines: &'l [Line<'a>], may_have_both: bool) -> Vec<Framing<'
 }
 
 /// A table of Markdown has one rule, under its header.
-fn is_markdown(lines: &[Line]) -> bool {
-    let rules = lines.iter().filter(|line| line.kind == Kind::Rule).count();
+fn is_markdown(lines: &[GridLine]) -> bool {
+    let rules = lines.iter().filter(|line| line.kind == LineKind::Rule).count();
     lines.len() > 2
         && rules == 1
-        && lines[1].kind == Kind::Rule
+        && lines[1].kind == LineKind::Rule
         && lines[0].bars() > 0
         && !lines[1].text.contains('+')
 }
 
 /// What is known of a grid, beyond its own lines.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Setting<'s> {
-    pub shape: Option<&'s Shape>,
+pub(super) struct Surroundings<'s> {
+    pub shape: Option<&'s GridShape>,
     /// Whether more cells follow straight on, so that a line of numbers may be a row of another grid.
     pub is_followed: bool,
     /// Whether the user has said that a bar is a mark.
@@ -253,8 +261,8 @@ pub(super) struct Setting<'s> {
 }
 
 /// The grid that takes up all of `lines`, without its labels.
-pub(super) fn grid(lines: &[Line], setting: Setting) -> Result<Grid> {
-    let is_labelled = |line: &Line| {
+pub(super) fn grid(lines: &[GridLine], setting: Surroundings) -> Result<Grid> {
+    let is_labelled = |line: &GridLine| {
         ColumnLabels::of(&line.text).iter().any(|labels| !labels.series.could_be_cells())
     };
     if let Some(shape) = setting.shape
@@ -287,7 +295,8 @@ pub(super) fn grid(lines: &[Line], setting: Setting) -> Result<Grid> {
             } else if setting.shape.is_some() || framing.is_plain(side, &grid) {
                 return Ok(grid);
             }
-            let counts_from_0 = |series| series == Series::Numbers { first: 0, is_reversed: false };
+            let counts_from_0 =
+                |series| series == LabelSeries::Numbers { first: 0, is_reversed: false };
             let is_index =
                 side.is_some_and(|side| counts_from_0(side.series)) && rows.len() >= FEWEST_DOUBTED;
             let is_header = framing.columns.is_some_and(|labels| {
@@ -296,7 +305,7 @@ pub(super) fn grid(lines: &[Line], setting: Setting) -> Result<Grid> {
                         || (labels.count > 2 && rows[0].text.contains(',')))
             });
             if is_index || is_header {
-                doubted = lines.iter().find(|line| line.kind == Kind::Cells);
+                doubted = lines.iter().find(|line| line.kind == LineKind::Cells);
             }
         }
     }
@@ -314,10 +323,10 @@ pub(super) fn grid(lines: &[Line], setting: Setting) -> Result<Grid> {
     }
 }
 
-fn unlabelled(lines: &[Line], setting: Setting) -> Result<Grid> {
+fn unlabelled(lines: &[GridLine], setting: Surroundings) -> Result<Grid> {
     let has_blank_header =
         is_markdown(lines) && lines[0].text.chars().all(|letter| is_bar(letter) || letter == ' ');
-    let content = lines.iter().filter(|line| line.kind == Kind::Cells).count();
+    let content = lines.iter().filter(|line| line.kind == LineKind::Cells).count();
     let has_blank_header =
         has_blank_header && setting.shape.is_none_or(|shape| shape.rows < content);
     let body = &lines[usize::from(has_blank_header)..];
@@ -339,7 +348,7 @@ fn unlabelled(lines: &[Line], setting: Setting) -> Result<Grid> {
 
 impl Framing<'_, '_> {
     /// Whether the labels are those of the grid. If so, it is turned the way that they say.
-    fn fits(&self, grid: &mut Grid, side: Option<&RowLabels>, setting: Setting) -> bool {
+    fn fits(&self, grid: &mut Grid, side: Option<&RowLabels>, setting: Surroundings) -> bool {
         if let Some(width) =
             self.columns.map(|labels| labels.count).or(setting.shape.map(|shape| shape.columns))
         {
@@ -366,15 +375,15 @@ impl Framing<'_, '_> {
             );
         }
         let files = self.columns.map(|labels| labels.series);
-        let has_files = matches!(files, Some(Series::Letters { .. }));
+        let has_files = matches!(files, Some(LabelSeries::Letters { .. }));
         let has_rank_1_on_top = side.is_some_and(|side| {
-            side.series == Series::Numbers { first: 1, is_reversed: false }
+            side.series == LabelSeries::Numbers { first: 1, is_reversed: false }
                 && (has_files || side.are_ranks)
         });
         if has_rank_1_on_top {
             grid.rows.reverse();
         }
-        if files == Some(Series::Letters { is_reversed: true }) {
+        if files == Some(LabelSeries::Letters { is_reversed: true }) {
             let columns = self.columns.map_or(0, |labels| labels.count);
             for row in &mut grid.rows {
                 row.cells.resize(columns, None);
@@ -397,7 +406,8 @@ impl Framing<'_, '_> {
             (Some(labels), None) => {
                 let is_label = |text: &str| clue(text).is_some_and(|step| step < labels.count);
                 let mut cells = grid.rows.iter().flat_map(|row| &row.cells).flatten();
-                let is_from_0 = labels.series == Series::Numbers { first: 0, is_reversed: false };
+                let is_from_0 =
+                    labels.series == LabelSeries::Numbers { first: 0, is_reversed: false };
                 self.are_apart
                     || !labels.series.could_be_cells()
                     || (is_from_0 && labels.count > 2 && cells.any(|cell| is_label(&cell.text)))
@@ -411,9 +421,9 @@ impl Framing<'_, '_> {
 
 /// Whether the first cells of the rows count up or down, as labels do.
 pub(super) fn has_counting_column(grid: &Grid) -> bool {
-    let first = |row: &super::Row| Some(normalised(&row.cells.first()?.as_ref()?.text));
+    let first = |row: &super::GridRow| Some(normalised(&row.cells.first()?.as_ref()?.text));
     let Some(cells) = grid.rows.iter().map(first).collect::<Option<Vec<_>>>() else { return false };
     cells.len() > 2
         && cells.iter().all(|cell| number(cell).is_some())
-        && Series::of(&Vec::from_iter(cells.iter().map(String::as_str))).is_some()
+        && LabelSeries::of(&Vec::from_iter(cells.iter().map(String::as_str))).is_some()
 }

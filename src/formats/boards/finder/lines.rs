@@ -7,7 +7,7 @@ use super::labels::{ColumnLabels, without_row_word};
 use crate::base::text::is_bar;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum LineKind {
     /// Nothing, or a fence of Markdown.
     Empty,
     /// A title, a comment, a note or a tag.
@@ -19,30 +19,30 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone)]
-pub(super) struct Line<'a> {
+pub(super) struct GridLine<'a> {
     pub number: usize,
     pub text: Cow<'a, str>,
-    pub kind: Kind,
+    pub kind: LineKind,
 }
 
-impl<'a> Line<'a> {
+impl<'a> GridLine<'a> {
     /// A word for which `is_named_mark` holds is a cell.
     pub fn new(number: usize, text: &'a str, is_named_mark: &dyn Fn(&str) -> bool) -> Self {
         let inside = without_tags(text);
         let is_tag = inside.len() < text.len() && inside.trim().is_empty();
         let text = with_plain_signs(inside, is_named_mark);
         let kind = if is_tag {
-            Kind::Words
+            LineKind::Words
         } else if (text.trim().is_empty() && !text.contains('\t'))
             || text.trim_start().starts_with("```")
         {
-            Kind::Empty
+            LineKind::Empty
         } else if is_drawn_rule(&text) {
-            Kind::Rule
+            LineKind::Rule
         } else if has_word(&text, is_named_mark) && ColumnLabels::of(&text).is_empty() {
-            Kind::Words
+            LineKind::Words
         } else {
-            Kind::Cells
+            LineKind::Cells
         };
         Self { number, text, kind }
     }

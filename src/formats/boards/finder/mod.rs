@@ -16,10 +16,10 @@ mod whole_file;
 
 pub(super) use self::cells::{Cell, clue, is_mark, normalised, shown};
 #[cfg(feature = "files")]
-pub(crate) use self::sized::{Found, GridFinder};
+pub(crate) use self::sized::{FoundGrid, GridFinder};
 pub(super) use self::whole_file::only_grid;
 
-pub(super) struct Row {
+pub(super) struct GridRow {
     pub line: usize,
     /// `None` is a gap, which is always a hole.
     pub cells: Vec<Option<Cell>>,
@@ -28,7 +28,7 @@ pub(super) struct Row {
 #[derive(Default)]
 pub(super) struct Grid {
     /// From the top, or from the highest rank if the ranks are labelled.
-    pub rows: Vec<Row>,
+    pub rows: Vec<GridRow>,
     pub skipped_lines: usize,
     pub warning: Option<&'static str>,
     /// Whether separators alone mark its blank cells, as in what a spreadsheet saves.
@@ -57,17 +57,17 @@ pub(super) fn is_blank(cell: &Option<Cell>) -> bool {
 }
 
 /// What a grid is known to be, by its board or by a size line.
-struct Shape {
+struct GridShape {
     rows: usize,
     columns: usize,
     /// For each row of a known board, how many squares it has.
     squares: Vec<usize>,
 }
 
-impl Shape {
+impl GridShape {
     fn is_that_of(&self, grid: &Grid) -> bool {
         let has_cells_for =
-            |(row, &squares): (&Row, &usize)| row.cells.iter().flatten().count() >= squares;
+            |(row, &squares): (&GridRow, &usize)| row.cells.iter().flatten().count() >= squares;
         let is_wide_enough = match self.squares.is_empty() {
             true => grid.columns() == self.columns,
             false => grid.rows.iter().zip(&self.squares).all(has_cells_for),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cells::{Cell, normalised};
-use super::{Grid, Row};
+use super::{Grid, GridRow};
 use crate::base::error::{Result, invalid, quoted};
 use crate::base::text::number;
 use crate::model::board::{MAX_CELLS, MAX_SIDE, check_size};
@@ -25,15 +25,15 @@ pub(super) fn begins(text: &str) -> bool {
 }
 
 /// A list that holds no other.
-struct List {
+struct InnerList {
     line: usize,
     text: String,
 }
 
 /// The innermost lists that one list holds, or one that stands alone, under the key of the member that they are in.
-struct Member {
+struct KeyedLists {
     key: String,
-    lists: Vec<List>,
+    lists: Vec<InnerList>,
     is_flat: bool,
 }
 
@@ -51,7 +51,7 @@ struct Scanner {
     open: Vec<Open>,
     opened: usize,
     quote: Option<char>,
-    members: BTreeMap<usize, Member>,
+    members: BTreeMap<usize, KeyedLists>,
     /// The numbers that an object gives for the sides of the grid.
     sides: Vec<usize>,
     cells: usize,
@@ -108,7 +108,11 @@ impl Scanner {
 
     fn note_side(&mut self, member: &str) {
         let value = member.split_once(':').and_then(|(_, value)| number(value));
-        if let Some(side) = value && SIDE_KEYS.contains(&&*key_of(member)) { self.sides.push(side); }
+        if let Some(side) = value
+            && SIDE_KEYS.contains(&&*key_of(member))
+        {
+            self.sides.push(side);
+        }
     }
 
     fn begin(&mut self, is_object: bool, line: usize) -> Result<()> {
@@ -151,9 +155,12 @@ impl Scanner {
             let key = object.map_or(String::new(), |object| key_of(&object.text));
             let is_flat = outer.is_some_and(|outer| outer.is_object);
             let holder = if is_flat { id } else { outer.map_or(0, |outer| outer.id) };
-            let member =
-                self.members.entry(holder).or_insert(Member { key, lists: Vec::new(), is_flat });
-            member.lists.push(List { line, text });
+            let member = self.members.entry(holder).or_insert(KeyedLists {
+                key,
+                lists: Vec::new(),
+                is_flat,
+            });
+            member.lists.push(InnerList { line, text });
             check_size(member.lists.len(), 1)?;
         }
         Ok(())
@@ -209,23 +216,23 @@ impl Scanner {
     }
 }
 
-impl Member {
-    fn rows(&self) -> Result<Vec<Row>> {
+impl KeyedLists {
+    fn rows(&self) -> Result<Vec<GridRow>> {
         let row = |line: usize, texts: &[&str]| {
             let cell =
                 |(text, column): (&&str, u32)| Some(Cell { text: normalised(text).into(), column });
             check_size(self.lists.len(), texts.len().max(1))?;
-            Ok(Row { line, cells: texts.iter().zip(1..).map(cell).collect() })
+            Ok(GridRow { line, cells: texts.iter().zip(1..).map(cell).collect() })
         };
         // One list of strings has a row in each string.
-        if let [List { line, text }] = &self.lists[..]
+        if let [InnerList { line, text }] = &self.lists[..]
             && let strings = cells_of(text)
             && strings.len() > 1
             && text.contains(['"', '\''])
             && strings.iter().all(|string| string.chars().count() > 2)
         {
             let lines =
-                strings.iter().map(|string| super::lines::Line::new(*line, string, &|_| false));
+                strings.iter().map(|string| super::lines::GridLine::new(*line, string, &|_| false));
             return Ok(super::cut::grid(&Vec::from_iter(lines), false)?.rows);
         }
         self.lists.iter().map(|list| row(list.line, &cells_of(&list.text))).collect()

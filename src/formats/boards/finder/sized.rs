@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::labels::{self, ColumnLabels, Setting};
-use super::lines::{Kind, Line};
-use super::{Grid, Shape, clue, is_mark};
+use super::labels::{self, ColumnLabels, Surroundings};
+use super::lines::{GridLine, LineKind};
+use super::{Grid, GridShape, clue, is_mark};
 use crate::base::text::number;
 use crate::model::board::Board;
 
@@ -17,7 +17,7 @@ const MOST_BYTES_PER_CELL: usize = 32;
 const MOST_MISSES: usize = 100;
 
 /// A line for the reader of tours, with its number.
-pub(crate) enum Found {
+pub(crate) enum FoundGrid {
     /// As it was written, or a row of a grid with spaces between its cells and `.` for a hole.
     Text(usize, String),
     /// A number alone above a grid.
@@ -26,15 +26,15 @@ pub(crate) enum Found {
 
 /// Is given the lines of a text in turn, and holds them back until it knows whether they are a grid.
 pub(crate) struct GridFinder {
-    shape: Shape,
-    waiting: VecDeque<(usize, String, Kind)>,
+    shape: GridShape,
+    waiting: VecDeque<(usize, String, LineKind)>,
     /// How many of those have cells, and how many are rules.
     cell_lines: usize,
     rules: usize,
     /// After lines that were no grid, there is none before the next empty line or title.
     is_passing: bool,
     misses: usize,
-    pub found: VecDeque<Found>,
+    pub found: VecDeque<FoundGrid>,
     /// Whether any grid had labels, and so names its squares as a chessboard does.
     pub has_seen_labels: bool,
 }
@@ -48,7 +48,7 @@ impl GridFinder {
         let mut squares = vec![0; board.rows()];
         board.squares().for_each(|square| squares[board.position(square).0] += 1);
         Some(Self {
-            shape: Shape { rows: board.rows(), columns: board.columns(), squares },
+            shape: GridShape { rows: board.rows(), columns: board.columns(), squares },
             waiting: VecDeque::new(),
             cell_lines: 0,
             rules: 0,
@@ -62,28 +62,28 @@ impl GridFinder {
     pub fn push(&mut self, number: usize, text: String) {
         let is_too_long = text.len() > MOST_BYTES_PER_CELL * (self.shape.columns + 2);
         let kind = match is_too_long || self.misses == MOST_MISSES {
-            true => Kind::Words,
-            false => Line::new(number, &text, &|_| false).kind,
+            true => LineKind::Words,
+            false => GridLine::new(number, &text, &|_| false).kind,
         };
-        let is_gap = matches!(kind, Kind::Empty | Kind::Words);
+        let is_gap = matches!(kind, LineKind::Empty | LineKind::Words);
         self.is_passing &= !is_gap;
         if self.is_passing || (is_gap && self.waiting.is_empty()) {
-            return self.found.push_back(Found::Text(number, text));
+            return self.found.push_back(FoundGrid::Text(number, text));
         }
-        self.cell_lines += usize::from(kind == Kind::Cells);
-        self.rules += usize::from(kind == Kind::Rule);
+        self.cell_lines += usize::from(kind == LineKind::Cells);
+        self.rules += usize::from(kind == LineKind::Rule);
         self.waiting.push_back((number, text, kind));
         let rows = self.shape.rows;
         let is_full = match self.rules {
             0 => self.cell_lines > rows + MOST_LINES_BESIDE,
             rules => rules > rows + 3 && self.cell_lines > rows + MOST_LINES_BESIDE,
         };
-        if kind == Kind::Words {
+        if kind == LineKind::Words {
             self.finish();
         } else if is_full || self.waiting.len() > MOST_LINES_PER_ROW * (rows + MOST_LINES_BESIDE) {
             self.take_grid_or_pass();
             self.is_passing = self.waiting.is_empty() && self.misses > 0 && !is_gap;
-        } else if kind == Kind::Empty {
+        } else if kind == LineKind::Empty {
             self.take_plain_grid();
         }
     }
@@ -101,24 +101,26 @@ impl GridFinder {
         } else {
             self.misses =
                 MOST_MISSES.min(self.misses + usize::from(self.cell_lines >= self.shape.rows));
-            let gap = self.waiting.iter().position(|line| line.2 == Kind::Empty);
+            let gap = self.waiting.iter().position(|line| line.2 == LineKind::Empty);
             self.pass(gap.unwrap_or(self.waiting.len()));
         }
-        let gaps =
-            self.waiting.iter().take_while(|line| matches!(line.2, Kind::Empty | Kind::Words));
+        let gaps = self
+            .waiting
+            .iter()
+            .take_while(|line| matches!(line.2, LineKind::Empty | LineKind::Words));
         self.pass(gaps.count());
     }
 
-    fn take(&mut self, lines: usize) -> Vec<(usize, String, Kind)> {
+    fn take(&mut self, lines: usize) -> Vec<(usize, String, LineKind)> {
         let taken = Vec::from_iter(self.waiting.drain(..lines));
-        self.cell_lines -= taken.iter().filter(|line| line.2 == Kind::Cells).count();
-        self.rules -= taken.iter().filter(|line| line.2 == Kind::Rule).count();
+        self.cell_lines -= taken.iter().filter(|line| line.2 == LineKind::Cells).count();
+        self.rules -= taken.iter().filter(|line| line.2 == LineKind::Rule).count();
         taken
     }
 
     fn pass(&mut self, lines: usize) {
         for (number, text, _) in self.take(lines) {
-            self.found.push_back(Found::Text(number, text));
+            self.found.push_back(FoundGrid::Text(number, text));
         }
     }
 
@@ -128,12 +130,12 @@ impl GridFinder {
             return false;
         }
         let lines =
-            self.waiting.iter().map(|(number, text, _)| Line::new(*number, text, &|_| false));
+            self.waiting.iter().map(|(number, text, _)| GridLine::new(*number, text, &|_| false));
         let lines = Vec::from_iter(
-            lines.take(self.waiting.iter().take_while(|line| line.2 != Kind::Words).count()),
+            lines.take(self.waiting.iter().take_while(|line| line.2 != LineKind::Words).count()),
         );
         let ends_block =
-            |length: usize| lines.get(length).is_none_or(|line| line.kind == Kind::Empty);
+            |length: usize| lines.get(length).is_none_or(|line| line.kind == LineKind::Empty);
         let mut titles = 0;
         let mut found = self.grid_at(&lines);
         if !found.as_ref().is_some_and(|(grid, length)| ends_block(*length) && !grid.has_labels)
@@ -148,7 +150,7 @@ impl GridFinder {
         }
         let Some((grid, length)) = found else { return false };
         for (number, text, _) in self.take(titles) {
-            self.found.push_back(Found::Title(number, text));
+            self.found.push_back(FoundGrid::Title(number, text));
         }
         self.write(&grid, length);
         true
@@ -169,8 +171,8 @@ impl GridFinder {
 
     /// Most grids are just rows of numbers and dots, with an empty line below or nothing.
     fn take_plain_grid(&mut self) -> bool {
-        let Shape { rows, columns, .. } = self.shape;
-        let is_plain = |(_, text, _): &(usize, String, Kind)| {
+        let GridShape { rows, columns, .. } = self.shape;
+        let is_plain = |(_, text, _): &(usize, String, LineKind)| {
             text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b' ' | b'.'))
                 && text.split_ascii_whitespace().count() == columns
         };
@@ -184,37 +186,37 @@ impl GridFinder {
     }
 
     /// The grid with which `lines` begin, and how many of them it takes. The longest that fits is the one.
-    fn grid_at(&self, lines: &[Line]) -> Option<(Grid, usize)> {
+    fn grid_at(&self, lines: &[GridLine]) -> Option<(Grid, usize)> {
         let rows = self.shape.rows;
-        let after = |kind: Kind, counts: std::ops::RangeInclusive<usize>| {
+        let after = |kind: LineKind, counts: std::ops::RangeInclusive<usize>| {
             let ends =
                 (1..).zip(lines).filter(move |(_, line)| line.kind == kind).map(|(end, _)| end);
             ends.take(*counts.end()).skip(counts.start() - 1)
         };
-        let after_rules = after(Kind::Rule, rows..=rows + 3).flat_map(|end| [end, end + 1]);
-        let ends = after(Kind::Cells, rows..=rows + 2).chain(after_rules).chain([lines.len()]);
+        let after_rules = after(LineKind::Rule, rows..=rows + 3).flat_map(|end| [end, end + 1]);
+        let ends = after(LineKind::Cells, rows..=rows + 2).chain(after_rules).chain([lines.len()]);
         let with_rule = |end: usize| {
-            end + usize::from(lines.get(end).is_some_and(|line| line.kind == Kind::Rule))
+            end + usize::from(lines.get(end).is_some_and(|line| line.kind == LineKind::Rule))
         };
         let mut ends = Vec::from_iter(ends.map(|end| with_rule(end).min(lines.len())));
         ends.sort_unstable();
         ends.dedup();
         let up_to = |end: usize, may_be_followed: bool| {
-            let next = lines[end..].iter().find(|line| line.kind != Kind::Empty);
+            let next = lines[end..].iter().find(|line| line.kind != LineKind::Empty);
             let is_followed =
                 may_be_followed && next.is_some_and(|line| ColumnLabels::of(&line.text).is_empty());
             let own = Vec::from_iter(
-                lines[..end].iter().filter(|line| line.kind != Kind::Empty).cloned(),
+                lines[..end].iter().filter(|line| line.kind != LineKind::Empty).cloned(),
             );
             let setting =
-                Setting { shape: Some(&self.shape), is_followed, has_bar_for_mark: false };
+                Surroundings { shape: Some(&self.shape), is_followed, has_bar_for_mark: false };
             let grid = labels::grid(&own, setting).ok()?;
-            let end = lines[..end].iter().rposition(|line| line.kind != Kind::Empty)? + 1;
+            let end = lines[..end].iter().rposition(|line| line.kind != LineKind::Empty)? + 1;
             (self.shape.is_that_of(&grid) && self.has_only_steps(&grid)).then_some((grid, end))
         };
         let block = lines
             .iter()
-            .position(|line| line.kind == Kind::Empty)
+            .position(|line| line.kind == LineKind::Empty)
             .and_then(|end| up_to(end, false));
         // The labels of the columns may still come, after the empty line.
         let is_whole = |(grid, _): &(Grid, usize)| grid.has_column_labels || !grid.has_labels;
@@ -243,7 +245,7 @@ impl GridFinder {
         if is_as_written {
             return self
                 .found
-                .extend(taken.into_iter().map(|(number, text, _)| Found::Text(number, text)));
+                .extend(taken.into_iter().map(|(number, text, _)| FoundGrid::Text(number, text)));
         }
         self.has_seen_labels |= grid.has_labels;
         // If gaps leave whole columns out, the steps are in order, but not in their places.
@@ -260,8 +262,8 @@ impl GridFinder {
                         _ => ".",
                     },
                 );
-            self.found.push_back(Found::Text(number, Vec::from_iter(steps).join(" ")));
+            self.found.push_back(FoundGrid::Text(number, Vec::from_iter(steps).join(" ")));
         }
-        self.found.extend(taken.last().map(|line| Found::Text(line.0, String::new())));
+        self.found.extend(taken.last().map(|line| FoundGrid::Text(line.0, String::new())));
     }
 }

@@ -1,9 +1,9 @@
 //! The grammar of a board file: titles, perhaps a size line, one grid, and notes.
 
 use super::cells::normalised;
-use super::labels::{self, Setting};
-use super::lines::{Kind, Line};
-use super::{Grid, Shape, clue, nested};
+use super::labels::{self, Surroundings};
+use super::lines::{GridLine, LineKind};
+use super::{Grid, GridShape, clue, nested};
 use crate::base::error::{Result, invalid, quoted};
 use crate::base::text::{number, numbered_lines};
 use crate::model::board::{MAX_SIDE, size};
@@ -16,10 +16,11 @@ pub(in crate::formats::boards) fn only_grid(
     text: &str,
     is_named_mark: &dyn Fn(&str) -> bool,
 ) -> Result<Grid> {
-    let lines = numbered_lines(text).map(|(number, text)| Line::new(number, text, is_named_mark));
-    let lines = lines.filter(|line| line.kind != Kind::Empty);
-    let is_list = |line: &Line| !is_named_mark("[") && nested::begins(&line.text);
-    let first = lines.clone().find(|line| line.kind != Kind::Words || is_list(line));
+    let lines =
+        numbered_lines(text).map(|(number, text)| GridLine::new(number, text, is_named_mark));
+    let lines = lines.filter(|line| line.kind != LineKind::Empty);
+    let is_list = |line: &GridLine| !is_named_mark("[") && nested::begins(&line.text);
+    let first = lines.clone().find(|line| line.kind != LineKind::Words || is_list(line));
     if let Some(first) = first.filter(is_list) {
         let titles = lines.take_while(|line| line.number < first.number).count();
         let grid = nested::grid(numbered_lines(text).skip(first.number - 1))?;
@@ -31,10 +32,10 @@ pub(in crate::formats::boards) fn only_grid(
         invalid!("a side of the board is over the limit of {MAX_SIDE}");
     }
     let mut words = Vec::new();
-    let mut body = Vec::<Line>::new();
+    let mut body = Vec::<GridLine>::new();
     let mut interruption = None;
     for (index, line) in lines.iter().enumerate() {
-        if line.kind == Kind::Words {
+        if line.kind == LineKind::Words {
             words.push(line);
             let is_comment = line.text.trim_start().starts_with("# ")
                 || line.text.trim_start().starts_with("//");
@@ -52,7 +53,7 @@ pub(in crate::formats::boards) fn only_grid(
             body.push(line.clone());
         }
     }
-    match (words.first(), body.iter().any(|line| line.kind == Kind::Cells)) {
+    match (words.first(), body.iter().any(|line| line.kind == LineKind::Cells)) {
         (_, true) => {}
         (None, false) => invalid!("the file is empty"),
         (Some(first), false) => invalid!(
@@ -60,7 +61,7 @@ pub(in crate::formats::boards) fn only_grid(
             quoted(first.text.trim())
         ),
     }
-    let setting = Setting { has_bar_for_mark: is_named_mark("|"), ..Setting::default() };
+    let setting = Surroundings { has_bar_for_mark: is_named_mark("|"), ..Surroundings::default() };
     let mut grid = match below_size_line(&body, setting)? {
         Some(grid) => grid,
         None => {
@@ -74,22 +75,22 @@ pub(in crate::formats::boards) fn only_grid(
 }
 
 /// Whether a line only underlines a title, or stands above it.
-fn is_underline(lines: &[Line], index: usize) -> bool {
+fn is_underline(lines: &[GridLine], index: usize) -> bool {
     let line = &lines[index];
     let text = line.text.trim();
-    let is_title = |other: Option<&Line>| {
+    let is_title = |other: Option<&GridLine>| {
         other.is_some_and(|other| {
-            other.kind == Kind::Words && other.number.abs_diff(line.number) == 1
+            other.kind == LineKind::Words && other.number.abs_diff(line.number) == 1
         })
     };
     let is_title_above = is_title(index.checked_sub(1).map(|above| &lines[above]));
     let is_mark = |sign: char| {
         lines.iter().any(|other| {
-            other.kind == Kind::Cells && other.text.contains(sign) && other.text.trim() != text
+            other.kind == LineKind::Cells && other.text.contains(sign) && other.text.trim() != text
         })
     };
     let is_run_of = |&sign: &char| text.len() > 2 && text.chars().all(|letter| letter == sign);
-    let is_first = || lines[..index].iter().all(|line| line.kind == Kind::Words);
+    let is_first = || lines[..index].iter().all(|line| line.kind == LineKind::Words);
     ['=', '-', '~', '*'].iter().find(|sign| is_run_of(sign)).is_some_and(|&sign| {
         (is_title(lines.get(index + 1)) && is_first()) || (is_title_above && !is_mark(sign))
     })
@@ -101,8 +102,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The rest of the grid, if its first line is `ROWS COLS`, or the side of a square board, and matches.
-fn below_size_line(lines: &[Line], setting: Setting) -> Result<Option<Grid>> {
-    let numbers_in = |line: &Line| match size(&line.text) {
+fn below_size_line(lines: &[GridLine], setting: Surroundings) -> Result<Option<Grid>> {
+    let numbers_in = |line: &GridLine| match size(&line.text) {
         Some((rows, columns)) if number(&line.text).is_none() => Some(vec![rows, columns]),
         _ => words(&line.text)
             .take(4)
@@ -116,7 +117,7 @@ fn below_size_line(lines: &[Line], setting: Setting) -> Result<Option<Grid>> {
     };
     // A number with separators after it is a row, and so is one that begins with an empty square.
     let lone_number =
-        |line: &Line| if line.text.trim().starts_with('0') { None } else { number(&line.text) };
+        |line: &GridLine| if line.text.trim().starts_with('0') { None } else { number(&line.text) };
     if numbers.len() == 1 && lone_number(&lines[0]).is_none() {
         return Ok(None);
     }
@@ -130,9 +131,9 @@ fn below_size_line(lines: &[Line], setting: Setting) -> Result<Option<Grid>> {
         _ => Vec::new(),
     };
     for (skipped_lines, rows, columns) in stated {
-        let shape = Shape { rows, columns, squares: Vec::new() };
+        let shape = GridShape { rows, columns, squares: Vec::new() };
         let grid =
-            labels::grid(&lines[skipped_lines..], Setting { shape: Some(&shape), ..setting });
+            labels::grid(&lines[skipped_lines..], Surroundings { shape: Some(&shape), ..setting });
         if let Some(grid) = grid.ok().filter(|grid| shape.is_that_of(grid)) {
             return Ok(Some(Grid { skipped_lines, ..grid }));
         }
@@ -161,16 +162,16 @@ fn below_size_line(lines: &[Line], setting: Setting) -> Result<Option<Grid>> {
 }
 
 /// An empty line makes no difference, unless it sets apart what look like several puzzles.
-fn check_is_one_grid(lines: &[Line]) -> Result<()> {
+fn check_is_one_grid(lines: &[GridLine]) -> Result<()> {
     let blocks = Vec::from_iter(lines.chunk_by(|a, b| a.number + 1 == b.number));
-    let is_like_first = |block: &&[Line]| {
-        let has_clue = |line: &Line| line.text.contains(|digit| ('1'..='9').contains(&digit));
+    let is_like_first = |block: &&[GridLine]| {
+        let has_clue = |line: &GridLine| line.text.contains(|digit| ('1'..='9').contains(&digit));
         block.len() == blocks[0].len() && block.iter().any(has_clue)
     };
     if blocks.len() < 2 || blocks[0].len() < 3 || !blocks.iter().all(is_like_first) {
         return Ok(());
     }
-    let Ok(first) = labels::grid(blocks[0], Setting::default()) else { return Ok(()) };
+    let Ok(first) = labels::grid(blocks[0], Surroundings::default()) else { return Ok(()) };
     if 2 * first.rows.len() > first.columns() {
         invalid!(
             "line {} may begin a second grid, and a board file has one. If it is all one board, remove the \
@@ -182,7 +183,7 @@ fn check_is_one_grid(lines: &[Line]) -> Result<()> {
 }
 
 /// A first or last row with a cell such as `NA` must not vanish as a title, nor a header that has an index under it.
-fn check_is_no_row(title: &Line, grid: &Grid) -> Result<()> {
+fn check_is_no_row(title: &GridLine, grid: &Grid) -> Result<()> {
     let line = title.number;
     let title = &*title.text;
     let edge_rows = [&grid.rows[0], &grid.rows[grid.rows.len() - 1]];

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::edges::EdgeList;
 use super::lines::{is_integer, real};
 use super::named::NamedGraph;
-use super::table::Row;
+use super::table::TableRow;
 use crate::base::error::{Result, quoted};
 use crate::base::text::number;
 
@@ -17,7 +17,7 @@ const NO_EDGE: &str =
     "may be a title, a header or a last line, and no edge: if so, put # before it";
 
 /// What the rows have in common.
-struct Survey<'a> {
+struct RowSurvey<'a> {
     graph: &'a NamedGraph,
     /// For each vertex, how many rows name it.
     mentions: Vec<u32>,
@@ -39,10 +39,10 @@ struct Survey<'a> {
 
 /// Quotes the first row that is not plainly an edge or a vertex.
 pub(super) fn check(list: &EdgeList) -> Result<()> {
-    let survey = Survey::of(list);
+    let survey = RowSurvey::of(list);
     if let Some(ends) = list.heading.ends {
         // A short row is a vertex alone, after its index if the table has one.
-        let lacks_end = |row: &Row| {
+        let lacks_end = |row: &TableRow| {
             let first = ends[0].min(ends[1]);
             let has_index = first == 0 || row.cells[0].is_empty() || is_integer(&row.cells[0]);
             row.cells.len() <= first || (row.cells.len() == first + 1 && !has_index)
@@ -71,7 +71,7 @@ fn stem(name: &str) -> String {
     name.replace(|letter: char| letter.is_ascii_digit(), "")
 }
 
-impl<'a> Survey<'a> {
+impl<'a> RowSurvey<'a> {
     fn of(list: &'a EdgeList) -> Self {
         let graph = &list.graph;
         let mut survey = Self {
@@ -105,8 +105,9 @@ impl<'a> Survey<'a> {
         let words = Vec::from_iter(graph.names.iter().filter(|name| !is_integer(name)));
         survey.are_numbers = 2 * words.len() < graph.names.len()
             && words.iter().all(|word| survey.is_named_once(word));
-        let is_code =
-            |row: Row| row.cells[0].contains(['-', '.']) && survey.is_named_once(&row.cells[0]);
+        let is_code = |row: TableRow| {
+            row.cells[0].contains(['-', '.']) && survey.is_named_once(&row.cells[0])
+        };
         survey.has_codes = survey.rows > 1 && list.rows().all(is_code);
         survey
     }
@@ -138,7 +139,7 @@ impl<'a> Survey<'a> {
                 || (!is_tuple && parts.all(is_integer)))
     }
 
-    fn fault_of_name(&self, name: &str, row: &Row) -> Option<String> {
+    fn fault_of_name(&self, name: &str, row: &TableRow) -> Option<String> {
         if is_integer(name) {
             return None;
         } else if name.contains("->") {
@@ -160,7 +161,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Of the cells after the two ends, that no header names.
-    fn fault_of_rest(&self, row: &Row) -> Option<String> {
+    fn fault_of_rest(&self, row: &TableRow) -> Option<String> {
         let width = row.cells.len();
         let is_wide = (width >= LEAST_WIDE
             && (width >= self.rows || row.rest().iter().all(|cell| is_integer(cell))))
@@ -196,7 +197,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A title or a last line would add vertices of its own, which no other row names.
-    fn is_stray(&self, row: &Row, index: usize) -> bool {
+    fn is_stray(&self, row: &TableRow, index: usize) -> bool {
         let ends = row.ends();
         let is_word =
             |name: &str| !is_integer(name) && (name.len() > 1 || ["n", "m", "p"].contains(&name));

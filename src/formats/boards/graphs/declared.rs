@@ -1,8 +1,8 @@
 //! Holds a file to the numbers of vertices and edges that it gives itself.
 
-use super::lines::{Line, Text};
+use super::lines::{GraphLine, Text};
 use super::named::{NamedGraph, different_edges};
-use super::table::Rows;
+use super::table::TableRows;
 use crate::base::error::Result;
 use crate::base::text::{counted, number};
 use crate::model::board::Board;
@@ -11,7 +11,12 @@ const VERTEX_WORDS: [&str; 4] = ["vertices", "nodes", "order", "n"];
 const EDGE_WORDS: [&str; 2] = ["edges", "m"];
 
 /// Some programs count the entries that they write, and others the edges, which they write twice.
-pub(super) fn check_edges(line: Line, declared: usize, listed: usize, board: &Board) -> Result<()> {
+pub(super) fn check_edges(
+    line: GraphLine,
+    declared: usize,
+    listed: usize,
+    board: &Board,
+) -> Result<()> {
     let different = board.network.as_ref().map_or(0, |network| network.edge_count());
     if declared == listed || declared == different {
         return Ok(());
@@ -67,7 +72,7 @@ pub(super) fn check_heading(
 
 /// If the first rows give the number of vertices, and perhaps of edges, how many rows do so, and the
 /// graph below them. Numbers that nearly match it are an error, since they are no plain edge either.
-pub(super) fn below_size_line<'a>(rows: impl Rows<'a>) -> Result<Option<(usize, NamedGraph)>> {
+pub(super) fn below_size_line<'a>(rows: impl TableRows<'a>) -> Result<Option<(usize, NamedGraph)>> {
     let Some(first) = rows.clone().next() else { return Ok(None) };
     let Some(numbers) = first.cells.iter().map(|cell| number(cell)).collect::<Option<Vec<_>>>()
     else {

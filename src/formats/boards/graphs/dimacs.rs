@@ -1,6 +1,6 @@
 //! DIMACS, and the variants of it that leave out the kind of problem or the `e` of each edge.
 
-use super::lines::{Line, Text};
+use super::lines::{GraphLine, Text};
 use super::named::numbered;
 use super::{declared, described};
 use crate::base::error::{Result, invalid};
@@ -22,7 +22,7 @@ enum Statement<'a> {
     Arc(&'a str, &'a str),
 }
 
-fn statement(line: Line<'_>) -> Option<Statement<'_>> {
+fn statement(line: GraphLine<'_>) -> Option<Statement<'_>> {
     let words = Vec::from_iter(line.words().take(5));
     let problem = |kind: &str, vertices, edges| {
         number(vertices)?;
@@ -44,7 +44,7 @@ pub(super) fn fits(text: Text) -> bool {
     let mut problems =
         text.statements().filter(|line| line.text.trim_start().starts_with(['p', 'P']));
     let Some(Statement::Problem { kind, .. }) = problems.find_map(statement) else { return false };
-    let is_sound = |line: Line| match statement(line) {
+    let is_sound = |line: GraphLine| match statement(line) {
         Some(Statement::Other) => !line.text.trim_start().starts_with(['d', 'v', 'x']),
         Some(Statement::Edge(a, b)) => number(a).and(number(b)).is_some(),
         other => other.is_some(),

@@ -1,8 +1,8 @@
 //! A file may say that its edges are directed. It is then read only if each is there both ways.
 
 use super::edges::EdgeList;
-use super::lines::{Line, Text};
-use super::table::Row;
+use super::lines::{GraphLine, Text};
+use super::table::TableRow;
 use crate::base::error::{Result, invalid, quoted};
 
 /// Whether a cell only stands between the two ends of an edge.
@@ -41,7 +41,7 @@ impl<'a> Text<'a> {
     }
 
     /// A title or comment above line `first_row` that calls the graph directed.
-    pub fn calls_it_directed(self, first_row: usize) -> Option<Line<'a>> {
+    pub fn calls_it_directed(self, first_row: usize) -> Option<GraphLine<'a>> {
         self.lines().take_while(|line| line.number < first_row).find(|line| {
             let text = line.text.to_lowercase();
             let has = |wanted: &[&str]| {
@@ -68,7 +68,7 @@ pub(super) fn check_rows(text: Text, first_row: usize, list: &EdgeList) -> Resul
         .columns
         .iter()
         .position(|column| column.ends_with("directed") && column != "undirected");
-    let is_arc = |row: &Row| {
+    let is_arc = |row: &TableRow| {
         let is_flagged = |column: usize| {
             row.cells
                 .get(column)

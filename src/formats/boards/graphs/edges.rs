@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use super::heading::{Heading, has_numbers_for_ends};
 use super::lines::is_integer;
 use super::named::NamedGraph;
-use super::table::{Row, Rows, Table};
+use super::table::{TableRow, TableRows, TextTable};
 use super::{cells, declared, direction};
 use crate::base::error::Result;
 use crate::base::text::whole_number;
@@ -17,7 +17,7 @@ use crate::formats::boards::BoardFile;
 
 /// A table as an edge list.
 pub(super) struct EdgeList<'a> {
-    table: Table<'a>,
+    table: TextTable<'a>,
     pub heading: Heading,
     /// How many rows under the heading give the numbers of vertices and edges.
     pub size_rows: usize,
@@ -30,7 +30,7 @@ pub(super) struct EdgeList<'a> {
 
 impl<'a> EdgeList<'a> {
     /// Takes the first two cells of each row for an edge, or those that a header names.
-    pub fn as_it_stands(table: &Table<'a>) -> Result<Self> {
+    pub fn as_it_stands(table: &TextTable<'a>) -> Result<Self> {
         let mut list = Self {
             table: table.clone(),
             heading: Heading::of(table)?,
@@ -68,12 +68,12 @@ impl<'a> EdgeList<'a> {
     }
 
     /// The rows under the heading, with the two ends first, and without the columns that a header names.
-    pub fn rows(&self) -> impl Rows<'a> {
+    pub fn rows(&self) -> impl TableRows<'a> {
         let rows = self.table.rows().skip(self.heading.rows() + self.size_rows);
         rows.filter_map(|row| self.with_ends_first(row))
     }
 
-    fn with_ends_first(&self, mut row: Row<'a>) -> Option<Row<'a>> {
+    fn with_ends_first(&self, mut row: TableRow<'a>) -> Option<TableRow<'a>> {
         if let Some(ends) = self.heading.ends {
             let names = &self.heading.columns;
             // Files that were joined have their header again.
@@ -116,7 +116,7 @@ impl<'a> EdgeList<'a> {
     }
 
     /// The rows with a `#` before a name that may be edges. An edge that is commented out is none.
-    fn hashed_edges(&self) -> impl Iterator<Item = Row<'a>> {
+    fn hashed_edges(&self) -> impl Iterator<Item = TableRow<'a>> {
         let has_header = self.heading.ends.is_some();
         let top = self.table.rows().nth(self.heading.titles).map_or(0, |row| row.line.number);
         let width = self
@@ -149,7 +149,7 @@ impl<'a> EdgeList<'a> {
     }
 
     /// The same rows, as they are written.
-    pub fn written_rows(&self) -> impl Rows<'a> {
+    pub fn written_rows(&self) -> impl TableRows<'a> {
         self.table.rows().skip(self.heading.rows() + self.size_rows)
     }
 

@@ -1,12 +1,12 @@
 //! Formats that are known, and are refused by name.
 
-use super::lines::{Line, Text};
+use super::lines::{GraphLine, Text};
 use crate::base::error::Result;
-use crate::base::split::{Separator, Split};
+use crate::base::split::{CellSplitter, Separator};
 use crate::base::text::number;
 
-pub(super) fn check_is_none(text: Text, first: Line) -> Result<()> {
-    let is_comment = |line: &Line| line.text.trim_start().starts_with(['%', '/']);
+pub(super) fn check_is_none(text: Text, first: GraphLine) -> Result<()> {
+    let is_comment = |line: &GraphLine| line.text.trim_start().starts_with(['%', '/']);
     let opening = Vec::from_iter(text.statements().filter(|line| !is_comment(line)).take(4));
     let start =
         Vec::from_iter(opening.iter().flat_map(|line| line.text.split_whitespace()).take(12));
@@ -60,9 +60,9 @@ fn is_plantri_ascii(line: &str) -> bool {
 }
 
 /// A list that holds the whole graph, and not just one edge.
-fn is_one_list(first: Line, lines: usize) -> bool {
+fn is_one_list(first: GraphLine, lines: usize) -> bool {
     let line = first.text.trim();
-    let mut cells = Split::outside_brackets(line, Separator::Signs(",;\t "));
+    let mut cells = CellSplitter::outside_brackets(line, Separator::Signs(",;\t "));
     let is_one_cell = cells.by_ref().count() == 1;
     let is_nested = || line[1..].trim_start().starts_with(['[', '(', '{']);
     line.starts_with(['[', '('])
@@ -77,7 +77,7 @@ fn is_tgf(text: Text) -> bool {
         return false;
     };
     let mut lines = text.lines();
-    let first_word = |line: Line<'_>| line.text.split_whitespace().next().map(str::to_owned);
+    let first_word = |line: GraphLine<'_>| line.text.split_whitespace().next().map(str::to_owned);
     let vertices = std::collections::HashSet::<_>::from_iter(
         lines.by_ref().take(divider).filter_map(first_word),
     );

@@ -100,7 +100,7 @@ fn parts(line: &str) -> Result<(Code, usize, &[u8])> {
         _ => bytes.split_at_checked(1),
     };
     let is_in_alphabet = bytes.iter().all(|byte| (63..=126).contains(byte));
-let (Some((size, data)), true) = (size, is_in_alphabet) else {
+    let (Some((size, data)), true) = (size, is_in_alphabet) else {
         invalid!("is neither graph6 nor sparse6");
     };
     let vertices = size.iter().fold(0_u128, |sum, byte| sum << 6 | u128::from(byte - 63));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::lines::{Text, is_integer};
-use super::table::{Row, Rows, Table, before_comment, cut};
+use super::table::{TableRow, TableRows, TextTable, before_comment, cut};
 use crate::base::error::Result;
 use crate::base::split::Separator;
 use crate::base::text::{number, whole_number};
@@ -54,7 +54,7 @@ fn ends_among(cells: &[impl AsRef<str>], headers: &[[&str; 2]]) -> Option<[usize
 }
 
 impl Heading {
-    pub fn of(table: &Table) -> Result<Self> {
+    pub fn of(table: &TextTable) -> Result<Self> {
         let rows = table.rows();
         for (above, row) in rows.clone().take(MOST_TITLES).enumerate() {
             let below = rows.clone().skip(above + 1);
@@ -83,9 +83,9 @@ impl Heading {
 
     fn with_header<'a>(
         titles: usize,
-        header: &Row,
+        header: &TableRow,
         mut ends: [usize; 2],
-        below: &impl Rows<'a>,
+        below: &impl TableRows<'a>,
     ) -> Result<Self> {
         let mut columns = Vec::from_iter(header.cells.iter().map(|cell| cell.to_lowercase()));
         // pandas prints no name above its index, and R writes none.
@@ -101,7 +101,7 @@ impl Heading {
     }
 
     /// The last title may name three columns or more, and must then show which two are the ends.
-    fn under_titles(table: &Table, titles: usize) -> Result<Self> {
+    fn under_titles(table: &TextTable, titles: usize) -> Result<Self> {
         let untitled = Self { titles, ..Self::default() };
         let mut rows = table.rows().skip(titles.saturating_sub(1));
         let (Some(title), Some(first)) = (rows.next(), rows.clone().next()) else {
@@ -132,29 +132,29 @@ impl Heading {
     }
 }
 
-fn is_indented(row: &Row) -> bool {
+fn is_indented(row: &TableRow) -> bool {
     row.line.text.starts_with([' ', '\t']) && !row.cells[0].is_empty()
 }
 
-fn is_narrower<'a>(header: &Row, below: &impl Rows<'a>) -> bool {
+fn is_narrower<'a>(header: &TableRow, below: &impl TableRows<'a>) -> bool {
     below.clone().next().is_some()
         && below.clone().all(|row| row.cells.len() == header.cells.len() + 1)
 }
 
 /// Whether the first column counts the rows, from 0 or from 1.
-pub(super) fn counts_rows<'a>(rows: &impl Rows<'a>) -> bool {
+pub(super) fn counts_rows<'a>(rows: &impl TableRows<'a>) -> bool {
     let counts_from = |first: usize| {
         rows.clone().zip(first..).all(|(row, place)| number(&row.cells[0]) == Some(place))
     };
     counts_from(0) || counts_from(1)
 }
 
-pub(super) fn has_numbers_for_ends(row: &Row) -> bool {
+pub(super) fn has_numbers_for_ends(row: &TableRow) -> bool {
     row.ends().iter().all(|name| whole_number(name).is_some())
 }
 
 /// Whether a row plainly is no edge, and no vertex.
-fn is_title<'a>(row: &Row, below: &impl Rows<'a>) -> bool {
+fn is_title<'a>(row: &TableRow, below: &impl TableRows<'a>) -> bool {
     let is_word = |cell: &str| cell.contains(char::is_alphabetic) && whole_number(cell).is_none();
     let words = row.cells.iter().filter(|cell| is_word(cell)).count();
     if words == 0

@@ -16,21 +16,21 @@ struct Document<'a> {
     #[serde(default)]
     directed: bool,
     #[serde(borrow)]
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<JsonNode<'a>>,
     #[serde(borrow, alias = "links")]
-    edges: Option<Vec<Edge<'a>>>,
+    edges: Option<Vec<JsonEdge<'a>>>,
     #[serde(borrow)]
-    adjacency: Option<Vec<Vec<Node<'a>>>>,
+    adjacency: Option<Vec<Vec<JsonNode<'a>>>>,
 }
 
 #[derive(Deserialize)]
-struct Node<'a> {
+struct JsonNode<'a> {
     #[serde(borrow)]
     id: &'a RawValue,
 }
 
 #[derive(Deserialize)]
-struct Edge<'a> {
+struct JsonEdge<'a> {
     #[serde(borrow)]
     source: &'a RawValue,
     #[serde(borrow)]
@@ -53,7 +53,7 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
     }
     match (document.edges, document.adjacency) {
         (Some(edges), None) => {
-            for Edge { source, target } in edges {
+            for JsonEdge { source, target } in edges {
                 graph
                     .edges
                     .push((graph.declared(&name(source)?)?, graph.declared(&name(target)?)?));

@@ -16,21 +16,21 @@ pub(super) struct Text<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(super) struct GraphLine<'a> {
     pub number: usize,
     pub text: &'a str,
 }
 
 impl<'a> Text<'a> {
     /// All but empty lines and Markdown's fences.
-    pub fn lines(self) -> impl Iterator<Item = Line<'a>> + Clone {
+    pub fn lines(self) -> impl Iterator<Item = GraphLine<'a>> + Clone {
         numbered_lines(self.whole)
             .filter(|(_, text)| !text.trim().is_empty() && !is_fence(text))
-            .map(|(number, text)| Line { number, text })
+            .map(|(number, text)| GraphLine { number, text })
     }
 
     /// The lines that are no comments.
-    pub fn statements(self) -> impl Iterator<Item = Line<'a>> + Clone {
+    pub fn statements(self) -> impl Iterator<Item = GraphLine<'a>> + Clone {
         self.lines().filter(|line| !line.text.trim_start().starts_with('#'))
     }
 
@@ -46,7 +46,7 @@ pub(super) fn is_fence(line: &str) -> bool {
     line.starts_with("```") && line.len() < 80
 }
 
-impl<'a> Line<'a> {
+impl<'a> GraphLine<'a> {
     pub fn error(self, problem: impl Display) -> Error {
         Error::Invalid(format!("line {}: {problem}", self.number))
     }

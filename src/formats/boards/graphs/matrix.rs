@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::declared;
 use super::lines::real;
 use super::named::{NamedGraph, one_way};
-use super::table::{Row, Rows, Table};
+use super::table::{TableRow, TableRows, TextTable};
 use crate::base::error::{Result, invalid};
 use crate::base::text::number;
 use crate::formats::boards::BoardFile;
@@ -22,7 +22,7 @@ fn entry(cell: &str) -> Option<f64> {
 }
 
 /// The entries of a row without a name. They may be digits with nothing between them.
-fn entries(row: &Row) -> Option<Vec<f64>> {
+fn entries(row: &TableRow) -> Option<Vec<f64>> {
     match &row.cells[..] {
         [digits] => digits.chars().map(|digit| digit.to_digit(2).map(f64::from)).collect(),
         cells => cells.iter().map(|cell| entry(cell)).collect(),
@@ -34,14 +34,14 @@ fn is_bit(entry: &f64) -> bool {
 }
 
 /// Where a matrix is among the rows of a file.
-struct Shape {
+struct MatrixPlace {
     above: usize,
     size: usize,
     has_names: bool,
 }
 
-impl Shape {
-    fn of<'a>(rows: &impl Rows<'a>, is_sure: bool) -> Option<Self> {
+impl MatrixPlace {
+    fn of<'a>(rows: &impl TableRows<'a>, is_sure: bool) -> Option<Self> {
         let aboves = || 0..=MOST_LINES_ABOVE;
         (aboves().find_map(|above| Self::named(rows, above)))
             .or_else(|| Self::of_bits(rows, is_sure))
@@ -49,7 +49,7 @@ impl Shape {
     }
 
     /// The last line above has the names that begin the rows, after an optional corner.
-    fn named<'a>(rows: &impl Rows<'a>, above: usize) -> Option<Self> {
+    fn named<'a>(rows: &impl TableRows<'a>, above: usize) -> Option<Self> {
         let header = rows.clone().nth(above.checked_sub(1)?)?;
         let below = rows.clone().skip(above);
         let size = below.clone().take(header.cells.len() + 1).count();
@@ -61,7 +61,7 @@ impl Shape {
         let mut unseen = HashSet::<_>::from_iter(names);
         // A spreadsheet may leave the cells of 0 empty, and its corner too.
         let may_be_short = header.cells[0].is_empty();
-        let fits = |row: Row<'a>| {
+        let fits = |row: TableRow<'a>| {
             unseen.remove(&row.cells[0])
                 && (row.cells.len() == size + 1 || (may_be_short && row.cells.len() <= size))
                 && row.cells[1..].iter().all(|cell| cell.is_empty() || entry(cell).is_some())
@@ -70,9 +70,9 @@ impl Shape {
     }
 
     /// Rows of 0 and 1. Unless the user `is_sure`, they may be ragged, for the error that this gives.
-    fn of_bits<'a>(rows: &impl Rows<'a>, is_sure: bool) -> Option<Self> {
+    fn of_bits<'a>(rows: &impl TableRows<'a>, is_sure: bool) -> Option<Self> {
         let width =
-            |row: &Row| entries(row).filter(|row| row.iter().all(is_bit)).map(|row| row.len());
+            |row: &TableRow| entries(row).filter(|row| row.iter().all(is_bit)).map(|row| row.len());
         let above =
             rows.clone().take(MOST_LINES_ABOVE).take_while(|row| width(row).is_none()).count();
         let below = rows.clone().skip(above);
@@ -90,7 +90,7 @@ impl Shape {
     }
 
     /// A square table of any numbers.
-    fn weighted<'a>(rows: &impl Rows<'a>, above: usize, is_sure: bool) -> Option<Self> {
+    fn weighted<'a>(rows: &impl TableRows<'a>, above: usize, is_sure: bool) -> Option<Self> {
         let below = rows.clone().skip(above);
         let size = entries(&below.clone().next()?)?.len();
         let is_square = below.clone().take(size + 1).count() == size
@@ -99,7 +99,7 @@ impl Shape {
             let table = Vec::from_iter(below.clone().filter_map(|row| entries(&row)));
             let is_symmetric = (0..size).all(|a| (0..a).all(|b| table[a][b] == table[b][a]));
             let has_no_loops = (0..size).all(|a| table[a][a] == 0.0);
-            let is_heading = |row: Row| row.cells.len() == 1 || entries(&row).is_none();
+            let is_heading = |row: TableRow| row.cells.len() == 1 || entries(&row).is_none();
             size > 2 && rows.clone().take(above).all(is_heading) && (is_symmetric || has_no_loops)
         };
         let is_matrix = is_square && (is_sure || size >= LEAST_PLAINLY_SQUARE || is_like_matrix());
@@ -107,20 +107,22 @@ impl Shape {
     }
 }
 
-pub(super) fn fits(table: &Table) -> bool {
-    Shape::of(&table.rows(), false).is_some()
+pub(super) fn fits(table: &TextTable) -> bool {
+    MatrixPlace::of(&table.rows(), false).is_some()
 }
 
-pub(super) fn read(table: &Table) -> Result<BoardFile> {
+pub(super) fn read(table: &TextTable) -> Result<BoardFile> {
     let text = table.text;
     let is_sure = text.is_format_named;
     let rows = table.rows();
-    let Some(Shape { above, size, has_names }) = Shape::of(&rows, is_sure) else {
+    let Some(MatrixPlace { above, size, has_names }) = MatrixPlace::of(&rows, is_sure) else {
         invalid!("it is no adjacency matrix, which has as many rows as there are numbers in each");
     };
     let heading = Vec::from_iter(rows.clone().take(above));
     let mut graph = NamedGraph::default();
-    let names: Vec<Cow<str>> = match heading.last() { Some(header) if has_names => header.cells[header.cells.len() - size..].to_vec(), _ => (0..size).map(|vertex| vertex.to_string().into()).collect(),
+    let names: Vec<Cow<str>> = match heading.last() {
+        Some(header) if has_names => header.cells[header.cells.len() - size..].to_vec(),
+        _ => (0..size).map(|vertex| vertex.to_string().into()).collect(),
     };
     names.iter().try_for_each(|name| graph.declare(name).map(drop))?;
     let mut line_of = vec![0; size];

@@ -25,7 +25,7 @@ mod tsplib;
 
 use self::edges::EdgeList;
 use self::lines::Text;
-use self::table::Table;
+use self::table::TextTable;
 use super::BoardFile;
 use crate::base::error::{Result, invalid};
 use crate::base::text::{counted, unmarked};
@@ -68,11 +68,11 @@ pub(super) fn read(
         None => own_format(text)?,
         asked => asked,
     };
-    let table = || Table::new(text, heading::separator_of_header(text));
+    let table = || TextTable::new(text, heading::separator_of_header(text));
     match format {
         None => read_table(&table()?),
         Some(GraphFormat::Edges) => EdgeList::as_it_stands(&table()?)?.finish(),
-        Some(GraphFormat::Matrix) => matrix::read(&Table::new(text, None)?),
+        Some(GraphFormat::Matrix) => matrix::read(&TextTable::new(text, None)?),
         Some(GraphFormat::Neighbours) => neighbours::read(text),
         Some(GraphFormat::Dimacs) => dimacs::read(text),
         Some(GraphFormat::Tsplib) => tsplib::read(text),
@@ -101,7 +101,7 @@ fn own_format(text: Text) -> Result<Option<GraphFormat>> {
     })
 }
 
-fn read_table(table: &Table) -> Result<BoardFile> {
+fn read_table(table: &TextTable) -> Result<BoardFile> {
     // No edge list of three rows or more has the shape of a matrix of zeros and ones, and any other
     // matrix is refused until its format is named.
     if matrix::fits(table) {

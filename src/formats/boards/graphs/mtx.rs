@@ -1,7 +1,7 @@
 //! Matrix Market. An entry that is not 0 is an edge, and the vertices count from 1 as its rows do.
 
 use super::described;
-use super::lines::{Line, Text, real};
+use super::lines::{GraphLine, Text, real};
 use super::named::numbered;
 use crate::base::error::{Result, invalid};
 use crate::base::text::number;
@@ -70,6 +70,6 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
     Ok(described(numbered(1, vertices, entries)?, "Matrix Market"))
 }
 
-fn is_zero(line: Line, value: &str) -> Result<bool> {
+fn is_zero(line: GraphLine, value: &str) -> Result<bool> {
     Ok(real(value).ok_or_else(|| line.quote("does not end with a number"))? == 0.0)
 }

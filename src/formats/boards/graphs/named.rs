@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::described;
 use super::lines::is_integer;
-use super::table::Row;
+use super::table::TableRow;
 use crate::base::error::{Error, Result, invalid, quoted};
 use crate::formats::boards::BoardFile;
 use crate::model::board::Board;
@@ -20,7 +20,7 @@ pub(super) struct NamedGraph {
 
 impl NamedGraph {
     /// Takes the first two cells of each row for an edge, and a cell alone for a vertex.
-    pub fn of_edges<'a>(rows: impl Iterator<Item = Row<'a>>) -> Result<Self> {
+    pub fn of_edges<'a>(rows: impl Iterator<Item = TableRow<'a>>) -> Result<Self> {
         let mut graph = Self::default();
         for row in rows {
             let first = row.line.blame(graph.vertex(&row.cells[0]))?;

@@ -1,17 +1,17 @@
 //! Lists of neighbours: `1: 2 3`, or without the colon if that is asked for.
 
 use super::declared;
-use super::lines::{Line, Text, is_integer, real};
+use super::lines::{GraphLine, Text, is_integer, real};
 use super::named::{NamedGraph, one_way};
 use crate::base::error::{Result, invalid, quoted};
-use crate::base::split::{Separator, Split, unquoted};
+use crate::base::split::{CellSplitter, Separator, unquoted};
 use crate::formats::boards::BoardFile;
 use crate::model::board::network::cells;
 
 /// What stands before and after a colon that is no part of a name such as `GO:7` or `12:30`.
-fn at_colon(line: Line<'_>) -> Option<(&str, &str)> {
-    let text = &line.text[Split::outside_brackets(line.text, Separator::Comment).next()?];
-    let mut parts = Split::outside_brackets(text, Separator::Signs(":"));
+fn at_colon(line: GraphLine<'_>) -> Option<(&str, &str)> {
+    let text = &line.text[CellSplitter::outside_brackets(line.text, Separator::Comment).next()?];
+    let mut parts = CellSplitter::outside_brackets(text, Separator::Signs(":"));
     let head = parts.next()?;
     let list = text.get(head.end + 1..)?;
     let head = text[head].trim();
@@ -30,7 +30,10 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
     let lines = text.statements().skip_while(|&line| has_colons && is_title(line));
     let mut graph = NamedGraph::default();
     for line in lines.clone() {
-        let (head, list) = match at_colon(line) { Some(parts) if has_colons => parts, _ => ("", line.text) };
+        let (head, list) = match at_colon(line) {
+            Some(parts) if has_colons => parts,
+            _ => ("", line.text),
+        };
         let list = list.trim().trim_end_matches([';', ',']);
         // Brackets round the whole list, unless they are part of each name.
         let inside =
@@ -84,7 +87,7 @@ fn is_like(head: &str, cell: &str) -> bool {
 }
 
 /// A line without a colon, or one such as `Adjacency list:`.
-fn is_title(line: Line) -> bool {
+fn is_title(line: GraphLine) -> bool {
     line.text.len() < 200
         && at_colon(line).is_none_or(|(head, list)| {
             list.trim().is_empty()
@@ -97,7 +100,7 @@ fn is_title(line: Line) -> bool {
 /// Each edge must be listed at both its ends, or each at the end whose line comes first, or last.
 fn check_is_undirected<'a>(
     graph: &mut NamedGraph,
-    lines: impl Iterator<Item = Line<'a>>,
+    lines: impl Iterator<Item = GraphLine<'a>>,
 ) -> Result<()> {
     let Some((from, to)) = one_way(&mut graph.edges) else { return Ok(()) };
     let mut line_of = vec![usize::MAX; graph.names.len()];

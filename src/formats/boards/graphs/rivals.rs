@@ -6,15 +6,15 @@ use std::collections::{HashMap, HashSet};
 
 use super::edges::EdgeList;
 use super::heading::counts_rows;
-use super::lines::{Line, is_integer, real};
+use super::lines::{GraphLine, is_integer, real};
 use super::named::{NamedGraph, one_way};
-use super::table::{Row, Rows, Table};
+use super::table::{TableRow, TableRows, TextTable};
 use crate::base::text::number;
 
 /// Another way to read a file.
 pub(super) struct Rival<'a> {
     /// Where that first shows.
-    pub line: Line<'a>,
+    pub line: GraphLine<'a>,
     pub form: &'static str,
     /// What to do if that is what the file is.
     pub remedy: &'static str,
@@ -24,7 +24,7 @@ pub(super) struct Rival<'a> {
 const SAVE_AS_EDGES: &str = "save it as an edge list or as GraphML";
 const NAME_THE_COLUMNS: &str = "put a header above it that calls the two ends source and target";
 
-pub(super) fn all<'a>(table: &Table<'a>, list: &EdgeList<'a>) -> Vec<Rival<'a>> {
+pub(super) fn all<'a>(table: &TextTable<'a>, list: &EdgeList<'a>) -> Vec<Rival<'a>> {
     if list.heading.ends.is_some() {
         return Vec::new();
     }
@@ -41,7 +41,7 @@ pub(super) fn all<'a>(table: &Table<'a>, list: &EdgeList<'a>) -> Vec<Rival<'a>> 
 }
 
 /// `a b c`: a vertex and its neighbours. Rows of one length must name every vertex equally often.
-fn neighbours<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
+fn neighbours<'a>(rows: &impl TableRows<'a>) -> Option<Rival<'a>> {
     let longest = rows.clone().find(|row| row.cells.len() > 2)?;
     let mut heads = HashSet::new();
     let mut times = HashMap::<_, usize>::new();
@@ -72,7 +72,7 @@ fn neighbours<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
     }
     let edges = rows.clone().flat_map(|row| {
         let edge =
-            |other: &_| Row { cells: vec![row.cells[0].clone(), Clone::clone(other)], ..row };
+            |other: &_| TableRow { cells: vec![row.cells[0].clone(), Clone::clone(other)], ..row };
         Vec::from_iter(row.cells.iter().map(edge))
     });
     Some(Rival {
@@ -85,9 +85,10 @@ fn neighbours<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
 
 /// Line k has the neighbours of vertex k. METIS puts the numbers of vertices and edges above, and
 /// may add three digits that say which sizes and weights the lines have too.
-fn numbered_lists<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
+fn numbered_lists<'a>(rows: &impl TableRows<'a>) -> Option<Rival<'a>> {
     let first = rows.clone().next()?;
-    let numbers = |row: &Row| row.cells.iter().map(|cell| number(cell)).collect::<Option<Vec<_>>>();
+    let numbers =
+        |row: &TableRow| row.cells.iter().map(|cell| number(cell)).collect::<Option<Vec<_>>>();
     let heading = numbers(&first)?;
     let count = rows.clone().count();
     let has_size = heading.len() <= 4 && heading[0] == count - 1;
@@ -125,7 +126,7 @@ fn numbered_lists<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
 }
 
 /// LGL has `# a` above the neighbours of a, each on a line with its weight.
-fn blocks<'a>(table: &Table<'a>) -> Option<Rival<'a>> {
+fn blocks<'a>(table: &TextTable<'a>) -> Option<Rival<'a>> {
     let first = table.text.lines().next()?;
     let mut graph = NamedGraph::default();
     let mut heads = Vec::new();
@@ -156,7 +157,7 @@ fn blocks<'a>(table: &Table<'a>) -> Option<Rival<'a>> {
 }
 
 /// pandas calls columns that have no names 0, 1 and so on.
-fn under_pandas_header<'a>(table: &Table<'a>, rows: &impl Rows<'a>) -> Option<Rival<'a>> {
+fn under_pandas_header<'a>(table: &TextTable<'a>, rows: &impl TableRows<'a>) -> Option<Rival<'a>> {
     let first = rows.clone().next()?;
     let is_header =
         first.cells.iter().zip(0..).all(|(cell, column): (_, usize)| *cell == column.to_string());
@@ -177,9 +178,9 @@ fn under_pandas_header<'a>(table: &Table<'a>, rows: &impl Rows<'a>) -> Option<Ri
 }
 
 /// The first column counts the rows. So it does in a path or cycle that is written in order, which is left alone.
-fn after_index<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
+fn after_index<'a>(rows: &impl TableRows<'a>) -> Option<Rival<'a>> {
     let first = rows.clone().next()?;
-    let has_two_alike = |row: Row| {
+    let has_two_alike = |row: TableRow| {
         row.cells.len() > 2
             && is_integer(&row.cells[1]) == is_integer(&row.cells[2])
             && (is_integer(&row.cells[2]) || real(&row.cells[2]).is_none())
@@ -189,7 +190,7 @@ fn after_index<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
         return None;
     }
     let leads_on =
-        |row: &Row| number(&row.cells[1]) == number(&row.cells[0]).map(|index| index + 1);
+        |row: &TableRow| number(&row.cells[1]) == number(&row.cells[0]).map(|index| index + 1);
     let count = rows.clone().count();
     if count < 3 || rows.clone().filter(leads_on).count() + 1 >= count {
         return None;
@@ -198,11 +199,11 @@ fn after_index<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
 }
 
 /// As in `a knows b`, `1 to 2` or `e 1 2`.
-fn beside_constant<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
+fn beside_constant<'a>(rows: &impl TableRows<'a>) -> Option<Rival<'a>> {
     let first = rows.clone().find(|row| row.cells.len() > 1).filter(|row| row.cells.len() > 2)?;
     let edges = rows.clone().filter(|row| row.cells.len() > 1);
     let column = (0..2).find(|&column| {
-        let is_beside = |row: Row| {
+        let is_beside = |row: TableRow| {
             let Some(third) = row.cells.get(2) else { return false };
             let is_name = is_integer(third) || (real(third).is_none() && !third.starts_with('{'));
             row.cells[column] == first.cells[column]
@@ -222,9 +223,9 @@ fn beside_constant<'a>(rows: &impl Rows<'a>) -> Option<Rival<'a>> {
 }
 
 fn without_column<'a>(
-    rows: &impl Rows<'a>,
+    rows: &impl TableRows<'a>,
     column: usize,
-    line: Line<'a>,
+    line: GraphLine<'a>,
     form: &'static str,
 ) -> Option<Rival<'a>> {
     let edges = rows.clone().map(|mut row| {

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::lines::{Line, Text, real};
+use super::lines::{GraphLine, Text, real};
 use crate::base::error::Result;
-use crate::base::split::{Separator, Split, unquoted};
+use crate::base::split::{CellSplitter, Separator, unquoted};
 use crate::model::board::network::cells;
 
 /// The signs that may set cells apart, those that are rarest in a name first.
@@ -14,7 +14,7 @@ const SIGNS: [&str; 3] = ["\t", ";", ","];
 const SAMPLED_LINES: usize = 1000;
 
 #[derive(Clone)]
-pub(super) struct Table<'a> {
+pub(super) struct TextTable<'a> {
     pub text: Text<'a>,
     /// A header's separator holds for every line. Any other holds for the lines that have it.
     separator: Option<Separator>,
@@ -29,20 +29,20 @@ pub(super) struct Table<'a> {
 
 /// A line with its cells, less the blank ones at its end. It has at least one.
 #[derive(Clone)]
-pub(super) struct Row<'a> {
-    pub line: Line<'a>,
+pub(super) struct TableRow<'a> {
+    pub line: GraphLine<'a>,
     pub cells: Vec<Cow<'a, str>>,
 }
 
 /// Rows that can be gone through again.
-pub(super) trait Rows<'a>: Iterator<Item = Row<'a>> + Clone {}
+pub(super) trait TableRows<'a>: Iterator<Item = TableRow<'a>> + Clone {}
 
-impl<'a, T: Iterator<Item = Row<'a>> + Clone> Rows<'a> for T {}
+impl<'a, T: Iterator<Item = TableRow<'a>> + Clone> TableRows<'a> for T {}
 
-impl<'a> Table<'a> {
+impl<'a> TextTable<'a> {
     /// Fails at a quote or bracket that is never closed.
     pub fn new(text: Text<'a>, separator_of_header: Option<Separator>) -> Result<Self> {
-        let may_be_unclosed = |line: &Line| line.text.contains(['"', '(', '[', '{']);
+        let may_be_unclosed = |line: &GraphLine| line.text.contains(['"', '(', '[', '{']);
         for line in text.lines().filter(may_be_unclosed) {
             line.blame(cells(line.text))?;
         }
@@ -56,7 +56,7 @@ impl<'a> Table<'a> {
         };
         let are_bracketed = table.rows().all(|row| row.inside_brackets().is_some());
         table.are_bracketed = are_bracketed;
-        let indent = |row: Row| row.cells.iter().take_while(|cell| cell.is_empty()).count();
+        let indent = |row: TableRow| row.cells.iter().take_while(|cell| cell.is_empty()).count();
         if table.rows().all(|row| indent(row) > 0) {
             table.margin = table.rows().map(indent).min().unwrap_or(0);
         }
@@ -68,7 +68,7 @@ impl<'a> Table<'a> {
     }
 
     /// All but comments, rules and rows of blank cells.
-    pub fn rows(&self) -> impl Rows<'a> {
+    pub fn rows(&self) -> impl TableRows<'a> {
         self.text.lines().filter_map(|line| match self.hashed_lines.contains(&line.number) {
             true => self.row(line, line.text),
             false => self.row(line, before_comment(line.text)),
@@ -76,7 +76,7 @@ impl<'a> Table<'a> {
     }
 
     /// The lines that would be rows of two cells or more, if a `#` with a word straight after it were a name.
-    pub fn hashed_rows(&self) -> impl Iterator<Item = Row<'a>> {
+    pub fn hashed_rows(&self) -> impl Iterator<Item = TableRow<'a>> {
         self.text.lines().filter_map(|line| {
             let before = before_comment(line.text);
             let name = line.text[before.len()..].strip_prefix('#')?;
@@ -88,7 +88,7 @@ impl<'a> Table<'a> {
         })
     }
 
-    fn row(&self, line: Line<'a>, text: &'a str) -> Option<Row<'a>> {
+    fn row(&self, line: GraphLine<'a>, text: &'a str) -> Option<TableRow<'a>> {
         if is_rule(text) {
             return None;
         }
@@ -110,13 +110,13 @@ impl<'a> Table<'a> {
             }
         }
         cells.drain(..self.margin.min(cells.len()));
-        let row = Row::new(line, cells)?;
+        let row = TableRow::new(line, cells)?;
         if self.are_bracketed { row.inside_brackets() } else { Some(row) }
     }
 }
 
 pub(super) fn cut(text: &str, separator: Separator) -> Vec<Cow<'_, str>> {
-    Split::outside_brackets(text, separator).map(|cell| unquoted(&text[cell])).collect()
+    CellSplitter::outside_brackets(text, separator).map(|cell| unquoted(&text[cell])).collect()
 }
 
 /// At any of the signs, or else at spaces.
@@ -135,7 +135,9 @@ pub(super) fn before_comment(line: &str) -> &str {
     if !line.contains('#') {
         return line;
     }
-    Split::outside_brackets(line, Separator::Comment).next().map_or(line, |before| &line[before])
+    CellSplitter::outside_brackets(line, Separator::Comment)
+        .next()
+        .map_or(line, |before| &line[before])
 }
 
 fn is_rule(text: &str) -> bool {
@@ -167,8 +169,8 @@ fn usual_separator(text: Text) -> Option<Separator> {
     (2 * merit(best).0 > lines.len()).then_some(Separator::Signs(best))
 }
 
-impl<'a> Row<'a> {
-    fn new(line: Line<'a>, mut cells: Vec<Cow<'a, str>>) -> Option<Self> {
+impl<'a> TableRow<'a> {
+    fn new(line: GraphLine<'a>, mut cells: Vec<Cow<'a, str>>) -> Option<Self> {
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         (!cells.is_empty()).then_some(Self { line, cells })
     }

@@ -1,7 +1,7 @@
 //! The Hamiltonian cycle problems of TSPLIB.
 
 use super::described;
-use super::lines::{Line, Text};
+use super::lines::{GraphLine, Text};
 use super::named::numbered;
 use crate::base::error::{Result, invalid};
 use crate::base::text::counted;
@@ -58,7 +58,7 @@ pub(super) fn read(text: Text) -> Result<BoardFile> {
 
 /// The edges up to the -1 that ends a section. Each list of neighbours ends with a -1 of its own.
 fn section<'a>(
-    lines: &mut impl Iterator<Item = Line<'a>>,
+    lines: &mut impl Iterator<Item = GraphLine<'a>>,
     vertices: usize,
     has_lists: bool,
 ) -> Result<Vec<(u32, u32)>> {

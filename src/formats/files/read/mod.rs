@@ -298,7 +298,7 @@ impl<'a> TourReader<'a> {
     }
 
     /// How many lines of a text are part of no row so far: empty ones, titles, comments and rules.
-    pub fn lines_passed_over(&self) -> u64 {
+    pub(crate) fn lines_passed_over(&self) -> u64 {
         self.source.as_text().map_or(0, |text| text.passed_over)
     }
 

@@ -91,7 +91,8 @@ impl Reading {
             .flat_map(|is_column_first| bases.clone().map(move |base| (is_column_first, base)));
         let readings =
             readings.map(|(is_column_first, base)| Self { is_column_first, base, ..plain.clone() });
-        let mut reading = match &board.network { Some(network) if layout == Layout::Names => {
+        let mut reading = match &board.network {
+            Some(network) if layout == Layout::Names => {
                 let first = network.first_of_consecutive_numbers();
                 Self {
                     base: first.unwrap_or(0).into(),
@@ -99,15 +100,13 @@ impl Reading {
                     ..plain.clone()
                 }
             }
-            None => readings
+            _ => readings
                 .min_by_key(|reading| reading.misfits(sample, query))
                 .unwrap_or(plain.clone()),
         };
 
-        let tours = Vec::from_iter(
-            lists.iter()
-                .map(|record| reading.listed(record, board).0),
-        );
+        let lists = if layout == Layout::Grid { &sample[..0] } else { sample };
+        let tours = Vec::from_iter(lists.iter().map(|record| reading.listed(record, board).0));
         let most = |holds: &dyn Fn(&[u32]) -> bool| {
             2 * tours.iter().filter(|tour| holds(tour)).count() > tours.len()
         };

@@ -17,10 +17,10 @@ const GROUP: usize = 8;
 pub(super) struct CsvRows {
     steps: usize,
     longest_name: usize,
-    cells: Cells,
+    cells: CellTexts,
 }
 
-enum Cells {
+enum CellTexts {
     Paired {
         pairs: Box<[[PaddedPair; MOST_PAIRED_CELLS]]>,
         singles: Vec<PaddedName>,
@@ -37,7 +37,7 @@ impl CsvRows {
             && notation != Notation::Index
         {
             let names = (0..steps as u32).map(|vertex| network.written(vertex));
-            return Self { steps, longest_name: 0, cells: Cells::Named(names.collect()) };
+            return Self { steps, longest_name: 0, cells: CellTexts::Named(names.collect()) };
         }
         let name = |index: u32| match notation {
             Notation::Index => index.to_string(),
@@ -47,7 +47,7 @@ impl CsvRows {
         let singles = Vec::from_iter(indices.map(|index| padded(name(index).as_bytes())));
         let longest_name = singles.iter().map(|name| unpadded(name).len()).max().unwrap_or(0);
         if singles.len() > MOST_PAIRED_CELLS || 2 * longest_name >= size_of::<PaddedPair>() {
-            return Self { steps, longest_name, cells: Cells::Single(singles) };
+            return Self { steps, longest_name, cells: CellTexts::Single(singles) };
         }
         let mut pairs = vec![[PaddedPair::default(); MOST_PAIRED_CELLS]; MOST_PAIRED_CELLS];
         for (first, pairs) in singles.iter().zip(&mut pairs) {
@@ -55,23 +55,23 @@ impl CsvRows {
                 *pair = padded(&[unpadded(first), unpadded(second)].concat());
             }
         }
-        Self { steps, longest_name, cells: Cells::Paired { pairs: pairs.into(), singles } }
+        Self { steps, longest_name, cells: CellTexts::Paired { pairs: pairs.into(), singles } }
     }
 
     /// For tours that are laid end to end.
     pub fn text(&self, tours: &[u32]) -> Vec<u8> {
         match &self.cells {
-            Cells::Named(names) => {
+            CellTexts::Named(names) => {
                 let row = |tour: &[u32]| {
                     Vec::from_iter(tour.iter().map(|&vertex| &*names[vertex as usize])).join(",")
                         + "\n"
                 };
                 tours.chunks_exact(self.steps).map(row).collect::<String>().into_bytes()
             }
-            Cells::Single(singles) => self.rows(tours, singles, |row, end, group| {
+            CellTexts::Single(singles) => self.rows(tours, singles, |row, end, group| {
                 group.iter().fold(end, |end, &square| put(row, end, &singles[square as usize]))
             }),
-            Cells::Paired { pairs, singles } => cpu::tuned!(write_rows, {
+            CellTexts::Paired { pairs, singles } => cpu::tuned!(write_rows, {
                 let pairs = &pairs[..MOST_PAIRED_CELLS];
                 let pair = |squares: &[u32; 2]| {
                     let [first, second] = squares.map(|square| square as usize % MOST_PAIRED_CELLS);

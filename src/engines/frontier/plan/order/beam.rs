@@ -33,7 +33,7 @@ pub(super) fn breadth_first(graph: &Graph) -> Vec<u32> {
 
 /// The beginning of an order.
 #[derive(Clone)]
-struct Start {
+struct PartialOrder {
     order: Vec<u32>,
     /// For each vertex, how many of its moves are decided, or `None` once it is taken.
     decided: Vec<Option<u32>>,
@@ -61,7 +61,7 @@ pub(super) fn search(graph: &Graph, tuning: &OrderTuning, stays_near: bool) -> O
     let weight = |decided: u32, vertex: u32| {
         factor(&tuning.state_factors, decided as usize, graph.degree(vertex))
     };
-    let layer_after = |start: &Start, vertex: u32| {
+    let layer_after = |start: &PartialOrder, vertex: u32| {
         let own = start.decided[vertex as usize]?;
         let mut layer = start.layer - weight(own, vertex);
         let mut is_near = own > 0 || start.layer == 0;
@@ -73,7 +73,7 @@ pub(super) fn search(graph: &Graph, tuning: &OrderTuning, stays_near: bool) -> O
         }
         (is_near || !stays_near).then_some(layer)
     };
-    let mut beam = vec![Start {
+    let mut beam = vec![PartialOrder {
         order: Vec::new(),
         decided: vec![Some(0); graph.len()],
         set: 0,
@@ -104,7 +104,7 @@ pub(super) fn search(graph: &Graph, tuning: &OrderTuning, stays_near: bool) -> O
                     *decided += 1;
                 }
             }
-            Start {
+            PartialOrder {
                 set: start.set ^ hashes[vertex as usize],
                 layer,
                 cost: start.cost + power(layer),

@@ -12,7 +12,7 @@ mod shape;
 
 use self::marks::Marked;
 use self::pieces::Cutter;
-use self::shape::Attempt;
+use self::shape::Contender;
 use super::Layout;
 use super::judge::Judge;
 use super::reading::Reading;
@@ -55,7 +55,7 @@ impl<'a> Scorer<'a> {
     /// is on no cell of the board is `u32::MAX`.
     pub fn score(&mut self, answer: &str, tour: &mut Vec<u32>) -> Result<(), Fault> {
         tour.clear();
-        let Some(Attempt { layout, record, .. }) = self.chosen(answer) else {
+        let Some(Contender { layout, record, .. }) = self.chosen(answer) else {
             return Err(Fault::new(
                 1,
                 Category::Unreadable,
@@ -76,7 +76,7 @@ impl<'a> Scorer<'a> {
         Judge { query, reading: &reading, checker }.record(&record, tour)
     }
 
-    fn chosen(&mut self, answer: &str) -> Option<Attempt> {
+    fn chosen(&mut self, answer: &str) -> Option<Contender> {
         let answer = marks::without_thoughts(answer);
         for Marked { text, is_tentative } in marks::all(&answer).into_iter().rev().take(MOST_MARKS)
         {
@@ -96,7 +96,7 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    fn attempts(&mut self, text: &str) -> Vec<Attempt> {
+    fn attempts(&mut self, text: &str) -> Vec<Contender> {
         let board = &self.query.board;
         let pieces = self.cutter.pieces(&plain::text(text, board));
         let runs = runs::of(&pieces, board.square_count());
@@ -106,7 +106,7 @@ impl<'a> Scorer<'a> {
 
 /// What follows a mark is the answer, and what comes after that is a check or an afterthought. Only a few squares
 /// that a sentence mentions are passed over on the way.
-fn first_given(mut attempts: Vec<Attempt>) -> Option<Attempt> {
+fn first_given(mut attempts: Vec<Contender>) -> Option<Contender> {
     match attempts.iter().position(|attempt| attempt.is_list) {
         Some(first) => Some(attempts.swap_remove(first)),
         None => attempts.into_iter().max_by_key(|attempt| attempt.squares),

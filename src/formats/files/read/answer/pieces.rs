@@ -72,7 +72,7 @@ pub(super) enum Gap {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum FragmentKind {
     Names,
     /// Rows and columns, each pair in brackets of its own.
     Pairs,
@@ -81,15 +81,15 @@ pub(super) enum Kind {
     Edges,
 }
 
-impl Kind {
+impl FragmentKind {
     /// Whether its values are surely squares, and no cells of a grid or ends of edges.
     pub fn has_squares(self) -> bool {
         matches!(self, Self::Names | Self::Pairs)
     }
 }
 
-pub(super) struct Piece {
-    pub kind: Kind,
+pub(super) struct Fragment {
+    pub kind: FragmentKind,
     /// Among numbers, the marks and blanks too, which may be cells of a grid.
     pub values: Vec<Value>,
     pub squares: usize,
@@ -104,9 +104,10 @@ pub(super) struct Piece {
     pub bracket: u32,
 }
 
-impl Piece {
+impl Fragment {
     pub fn first_square(&self) -> &[Value] {
-        &self.values[..if self.kind == Kind::Pairs { self.values.len() / self.squares } else { 1 }]
+        &self.values
+            [..if self.kind == FragmentKind::Pairs { self.values.len() / self.squares } else { 1 }]
     }
 }
 
@@ -123,7 +124,7 @@ impl Cutter {
         Self { lexer: Lexer::new(board), counters: COUNTERS.map(key_of), coordinates }
     }
 
-    pub fn pieces(&mut self, answer: &str) -> Vec<Piece> {
+    pub fn pieces(&mut self, answer: &str) -> Vec<Fragment> {
         self.lexer.close_brackets();
         let mut pieces = Vec::new();
         let mut gap = Gap::Words;
@@ -197,14 +198,15 @@ impl Cutter {
     }
 
     /// A stretch has no words. Numbers among names or pairs are labels.
-    fn add_pieces(&self, line: &str, tokens: &[Token], pieces: &mut Vec<Piece>) {
+    fn add_pieces(&self, line: &str, tokens: &[Token], pieces: &mut Vec<Fragment>) {
         let is_name = |token: &Token| matches!(token.value, Value::Name { .. });
         let mut add = |kind, values: Vec<Value>, bracket| {
-            let per_square = if kind == Kind::Pairs { self.coordinates.unwrap_or(1) } else { 1 };
+            let per_square =
+                if kind == FragmentKind::Pairs { self.coordinates.unwrap_or(1) } else { 1 };
             let squares = values.iter().filter(|value| value.is_square()).count() / per_square;
             if squares > 0 {
                 let gap_before = Gap::Line;
-                pieces.push(Piece {
+                pieces.push(Fragment {
                     kind,
                     values,
                     squares,
@@ -231,7 +233,7 @@ impl Cutter {
                 lists = vec![&names];
             }
             lists.iter().for_each(|list| {
-                add(Kind::Names, list.iter().map(|token| token.value).collect(), 0)
+                add(FragmentKind::Names, list.iter().map(|token| token.value).collect(), 0)
             });
         } else if 2 * groups().filter(is_pair).count()
             > groups().filter(|group| group[0].brackets[0] != 0).count()
@@ -239,19 +241,19 @@ impl Cutter {
             let pairs = Vec::from_iter(groups().filter(is_pair));
             for list in pairs.chunk_by(|a, b| a[0].brackets[1] == b[0].brackets[1]) {
                 add(
-                    Kind::Pairs,
+                    FragmentKind::Pairs,
                     list.iter().copied().flatten().map(|token| token.value).collect(),
                     0,
                 );
             }
         } else if self.coordinates.is_none() && are_edges(line, tokens) {
             for edge in tokens.chunks(2) {
-                add(Kind::Edges, edge.iter().map(|token| token.value).collect(), 0);
+                add(FragmentKind::Edges, edge.iter().map(|token| token.value).collect(), 0);
             }
         } else {
             groups().for_each(|row| {
                 add(
-                    Kind::Numbers,
+                    FragmentKind::Numbers,
                     row.iter().map(|token| token.value).collect(),
                     row[0].brackets[0],
                 )
@@ -301,8 +303,10 @@ fn take_caption(line: &str, tokens: &mut Vec<Token>) -> bool {
 fn take_label(line: &str, tokens: &mut Vec<Token>) -> Option<i64> {
     let is_square = |token: &Token| token.value.is_square();
     let first = tokens.iter().position(is_square)?;
-    if tokens[first].key.is_some() { return None; }
-let number = tokens[first].value.number()?;
+    if tokens[first].key.is_some() {
+        return None;
+    }
+    let number = tokens[first].value.number()?;
     let is_labelling = |token: &Token| {
         token.value.number().is_some() && matches!(token.suffix, Some(b'.' | b':' | b')'))
     };

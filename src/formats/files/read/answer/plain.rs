@@ -1,7 +1,7 @@
 //! Writes an answer's LaTeX and drawn grids as plain text.
 
 use crate::base::text::numbered_lines;
-use crate::formats::boards::{Found, GridFinder};
+use crate::formats::boards::{FoundGrid, GridFinder};
 use crate::model::board::Board;
 
 pub(super) fn text(answer: &str, board: &Board) -> String {
@@ -13,8 +13,8 @@ pub(super) fn text(answer: &str, board: &Board) -> String {
     numbered_lines(&text).for_each(|(number, line)| grids.push(number, line.to_owned()));
     grids.finish();
     let line = |found| match found {
-        Found::Text(_, text) => text + "\n",
-        Found::Title(..) => "grid\n".to_owned(),
+        FoundGrid::Text(_, text) => text + "\n",
+        FoundGrid::Title(..) => "grid\n".to_owned(),
     };
     grids.found.into_iter().map(line).collect()
 }

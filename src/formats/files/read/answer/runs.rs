@@ -1,6 +1,6 @@
 //! Joins the pieces of an answer into *runs*, each of which may be an attempt at a tour.
 
-use super::pieces::{Gap, Piece};
+use super::pieces::{Fragment, Gap};
 use crate::formats::files::read::record::Value;
 
 /// A sentence that mentions so few squares is about them, and no part of the list beside it.
@@ -9,14 +9,14 @@ pub(super) const MOST_MENTIONED: usize = 2;
 /// So many squares show whether a part is new.
 const SAMPLED_SQUARES: usize = 16;
 
-pub(super) struct Run<'a> {
-    pub pieces: Vec<&'a Piece>,
+pub(super) struct Streak<'a> {
+    pub pieces: Vec<&'a Fragment>,
     squares: usize,
 }
 
 /// For a board of so many `steps`, in the order in which they begin.
-pub(super) fn of(pieces: &[Piece], steps: usize) -> Vec<Run<'_>> {
-    let mut runs: Vec<Run> = Vec::new();
+pub(super) fn of(pieces: &[Fragment], steps: usize) -> Vec<Streak<'_>> {
+    let mut runs: Vec<Streak> = Vec::new();
     // The last label of a list, and the runs that took its piece and the piece just before this one.
     let (mut listed, mut latest): (Option<(i64, usize)>, Option<usize>) = (None, None);
     for piece in pieces {
@@ -33,7 +33,7 @@ pub(super) fn of(pieces: &[Piece], steps: usize) -> Vec<Run<'_>> {
             run => run,
         };
         let index = joined.unwrap_or_else(|| {
-            runs.push(Run { pieces: Vec::new(), squares: 0 });
+            runs.push(Streak { pieces: Vec::new(), squares: 0 });
             runs.len() - 1
         });
         runs[index].pieces.push(piece);
@@ -44,7 +44,7 @@ pub(super) fn of(pieces: &[Piece], steps: usize) -> Vec<Run<'_>> {
     runs
 }
 
-impl Run<'_> {
+impl Streak<'_> {
     /// A labelled part may begin with the square on which the one before it ends, which is then taken once.
     pub fn values(&self) -> Vec<Value> {
         let mut values = Vec::new();
@@ -58,12 +58,12 @@ impl Run<'_> {
         values
     }
 
-    fn begins_like(&self, piece: &Piece) -> bool {
+    fn begins_like(&self, piece: &Fragment) -> bool {
         piece.kind.has_squares() && self.pieces[0].values.starts_with(piece.first_square())
     }
 
     /// Whether a piece under a caption is the next part of the tour: there is room for it, and most of it is new.
-    fn goes_on_with(&self, piece: &Piece, steps: usize) -> bool {
+    fn goes_on_with(&self, piece: &Fragment, steps: usize) -> bool {
         let width = piece.first_square().len();
         let is_known = |square: &&[Value]| {
             self.pieces.iter().any(|part| part.values.chunks(width).any(|known| known == *square))
@@ -82,16 +82,16 @@ impl Run<'_> {
     }
 
     /// Whether the piece is of its kind, and not plainly an attempt of its own.
-    fn may_take(&self, piece: &Piece, steps: usize) -> bool {
+    fn may_take(&self, piece: &Fragment, steps: usize) -> bool {
         let is_long = 2 * piece.squares >= steps && piece.squares > 3;
-        let is_whole = |piece: &Piece| piece.squares >= steps && steps > 3;
+        let is_whole = |piece: &Fragment| piece.squares >= steps && steps > 3;
         self.pieces[0].kind == piece.kind
             && !(is_whole(piece) || is_whole(self.pieces[0]))
             && !(is_long && (self.begins_like(piece) || self.squares >= steps))
     }
 
-    fn bridges_gap_to(&self, piece: &Piece, steps: usize) -> bool {
-        let is_mention = |piece: &Piece, squares| {
+    fn bridges_gap_to(&self, piece: &Fragment, steps: usize) -> bool {
+        let is_mention = |piece: &Fragment, squares| {
             piece.is_in_prose && squares <= MOST_MENTIONED && piece.label.is_none()
         };
         let begins_again = piece.squares > 1 && self.begins_like(piece);

@@ -1,7 +1,7 @@
 //! Tells from the shape of a run what its numbers are.
 
-use super::pieces::{Kind, Piece};
-use super::runs::{MOST_MENTIONED, Run};
+use super::pieces::{Fragment, FragmentKind};
+use super::runs::{MOST_MENTIONED, Streak};
 use crate::formats::files::read::Layout;
 use crate::formats::files::read::reading::coordinates_of;
 use crate::formats::files::read::record::{Record, Value};
@@ -10,10 +10,10 @@ use crate::model::board::Board;
 /// Fewer numbers than this are just part of a sentence.
 const FEWEST_NUMBERS: usize = 3;
 
-type Rows = Vec<Vec<Value>>;
+type NumberRows = Vec<Vec<Value>>;
 
 /// A run that may be the answer.
-pub(super) struct Attempt {
+pub(super) struct Contender {
     pub layout: Layout,
     pub record: Record,
     pub squares: usize,
@@ -24,18 +24,18 @@ pub(super) struct Attempt {
 }
 
 /// `None` if it is no list of squares.
-pub(super) fn of(run: &Run, board: &Board) -> Option<Attempt> {
+pub(super) fn of(run: &Streak, board: &Board) -> Option<Contender> {
     let (squares, layout, record) = record_of(run, board)?;
     let is_long = 2 * squares >= board.square_count();
     let first = run.pieces[0];
     let is_mention =
         first.is_in_prose && (squares <= MOST_MENTIONED || !(is_long || first.is_in_first_line));
     let is_list = !is_mention || squares >= board.square_count();
-    Some(Attempt { layout, record, squares, is_long, is_list })
+    Some(Contender { layout, record, squares, is_long, is_list })
 }
 
 /// How many squares it has, their layout and their record.
-fn record_of(run: &Run, board: &Board) -> Option<(usize, Layout, Record)> {
+fn record_of(run: &Streak, board: &Board) -> Option<(usize, Layout, Record)> {
     let all = run.values();
     let values = || all.iter().copied();
     let listed = |layout, values: Vec<Value>| {
@@ -43,9 +43,9 @@ fn record_of(run: &Run, board: &Board) -> Option<(usize, Layout, Record)> {
         Some((values.len() / per_square, layout, Record::of(values)))
     };
     match run.pieces[0].kind {
-        Kind::Names => return listed(Layout::Names, all),
-        Kind::Pairs => return listed(Layout::Pairs, all),
-        Kind::Numbers | Kind::Edges => {}
+        FragmentKind::Names => return listed(Layout::Names, all),
+        FragmentKind::Pairs => return listed(Layout::Pairs, all),
+        FragmentKind::Numbers | FragmentKind::Edges => {}
     }
     let has_names = values().any(|value| matches!(value, Value::Name { .. }));
     if !has_names && numbers_in(values()).len() < FEWEST_NUMBERS.min(board.square_count()) {
@@ -89,8 +89,10 @@ fn path_along(ends: &[Value]) -> Option<Vec<Value>> {
     }
     for &[a, b] in &edges[1..] {
         let last = path[path.len() - 1];
-        if a != last && b != last { return None; }
-let next = if a == last { b } else { a };
+        if a != last && b != last {
+            return None;
+        }
+        let next = if a == last { b } else { a };
         let is_closing = path.len() == edges.len() && next == path[0];
         if !is_forwards && !is_closing && path.contains(&next) {
             return None;
@@ -105,7 +107,7 @@ fn numbers_in(values: impl Iterator<Item = Value>) -> Vec<Value> {
 }
 
 /// Whether it is a grid in which most cells have no step yet.
-fn is_sparse(rows: &Rows, board: &Board) -> bool {
+fn is_sparse(rows: &NumberRows, board: &Board) -> bool {
     let is_step = |value: &&Value| value.number() > Some(0);
     rows.len() == board.rows()
         && rows.iter().all(|row| row.len() == board.columns())
@@ -113,14 +115,14 @@ fn is_sparse(rows: &Rows, board: &Board) -> bool {
 }
 
 /// A row is a line, or a bracket however many lines it takes.
-fn rows_of(run: &Run) -> Rows {
-    let is_one_row = |a: &&Piece, b: &&Piece| a.bracket == b.bracket && a.bracket != 0;
-    let cells = |row: &[&Piece]| row.iter().flat_map(|piece| piece.values.clone()).collect();
+fn rows_of(run: &Streak) -> NumberRows {
+    let is_one_row = |a: &&Fragment, b: &&Fragment| a.bracket == b.bracket && a.bracket != 0;
+    let cells = |row: &[&Fragment]| row.iter().flat_map(|piece| piece.values.clone()).collect();
     run.pieces.chunk_by(is_one_row).map(cells).collect()
 }
 
 /// Drops the numbers of the steps in a table that has a row for each.
-fn without_step_numbers(mut rows: Rows, board: &Board) -> Rows {
+fn without_step_numbers(mut rows: NumberRows, board: &Board) -> NumberRows {
     // The dash of a list's item is no cell.
     for row in rows.iter_mut().filter(|row| row.len() != board.columns() && row[0] == Value::Mark) {
         row.remove(0);
@@ -140,7 +142,7 @@ fn without_step_numbers(mut rows: Rows, board: &Board) -> Rows {
 }
 
 /// A grid that stops early is filled up with empty rows, so that it is short and not unreadable.
-fn grid(mut rows: Rows, board: &Board) -> (usize, Layout, Record) {
+fn grid(mut rows: NumberRows, board: &Board) -> (usize, Layout, Record) {
     if !board.has_holes() {
         rows.resize(board.rows(), Vec::new());
         for row in &mut rows {

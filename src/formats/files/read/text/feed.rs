@@ -4,7 +4,7 @@ use super::lexer::{Lexer, Line};
 use super::lines::Lines;
 use super::pgn::Game;
 use crate::base::error::Result;
-use crate::formats::boards::{Found, GridFinder};
+use crate::formats::boards::{FoundGrid, GridFinder};
 use crate::formats::files::context::ensure;
 use crate::formats::files::read::record::Value;
 use crate::formats::files::read::{Layout, ReadOptions};
@@ -94,8 +94,8 @@ impl Feed {
     fn next_unlexed(&mut self) -> Result<Option<Unlexed>> {
         loop {
             if let Some(found) = self.grids.as_mut().and_then(|grids| grids.found.pop_front()) {
-                let is_title = matches!(found, Found::Title(..));
-                let (Found::Text(number, text) | Found::Title(number, text)) = found;
+                let is_title = matches!(found, FoundGrid::Title(..));
+                let (FoundGrid::Text(number, text) | FoundGrid::Title(number, text)) = found;
                 return Ok(Some(Unlexed {
                     number: number as u64,
                     text,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::split::{Separator, Split};
+use crate::base::split::{CellSplitter, Separator};
 use crate::formats::files::read::columns::step_columns;
 
 #[derive(Clone)]
@@ -25,7 +25,7 @@ impl Header {
         let separator = commonest
             .filter(|&sign| text.contains(sign))
             .map_or(Separator::Spaces, Separator::Signs);
-        let names = Vec::from_iter(Split::new(text, separator).map(|field| &text[field]));
+        let names = Vec::from_iter(CellSplitter::new(text, separator).map(|field| &text[field]));
         let (steps, names_steps) = step_columns(&names, steps)?;
         let is_plain = steps.iter().copied().eq(0..names.len());
         Some(Self {
@@ -45,7 +45,7 @@ impl Header {
     /// Where the cell of each step is in a row. Cells that the header has no name for come last,
     /// so that they make the tour too long.
     pub fn cells_of(&self, row: &str) -> Vec<Range<usize>> {
-        let fields = Vec::from_iter(Split::new(row, self.separator));
+        let fields = Vec::from_iter(CellSplitter::new(row, self.separator));
         // A printed table has an index, but no name for it.
         let fields = &fields
             [usize::from(self.separator == Separator::Spaces && fields.len() == self.width + 1)..];

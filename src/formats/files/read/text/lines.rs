@@ -3,14 +3,14 @@
 use std::io::Read;
 
 use super::ahead::Crew;
-use super::pieces::Pieces;
+use super::pieces::Portions;
 use crate::base::error::{Result, quoted};
 use crate::base::text::unmarked;
 use crate::formats::files::context::ensure;
 use crate::formats::files::input::{MAX_TEXT_BYTES, whole_characters};
 
 pub(super) struct Lines {
-    stream: Pieces,
+    stream: Portions,
     /// A line is cut once it is this long, after the next separator.
     longest_part: usize,
     /// How far ahead the end of such a line is looked for, so that one past the limit is refused at once.
@@ -26,7 +26,7 @@ pub(super) struct Lines {
 
 impl Lines {
     pub fn new(stream: impl Read + Send + 'static, longest_part: usize, most_ahead: usize) -> Self {
-        let stream = Pieces::new(stream);
+        let stream = Portions::new(stream);
         Self {
             stream,
             longest_part,

@@ -29,7 +29,7 @@ use self::header::Header;
 use self::lexer::Line;
 use self::lines::{Lines, read_plain};
 use self::outline::Outline;
-use self::sieve::{Sieve, Sifted, squares_in};
+use self::sieve::{Sifted, Sifter, squares_in};
 use super::record::{Record, Value};
 use super::{Layout, ReadOptions};
 use crate::base::error::{Error, Result, quoted};
@@ -92,7 +92,7 @@ impl TextRecords {
         let most_tokens =
             SAMPLED_TOKENS + (5 * cells).min(cells + board.rows() + memory / BYTES_PER_TOKEN);
         let mut sample = Vec::new();
-        let mut sieve = Sieve::default();
+        let mut sieve = Sifter::default();
         let may_be_grid = |line: &Line| {
             options.layout == Some(Layout::Grid)
                 || (steps <= board.columns() && !line.text.contains(','))
@@ -175,7 +175,7 @@ impl TextRecords {
 
     /// Whether each line is one tour, and has nothing else.
     pub fn has_bare_rows(&self) -> bool {
-        let Sieve { header, has_leading_label, .. } = &self.outline.sieve;
+        let Sifter { header, has_leading_label, .. } = &self.outline.sieve;
         self.outline.boundary == Boundary::Line
             && !has_leading_label
             && header.as_ref().is_none_or(|header| header.is_plain)
@@ -211,7 +211,9 @@ impl TextRecords {
             let has_notes = self.outline.sieve.has_quoted_notes();
             let line = if let Some(line) = self.sample.pop_front() {
                 Some(line)
-            } else if let Some(tour) = plain.as_deref_mut() && self.feed.is_direct() {
+            } else if let Some(tour) = plain.as_deref_mut()
+                && self.feed.is_direct()
+            {
                 let is_continuation = self.feed.lines.is_cut;
                 if !self.feed.lines.advance()? {
                     return Ok(self.finish());

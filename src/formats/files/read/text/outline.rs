@@ -8,7 +8,7 @@ use super::lexer::{DEPTHS, Key, Lexer, Line, Token, key_of};
 use super::shape::{
     CellLines, check_is_not_transposed, grid_rows, layout, layout_of_vertices, typical,
 };
-use super::sieve::{Sieve, Sifted, is_missing, squares_in};
+use super::sieve::{Sifted, Sifter, is_missing, squares_in};
 use crate::base::error::{Result, invalid};
 use crate::formats::files::read::grid::squares_by_row;
 use crate::formats::files::read::reading::coordinates_of;
@@ -20,7 +20,7 @@ use crate::model::board::Board;
 const COORDINATES: [&str; 8] = ["row", "col", "column", "r", "c", "x", "y", "file"];
 
 pub(super) struct Outline {
-    pub sieve: Sieve,
+    pub sieve: Sifter,
     pub layout: Layout,
     pub boundary: Boundary,
     /// Whether that makes records of just the right size.
@@ -37,7 +37,7 @@ impl Outline {
     pub fn of(
         sample: &[Line],
         is_whole: bool,
-        mut sieve: Sieve,
+        mut sieve: Sifter,
         board: &Board,
         options: &ReadOptions,
     ) -> Result<Self> {
@@ -199,7 +199,7 @@ impl Outline {
 }
 
 /// Tells the sieve which keys hold squares, which words are only filler, and how long a line usually is.
-fn learn_words(sieve: &mut Sieve, sample: &[Line], board: &Board) {
+fn learn_words(sieve: &mut Sifter, sample: &[Line], board: &Board) {
     sieve.has_numbers_for_names =
         board.network.as_ref().is_some_and(|network| network.has_numbers_for_names());
     sieve.tour_size = board.square_count();
@@ -211,7 +211,7 @@ fn learn_words(sieve: &mut Sieve, sample: &[Line], board: &Board) {
 /// Tells the sieve whether lines begin with a label, and whether they end in a note. Returns the number
 /// of a line that gives the board's size, and the kind of label.
 fn learn_margins(
-    sieve: &mut Sieve,
+    sieve: &mut Sifter,
     sample: &[Line],
     board: &Board,
     may_span_lines: bool,
@@ -227,7 +227,7 @@ fn learn_margins(
     (preamble, label)
 }
 
-fn cell_lines<'a>(sample: &'a [Line], sieve: &Sieve, board: &Board) -> CellLines<'a> {
+fn cell_lines<'a>(sample: &'a [Line], sieve: &Sifter, board: &Board) -> CellLines<'a> {
     let mut lexer = Lexer::new(board);
     let cells = |line| match sieve.sift(line, &mut lexer) {
         Sifted::Cells(mut cells) => {
@@ -239,7 +239,7 @@ fn cell_lines<'a>(sample: &'a [Line], sieve: &Sieve, board: &Board) -> CellLines
     sample.iter().filter_map(cells).collect()
 }
 
-fn shows_rows_of_holes(sample: &[Line], sieve: &Sieve, board: &Board) -> bool {
+fn shows_rows_of_holes(sample: &[Line], sieve: &Sifter, board: &Board) -> bool {
     let mut lexer = Lexer::new(board);
     let columns = board.columns();
     let is_hole = |cell: &Token| {
@@ -278,7 +278,7 @@ fn keys_of_squares(sample: &[Line]) -> Vec<Key> {
 }
 
 /// The words that go with most of the squares, and either recur or stand outside a whole row.
-fn filler(sample: &[Line], sieve: &Sieve) -> HashSet<String> {
+fn filler(sample: &[Line], sieve: &Sifter) -> HashSet<String> {
     let mut words = HashMap::<String, (usize, usize, bool)>::new();
     let mut all_squares = 0;
     for line in sample {
@@ -335,7 +335,7 @@ enum Label {
 /// What the first cell of each line is, if it is not part of the tour.
 fn leading_label(
     lines: &CellLines,
-    sieve: &Sieve,
+    sieve: &Sifter,
     board: &Board,
     may_span_lines: bool,
 ) -> Option<Label> {

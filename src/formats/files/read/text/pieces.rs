@@ -15,9 +15,9 @@ const PIECES_PER_THREAD: usize = 16;
 const SHARE_AHEAD: u64 = 16;
 
 /// Some text, and what the crew will find in it.
-type Piece = (Arc<Vec<u8>>, Option<Receiver<SoundRows>>);
+type Portion = (Arc<Vec<u8>>, Option<Receiver<SoundRows>>);
 
-pub(super) struct Pieces {
+pub(super) struct Portions {
     stream: Box<dyn Read + Send>,
     pub crew: Option<Crew>,
     /// The current piece, how much of it is used up, and which of its sound rows is next.
@@ -26,14 +26,14 @@ pub(super) struct Pieces {
     sound: SoundRows,
     next_sound: usize,
     /// An error waits its turn, since a fault before it comes first.
-    ahead: VecDeque<io::Result<Piece>>,
+    ahead: VecDeque<io::Result<Portion>>,
     /// The start of a line, which was cut off the last piece.
     rest: Vec<u8>,
     bytes_read: u64,
     has_ended: bool,
 }
 
-impl Pieces {
+impl Portions {
     pub fn new(stream: impl Read + Send + 'static) -> Self {
         let (text, sound, ahead, rest) = Default::default();
         let stream = Box::new(stream);

@@ -22,7 +22,7 @@ pub(super) enum Sifted {
 
 /// What the first lines of a file say about the rest. It is filled in one finding at a time.
 #[derive(Clone, Default)]
-pub(super) struct Sieve {
+pub(super) struct Sifter {
     pub header: Option<Header>,
     /// In JSON objects, the keys whose values are squares. Empty if there are no objects.
     pub keys: Vec<Key>,
@@ -49,7 +49,7 @@ pub(super) fn squares_in(tokens: &[Token]) -> usize {
     tokens.iter().filter(|token| token.value.is_square()).count()
 }
 
-impl Sieve {
+impl Sifter {
     /// Whether the table has columns beside its steps, in which a quoted cell may take several lines.
     pub fn has_quoted_notes(&self) -> bool {
         self.header.as_ref().is_some_and(|header| !header.is_plain)

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::base::split::{Separator, Split, unquoted};
+use crate::base::split::{CellSplitter, Separator, unquoted};
 use crate::base::text::is_plain_integer;
 use crate::model::board::Network;
 
@@ -25,7 +25,7 @@ impl VertexNames {
         let names = network.names.iter().zip(0..).filter(|(name, _)| !is_plain_integer(name));
         names.clone().next()?;
         let is_one_cell =
-            |name| Split::outside_brackets(name, Separator::Signs(SEPARATORS)).count() == 1;
+            |name| CellSplitter::outside_brackets(name, Separator::Signs(SEPARATORS)).count() == 1;
         let names = names.filter(|(name, _)| is_one_cell(name));
         // Later entries win, so a name as it stands comes last.
         let spellings: HashMap<String, u32> = (names.clone())
@@ -61,7 +61,7 @@ impl VertexNames {
                 (name.len() + 2, self.network.vertex(name)?)
             }
             None if rest.starts_with('"') => {
-                let cell = Split::new(rest, Separator::Signs(",;\t )]}-")).next()?;
+                let cell = CellSplitter::new(rest, Separator::Signs(",;\t )]}-")).next()?;
                 (cell.end, self.network.vertex_in_cell(&unquoted(&rest[cell]))?)
             }
             None => return None,
