@@ -21,3 +21,4 @@ fresh/bin/python -B -m pytest --quiet -p no:cacheprovider "$checkout/python/test
 fresh/bin/python -m mypy.stubtest ktour._core
 fresh/bin/python "$checkout/examples/train_and_score.py"
 grep --quiet 'class="fault"' failures.svg
+fresh/bin/python "$checkout/.ci/last_release.py"
