@@ -266,7 +266,7 @@ impl Checker {
                 fault(steps, "the tour is closed, but open ones were asked for".to_owned())
             }
             Closure::Closed if !query.is_closed(tour) => {
-                fault(steps, "the tour does not end a move from its start".to_owned())
+                fault(steps, "the last square is not one move from the first".to_owned())
             }
             _ if self.wanted_symmetries.as_ref().is_some_and(lacks) => {
                 fault(steps, "the tour lacks the symmetry that was asked for".to_owned())

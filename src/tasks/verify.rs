@@ -34,7 +34,6 @@ pub struct Verdict {
     is_ok: bool,
     valid: u64,
     rows: u64,
-    lines_passed_over: u64,
     first_fault: Option<(u64, Fault)>,
     text: String,
 }
@@ -154,14 +153,8 @@ impl Verifier {
         let mut standard = Standard::of(reader.query, run)?;
         reader.use_threads(run)?;
         let mut tour = Vec::new();
-        let mut verdict = Verdict {
-            is_ok: false,
-            valid: 0,
-            rows: 0,
-            lines_passed_over: 0,
-            first_fault: None,
-            text: String::new(),
-        };
+        let mut verdict =
+            Verdict { is_ok: false, valid: 0, rows: 0, first_fault: None, text: String::new() };
         while let Some(checked) = reader.read(&mut tour)? {
             let checked =
                 checked.and_then(|()| standard.as_mut().map_or(Ok(()), |it| it.check(&tour)));
@@ -182,11 +175,7 @@ impl Verifier {
             }
             reader.report("checking", run)?;
         }
-        Ok(Verdict {
-            rows: reader.rows(),
-            lines_passed_over: reader.lines_passed_over(),
-            ..verdict
-        })
+        Ok(Verdict { rows: reader.rows(), ..verdict })
     }
 
     /// What to say if all tours are wanted, and `found` different ones are too few.

@@ -38,11 +38,11 @@ fn slices_scratch_files_and_shards_hold_their_partners() {
     }
     let job = "ktour count 8 --closed --undirected";
     shell.ok(&format!("for i in 0 1 2; do {job} --shard $i/3 -o $i.json; done"));
-    assert_eq!(shell.json("0.json")["state"]["is_halved"], true);
+    assert!(shell.ok(&format!("{job} --shard 0/3 --estimate")).contains(HALF));
     assert_eq!(shell.ok("ktour merge ?.json"), "13267364410532\n");
 }
 
-/// The whole sweep is the check of the half, and cuts shards as earlier releases did.
+/// The whole sweep is the check of the half.
 #[test]
 #[ignore = "slow"]
 fn the_whole_sweep_counts_the_chessboard_too() {
@@ -77,7 +77,9 @@ fn another_order_gives_the_same_count_and_the_same_shard() {
 #[test]
 fn another_order_is_refused_where_it_would_check_nothing() {
     let shell = Shell::new();
-    for flags in ["--engine search", "--by start", "--by turns", "--magic", "--shard 0/2"] {
+    for flags in
+        ["--engine search", "--by start", "--by turns", "--magic", "--shard 0/2 --whole-sweep"]
+    {
         shell.fails(&format!("ktour count 4x8 --other-order {flags}"), 2, "--other-order");
     }
 }

@@ -10,11 +10,13 @@ fn replay(file: &str, fewest: usize) {
     assert!(recorded.lines().count() >= fewest);
     for line in recorded.lines() {
         let command = line.splitn(3, '\t').nth(2).unwrap();
-        // The board of a picture has since got an id of its own.
-        let filter = if command.contains("svg") || command.contains("draw") {
-            "| sed -E 's/board-[0-9a-f]{16}/board/'"
-        } else {
-            ""
+        // The board of a picture has since got an id of its own, and metadata a later version.
+        let filter = match command {
+            _ if command.contains("svg") || command.contains("draw") => {
+                "| sed -E 's/board-[0-9a-f]{16}/board/'"
+            }
+            _ if command.contains("version") => r#"| sed 's/"version": 4/"version": 1/'"#,
+            _ => "",
         };
         let outcome = Shell::new().script(&format!("({command}) {filter} | cksum"));
         let replayed =

@@ -142,3 +142,10 @@ fn version_4_files_of_magic_tours_carry_on_and_merge() {
         "{job} --shard 1/2 -o tours-1.csv && cmp <(ktour merge tours-?.csv) <({job})"
     ));
 }
+
+#[test]
+fn a_new_shard_is_refused_among_those_that_were_cut_by_another_rule() {
+    let shell = Shell::with_files("tests/data/format-1");
+    shell.ok("ktour count 6 --open --engine frontier --whole-sweep --shard 1/2 -o new.json");
+    shell.fails("ktour merge count-0.json new.json", 2, "cut differently");
+}

@@ -36,7 +36,7 @@ enum SolutionFormat {
 pub struct Args {
     #[arg(help = BOARD_HELP)]
     board: PathBuf,
-    /// Backtrack in a fixed order of moves, which can take for ever: from 9x9 on, or for warnsdorff from about 80x80
+    /// Backtrack in a fixed order of moves, which can take for ever: from 9x9 on, or for warnsdorff on some boards from 49x49 on
     #[arg(long, value_parser = choice::<Order>())]
     order: Option<Order>,
     /// Find another tour for each seed, at any size. Unlike `sample`, this is not uniform

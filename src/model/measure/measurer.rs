@@ -33,7 +33,7 @@ pub struct Measurements {
 }
 
 impl Measurements {
-    /// Whether the tour ends a move from its start.
+    /// Whether the tour's last square is one move from its first.
     pub fn is_closed(&self) -> bool {
         self.is_closed
     }

@@ -36,6 +36,7 @@ impl Query {
     }
 
     pub(super) fn checked(self) -> Result<Self> {
+        self.check_piece_and_closure()?;
         self.check_settings()?;
         Ok(self)
     }
@@ -49,16 +50,20 @@ impl Query {
         for &(a, b) in self.required.iter().chain(&self.forbidden) {
             self.checked_move(a, b)?;
         }
-        self.check_settings()
+        self.check_piece_and_closure()
     }
 
-    fn check_settings(&self) -> Result<()> {
+    fn check_piece_and_closure(&self) -> Result<()> {
         if self.any_start && self.closure != Closure::Closed {
             invalid!("`any_start` goes with `closed`: other tours start anywhere already");
         }
         if let Some(goal) = self.goal {
             goal.measure().check(self)?;
         }
+        Ok(())
+    }
+
+    fn check_settings(&self) -> Result<()> {
         if self.magic {
             self.check_magic()?;
         }

@@ -297,11 +297,6 @@ impl<'a> TourReader<'a> {
         self.source.as_text().map_or(0, |text| text.skipped.0)
     }
 
-    /// How many lines of a text are part of no row so far: empty ones, titles, comments and rules.
-    pub(crate) fn lines_passed_over(&self) -> u64 {
-        self.source.as_text().map_or(0, |text| text.passed_over)
-    }
-
     /// How many of those may have been an attempt at a tour.
     pub(crate) fn doubtful_lines(&self) -> u64 {
         self.source.as_text().map_or(0, |text| text.doubtful)

@@ -58,9 +58,7 @@ pub(super) struct TextRecords {
     possible_footer: Vec<Record>,
     /// How many lines of words were not read as tours, and the first of them.
     pub skipped: (u64, u64),
-    /// How many lines of any kind are part of no row, but for a header of `step_N`.
-    pub passed_over: u64,
-    /// How many of those may have been an attempt at a tour.
+    /// How many lines that are part of no row may have been an attempt at a tour.
     pub doubtful: u64,
     /// Whether the last of them is a caption such as `Tour 3`, if a tour comes next.
     follows_caption: bool,
@@ -154,7 +152,7 @@ impl TextRecords {
             has_cells: false,
             possible_footer: Vec::new(),
             skipped: (0, 0),
-            passed_over: 0,
+
             doubtful: 0,
             follows_caption: false,
         })
@@ -266,7 +264,6 @@ impl TextRecords {
     }
 
     fn skip(&mut self, line: u64) {
-        self.passed_over += 1;
         self.skipped =
             (self.skipped.0 + 1, if self.skipped.0 == 0 { line } else { self.skipped.1 });
     }
@@ -315,7 +312,6 @@ impl TextRecords {
             || self.outline.layout == Layout::Grid;
         let sifted = self.outline.sieve.sift(line, &mut self.feed.lexer);
         if !is_expected && matches!(sifted, Sifted::Blank | Sifted::Decoration) {
-            self.passed_over += 1;
             let has_line_for_each = self.outline.boundary == Boundary::Line;
             self.doubtful +=
                 u64::from(has_line_for_each && !is_above_header && !is_only_layout(&line.text));
@@ -324,7 +320,7 @@ impl TextRecords {
             Sifted::Blank => self.grouper.add_blank_line(),
             Sifted::Decoration => {}
             Sifted::Prose => self.add_prose(line),
-            Sifted::Cells(_) if is_above_header => self.passed_over += 1,
+            Sifted::Cells(_) if is_above_header => {}
             Sifted::Cells(cells) => {
                 self.grouper.records.extend(self.possible_footer.drain(..));
                 self.has_cells = true;
