@@ -58,7 +58,7 @@ pub(crate) fn has_extensions() -> bool {
     *FOUND
 }
 
-/// Whether there are also the parts of AVX-512 that the search for magic tours uses.
+/// Whether there are also the parts of AVX-512 that [lanes](super::lanes) use. `KTOUR_NO_AVX512` hides them.
 #[cfg(target_arch = "x86_64")]
 pub(crate) fn has_avx512() -> bool {
     has_extensions()
@@ -69,4 +69,5 @@ pub(crate) fn has_avx512() -> bool {
         && is_x86_feature_detected!("avx512bitalg")
         && is_x86_feature_detected!("avx512vpopcntdq")
         && is_x86_feature_detected!("gfni")
+        && std::env::var_os("KTOUR_NO_AVX512").is_none()
 }

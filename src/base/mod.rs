@@ -7,6 +7,7 @@ pub(crate) mod error;
 pub(crate) mod fingerprint;
 pub(crate) mod group;
 pub(crate) mod huge_pages;
+pub(crate) mod lanes;
 pub(crate) mod random;
 pub(crate) mod set;
 pub(crate) mod setting;

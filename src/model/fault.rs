@@ -62,6 +62,7 @@ impl Fault {
     }
 
     /// Whether this is a row of a file that could not be read as a tour at all.
+    #[cfg(feature = "files")]
     pub(crate) fn is_unreadable(&self) -> bool {
         self.category == Category::Unreadable
     }

@@ -36,6 +36,7 @@ impl CountRequest {
     }
 
     /// Whether a histogram is asked for.
+    #[cfg(feature = "cli")]
     pub(crate) fn is_histogram(&self) -> bool {
         self.by.is_some() && self.table().is_none()
     }

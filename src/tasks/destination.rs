@@ -36,6 +36,7 @@ impl Destination {
     }
 
     /// The same for a task that may write a `second` file.
+    #[cfg(feature = "cli")]
     pub(crate) fn check_beside(&self, second: Option<&Path>) -> Result<()> {
         let mut footprint = self.footprint(false)?;
         second.map_or(Ok(()), |path| footprint.writes(path))

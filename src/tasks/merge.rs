@@ -40,6 +40,7 @@ impl MergeRequest {
     }
 
     /// How many shards there are.
+    #[cfg(feature = "cli")]
     pub(crate) fn shards(&self) -> usize {
         self.to.inputs.len()
     }

@@ -104,8 +104,12 @@ impl TreeShape {
 
     /// The highest cut that makes this many subtrees, or else the one that makes the most.
     pub fn split_into(&self, subtrees: f64) -> Split {
+        Split::Slack(self.slack_for(subtrees))
+    }
+
+    pub fn slack_for(&self, subtrees: f64) -> usize {
         let wanted = subtrees.min(self.subtrees.iter().copied().fold(0.0, f64::max));
-        Split::Slack(self.subtrees.iter().rposition(|&count| count >= wanted).unwrap_or(0))
+        self.subtrees.iter().rposition(|&count| count >= wanted).unwrap_or(0)
     }
 
     /// The share of the whole tree's work that lies before a place in list order.
@@ -118,6 +122,12 @@ impl TreeShape {
         self.share_before(&range.to) - self.share_before(&range.from)
     }
 
+    /// About how much of a range lies before a place.
+    pub fn share_done(&self, range: &TourRange, place: &[u32]) -> f64 {
+        (self.share_before(place) - self.share_before(&range.from))
+            / self.share_of(range).max(f64::MIN_POSITIVE)
+    }
+
     /// The place that has about `share` of a range before it.
     pub fn place_within(&self, range: &TourRange, share: f64) -> Vec<u32> {
         let wanted = self.share_before(&range.from) + share * self.share_of(range);
@@ -128,11 +138,11 @@ impl TreeShape {
     /// A function that gives the share of a range that is done, from the place reached and a guess
     /// at the share of the whole tree since the last call. Both are rough, so it takes their mean.
     pub fn gauge(&self, range: &TourRange) -> impl FnMut(&[u32], f64) -> f64 + use<'_> {
-        let start = self.share_before(&range.from);
-        let length = self.share_of(range).max(f64::MIN_POSITIVE);
+        let range = range.clone();
+        let length = self.share_of(&range).max(f64::MIN_POSITIVE);
         let mut by_steps = None;
         move |place, step| {
-            let by_landmarks = (self.share_before(place) - start) / length;
+            let by_landmarks = self.share_done(&range, place);
             let by_steps = by_steps.get_or_insert(by_landmarks);
             *by_steps += step / length;
             by_landmarks.midpoint(by_steps.min(1.0))

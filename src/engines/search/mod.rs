@@ -2,14 +2,13 @@
 //!
 //! A subtree is named by its *prefix*, the vertices that all its tours begin with.
 
+mod batch;
 mod counter;
 mod estimate;
-mod images;
 mod kernel;
 mod lister;
 mod memo;
 mod plan;
-mod recording;
 mod rules;
 mod split;
 mod symmetric;
@@ -18,13 +17,15 @@ mod tree;
 mod unranker;
 mod watch;
 
+use std::borrow::Cow;
+
+pub(crate) use batch::{BatchSearch, RowReader, Spelling, TourGraph};
 use estimate::TreeShape;
-use images::{Images, Renamer};
 pub(crate) use kernel::NODES_PER_PAUSE;
 pub(crate) use plan::{SearchPlan, in_groups};
-pub(crate) use split::Split;
+pub(crate) use split::{Cutter, Split};
 pub(crate) use symmetric::{SymmetricTours, SymmetricWalk};
-use tree::Tree;
+use tree::{Root, Tree};
 pub(crate) use unranker::SearchUnranker;
 pub(crate) use watch::Lookahead;
 
@@ -73,6 +74,8 @@ pub(crate) trait Sink {
 pub(crate) trait Search: Sync {
     fn estimate(&self, probes: usize) -> TreeShape;
 
+    fn roots(&self) -> Vec<Root<8>>;
+
     fn moves(&self, prefix: &[u32]) -> Vec<u32>;
 
     fn prefixes<'a>(
@@ -81,7 +84,7 @@ pub(crate) trait Search: Sync {
         range: TourRange,
         split: Split,
         lookahead: Option<&'a dyn Lookahead>,
-    ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a>;
+    ) -> Box<dyn Cutter + 'a>;
 
     fn subtree_counts(&self, job: &Job, memo: Claim) -> Box<dyn SubtreeCounts + '_>;
 
@@ -89,7 +92,17 @@ pub(crate) trait Search: Sync {
     -> Box<dyn List + 'a>;
 }
 
+/// One known start is a far smaller tree than every start with one known end, and a count may go either way.
+fn as_searched(problem: &Problem, purpose: Purpose) -> Cow<'_, Problem> {
+    if purpose == Purpose::Count && problem.start().is_none() && problem.end().is_some() {
+        Cow::Owned(problem.reversed())
+    } else {
+        Cow::Borrowed(problem)
+    }
+}
+
 fn of(problem: &Problem, purpose: Purpose) -> Result<Box<dyn Search>> {
+    let problem = &*as_searched(problem, purpose);
     Ok(match problem.len() {
         0..=64 => Box::new(Tree::<1>::new(problem, purpose)),
         65..=128 => Box::new(Tree::<2>::new(problem, purpose)),
@@ -107,6 +120,10 @@ impl<const W: usize> Search for Tree<W> {
         TreeShape::new(self, probes)
     }
 
+    fn roots(&self) -> Vec<Root<8>> {
+        self.widened_roots()
+    }
+
     fn moves(&self, prefix: &[u32]) -> Vec<u32> {
         let ends = self.root_of(prefix).ends.allowed;
         Tree::moves(self, &self.rules.after(prefix), ends).iter().collect()
@@ -118,7 +135,7 @@ impl<const W: usize> Search for Tree<W> {
         range: TourRange,
         split: Split,
         lookahead: Option<&'a dyn Lookahead>,
-    ) -> Box<dyn Iterator<Item = Result<Vec<u32>>> + Send + 'a> {
+    ) -> Box<dyn Cutter + 'a> {
         Box::new(split::Prefixes::new(self, job, range, split, lookahead))
     }
 

@@ -1,8 +1,7 @@
 //! Decides how a search is cut into units of work, and what it is likely to cost.
 
 use super::{
-    Images, List, Lookahead, Purpose, Renamer, Search, Split, SubtreeCounts, SymmetricTours,
-    TourRange, TreeShape,
+    List, Lookahead, Purpose, Search, Split, SubtreeCounts, SymmetricTours, TourRange, TreeShape,
 };
 use crate::base::error::Result;
 use crate::model::problem::Problem;
@@ -19,9 +18,6 @@ const FEWEST_NODES_PER_UNIT: f64 = 20_000.0;
 const MOST_NODES_PER_UNIT: f64 = 1e8;
 /// A listing unit's tours must fit the buffer of a worker that runs ahead.
 const NODES_PER_LISTING_UNIT: f64 = 32_768.0;
-/// Renaming tours is quicker than finding them, so a list that does it has larger units. On 6x6,
-/// factors from 2 to 8 are all about a tenth quicker than 1.
-const UNIT_FACTOR_WITH_IMAGES: f64 = 3.0;
 /// Subtrees differ widely in size, and runs of them less so.
 const PREFIXES_PER_UNIT: f64 = 6.0;
 const MOST_PREFIXES_PER_UNIT: f64 = 4096.0;
@@ -47,12 +43,11 @@ const MOST_PROBES: usize = 1 << 16;
 
 pub(crate) struct SearchPlan {
     search: Box<dyn Search>,
-    purpose: Purpose,
+    pub(super) purpose: Purpose,
     pub estimate: TreeShape,
     /// For symmetric tours, the search that lists them, with its guessed nodes and tours. The tree
     /// of all tours then only gives the prefixes.
     symmetric: Option<(SymmetricTours, (f64, f64))>,
-    pub images: Option<Images>,
 }
 
 impl SearchPlan {
@@ -63,7 +58,7 @@ impl SearchPlan {
             let size = tours.size();
             (tours, size)
         });
-        Ok(Self { estimate: search.estimate(128), search, purpose, symmetric, images: None })
+        Ok(Self { estimate: search.estimate(128), search, purpose, symmetric })
     }
 
     /// Probes again with effort in proportion to the job, and finds the shard's range of the tree.
@@ -100,12 +95,6 @@ impl SearchPlan {
         }
     }
 
-    /// The same for a share of a list, less the search that images spare it.
-    pub fn listing_seconds(&self, share: f64) -> f64 {
-        let spared = (share - self.searched_share()).max(0.0);
-        self.seconds() * share - self.estimate.nodes() * SECONDS_PER_LISTED_NODE * spared
-    }
-
     /// A node takes 20 ns at most. Remembered positions save more, the larger the tree, so that the
     /// time grows about as the nodes to the power 7/8. The figures are empirical. The power is taken
     /// by square roots, which round alike on every machine.
@@ -124,9 +113,6 @@ impl SearchPlan {
             Purpose::Count => (nodes / NODES_PER_COUNTING_UNIT)
                 .clamp(FEWER_COUNTING_UNITS, MORE_COUNTING_UNITS)
                 .clamp(nodes / MOST_NODES_PER_UNIT, nodes / FEWEST_NODES_PER_UNIT),
-            Purpose::List if self.images.is_some() => {
-                nodes / NODES_PER_LISTING_UNIT / UNIT_FACTOR_WITH_IMAGES
-            }
             Purpose::List => nodes / NODES_PER_LISTING_UNIT,
         }
     }
@@ -163,23 +149,16 @@ impl SearchPlan {
         self.cut(job, range, self.wanted_units(), self.is_watched().then_some(lookahead))
     }
 
-    fn is_watched(&self) -> bool {
+    pub(super) fn is_watched(&self) -> bool {
         // Where probes find tours, mistakes are found out soon enough.
         let may_get_lost =
             self.estimate.nodes() > NODES_PER_TOUR_WHEN_LOST * self.estimate.tours().max(1.0);
         self.symmetric.is_none() && (may_get_lost || self.estimate.steps() > MOST_UNWATCHED_STEPS)
     }
 
-    /// Spares a list the search of symmetric subtrees, where it can. Those of a watched list are too small.
-    pub fn use_images(&mut self, job: &Job, problem: &Problem) {
-        if !self.is_watched() {
-            let subtrees = self.wanted_units() / UNIT_FACTOR_WITH_IMAGES * PREFIXES_PER_UNIT;
-            self.images = Images::new(job, problem, self.tours(), subtrees);
-        }
-    }
-
-    fn searched_share(&self) -> f64 {
-        self.images.as_ref().map_or(1.0, Images::searched_share)
+    /// Whether the tours are symmetric ones, which have a search of their own.
+    pub(super) fn is_symmetric(&self) -> bool {
+        self.symmetric.is_some()
     }
 
     /// A function that gives the share of the whole tree in the unit that ends at a place.
@@ -244,13 +223,8 @@ impl SearchPlan {
         if let Some((tours, _)) = &self.symmetric {
             return Box::new(tours);
         }
-        let wanted = (self.estimate.nodes() * self.searched_share() / 4.0).min(LISTER_BYTES);
-        let lister =
-            self.search.lister(preferences, job.memory.grant(wanted as usize, 3 * job.threads()));
-        match &self.images {
-            Some(images) => Box::new(Renamer { images, searcher: lister }),
-            None => lister,
-        }
+        let wanted = (self.estimate.nodes() / 4.0).min(LISTER_BYTES);
+        self.search.lister(preferences, job.memory.grant(wanted as usize, 3 * job.threads()))
     }
 
     pub fn search(&self) -> &dyn Search {

@@ -256,21 +256,21 @@ impl<const W: usize> Needs<W> {
 
     /// The last square has only one move to give, so once it is known it counts as needed once.
     #[inline(always)]
-    fn by_last_square(&self) -> Multiplicity<W> {
-        Multiplicity::of(self.ends.only_if(!self.ends.has_several()))
+    fn by_last_square(&self) -> Multiplicity<Set<W>> {
+        Multiplicity::of(self.ends.only_if(!self.ends.has_several()), Set::EMPTY)
     }
 
     #[inline(always)]
-    fn moves_with_room(&self, needed: Multiplicity<W>) -> Set<W> {
+    fn moves_with_room(&self, needed: Multiplicity<Set<W>>) -> Set<W> {
         (self.moves & !needed.twice).only_if((needed.thrice & self.free).is_empty())
     }
 
     /// The full squares are no exits for the others. That makes new corridors, and may leave a square
     /// so few exits that it must be entered now. A third round would cost more than it saves.
     #[inline(always)]
-    fn moves_after_second_round(&self, shifts: &Shifts<W>, needed: Multiplicity<W>) -> Set<W> {
+    fn moves_after_second_round(&self, shifts: &Shifts<W>, needed: Multiplicity<Set<W>>) -> Set<W> {
         let not_full = self.free & !needed.twice;
-        let exits = shifts.add_neighbours(Multiplicity::of(Set::EMPTY), not_full);
+        let exits = shifts.add_neighbours(Multiplicity::of(Set::EMPTY, Set::EMPTY), not_full);
         let others = not_full & !self.corridors;
         let urgent = others & !exits.twice & !self.ends;
         let is_stuck = !(others & !exits.once).is_empty() | urgent.has_several();

@@ -21,7 +21,11 @@ pub(crate) enum Split {
 }
 
 /// The prefixes of the subtrees, in list order.
-///
+pub(crate) trait Cutter: Iterator<Item = Result<Vec<u32>>> + Send {
+    /// The next prefix with its slack. Where that would be more than `most_slack`, the tree is cut deeper.
+    fn next_within(&mut self, most_slack: usize) -> Option<Result<(Vec<u32>, usize)>>;
+}
+
 /// Only one thread can cut at a time, so this walks a single path and copies just the prefixes.
 pub(super) struct Prefixes<'a, const W: usize> {
     tree: &'a Tree<W>,
@@ -71,6 +75,14 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
     type Item = Result<Vec<u32>>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        // Nobody watches a worker, so it must not be able to get lost.
+        let most_slack = if self.watch.is_some() { MOST_WATCHED_SLACK } else { usize::MAX };
+        Some(self.next_within(most_slack)?.map(|(prefix, _)| prefix))
+    }
+}
+
+impl<const W: usize> Cutter for Prefixes<'_, W> {
+    fn next_within(&mut self, most_slack: usize) -> Option<Result<(Vec<u32>, usize)>> {
         loop {
             if let Some(watch) = self.watch.as_mut().filter(|watch| watch.is_due())
                 && let Some(dead_len) = watch.look(&self.path, &Vec::from_iter(self.ends.iter()))
@@ -83,13 +95,13 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
                 return None;
             }
             let is_cut_by = |bound: &[u32]| bound.len() > path.len() && bound.starts_with(path);
+            let slack = position.slack();
             let is_deep_enough = match self.split {
                 Split::Depth(depth) => path.len() > depth || position.free.is_empty(),
-                Split::Slack(slack) => position.slack() <= slack,
+                Split::Slack(wanted) => slack <= wanted,
             };
-            // Nobody watches a worker, so it must not be able to get lost.
-            let is_small = self.watch.is_none() || position.slack() <= MOST_WATCHED_SLACK;
-            let is_subtree = is_deep_enough && is_small && !is_cut_by(from) && !is_cut_by(to);
+            let is_subtree =
+                is_deep_enough && slack <= most_slack && !is_cut_by(from) && !is_cut_by(to);
             if let Some(watch) = &mut self.watch {
                 watch.enter(path, is_subtree);
             }
@@ -97,7 +109,7 @@ impl<const W: usize> Iterator for Prefixes<'_, W> {
                 continue;
             }
             if is_subtree {
-                return Some(Ok(path.clone()));
+                return Some(Ok((path.clone(), slack)));
             }
             if let Err(stop) = self.job.check() {
                 return Some(Err(stop));

@@ -1,24 +1,26 @@
 //! Counts, for every square at once, its neighbours in some set.
 
+use std::ops::{BitAnd, BitOr};
+
 use crate::base::set::Set;
 use crate::model::problem::Graph;
 
-/// The squares that were counted at least once, twice and three times.
+/// The squares that were counted at least once, twice and three times, as sets of any kind.
 #[derive(Clone, Copy)]
-pub(super) struct Multiplicity<const W: usize> {
-    pub once: Set<W>,
-    pub twice: Set<W>,
-    pub thrice: Set<W>,
+pub(super) struct Multiplicity<S> {
+    pub once: S,
+    pub twice: S,
+    pub thrice: S,
 }
 
-impl<const W: usize> Multiplicity<W> {
+impl<S: Copy + BitAnd<Output = S> + BitOr<Output = S>> Multiplicity<S> {
     #[inline(always)]
-    pub fn of(squares: Set<W>) -> Self {
-        Self { once: squares, twice: Set::EMPTY, thrice: Set::EMPTY }
+    pub fn of(squares: S, empty: S) -> Self {
+        Self { once: squares, twice: empty, thrice: empty }
     }
 
     #[inline(always)]
-    pub fn add(self, squares: Set<W>) -> Self {
+    pub fn add(self, squares: S) -> Self {
         Self {
             once: self.once | squares,
             twice: self.twice | (self.once & squares),
@@ -49,7 +51,11 @@ impl<const W: usize> Shifts<W> {
 
     /// Counts each square once more for each of its neighbours among `squares`.
     #[inline(always)]
-    pub fn add_neighbours(&self, mut tally: Multiplicity<W>, squares: Set<W>) -> Multiplicity<W> {
+    pub fn add_neighbours(
+        &self,
+        mut tally: Multiplicity<Set<W>>,
+        squares: Set<W>,
+    ) -> Multiplicity<Set<W>> {
         for &(from, by) in &self.0 {
             tally = tally.add((squares & from).rotated(by));
         }

@@ -8,16 +8,16 @@ use crate::model::query::Equivalence;
 
 /// Where the tours below a root may end.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct AllowedEnds<const W: usize> {
+pub(crate) struct AllowedEnds<const W: usize> {
     pub allowed: Set<W>,
     /// A tour that ends here is counted twice, for itself and for its reverse.
     pub doubled: Set<W>,
 }
 
-pub(super) struct Root<const W: usize> {
+pub(crate) struct Root<const W: usize> {
     pub prefix: Vec<u32>,
     pub ends: AllowedEnds<W>,
-    /// The same for roots with the same ends, which can therefore share remembered positions.
+    /// Numbers the different ends from 0. Roots with the same can share their positions.
     pub ends_id: u32,
     /// How many tours each one below stands for.
     pub weight: u64,
@@ -38,10 +38,6 @@ pub(super) struct Tree<const W: usize> {
 
 impl<const W: usize> Tree<W> {
     pub fn new(problem: &Problem, purpose: Purpose) -> Self {
-        // One known start is a far smaller tree than every start with one known end.
-        if purpose == Purpose::Count && problem.start().is_none() && problem.end().is_some() {
-            return Self::new(&problem.reversed(), purpose);
-        }
         let mut tree = Self { rules: Rules::new(problem), roots: Vec::new() };
         match purpose {
             _ if problem.is_cyclic() => tree.add_cycle_roots(problem, purpose),
@@ -53,6 +49,22 @@ impl<const W: usize> Tree<W> {
 
     pub fn root_of(&self, prefix: &[u32]) -> &Root<W> {
         &self.roots[self.roots.partition_point(|root| *root.prefix <= *prefix) - 1]
+    }
+
+    /// With sets of the greatest width.
+    pub fn widened_roots(&self) -> Vec<Root<8>> {
+        let widened = |root: &Root<W>| {
+            let [allowed, doubled] =
+                [root.ends.allowed, root.ends.doubled].map(|set| set.iter().collect());
+            let &Root { ends_id, weight, .. } = root;
+            Root {
+                prefix: root.prefix.clone(),
+                ends: AllowedEnds { allowed, doubled },
+                ends_id,
+                weight,
+            }
+        };
+        self.roots.iter().map(widened).collect()
     }
 
     pub fn root_nodes(&self) -> Vec<Node<W>> {
@@ -173,8 +185,9 @@ impl<const W: usize> Tree<W> {
             _ => !ends.allowed.is_empty(),
         };
         if is_alive {
-            let twin = self.roots.iter().position(|root| root.ends == ends);
-            let ends_id = twin.unwrap_or(self.roots.len()) as u32;
+            let ids = || self.roots.iter().map(|root| root.ends_id);
+            let twin = self.roots.iter().find(|root| root.ends == ends).map(|root| root.ends_id);
+            let ends_id = twin.unwrap_or_else(|| ids().max().map_or(0, |id| id + 1));
             self.roots.push(Root { prefix, ends, ends_id, weight });
         }
     }

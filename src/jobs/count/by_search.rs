@@ -6,7 +6,7 @@ use super::choose::search_plan;
 use super::partial::{Partial, Remainder};
 use super::recorder::Recorder;
 use crate::base::error::{Result, invalid};
-use crate::engines::search::{SearchPlan, Sink, Subtotal, SubtreeCounter, in_groups};
+use crate::engines::search::{BatchSearch, SearchPlan, Sink, Subtotal, SubtreeCounter, in_groups};
 use crate::model::problem::Problem;
 use crate::model::query::{Equivalence, Numbering};
 use crate::run::TourRange;
@@ -33,16 +33,21 @@ impl SearchCount {
             Some(_) => invalid!("the saved work is not the search engine's"),
             None => whole.clone(),
         };
-        // Shards share no memo. Sixteen take over twice the whole count together.
-        let mut seconds =
-            plan.seconds() * plan.estimate.share_of(&range) * (state.shard.count() as f64).cbrt();
-        let mut bytes = 0.0;
-        if !is_listed(problem) {
-            let share = plan.estimate.share_of(&whole);
+        let [share, share_left] = [&whole, &range].map(|range| plan.estimate.share_of(range));
+        let (seconds, bytes) = if is_listed(problem) {
+            (plan.seconds() * share_left, 0.0)
+        } else {
             let memo = plan.memo(job, share);
-            seconds *= plan.slowing(&memo, share);
-            bytes = memo.bytes() as f64;
-        }
+            let (slowing, memo_bytes) = (plan.slowing(&memo, share), memo.bytes() as f64);
+            drop(memo);
+            let (seconds, bytes) = match BatchSearch::new(job, &plan, problem) {
+                Some(batches) => batches.seconds_and_bytes(share_left),
+                None => (plan.seconds() * share_left, memo_bytes),
+            };
+            (seconds * slowing, bytes)
+        };
+        // Shards merge no positions with each other. Sixteen take over twice the whole count together.
+        let seconds = seconds * (state.shard.count() as f64).cbrt();
         Ok((Self { plan, whole, range }, Estimate::new("search", job.wall_seconds(seconds), bytes)))
     }
 
@@ -61,8 +66,38 @@ impl SearchCount {
             recorder.leave(Remainder::Search(whole.clone()));
         }
         job.begin("searching");
+        let halves = problem.equivalence == Equivalence::Undirected;
+        let mut found_so_far =
+            recorder.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
         let numbering = (problem.equivalence == Equivalence::Distinct)
             .then(|| Numbering::new(recorder.partial.query()));
+        let may_be_resumed = recorder.is_saved() || job.time_left().is_some();
+        let mut record = |found: u128, left| {
+            found_so_far += found;
+            job.report_tours((found_so_far >> u8::from(halves)) as f64);
+            recorder.add(class, found.into());
+            recorder.leave(Remainder::Search(left));
+            recorder.save_unless_just_saved();
+        };
+        let batches = (!is_listed(problem)).then(|| BatchSearch::new(job, plan, problem)).flatten();
+        let Some(batches) = batches else {
+            return self.count_by_units(job, problem, numbering.as_ref(), &mut record);
+        };
+        batches.count(range, may_be_resumed, |found, left| {
+            job.report(plan.estimate.share_done(whole, &left.from));
+            record(found, left);
+        })
+    }
+
+    /// With the plain kernel.
+    fn count_by_units(
+        &self,
+        job: &Job,
+        problem: &Problem,
+        numbering: Option<&Numbering>,
+        record: &mut dyn FnMut(u128, TourRange),
+    ) -> Result<()> {
+        let Self { plan, whole, range } = self;
         let subtree_counts =
             (!is_listed(problem)).then(|| plan.subtree_counts(job, plan.estimate.share_of(whole)));
         let subtree_counter = || -> SubtreeCounter {
@@ -70,16 +105,12 @@ impl SearchCount {
                 return subtree_counts.worker(job);
             }
             let mut lister = plan.lister(job, None);
-            let numbering = numbering.as_ref();
             Box::new(move |prefixes| {
                 let mut sink = Canonical { job, numbering, found: 0 };
                 let nodes = prefixes.iter().map(|prefix| lister.list(prefix, &mut sink));
                 Ok(Subtotal { nodes: nodes.sum::<Result<_>>()?, tours: sink.found })
             })
         };
-        let halves = problem.equivalence == Equivalence::Undirected;
-        let mut found_so_far =
-            recorder.partial.sums.last().and_then(|sum| u128::try_from(&sum.0).ok()).unwrap_or(0);
         let mut gauge = plan.estimate.gauge(whole);
         let unit_share = plan.unit_share(job, range);
         let per_turn = if is_listed(problem) { 1 } else { plan.units_per_turn(job, range) };
@@ -93,11 +124,7 @@ impl SearchCount {
             },
             |place, _| gauge(place, per_turn as f64 * unit_share(place)),
             |found, left| {
-                found_so_far += found;
-                job.report_tours((found_so_far >> u8::from(halves)) as f64);
-                recorder.add(class, found.into());
-                recorder.leave(Remainder::Search(left));
-                recorder.save_unless_just_saved();
+                record(found, left);
                 ControlFlow::Continue(())
             },
         )

@@ -25,6 +25,10 @@ impl<'a, 's> Recorder<'a, 's> {
         Self { partial, savers, last_save: Instant::now() }
     }
 
+    pub fn is_saved(&self) -> bool {
+        !self.savers.is_empty()
+    }
+
     pub fn save(&mut self) {
         self.savers.iter_mut().for_each(|save| save(&self.partial));
         self.last_save = Instant::now();
@@ -59,7 +63,7 @@ impl<'a, 's> Recorder<'a, 's> {
         count: FrontierCount,
         term_of: impl Fn(usize) -> (usize, &'f BigInt) + Sync,
     ) -> Result<()> {
-        let options = CountOptions { is_saved: !self.savers.is_empty(), packing: None };
+        let options = CountOptions { is_saved: self.is_saved(), packing: None };
         // The cut is saved along with the first remainder, so a restart cannot add it twice.
         let mut cut = None;
         count.run(job, options, |event| {

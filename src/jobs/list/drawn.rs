@@ -67,7 +67,7 @@ pub(super) fn deliver(
                 shortage = seen.check_if_stalled(job, query);
             }
             job.report(set_up + (1.0 - set_up) * delivery.bookmark.rows as f64 / size as f64);
-            if shortage.is_ok() { delivery.hand_over(batch) } else { ControlFlow::Break(()) }
+            if shortage.is_ok() { delivery.hand_over(&mut batch) } else { ControlFlow::Break(()) }
         };
         if !sampler.takes_all_threads() {
             let new_worker = || {

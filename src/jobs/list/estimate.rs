@@ -4,7 +4,7 @@ use super::drawn::{BYTES_PER_UNIQUE_ROW, lacks_room};
 use super::listed::ListPlan;
 use super::{Tours, magic};
 use crate::base::error::{Error, Result};
-use crate::engines::search::SearchPlan;
+use crate::engines::search::{BatchSearch, SearchPlan};
 use crate::jobs::count::Counter;
 use crate::jobs::find::few_tours;
 use crate::jobs::sample::SamplePlan;
@@ -52,8 +52,9 @@ impl Tours {
             let rows = (tours.len() as u64).min(self.start.limit.unwrap_or(u64::MAX));
             Estimate { rows: Some(rows as f64), ..Estimate::new("search", 0.0, 0.0) }
         } else {
-            let plan = ListPlan::new(job, &problem, &self.start)?;
-            plan.estimate(job, self.number_of_tours(&problem, &plan.search, job)?)
+            let plan = ListPlan::new(&problem, &self.start)?;
+            let tours = self.number_of_tours(&problem, &plan.search, job)?;
+            plan.estimate(job, BatchSearch::new(job, &plan.search, &problem).as_ref(), tours)
         };
         estimate.bytes +=
             (job.threads() as f64 * BYTES_PER_THREAD).min(job.memory.total() as f64 / 2.0);

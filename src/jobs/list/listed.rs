@@ -1,28 +1,22 @@
 //! Finds the rows of a list: by search, or among the best tours.
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Bookmark;
 use super::batch::Delivery;
-use super::dead_ends::DeadEnds;
+use super::searched::{Listing, STEPS_PER_BATCH};
 use crate::base::error::Result;
-use crate::engines::search::{Purpose, SearchPlan, Sink};
+use crate::engines::search::{BatchSearch, Purpose, SearchPlan};
 use crate::engines::tiny;
 use crate::jobs::best::{BestTours, Store};
 use crate::jobs::find::few_tours;
-use crate::model::measure::{Measure, Ruler};
+
 use crate::model::problem::Problem;
-use crate::model::query::Numbering;
+
 use crate::run::TourRange;
 use crate::run::{Estimate, Job, Run, Shard};
 
-/// Large enough to compress well, and small enough to stay in a core's cache.
-const STEPS_PER_BATCH: usize = 1 << 14;
-/// Where tours are rare, they are not held back for longer than this.
-const LONGEST_WAIT: Duration = Duration::from_millis(500);
+const FEWEST_ROWS_WORTH_PROBING: u64 = 1 << 28;
 
 /// An estimate shows this, and the list runs it.
 pub(super) struct ListPlan {
@@ -34,10 +28,13 @@ pub(super) struct ListPlan {
 }
 
 impl ListPlan {
-    pub fn new(job: &Job, problem: &Problem, bookmark: &Bookmark) -> Result<Self> {
+    pub fn new(problem: &Problem, bookmark: &Bookmark) -> Result<Self> {
         let mut search = SearchPlan::new(problem, Purpose::List)?;
-        let whole = search.refine(bookmark.shard);
-        search.use_images(job, problem);
+        // With a limit, progress goes by the rows, and the first of them should not wait for a closer look.
+        let whole = match bookmark.limit {
+            Some(limit) if limit < FEWEST_ROWS_WORTH_PROBING => TourRange::whole(),
+            _ => search.refine(bookmark.shard),
+        };
         let range = bookmark.remainder.clone().unwrap_or_else(|| whole.clone());
         Ok(Self {
             search,
@@ -53,10 +50,13 @@ impl ListPlan {
     }
 
     /// For a tree with so many `tours` in all.
-    pub fn estimate(&self, job: &Job, tours: f64) -> Estimate {
+    pub fn estimate(&self, job: &Job, batches: Option<&BatchSearch>, tours: f64) -> Estimate {
         let share = self.search.estimate.share_of(&self.range).min(self.limit / tours.max(1.0));
-        let bytes = self.search.images.as_ref().map_or(0.0, |images| images.bytes);
-        let seconds = job.wall_seconds(self.search.listing_seconds(share));
+        let (seconds, bytes) = match batches {
+            Some(batches) => batches.seconds_and_bytes(share),
+            None => (self.search.seconds() * share, 0.0),
+        };
+        let seconds = job.wall_seconds(seconds);
         Estimate { rows: Some((tours * share).round()), ..Estimate::new("search", seconds, bytes) }
     }
 }
@@ -110,7 +110,7 @@ pub(super) fn hand_out_few(tours: &[Vec<u32>], delivery: &mut Delivery) {
 fn hand_out(job: &Job, problem: &Problem, best: &BestTours, delivery: &mut Delivery) -> Result<()> {
     let range = match best.range_of(delivery.bookmark.shard) {
         Some(whole) => delivery.bookmark.begin_list(0, &whole),
-        None => ListPlan::new(job, problem, &delivery.bookmark)?.begin(&mut delivery.bookmark),
+        None => ListPlan::new(problem, &delivery.bookmark)?.begin(&mut delivery.bookmark),
     };
     job.begin("listing");
     let rows =
@@ -128,111 +128,19 @@ fn hand_out(job: &Job, problem: &Problem, best: &BestTours, delivery: &mut Deliv
 }
 
 fn search(job: &Job, problem: &Problem, delivery: &mut Delivery) -> Result<()> {
-    let planned = ListPlan::new(job, problem, &delivery.bookmark)?;
-    let ListPlan { search: plan, whole, .. } = &planned;
-    let range = &planned.begin(&mut delivery.bookmark);
-    let tours = plan.tours().max(1.0);
+    let planned = ListPlan::new(problem, &delivery.bookmark)?;
+    let plan = &planned.search;
+    let range = planned.begin(&mut delivery.bookmark);
+    let batches = BatchSearch::new(job, plan, problem);
     // If no probe met a tour, nothing says how soon the first few will come.
     if delivery.bookmark.limit.is_none() || plan.tours() > 0.0 {
-        let estimate = planned.estimate(job, tours);
+        let estimate = planned.estimate(job, batches.as_ref(), plan.tours().max(1.0));
         job.forecast(estimate.seconds, estimate.rows);
     }
     job.begin("listing");
-
-    let Bookmark { query, optimum, .. } = &delivery.bookmark;
-    let numbering = problem.has_other_forms().then(|| Numbering::new(query));
-    let wanted = query.goal.zip(*optimum).map(|(goal, optimum)| (goal.measure(), optimum));
-    let ruler = wanted.map(|_| Ruler::of_vertices(query)).transpose()?;
-    let packer = delivery.packer;
-    let numbering = numbering.as_ref();
-    let mut gauge = plan.estimate.gauge(whole);
-    let dead_ends = DeadEnds::new(problem);
-    let mut is_refused = false;
-    let limit = delivery.bookmark.limit;
-    let mut rows = delivery.bookmark.rows;
-    job.search(
-        range,
-        plan.watched_units(job, range.clone(), &dead_ends),
-        || {
-            let mut lister = plan.lister(job, None);
-            let mut pack = packer.for_thread();
-            let mut tours = Vec::new();
-            let mut ruler = ruler.clone();
-            move |prefixes, relay| {
-                let mut collector = Collector {
-                    job,
-                    numbering,
-                    wanted: ruler.as_mut().zip(wanted),
-                    steps: problem.len(),
-                    tours: &mut tours,
-                    send: |tours: &mut Vec<u32>, next| relay.send(pack(tours), next),
-                    last_sent: Instant::now(),
-                };
-                for prefix in prefixes {
-                    lister.list(prefix, &mut collector)?;
-                }
-                Ok(pack(&mut tours))
-            }
-        },
-        |place, batch| {
-            let to_limit = limit.map_or(0.0, |limit| rows as f64 / limit as f64);
-            rows += batch.rows;
-            gauge(place, batch.rows as f64 / tours).max(to_limit)
-        },
-        |batch, left| {
-            is_refused = delivery.must_refuse(&batch);
-            if is_refused {
-                return ControlFlow::Break(());
-            }
-            delivery.bookmark.remainder = Some(left);
-            delivery.hand_over(batch)
-        },
-    )?;
-    if is_refused {
-        drop(gauge);
-        drop(planned);
-        delivery.packer.keeps_tours = true;
-        return search(job, problem, delivery);
-    }
-    Ok(())
-}
-
-/// Gathers the tours of a unit into batches.
-struct Collector<'a, S> {
-    job: &'a Job<'a>,
-    numbering: Option<&'a Numbering>,
-    /// The value that a tour must have.
-    wanted: Option<(&'a mut Ruler, (Measure, u64))>,
-    steps: usize,
-    tours: &'a mut Vec<u32>,
-    send: S,
-    last_sent: Instant,
-}
-
-impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Collector<'_, S> {
-    fn flush(&mut self) -> Result<()> {
-        let next = TourRange::after(&self.tours[self.tours.len() - self.steps..]);
-        self.last_sent = Instant::now();
-        (self.send)(self.tours, next)?;
-        self.job.check()
-    }
-}
-
-impl<S: FnMut(&mut Vec<u32>, Vec<u32>) -> Result<()>> Sink for Collector<'_, S> {
-    fn tour(&mut self, vertices: &[u32]) -> Result<()> {
-        if self.numbering.is_none_or(|numbering| numbering.is_canonical(vertices))
-            && self
-                .wanted
-                .as_mut()
-                .is_none_or(|(ruler, (measure, value))| ruler.value(*measure, vertices) == *value)
-        {
-            self.tours.extend_from_slice(vertices);
-        }
-        if self.tours.len() >= STEPS_PER_BATCH { self.flush() } else { Ok(()) }
-    }
-
-    fn pause(&mut self) -> Result<()> {
-        let is_overdue = !self.tours.is_empty() && self.last_sent.elapsed() >= LONGEST_WAIT;
-        if is_overdue { self.flush() } else { self.job.check() }
+    let listing = Listing::new(job, problem, plan, &planned.whole, &delivery.bookmark)?;
+    match batches {
+        Some(batches) => listing.by_batches(&batches, &range, delivery),
+        None => listing.by_units(&range, delivery),
     }
 }

@@ -9,10 +9,13 @@ mod iter;
 mod listed;
 mod magic;
 mod sampler;
+mod searched;
 
 use std::ops::ControlFlow;
 
-use batch::Delivery;
+use batch::{Delivery, Encoders};
+#[cfg(feature = "files")]
+pub(crate) use batch::{Encode, Encoder, Finisher};
 pub use bookmark::Bookmark;
 use bookmark::Sampling;
 pub use iter::TourIter;
@@ -23,9 +26,6 @@ use crate::jobs::sample;
 use crate::model::problem::Problem;
 use crate::model::query::Query;
 use crate::run::{Job, Run, Shard};
-
-/// Up to a higher limit, it is quicker to find the last batch twice than to keep the tours of every batch.
-const FEWEST_UNKEPT_ROWS: u64 = 1 << 18;
 
 /// A sequence of tours, found in parallel and handed out in order, in bounded memory.
 ///
@@ -155,7 +155,7 @@ impl Tours {
 
     /// Turns the tours into bytes on the worker threads, which is the fast way to write them.
     ///
-    /// Each thread makes one encoder, and gives it batches of whole tours laid end to end. `write`
+    /// Each thread makes its own encoders, and gives them batches of whole tours laid end to end. `write`
     /// gets the bytes in order, on this thread, with the bookmark that follows them. The bytes are
     /// empty where there is only progress to tell. Returns the last bookmark.
     pub fn encode<E: FnMut(&[u32]) -> Vec<u8>>(
@@ -164,9 +164,16 @@ impl Tours {
         new_encoder: impl Fn() -> E + Sync,
         mut write: impl FnMut(&[u8], &Bookmark) -> ControlFlow<()>,
     ) -> Result<Bookmark> {
-        self.deliver(run, false, new_encoder, |_: &[u32], bytes: &[u8], bookmark: &Bookmark| {
-            write(bytes, bookmark)
-        })
+        self.encode_as(run, &Encoders(&|| Box::new(new_encoder())), &mut write)
+    }
+
+    pub(crate) fn encode_as(
+        self,
+        run: &Run,
+        encode: &dyn batch::Encode,
+        write: &mut dyn FnMut(&[u8], &Bookmark) -> ControlFlow<()>,
+    ) -> Result<Bookmark> {
+        self.deliver(run, false, encode, &mut |_, bytes, bookmark| write(bytes, bookmark))
     }
 
     /// What these are tours of.
@@ -193,16 +200,16 @@ impl Tours {
         run: &Run,
         mut visit: impl FnMut(&[u32]) -> ControlFlow<()>,
     ) -> Result<Bookmark> {
-        let take = |tours: &[u32], _: &[u8], _: &Bookmark| visit(tours);
-        self.deliver(run, true, || |_: &[u32]| Vec::new(), take)
+        let no_bytes = Encoders(&|| Box::new(|_| Vec::new()));
+        self.deliver(run, true, &no_bytes, &mut |tours, _, _| visit(tours))
     }
 
-    fn deliver<E: FnMut(&[u32]) -> Vec<u8>>(
+    fn deliver(
         self,
         run: &Run,
         wants_tours: bool,
-        new_encoder: impl Fn() -> E + Sync,
-        mut take: impl FnMut(&[u32], &[u8], &Bookmark) -> ControlFlow<()>,
+        encode: &dyn batch::Encode,
+        take: &mut batch::Take,
     ) -> Result<Bookmark> {
         let Bookmark { sample, limit, shard, complete, .. } = self.start;
         let is_unique = sample.is_some_and(|sampling| sampling.unique);
@@ -218,12 +225,8 @@ impl Tours {
         let problem = Problem::new(&self.start.query)?;
         let tiny_list = listed::if_tiny(&self.start, &problem, run);
         let job = if tiny_list.is_some() { Job::tiny(run)? } else { Job::new(run)? };
-        let new_encoder = || Box::new(new_encoder()) as Box<dyn FnMut(&[u32]) -> Vec<u8>>;
-        let keeps_tours = wants_tours
-            || sample.is_some()
-            || limit.is_some_and(|limit| limit < FEWEST_UNKEPT_ROWS);
-        let mut delivery =
-            Delivery::new(&job, &problem, self.start, keeps_tours, &new_encoder, &mut take);
+        let keeps_tours = wants_tours || sample.is_some();
+        let mut delivery = Delivery::new(&job, &problem, self.start, keeps_tours, encode, take);
         match sample {
             None if let Some(tours) = tiny_list => listed::hand_out_few(&tours, &mut delivery),
             None if delivery.bookmark.query.magic => magic::deliver(&job, &problem, &mut delivery)?,

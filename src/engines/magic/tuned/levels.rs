@@ -1,9 +1,9 @@
 //! A depth-first search that moves a batch of positions at a time, with a stack for each depth.
 
 use super::Tuned;
-use super::lanes::{Lanes, Register};
 use super::rules::{Mover, Position};
 use crate::base::error::Result;
+use crate::base::lanes::{Lanes, OnLanes, Register};
 use crate::run::Job;
 
 const BATCH: usize = 128;
@@ -118,7 +118,7 @@ impl<'a, const K: usize> Levels<'a, K> {
     /// Works on the deepest level that has a full batch, or else on the highest that has anything. It stops
     /// short if it has to begin tracing.
     #[inline(always)]
-    pub fn search<R: Register>(&mut self, job: &Job) -> Result<()> {
+    fn search<R: Register>(&mut self, job: &Job) -> Result<()> {
         let bottom = self.levels.len() - 1;
         let mut top = self.prefix.len();
         let mut depth = self.prefix.len();
@@ -190,5 +190,20 @@ impl<'a, const K: usize> Levels<'a, K> {
             path[..self.prefix.len()].copy_from_slice(&self.prefix);
             self.found.push(path);
         }
+    }
+}
+
+/// The search of some levels, with whichever registers the CPU has.
+pub(super) struct Descent<'a, 'b, const K: usize> {
+    pub levels: &'a mut Levels<'b, K>,
+    pub job: &'a Job<'a>,
+}
+
+impl<const K: usize> OnLanes for Descent<'_, '_, K> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn run<R: Register>(self) -> Result<()> {
+        self.levels.search::<R>(self.job)
     }
 }

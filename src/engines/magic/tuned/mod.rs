@@ -5,59 +5,24 @@
 //! | `rules` | one move, and each rule that prunes after it |
 //! | `bounds` | the tables by which the rules bound a line |
 //! | `levels` | the search, which keeps the registers full |
-//! | `lanes`, `x86` | the operations on a register: the portable ones, and those of AVX2 and AVX-512 |
 
 mod bounds;
-mod lanes;
 mod levels;
 mod rules;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 use std::collections::BTreeMap;
 
 use self::bounds::SumBounds;
-use self::lanes::Lanes;
-use self::levels::Levels;
+use self::levels::{Descent, Levels};
 use self::rules::{Mover, Position};
 use super::classes::Centre;
 use super::lines::MagicLines;
 use super::tree::{MagicRules, Searcher};
+use crate::base::lanes::{Instructions, Lanes};
 use crate::model::problem::Problem;
 use crate::run::Job;
 
 const SIDE: usize = 8;
-
-/// A set of instructions that this CPU has.
-#[derive(Clone, Copy)]
-pub(super) struct Instructions(InstructionSet);
-
-#[derive(Clone, Copy)]
-enum InstructionSet {
-    Portable,
-    #[cfg(target_arch = "x86_64")]
-    Avx2,
-    #[cfg(target_arch = "x86_64")]
-    Avx512,
-}
-
-impl Instructions {
-    /// The slowest first.
-    pub fn all() -> impl Iterator<Item = Self> {
-        let kinds = [
-            Some(InstructionSet::Portable),
-            #[cfg(target_arch = "x86_64")]
-            crate::base::cpu::has_extensions().then_some(InstructionSet::Avx2),
-            #[cfg(target_arch = "x86_64")]
-            crate::base::cpu::has_avx512().then_some(InstructionSet::Avx512),
-        ];
-        kinds.into_iter().flatten().map(Self)
-    }
-
-    pub fn best() -> Self {
-        Self::all().last().expect("the portable ones are always there")
-    }
-}
 
 /// In how many directions the piece moves, if the board fits.
 pub(super) fn directions(problem: &Problem) -> Option<usize> {
@@ -191,23 +156,15 @@ impl<const K: usize> MagicRules for Tuned<K> {
 
     fn searcher<'a>(&'a self, job: &'a Job) -> Searcher<'a> {
         let mut levels = Levels::new(self);
-        let search = move |levels: &mut Levels<K>| match self.instructions.0 {
-            InstructionSet::Portable => levels.search::<u64>(job),
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => x86::search_avx2(levels, job),
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => x86::search_avx512(levels, job),
-        };
+        let search = move |levels: &mut Levels<K>| self.instructions.run(Descent { levels, job });
         Box::new(move |prefix| levels.paths(prefix, &self.after(prefix), search))
     }
 
     fn seconds_per_move(&self) -> f64 {
-        let nanoseconds = match self.instructions.0 {
-            InstructionSet::Portable => 150.0,
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => 25.0,
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => 7.0,
+        let nanoseconds = match self.instructions.lanes() {
+            1 => 150.0,
+            4 => 25.0,
+            _ => 7.0,
         };
         nanoseconds * 1e-9 * (K + 8) as f64 / 12.0
     }

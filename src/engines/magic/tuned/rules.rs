@@ -5,7 +5,7 @@
 
 use super::Tuned;
 use super::bounds::{ODD_SQUARE, SumBounds, TAKES_NEAREST, TAKES_SECOND};
-use super::lanes::{Lanes, Register};
+use crate::base::lanes::{Lanes, Register};
 use crate::engines::magic::classes::DISC_WEIGHTS;
 
 /// `K` is the number of directions in which the piece moves, a move and its opposite being one.
@@ -229,11 +229,12 @@ impl<'a, R: Register, const K: usize> Mover<'a, R, K> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::lanes::Instructions;
     use crate::engines::magic::classes::Classes;
     use crate::engines::magic::lines::MagicLines;
     use crate::engines::magic::tests::{plain_search, problems};
     use crate::engines::magic::tree::MagicRules;
-    use crate::engines::magic::tuned::{Instructions, directions};
+    use crate::engines::magic::tuned::directions;
 
     type Rule = fn(&Mover<u64, 8>, &mut Position<Lanes<u64>, 8>) -> Lanes<u64>;
 

@@ -58,6 +58,16 @@ impl CsvRows {
         Self { steps, longest_name, cells: CellTexts::Paired { pairs: pairs.into(), singles } }
     }
 
+    /// A square's name and a comma.
+    pub fn cell(&self, square: u32) -> Vec<u8> {
+        match &self.cells {
+            CellTexts::Named(names) => [names[square as usize].as_bytes(), b","].concat(),
+            CellTexts::Single(singles) | CellTexts::Paired { singles, .. } => {
+                unpadded(&singles[square as usize]).to_vec()
+            }
+        }
+    }
+
     /// For tours that are laid end to end.
     pub fn text(&self, tours: &[u32]) -> Vec<u8> {
         match &self.cells {

@@ -7,6 +7,7 @@ use super::csv_rows::CsvRows;
 use crate::base::error::Result;
 use crate::formats::files::context::ensure;
 use crate::formats::files::format::{Format, Notation};
+use crate::jobs::list::{Encode, Encoder, Finisher};
 use crate::model::board::Board;
 
 pub(crate) struct Encoding {
@@ -56,64 +57,83 @@ impl Encoding {
         self.compressor()(header)
     }
 
-    /// A function from tours laid end to end to their bytes. For Parquet these are the batch's
-    /// columns, as little-endian integers of the narrowest type.
-    pub fn encoder(&self) -> impl FnMut(&[u32]) -> Vec<u8> {
-        let mut compress = self.compressor();
-        let index_bytes = self.index_bytes();
-        move |tours| match self.format {
-            Format::Parquet if index_bytes == 1 => byte_columns(tours, self.steps),
-            Format::Parquet => {
-                let column = |step| tours.iter().skip(step).step_by(self.steps);
-                narrowed((0..self.steps).map(column), tours.len(), index_bytes)
-            }
-            Format::Npy => narrowed([tours.iter()].into_iter(), tours.len(), index_bytes),
-            Format::Grid => {
-                let grids = tours
-                    .chunks_exact(self.steps)
-                    .map(|tour| "\n".to_owned() + &self.board.numbered(tour));
-                grids.collect::<String>().into_bytes()
-            }
-            _ => compress(self.rows.as_ref().expect("the other formats are CSV").text(tours)),
-        }
-    }
-
     fn compressor(&self) -> Compressor {
         compressor(self.format).expect("one was made for this format before")
     }
 }
 
-/// The columns of some tours, one after another, for a board whose indices fit a byte.
-fn byte_columns(tours: &[u32], steps: usize) -> Vec<u8> {
+/// For Parquet the bytes are the batch's columns, as little-endian integers of the narrowest type.
+impl Encode for Encoding {
+    fn encoder(&self) -> Encoder<'_> {
+        let mut finish = self.finisher();
+        Box::new(move |tours| {
+            finish(match &self.rows {
+                Some(rows) => rows.text(tours),
+                None if self.format == Format::Grid => {
+                    let grid = |tour| "\n".to_owned() + &self.board.numbered(tour);
+                    tours.chunks_exact(self.steps).map(grid).collect::<String>().into_bytes()
+                }
+                None => narrowed(tours, self.index_bytes()),
+            })
+        })
+    }
+
+    fn names(&self, squares: &[u32]) -> Option<(Vec<Vec<u8>>, Option<u8>)> {
+        let squares = squares.iter();
+        match &self.rows {
+            Some(rows) => Some((squares.map(|&square| rows.cell(square)).collect(), Some(b'\n'))),
+            None if self.format == Format::Grid => None,
+            None => Some((
+                squares.map(|&square| narrowed(&[square], self.index_bytes())).collect(),
+                None,
+            )),
+        }
+    }
+
+    fn finisher(&self) -> Finisher<'_> {
+        match (self.format, self.index_bytes()) {
+            (Format::Parquet, 1) => Box::new(|rows| byte_columns(&rows, self.steps)),
+            (Format::Parquet, width) => Box::new(move |rows| columns(&rows, self.steps, width)),
+            _ => self.compressor(),
+        }
+    }
+}
+
+/// The columns of some rows, one after another, for indices of `width` bytes.
+fn columns(rows: &[u8], steps: usize, width: usize) -> Vec<u8> {
+    let mut columns = Vec::with_capacity(rows.len());
+    for step in 0..steps {
+        for row in rows.chunks_exact(steps * width) {
+            columns.extend(row[step * width..][..width].iter().copied());
+        }
+    }
+    columns
+}
+
+/// The same for a board whose indices fit a byte.
+fn byte_columns(tours: &[u8], steps: usize) -> Vec<u8> {
     let rows = tours.len() / steps;
     let mut columns = vec![0; tours.len()];
     let groups = tours.chunks_exact(8 * steps);
     let rest = rows % 8;
     // Eight rows at a time, so that each column is written a word at a time.
     for (group, tours) in groups.enumerate() {
-        let tours: [&[u32]; 8] = std::array::from_fn(|row| &tours[row * steps..][..steps]);
+        let tours: [&[u8]; 8] = std::array::from_fn(|row| &tours[row * steps..][..steps]);
         for (step, column) in (0..steps).zip(columns.chunks_exact_mut(rows)) {
-            column[8 * group..][..8].copy_from_slice(&tours.map(|tour| tour[step] as u8));
+            column[8 * group..][..8].copy_from_slice(&tours.map(|tour| tour[step]));
         }
     }
     for row in rows - rest..rows {
-        (0..steps).for_each(|step| columns[step * rows + row] = tours[row * steps + step] as u8);
+        (0..steps).for_each(|step| columns[step * rows + row] = tours[row * steps + step]);
     }
     columns
 }
 
-/// Runs of so many indices in all, each index cut to its lowest bytes.
-fn narrowed<'a>(
-    runs: impl Iterator<Item = impl Iterator<Item = &'a u32>>,
-    indices: usize,
-    index_bytes: usize,
-) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(indices * index_bytes);
-    for run in runs {
-        match index_bytes {
-            1 => bytes.extend(run.map(|&index| index as u8)),
-            _ => run.for_each(|index| bytes.extend(&index.to_le_bytes()[..index_bytes])),
-        }
+/// Each index cut to its lowest bytes.
+fn narrowed(indices: &[u32], width: usize) -> Vec<u8> {
+    match width {
+        1 => indices.iter().map(|&index| index as u8).collect(),
+        2 => indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect(),
+        _ => indices.iter().flat_map(|index| index.to_le_bytes()).collect(),
     }
-    bytes
 }

@@ -21,7 +21,7 @@ use super::format::{Format, Notation};
 use super::metadata::Metadata;
 use super::output::Output;
 use crate::base::error::Result;
-use crate::jobs::list::{Bookmark, Tours};
+use crate::jobs::list::{Bookmark, Encode, Tours};
 use crate::model::board::Board;
 use crate::model::query::Query;
 use crate::run::Run;
@@ -199,13 +199,9 @@ pub(crate) fn encode_into(
     mut write: impl FnMut(&[u8], &Bookmark) -> Result<()>,
 ) -> Result<Result<Bookmark>> {
     let mut writing = Ok(());
-    let outcome = tours.encode(
-        run,
-        || encoding.encoder(),
-        |batch, bookmark| {
-            writing = write(batch, bookmark);
-            if writing.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        },
-    );
+    let outcome = tours.encode_as(run, encoding, &mut |batch, bookmark| {
+        writing = write(batch, bookmark);
+        if writing.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
     writing.map(|()| outcome)
 }

@@ -9,26 +9,23 @@ use std::arch::x86_64::*;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::lanes::{Register, operations};
-use super::levels::Levels;
-use crate::base::error::Result;
-use crate::run::Job;
+use super::{OnLanes, Register, operations};
 
-pub(super) fn search_avx2<const K: usize>(levels: &mut Levels<K>, job: &Job) -> Result<()> {
+pub(super) fn with_avx2<T: OnLanes>(work: T) -> T::Output {
     #[target_feature(enable = "avx2,popcnt,bmi1,bmi2")]
-    fn magic_avx2<const K: usize>(levels: &mut Levels<K>, job: &Job) -> Result<()> {
-        levels.search::<__m256i>(job)
+    fn avx2<T: OnLanes>(work: T) -> T::Output {
+        work.run::<__m256i>()
     }
-    unsafe { magic_avx2(levels, job) }
+    unsafe { avx2(work) }
 }
 
-pub(super) fn search_avx512<const K: usize>(levels: &mut Levels<K>, job: &Job) -> Result<()> {
+pub(super) fn with_avx512<T: OnLanes>(work: T) -> T::Output {
     #[target_feature(enable = "popcnt,bmi1,bmi2,gfni")]
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vbmi,avx512bitalg,avx512vpopcntdq")]
-    fn magic_avx512<const K: usize>(levels: &mut Levels<K>, job: &Job) -> Result<()> {
-        levels.search::<__m512i>(job)
+    fn avx512<T: OnLanes>(work: T) -> T::Output {
+        work.run::<__m512i>()
     }
-    unsafe { magic_avx512(levels, job) }
+    unsafe { avx512(work) }
 }
 
 impl Register for __m512i {

@@ -1,9 +1,15 @@
 //! Bitboards side by side in a register, one *lane* for each position.
 
+mod instructions;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
+pub(crate) use instructions::{Instructions, OnLanes};
+
 /// What a set of instructions must offer. Each operation works on every lane, or on every byte.
-pub(in crate::engines::magic) trait Register: Copy {
+pub(crate) trait Register: Copy {
     const LANES: usize;
 
     fn splat(bits: u64) -> Self;
@@ -20,6 +26,7 @@ pub(in crate::engines::magic) trait Register: Copy {
     fn xor(a: Self, b: Self) -> Self;
     fn add(a: Self, b: Self) -> Self;
     fn sub(a: Self, b: Self) -> Self;
+    /// A shift by 64 or more leaves 0, and so does one by a small negative number.
     fn shl(a: Self, by: Self) -> Self;
     fn shr(a: Self, by: Self) -> Self;
     /// All ones in each lane where the condition holds, for lanes below 2^63 in the second.
@@ -55,7 +62,7 @@ pub(in crate::engines::magic) trait Register: Copy {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::engines::magic) struct Lanes<R>(pub R);
+pub(crate) struct Lanes<R>(pub R);
 
 macro_rules! pass_on {
     ($($name:ident($($other:ident)?)),*) => {$(
@@ -73,6 +80,24 @@ impl<R: Register> Lanes<R> {
     #[inline(always)]
     pub fn splat(bits: u64) -> Self {
         Self(R::splat(bits))
+    }
+
+    /// There must be eight words, even for a narrower register.
+    #[inline(always)]
+    pub fn load(words: &[u64]) -> Self {
+        Self(R::load(words.first_chunk().expect("tables are padded")))
+    }
+
+    /// Puts the chosen lanes at the front of `words`, and may spoil the rest of a register's words.
+    #[inline(always)]
+    pub fn store_chosen(self, chosen: u8, words: &mut [u64]) {
+        R::store_chosen(self.0, chosen, words.first_chunk_mut().expect("tables are padded"));
+    }
+
+    /// A bit for each lane that is not 0.
+    #[inline(always)]
+    pub fn lanes_with_any(self) -> u8 {
+        R::empty_lanes(self.0) ^ (u8::MAX >> (8 - R::LANES))
     }
 
     #[inline(always)]
@@ -143,7 +168,7 @@ macro_rules! operations {
     )*};
 }
 #[cfg(target_arch = "x86_64")]
-pub(super) use operations;
+use operations;
 
 /// The top bit of each byte. With it set aside, no carry or borrow passes from one byte to the next.
 const TOPS: u64 = 0x8080_8080_8080_8080;
@@ -163,8 +188,8 @@ impl Register for u64 {
         xor(a, b) = a ^ b;
         add(a, b) = a.wrapping_add(b);
         sub(a, b) = a.wrapping_sub(b);
-        shl(a, by) = a << by;
-        shr(a, by) = a >> by;
+        shl(a, by) = a.unbounded_shl(by as u32);
+        shr(a, by) = a.unbounded_shr(by as u32);
         is_empty(a) = u64::from(a == 0).wrapping_neg();
         exceeds(a, b) = u64::from(a > b).wrapping_neg();
         count(a) = a.count_ones().into();
