@@ -102,7 +102,7 @@ impl Run {
         Self { scratch: Some(folder.into()), ..self }
     }
 
-    /// Cuts the search tree this many moves after the start square.
+    /// Cuts the search tree into subtrees that begin at least this many moves after the start square.
     pub fn split_depth(self, moves: usize) -> Self {
         Self { split_depth: Some(moves), ..self }
     }

@@ -75,7 +75,7 @@ impl Resources {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct SplitFlag {
-    /// Search, and cut the tree D moves after the start square [default: chosen from the job]
+    /// Search, and cut the tree into subtrees that begin at least D moves after the start square [default: chosen from the job]
     #[arg(long, value_name = "D", hide_short_help = true)]
     pub split_depth: Option<usize>,
 }

@@ -14,7 +14,7 @@ use crate::run::{Estimate, Job, Run, Shard};
 
 /// A count that is this quick is made, to give the rows of a list exactly.
 const QUICK_COUNT_SECONDS: f64 = 0.5;
-/// The rows that wait their turn, and the lister's memo.
+/// The rows that wait their turn, and what a thread needs to make them.
 const BYTES_PER_THREAD: f64 = 3e7;
 
 impl Tours {

@@ -42,7 +42,6 @@ use steps::Place;
 
 use super::{Lookahead, Purpose, SearchPlan};
 use crate::base::error::{Error, Result};
-
 use crate::base::lanes::Instructions;
 use crate::model::problem::Problem;
 use crate::run::memory::Claim;
@@ -64,7 +63,7 @@ const FILL_OF_LIST: f64 = 0.35;
 const MOST_GROWTH: f64 = 16.0;
 /// About how many nodes of a tree there are to a byte of its batch.
 const COUNTED_NODES_PER_BYTE: f64 = 40.0;
-const LISTED_NODES_PER_BYTE: f64 = 5.0;
+const LISTED_NODES_PER_BYTE: f64 = 3.0;
 /// About how many times as fast as the plain kernel it is.
 const SPEED_UP: f64 = 2.5;
 
@@ -188,7 +187,6 @@ impl<'a> BatchSearch<'a> {
     ) -> Result<(TourGraph<'g>, f64), Abandoned> {
         let (endings, fill) = self.with_crew(words, |crew| {
             let survey = self.layout.survey(crew, Purpose::List, prefixes)?;
-
             let endings = backward::join(crew, survey.levels, prefixes.len(), &spelling.names)?;
             let peak_words = survey.peak_words.max(endings.peak_words);
             Ok((endings, peak_words as f64 / crew.usable_words() as f64))
