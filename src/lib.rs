@@ -14,6 +14,8 @@
 //! | [`Forms`] | its images, and one standard form for them all |
 //! | [`NextCounts`] | how many tours go on from each of its prefixes |
 //! | [`Picture`] | what tours look like, as SVG |
+//! | [`SearchTree`] | the subtrees of a search, and how threads share them |
+//! | [`Trace`] | the search for one tour, move by move |
 //! | [`Benchmark`] | how fast the machine is |
 //!
 //! A [`Run`] sets threads, memory and time, and lets another thread watch or cancel the job.
@@ -80,12 +82,17 @@ pub use formats::files::{
     Format, Input, Layout, Notation, Output, ReadOptions, Scorer, TourReader, TourWriter,
 };
 pub use formats::picture::{BarChart, HeatMap, Picture, PuzzleSheet, Style};
+#[cfg(feature = "files")]
+pub use formats::shown::{TracePage, TreeFormat, TreeReport};
 pub use jobs::benchmark::{Benchmark, Measurement, Workload};
 pub use jobs::count::{Count, Counter, Partial, SharedSweep};
 pub use jobs::find::Order;
 pub use jobs::list::{Bookmark, Sampler, TourIter, Tours};
 pub use jobs::prefixes::NextCounts;
 pub use jobs::puzzle::{Puzzle, Puzzles};
+pub use jobs::shown::{
+    BackReason, Saving, SearchTree, Subtree, Timetable, Trace, TraceEnd, TraceEvent, TreeCut,
+};
 pub use jobs::solve::{Explanation, Solver};
 pub use model::board::{Board, Piece, Symmetry, Wrap};
 pub use model::check::Checker;
@@ -95,11 +102,12 @@ pub use model::forms::Forms;
 pub use model::measure::{Bound, Goal, Measure, Measurements, Measurer};
 pub use model::query::{Closure, Equivalence, Query, Selection};
 pub use num_bigint::BigUint;
-pub use run::{Estimate, Forecast, Progress, Run, Shard};
+pub use run::{Estimate, Forecast, Progress, Run, Shard, Shift};
 #[cfg(feature = "files")]
 pub use tasks::{
     Checkpoint, CountRequest, Destination, Footprint, ListRequest, ListSink, MergeRequest,
-    PuzzleFormat, PuzzleRequest, SolveRequest, TourShards, Verdict, Verifier, Writing,
+    PuzzleFormat, PuzzleRequest, SolveRequest, TourShards, TraceFormat, TraceRequest, TreeRequest,
+    Verdict, Verifier, Writing,
 };
 
 #[cfg(doctest)]

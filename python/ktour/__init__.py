@@ -18,11 +18,14 @@ from ._labels import canonical, images, next_counts
 from ._lists import batches, sample, tours
 from ._puzzles import Explanation, NotUnique, Puzzle, puzzles, solve
 from ._sampler import Sampler
+from ._shown import Cut, Event, Subtree, Trace, Tree, trace, tree
 from ._tours import measure, read, to_grids, write
 from ._verdicts import Picture, Verdict, draw, score, verify
 
 __all__ = [
+    "Cut",
     "Estimate",
+    "Event",
     "Explanation",
     "Graph",
     "NoTour",
@@ -32,6 +35,9 @@ __all__ = [
     "Picture",
     "Puzzle",
     "Sampler",
+    "Subtree",
+    "Trace",
+    "Tree",
     "Verdict",
     "batches",
     "canonical",
@@ -51,6 +57,8 @@ __all__ = [
     "solve",
     "to_grids",
     "tours",
+    "trace",
+    "tree",
     "verify",
     "write",
 ]

@@ -53,7 +53,7 @@ class Options(TypedDict, total=False):
     fewest: str | None
     most: str | None
     threads: int | None
-    split_depth: int | None
+    split_depth: int | Sequence[int] | None
     memory: int | str | None
     scratch: Path | None
     time_limit: float | None

@@ -8,6 +8,7 @@ from ._arguments import Files, Path, Reading, Resources, Selection
 from ._counts import Counting
 from ._lists import Listing
 from ._puzzles import Grade, Making
+from ._shown import Cutting, Tracing
 
 __all__ = [
     "Batches",
@@ -15,12 +16,12 @@ __all__ = [
     "NoTour",
     "OutOfReach",
     "Query",
+    "Report",
     "Sampler",
     "canonical",
     "count",
     "draw",
     "estimate",
-    "explain",
     "images",
     "measure",
     "merge",
@@ -33,6 +34,8 @@ __all__ = [
     "score",
     "solve",
     "tours",
+    "trace",
+    "tree",
     "verify",
     "write",
 ]
@@ -84,6 +87,11 @@ class Sampler:
     def rows(self, first: int, end: int, resources: Resources) -> _Bytes: ...
     def pick(self, rows: list[int], resources: Resources) -> _Bytes: ...
 
+@final
+class Report:
+    def written(self, format: str) -> str: ...
+    def cuts(self) -> list[tuple[dict[str, Any], list[Any]]]: ...
+
 def count(
     query: Query, counting: Counting, files: Files, resources: Resources
 ) -> _Counted | None: ...
@@ -117,4 +125,8 @@ def write(query: Query, cells: _Cells, files: Files, resources: Resources) -> No
 def draw(
     query: Query, tours: list[list[int]] | None, style: str | None, coordinates: bool, animate: bool
 ) -> str: ...
+def tree(query: Query, cutting: Cutting, files: Files, resources: Resources) -> Report: ...
+def trace(
+    query: Query, tracing: Tracing, files: Files, resources: Resources
+) -> tuple[list[Any], bool, str | None, str]: ...
 def run_command(arguments: list[str]) -> NoReturn: ...

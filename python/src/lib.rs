@@ -11,6 +11,7 @@ mod pipes;
 mod puzzles;
 mod query;
 mod rows;
+mod shown;
 mod streams;
 mod verdicts;
 mod watch;
@@ -34,6 +35,7 @@ mod _core {
         puzzles::{puzzles, solve},
         query::{Board, Query},
         run_command,
+        shown::{Report, trace, tree},
         streams::{Batches, Sampler},
         verdicts::{draw, score, verify},
     };

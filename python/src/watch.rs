@@ -39,6 +39,16 @@ pub fn warn(py: Python, warning: &str) -> PyResult<()> {
 }
 
 impl Watched {
+    /// Makes a warning of the forecast of a long job.
+    pub fn warning_of_long_jobs(self) -> Self {
+        let heard = Arc::clone(&self.warnings);
+        let run = self.run.on_forecast(move |forecast| {
+            let warning = format!("this search will take roughly {forecast}");
+            heard.lock().into_iter().for_each(|mut heard| heard.push(warning.clone()))
+        });
+        Self { run, ..self }
+    }
+
     fn pass_warnings_on(&self, py: Python) -> PyResult<()> {
         let warnings = self.warnings.lock().map(|mut warnings| std::mem::take(&mut *warnings));
         warnings.unwrap_or_default().iter().try_for_each(|warning| warn(py, warning))

@@ -20,6 +20,8 @@ JOBS = {
     "measure": [ktour.measure, ktour.read],
     "puzzle": [ktour.puzzles],
     "merge": [ktour.merge],
+    "tree": [ktour.tree],
+    "trace": [ktour.trace],
 }
 RENAMED = {"number": "n"}
 # These only say how to print a result, or are a function of their own.

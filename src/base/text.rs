@@ -54,6 +54,30 @@ pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
     }
 }
 
+/// Such as `a, b and c`.
+#[cfg(feature = "files")]
+pub(crate) fn listed(items: &[impl ToString]) -> String {
+    match &Vec::from_iter(items.iter().map(ToString::to_string))[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        alone => alone.concat(),
+    }
+}
+
+/// The lines of a table whose first column is flush left, and whose others are flush right.
+#[cfg(feature = "files")]
+pub(crate) fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let padded = |(column, cell): (usize, &String)| match column {
+        0 => format!("{cell:<0$}", width(0)),
+        _ => format!("{cell:>0$}", 2 + width(column)),
+    };
+    let line = |row: &Vec<String>| String::from_iter(row.iter().enumerate().map(padded));
+    rows.iter().map(|row| line(row).trim_end().to_owned() + "\n").collect()
+}
+
 /// Text without the mark that Windows puts first, which a caller's own decoding may have left.
 pub(crate) fn unmarked(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')

@@ -16,7 +16,8 @@ mod table;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    bench, completions, convert, count, draw, list, measure, merge, puzzle, solve, verify,
+    bench, completions, convert, count, draw, list, measure, merge, puzzle, solve, trace, tree,
+    verify,
 };
 use console::Console;
 
@@ -70,6 +71,10 @@ enum Command {
     Measure(measure::Args),
     /// Tours as an SVG picture
     Draw(draw::Args),
+    /// The subtrees of a search, and how threads share them
+    Tree(tree::Args),
+    /// The search for one tour, move by move
+    Trace(trace::Args),
     /// Join the results of shards
     Merge(merge::Args),
     /// How this machine scales
@@ -96,6 +101,8 @@ impl Cli {
             Command::Convert(args) => args.run(console),
             Command::Measure(args) => args.run(console),
             Command::Draw(args) => args.run(console),
+            Command::Tree(args) => args.run(console),
+            Command::Trace(args) => args.run(console),
             Command::Merge(args) => args.run(console),
             Command::Bench(args) => args.run(console),
             Command::Completions(args) => args.run(Self::command()),

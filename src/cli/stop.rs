@@ -82,6 +82,12 @@ pub fn advise(advice: &'static str) {
     watched().advice = advice;
 }
 
+/// Notes a Ctrl-C that was read as a key, and so made no signal.
+#[cfg(unix)]
+pub fn interrupt() {
+    watched().signal = Some(Signal { number: SIGINT, is_from_terminal: true });
+}
+
 pub fn signal() -> Option<Signal> {
     watched().signal
 }
@@ -95,7 +101,7 @@ pub fn outlook() -> (Option<Progress>, &'static str) {
 fn enforce(mut received: impl FnMut() -> Option<Signal>) {
     let reason = loop {
         let mut watched = watched();
-        watched.signal = received();
+        watched.signal = watched.signal.or_else(&mut received);
         match (watched.signal, watched.run.as_ref().map(Run::check)) {
             (Some(_), _) => break Error::Cancelled,
             (_, Some(Err(Error::TimeLimit))) => break Error::TimeLimit,

@@ -11,6 +11,7 @@
 //! | `solve` | one tour, or why there is none |
 //! | `puzzle` | puzzles with one solution |
 //! | `prefixes` | how many tours go on from each prefix |
+//! | `shown` | what a search does: its subtrees, its threads and its dead ends |
 //! | `benchmark` | how fast the machine is |
 
 pub(crate) mod benchmark;
@@ -21,4 +22,5 @@ pub(crate) mod list;
 pub(crate) mod prefixes;
 pub(crate) mod puzzle;
 pub(crate) mod sample;
+pub(crate) mod shown;
 pub(crate) mod solve;

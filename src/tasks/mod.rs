@@ -15,6 +15,8 @@ mod repeats;
 mod resumable;
 mod shards;
 mod solve;
+mod trace;
+mod tree;
 mod verify;
 
 pub use checkpoint::Checkpoint;
@@ -26,4 +28,6 @@ pub use merge::MergeRequest;
 pub use puzzle::{PuzzleFormat, PuzzleRequest};
 pub use shards::TourShards;
 pub use solve::SolveRequest;
+pub use trace::{TraceFormat, TraceRequest};
+pub use tree::TreeRequest;
 pub use verify::{Verdict, Verifier};

@@ -28,6 +28,7 @@ mod requests;
 mod scoring;
 mod shards;
 mod shell;
+mod shown;
 mod solving;
 mod stops;
 mod stored_formats;

@@ -29,6 +29,8 @@ fn examples_print_what_they_say() {
         "docs/checking.md",
         "docs/measures.md",
         "docs/magic.md",
+        "docs/search.md",
+        "docs/watching.md",
     ] {
         assert!(check_examples(page) > 0, "{page}");
     }
@@ -55,6 +57,8 @@ fn every_command_has_examples_completions_and_a_manual_section() {
         "draw",
         "convert",
         "measure",
+        "tree",
+        "trace",
         "merge",
         "bench",
         "completions",

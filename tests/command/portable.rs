@@ -18,7 +18,8 @@ fn the_portable_twins_give_the_same_bytes() {
         "ktour sample 7 -n 3000 --seed 1",
         "ktour sample 5x30 -n 50 --seed 1 --method 2",
     ] {
-        let settings = ["unset KTOUR_PORTABLE", "export KTOUR_NO_AVX512=1", "export KTOUR_PORTABLE=1"];
+        let settings =
+            ["unset KTOUR_PORTABLE", "export KTOUR_NO_AVX512=1", "export KTOUR_PORTABLE=1"];
         let [best, avx2, portable] = settings.map(|setting| shell.ok(&format!("{setting}; {job}")));
         assert!(best == avx2 && best == portable, "{job}");
     }

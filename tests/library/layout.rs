@@ -3,8 +3,18 @@
 use std::path::{Path, PathBuf};
 
 const FOLDERS: [&str; 8] = ["base", "model", "run", "engines", "jobs", "formats", "tasks", "cli"];
-const JOBS: [&str; 9] =
-    ["find", "best", "count", "sample", "list", "solve", "puzzle", "prefixes", "benchmark"];
+const JOBS: [&str; 10] = [
+    "find",
+    "best",
+    "count",
+    "sample",
+    "list",
+    "solve",
+    "puzzle",
+    "prefixes",
+    "shown",
+    "benchmark",
+];
 
 fn source() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src")

@@ -16,6 +16,7 @@ mod other_boards;
 mod puzzles;
 mod reference;
 mod sampling;
+mod shown;
 mod solving;
 mod specimens;
 #[cfg(feature = "files")]

@@ -10,4 +10,6 @@ pub mod measure;
 pub mod merge;
 pub mod puzzle;
 pub mod solve;
+pub mod trace;
+pub mod tree;
 pub mod verify;

@@ -21,6 +21,12 @@ pub(super) trait Visitor<const W: usize> {
 
     fn tour(&mut self, path: &[u32]) -> Result<()>;
 
+    /// Hears of each node.
+    #[inline(always)]
+    fn enter(&mut self, _position: &Position<W>) -> Result<()> {
+        Ok(())
+    }
+
     /// Starts to fetch the memory for a position that may soon be looked up.
     #[inline(always)]
     fn prefetch(&self, _key: MemoKey<W>, _left: usize) {}
@@ -44,8 +50,47 @@ pub(super) trait Visitor<const W: usize> {
 
     /// Which of `moves` to try next.
     #[inline(always)]
-    fn pick(&self, _here: u32, moves: Set<W>) -> u32 {
+    fn pick(&self, _from: &Position<W>, moves: Set<W>) -> u32 {
         moves.first()
+    }
+}
+
+/// Finds the moves from a position. The loop is compiled once for each kind.
+trait Mover: Copy {
+    fn moves<const W: usize>(self, rules: &Rules<W>, from: &Position<W>, ends: Set<W>) -> Set<W>;
+
+    fn prunes<const W: usize>(self, rules: &Rules<W>) -> bool;
+}
+
+/// For an ordinary job. See [`Rules::moves_as`].
+#[derive(Clone, Copy)]
+struct Pruned<const PLAIN: bool, const ONE_END: bool>;
+
+impl<const PLAIN: bool, const ONE_END: bool> Mover for Pruned<PLAIN, ONE_END> {
+    #[inline(always)]
+    fn moves<const W: usize>(self, rules: &Rules<W>, from: &Position<W>, ends: Set<W>) -> Set<W> {
+        rules.moves_as::<PLAIN, ONE_END>(from, ends)
+    }
+
+    #[inline(always)]
+    fn prunes<const W: usize>(self, _: &Rules<W>) -> bool {
+        true
+    }
+}
+
+/// Asks the rules each time whether they prune.
+#[derive(Clone, Copy)]
+struct AsInTree;
+
+impl Mover for AsInTree {
+    #[inline(always)]
+    fn moves<const W: usize>(self, rules: &Rules<W>, from: &Position<W>, ends: Set<W>) -> Set<W> {
+        rules.moves(from, ends)
+    }
+
+    #[inline(always)]
+    fn prunes<const W: usize>(self, rules: &Rules<W>) -> bool {
+        rules.prunes
     }
 }
 
@@ -83,16 +128,23 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
         // The loop is compiled apart for a problem without clues and required moves, as most are, and
         // again for one whose end is known, as that of a cycle from a corner is.
         match (self.rules.is_plain, self.root.ends.allowed.has_several()) {
-            (true, false) => self.advance_as::<true, true>(visitor),
-            (true, true) => self.advance_as::<true, false>(visitor),
-            (false, _) => self.advance_as::<false, false>(visitor),
+            (true, false) => self.advance_by(visitor, Pruned::<true, true>),
+            (true, true) => self.advance_by(visitor, Pruned::<true, false>),
+            (false, _) => self.advance_by(visitor, Pruned::<false, false>),
         }
     }
 
+    /// Goes to the end, in a tree that need not be pruned. A tour is then any path through all the squares.
+    pub fn finish(&mut self, visitor: &mut impl Visitor<W, Mark = M>) -> Result<()> {
+        while self.advance_by(visitor, AsInTree)?.is_pending() {}
+        Ok(())
+    }
+
     #[inline(always)]
-    fn advance_as<const PLAIN: bool, const ONE_END: bool>(
+    fn advance_by(
         &mut self,
         visitor: &mut impl Visitor<W, Mark = M>,
+        mover: impl Mover,
     ) -> Result<Poll<()>> {
         // A walk that has yielded at a branch has yet to look it up.
         if let Some(&StackFrame { position, .. }) = self.stack.last()
@@ -101,7 +153,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
             self.stack.pop();
         }
         while let Some(position) = self.backtrack(visitor).or_else(|| self.start.take()) {
-            let (nodes, yields) = self.follow_forced_moves::<PLAIN, ONE_END>(position, visitor)?;
+            let (nodes, yields) = self.follow_forced_moves(position, visitor, mover)?;
             self.nodes += nodes;
             if self.nodes % NODES_PER_PAUSE < nodes {
                 visitor.pause()?;
@@ -119,7 +171,7 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
         loop {
             let branch = self.stack.last_mut()?;
             if !branch.untried.is_empty() {
-                let next = visitor.pick(branch.position.here, branch.untried);
+                let next = visitor.pick(&branch.position, branch.untried);
                 branch.untried = branch.untried ^ Set::only(next);
                 return Some(self.rules.enter(&branch.position, next));
             }
@@ -130,21 +182,23 @@ impl<'a, const W: usize, M: Copy> Walk<'a, W, M> {
 
     /// Goes on to a tour, a dead end or a branch. Returns the nodes entered, and whether to yield.
     #[inline(always)]
-    fn follow_forced_moves<const PLAIN: bool, const ONE_END: bool>(
+    fn follow_forced_moves(
         &mut self,
         mut position: Position<W>,
         visitor: &mut impl Visitor<W, Mark = M>,
+        mover: impl Mover,
     ) -> Result<(u64, bool)> {
         let ends = self.root.ends.allowed;
         let mut nodes = 0;
         loop {
             self.path[position.depth as usize] = position.here;
             nodes += 1;
+            visitor.enter(&position)?;
             if position.free.is_empty() {
                 return visitor.tour(&self.path).map(|()| (nodes, false));
             }
-            let mut moves = self.rules.moves_as::<PLAIN, ONE_END>(&position, ends);
-            if moves.has_several() {
+            let mut moves = mover.moves(self.rules, &position, ends);
+            if mover.prunes(self.rules) && moves.has_several() {
                 visitor.prefetch(self.key(&position), self.left(&position));
                 moves = self.rules.narrow(&position, ends, moves, self.pruning);
             }

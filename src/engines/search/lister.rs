@@ -7,7 +7,7 @@ use std::array::from_fn;
 
 use super::kernel::{Visitor, Walk};
 use super::memo::{MemoKey, PrivateMemo};
-use super::rules::Pruning;
+use super::rules::{Position, Pruning};
 use super::tree::Tree;
 use super::{List, Sink};
 use crate::base::cpu;
@@ -201,9 +201,9 @@ impl<const W: usize> Visitor<W> for Listing<'_, '_, W> {
     }
 
     #[inline(always)]
-    fn pick(&self, here: u32, moves: Set<W>) -> u32 {
+    fn pick(&self, from: &Position<W>, moves: Set<W>) -> u32 {
         let preferred = self.lister.preferences.and_then(|preferences| {
-            preferences[here as usize].iter().copied().find(|&vertex| moves.contains(vertex))
+            preferences[from.here as usize].iter().copied().find(|&vertex| moves.contains(vertex))
         });
         preferred.unwrap_or_else(|| moves.first())
     }

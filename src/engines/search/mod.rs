@@ -6,6 +6,7 @@ mod batch;
 mod counter;
 mod estimate;
 mod kernel;
+mod listeners;
 mod lister;
 mod memo;
 mod plan;
@@ -20,8 +21,9 @@ mod watch;
 use std::borrow::Cow;
 
 pub(crate) use batch::{BatchSearch, RowReader, Spelling, TourGraph};
-use estimate::TreeShape;
+pub(crate) use estimate::TreeShape;
 pub(crate) use kernel::NODES_PER_PAUSE;
+pub(crate) use listeners::{Accepts, Happening, LoneCounter, Setback, Tracing};
 pub(crate) use plan::{SearchPlan, in_groups};
 pub(crate) use split::{Cutter, Split};
 pub(crate) use symmetric::{SymmetricTours, SymmetricWalk};
@@ -40,6 +42,14 @@ pub(crate) enum Purpose {
     Count,
     /// The tree holds the tours in list order. For distinct tours it holds some others as well.
     List,
+}
+
+/// What makes a tree smaller. Only a search that is shown does without these.
+#[derive(Clone, Copy)]
+pub(crate) struct Shortcuts {
+    pub prunes: bool,
+    /// Whether a count finds a path from only one of its ends.
+    pub reverses_paths: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -90,6 +100,19 @@ pub(crate) trait Search: Sync {
 
     fn lister<'a>(&'a self, preferences: Option<&'a [Vec<u32>]>, memo: Claim)
     -> Box<dyn List + 'a>;
+
+    /// How many tours each one that begins with `prefix` stands for.
+    fn weight(&self, prefix: &[u32]) -> u64;
+
+    fn lone_counter<'a>(
+        &'a self,
+        job: &'a Job,
+        memo: Claim,
+        accepts: Accepts<'a>,
+    ) -> LoneCounter<'a>;
+
+    /// Searches up to the first tour, and returns whether there is one.
+    fn trace(&self, job: &Job, tracing: Tracing) -> Result<bool>;
 }
 
 /// One known start is a far smaller tree than every start with one known end, and a count may go either way.
@@ -102,12 +125,20 @@ fn as_searched(problem: &Problem, purpose: Purpose) -> Cow<'_, Problem> {
 }
 
 fn of(problem: &Problem, purpose: Purpose) -> Result<Box<dyn Search>> {
-    let problem = &*as_searched(problem, purpose);
+    let shortcuts = Shortcuts { prunes: true, reverses_paths: true };
+    with_shortcuts(&as_searched(problem, purpose), purpose, shortcuts)
+}
+
+pub(crate) fn with_shortcuts(
+    problem: &Problem,
+    purpose: Purpose,
+    shortcuts: Shortcuts,
+) -> Result<Box<dyn Search>> {
     Ok(match problem.len() {
-        0..=64 => Box::new(Tree::<1>::new(problem, purpose)),
-        65..=128 => Box::new(Tree::<2>::new(problem, purpose)),
-        129..=256 => Box::new(Tree::<4>::new(problem, purpose)),
-        257..=MAX_SQUARES => Box::new(Tree::<8>::new(problem, purpose)),
+        0..=64 => Box::new(Tree::<1>::new(problem, purpose, shortcuts)),
+        65..=128 => Box::new(Tree::<2>::new(problem, purpose, shortcuts)),
+        129..=256 => Box::new(Tree::<4>::new(problem, purpose, shortcuts)),
+        257..=MAX_SQUARES => Box::new(Tree::<8>::new(problem, purpose, shortcuts)),
         squares => invalid!(
             "search takes at most {MAX_SQUARES} squares, and this board has {squares}. \
              `solve` finds a tour of any board, and `count` and `sample` reach long, narrow ones"
@@ -149,5 +180,22 @@ impl<const W: usize> Search for Tree<W> {
         memo: Claim,
     ) -> Box<dyn List + 'a> {
         Box::new(lister::Lister::new(self, preferences, memo))
+    }
+
+    fn weight(&self, prefix: &[u32]) -> u64 {
+        self.root_of(prefix).weight
+    }
+
+    fn lone_counter<'a>(
+        &'a self,
+        job: &'a Job,
+        memo: Claim,
+        accepts: Accepts<'a>,
+    ) -> LoneCounter<'a> {
+        listeners::lone_counter(self, job, memo, accepts)
+    }
+
+    fn trace(&self, job: &Job, tracing: Tracing) -> Result<bool> {
+        listeners::trace(self, job, tracing)
     }
 }

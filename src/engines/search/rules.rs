@@ -32,6 +32,19 @@ impl<const W: usize> Position<W> {
         let roomy = ahead & (fours | eights);
         roomy.count() + (roomy | (ahead & ones & twos)).count()
     }
+
+    /// The free squares with one exit or none.
+    #[inline(always)]
+    pub fn tight(&self) -> Set<W> {
+        let [_, twos, fours, eights] = self.exits;
+        self.free & !(twos | fours | eights)
+    }
+
+    /// The free squares with no exit.
+    #[inline(always)]
+    pub fn cut_off(&self) -> Set<W> {
+        self.tight() & !self.exits[0]
+    }
 }
 
 /// How far the consequences of the squares with two exits are followed.
@@ -72,15 +85,21 @@ pub(super) struct Rules<const W: usize> {
     is_closed: bool,
     /// Whether no move is required, and the windows say nothing after the first step that the moves do not.
     pub is_plain: bool,
+    /// If not, every move is tried that the rules of the game allow.
+    pub prunes: bool,
     empty_board: Position<W>,
 }
 
 impl<const W: usize> Rules<W> {
-    pub fn new(problem: &Problem) -> Self {
+    pub fn new(problem: &Problem, prunes: bool) -> Self {
         let graph = &problem.graph;
         let window =
             |vertices: Vec<u32>| Window { now: Set::from_iter(vertices), now_or_later: Set::EMPTY };
-        let mut windows: Vec<_> = problem.windows().map(window).collect();
+        let mut windows: Vec<_> = if prunes {
+            problem.windows().map(window).collect()
+        } else {
+            (0..problem.len()).map(|depth| window(problem.left_by_pins(depth))).collect()
+        };
         let mut later = Set::EMPTY;
         for window in windows.iter_mut().rev() {
             later = later | window.now;
@@ -104,6 +123,7 @@ impl<const W: usize> Rules<W> {
             neighbours: neighbours_where(&|_| true),
             shifts: Shifts::of(graph),
             is_plain: required.is_empty() && problem.is_reversible(),
+            prunes,
             waypoints: problem.via.iter().copied().collect(),
             early: (0..=problem.via.len())
                 .map(|left| {
@@ -135,6 +155,11 @@ impl<const W: usize> Rules<W> {
         self.windows[depth].now
     }
 
+    /// The squares that a tour may begin on.
+    pub fn starts(&self) -> Set<W> {
+        self.window(0) & !self.early[self.waypoints.count()]
+    }
+
     /// The position at the end of a path that is not empty.
     pub fn after(&self, path: &[u32]) -> Position<W> {
         let end =
@@ -156,36 +181,59 @@ impl<const W: usize> Rules<W> {
         Position { free: from.free ^ Set::only(vertex), exits, here: vertex, depth: from.depth + 1 }
     }
 
-    /// The moves that strand no square, for a tour that must finish among `ends`.
+    /// The free squares that are a move away.
     #[inline(always)]
-    pub fn moves(&self, position: &Position<W>, ends: Set<W>) -> Set<W> {
-        self.moves_as::<false, false>(position, ends)
+    pub fn free_neighbours(&self, position: &Position<W>, vertex: u32) -> Set<W> {
+        self.neighbours[vertex as usize] & position.free
     }
 
-    /// The same, where the caller knows that the rules are plain, or that `ends` is one square.
+    /// The moves that keep to the clues, the waypoints and the required moves.
     #[inline(always)]
-    pub fn moves_as<const PLAIN: bool, const ONE_END: bool>(
-        &self,
-        position: &Position<W>,
-        ends: Set<W>,
-    ) -> Set<W> {
-        let &Position { free, exits: [ones, twos, fours, eights], here, depth } = position;
-        let window = if PLAIN {
-            Window { now: free, now_or_later: free }
-        } else {
-            self.windows[depth as usize + 1]
-        };
-        let mut moves = self.neighbours[here as usize] & free & window.now;
-        if !PLAIN && !self.waypoints.is_empty() {
+    pub fn legal_moves<const PLAIN: bool>(&self, position: &Position<W>) -> Set<W> {
+        let &Position { free, here, depth, .. } = position;
+        let mut moves = self.free_neighbours(position, here);
+        if PLAIN {
+            return moves;
+        }
+        moves = moves & self.window(depth as usize + 1);
+        if !self.waypoints.is_empty() {
             moves = moves & !self.early[(self.waypoints & free).count()];
         }
-        if !PLAIN && let Some(&required) = self.required.get(here as usize) {
+        if let Some(&required) = self.required.get(here as usize) {
             // A required move that did not lead here must be made now.
             let due = required & free;
             if !(due.is_empty() || (depth == 0 && self.is_closed)) {
                 moves = if due.has_several() { Set::EMPTY } else { moves & due };
             }
         }
+        moves
+    }
+
+    /// The free squares that the clues leave no later step for.
+    #[inline(always)]
+    pub fn overdue(&self, position: &Position<W>) -> Set<W> {
+        position.free & !self.windows[position.depth as usize + 1].now_or_later
+    }
+
+    /// The moves that are worth a try, for a tour that must finish among `ends`.
+    #[inline(always)]
+    pub fn moves(&self, position: &Position<W>, ends: Set<W>) -> Set<W> {
+        if self.prunes {
+            self.moves_as::<false, false>(position, ends)
+        } else {
+            self.legal_moves::<false>(position)
+        }
+    }
+
+    /// The moves that strand no square. The caller may know that the rules are plain, or that `ends` is one square.
+    #[inline(always)]
+    pub fn moves_as<const PLAIN: bool, const ONE_END: bool>(
+        &self,
+        position: &Position<W>,
+        ends: Set<W>,
+    ) -> Set<W> {
+        let free = position.free;
+        let moves = self.legal_moves::<PLAIN>(position);
         let ends = ends & free;
         if !free.has_several() {
             return moves & ends;
@@ -193,9 +241,9 @@ impl<const W: usize> Rules<W> {
         // A tight square has one exit, so it must be entered now or be the last. If only one square
         // may still end the tour, it is reserved for that, and counts as tight too. Which case holds
         // cannot be predicted, so all are worked out without a branch.
-        let tight = free & !(twos | fours | eights);
-        let is_stranded =
-            ends.is_empty() | !((tight & !ones) | (free & !window.now_or_later)).is_empty();
+        let tight = position.tight();
+        let overdue = if PLAIN { Set::EMPTY } else { self.overdue(position) };
+        let is_stranded = ends.is_empty() | !(position.cut_off() | overdue).is_empty();
         if ONE_END {
             let urgent = tight & !ends;
             let is_lost = is_stranded | urgent.has_several();
@@ -221,14 +269,25 @@ impl<const W: usize> Rules<W> {
     ) -> Set<W> {
         let needs = Needs::of(position, ends, moves);
         let (Some(shifts), 1) = (&self.shifts, W) else {
-            let exits = needs.corridors.iter().map(|corridor| self.neighbours[corridor as usize]);
-            return needs.moves_with_room(exits.fold(needs.by_last_square(), Multiplicity::add));
+            return needs.moves_with_room(self.needed_one_by_one(&needs));
         };
         let needed = shifts.add_neighbours(needs.by_last_square(), needs.corridors);
         match pruning {
             Pruning::Fixed => needs.moves_with_room(needed),
             Pruning::Best => needs.moves_after_second_round(shifts, needed),
         }
+    }
+
+    /// Where [`narrow`](Self::narrow) leaves none of `moves`, the squares that too many others need.
+    pub fn crowded(&self, position: &Position<W>, ends: Set<W>, moves: Set<W>) -> Set<W> {
+        let needed = self.needed_one_by_one(&Needs::of(position, ends, moves));
+        (needed.thrice & position.free).or_else(moves)
+    }
+
+    #[inline(always)]
+    fn needed_one_by_one(&self, needs: &Needs<W>) -> Multiplicity<Set<W>> {
+        let exits = needs.corridors.iter().map(|corridor| self.neighbours[corridor as usize]);
+        exits.fold(needs.by_last_square(), Multiplicity::add)
     }
 }
 

@@ -24,6 +24,9 @@ pub(crate) enum Split {
 pub(crate) trait Cutter: Iterator<Item = Result<Vec<u32>>> + Send {
     /// The next prefix with its slack. Where that would be more than `most_slack`, the tree is cut deeper.
     fn next_within(&mut self, most_slack: usize) -> Option<Result<(Vec<u32>, usize)>>;
+
+    /// The nodes that were entered so far and lie in no subtree.
+    fn nodes_above(&self) -> u64;
 }
 
 /// Only one thread can cut at a time, so this walks a single path and copies just the prefixes.
@@ -38,6 +41,7 @@ pub(super) struct Prefixes<'a, const W: usize> {
     /// Positions along `path`, each with its untried moves.
     branches: Vec<(Position<W>, Set<W>)>,
     watch: Option<Watch<'a>>,
+    nodes_above: u64,
 }
 
 impl<'a, const W: usize> Prefixes<'a, W> {
@@ -52,7 +56,18 @@ impl<'a, const W: usize> Prefixes<'a, W> {
         let roots = tree.root_nodes().into_iter();
         let path = Vec::new();
         let branches = Vec::new();
-        Self { tree, job, range, split, roots, path, ends: Set::EMPTY, branches, watch }
+        Self {
+            tree,
+            job,
+            range,
+            split,
+            roots,
+            path,
+            ends: Set::EMPTY,
+            branches,
+            watch,
+            nodes_above: 0,
+        }
     }
 
     /// Makes the next untried move, or else goes to the next root.
@@ -66,6 +81,8 @@ impl<'a, const W: usize> Prefixes<'a, W> {
             }
         }
         let root = self.roots.next()?;
+        let is_past_new_start = root.path.len() > 1 && self.path.first() != root.path.first();
+        self.nodes_above += u64::from(is_past_new_start);
         (self.path, self.ends) = (root.path, root.ends);
         Some(root.position)
     }
@@ -114,7 +131,12 @@ impl<const W: usize> Cutter for Prefixes<'_, W> {
             if let Err(stop) = self.job.check() {
                 return Some(Err(stop));
             }
+            self.nodes_above += 1;
             self.branches.push((position, self.tree.moves(&position, self.ends)));
         }
+    }
+
+    fn nodes_above(&self) -> u64 {
+        self.nodes_above
     }
 }

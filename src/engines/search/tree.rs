@@ -1,7 +1,7 @@
 //! The search tree of a problem: its roots, which settle the symmetries, and its nodes.
 
-use super::Purpose;
 use super::rules::{Position, Pruning, Rules};
+use super::{Purpose, Shortcuts};
 use crate::base::set::Set;
 use crate::model::problem::{Problem, orbit};
 use crate::model::query::Equivalence;
@@ -37,11 +37,11 @@ pub(super) struct Tree<const W: usize> {
 }
 
 impl<const W: usize> Tree<W> {
-    pub fn new(problem: &Problem, purpose: Purpose) -> Self {
-        let mut tree = Self { rules: Rules::new(problem), roots: Vec::new() };
+    pub fn new(problem: &Problem, purpose: Purpose, shortcuts: Shortcuts) -> Self {
+        let mut tree = Self { rules: Rules::new(problem, shortcuts.prunes), roots: Vec::new() };
         match purpose {
             _ if problem.is_cyclic() => tree.add_cycle_roots(problem, purpose),
-            Purpose::Count if problem.len() > 1 => tree.add_counting_roots(problem),
+            Purpose::Count if problem.len() > 1 => tree.add_counting_roots(problem, shortcuts),
             _ => tree.add_listing_roots(problem),
         }
         tree
@@ -82,7 +82,7 @@ impl<const W: usize> Tree<W> {
             return Set::EMPTY;
         }
         let moves = self.rules.moves(position, ends);
-        if moves.has_several() {
+        if self.rules.prunes && moves.has_several() {
             self.rules.narrow(position, ends, moves, Pruning::Fixed)
         } else {
             moves
@@ -107,7 +107,9 @@ impl<const W: usize> Tree<W> {
                 allowed: around.iter().copied().filter(is_end).collect(),
                 doubled: Set::EMPTY,
             };
-            self.add_root(vec![0, second], ends, if purpose == Purpose::Count { 2 } else { 1 });
+            if !ends.allowed.is_empty() {
+                self.add_root(vec![0, second], ends, if purpose == Purpose::Count { 2 } else { 1 });
+            }
         }
     }
 
@@ -118,7 +120,7 @@ impl<const W: usize> Tree<W> {
             if equivalence == Equivalence::Distinct { problem.symmetries() } else { Vec::new() };
         let least_image =
             |vertex: u32| orbit(&symmetries, vertex).first().copied().unwrap_or(vertex);
-        for start in self.rules.window(0).iter().filter(|&start| least_image(start) == start) {
+        for start in self.rules.starts().iter().filter(|&start| least_image(start) == start) {
             let comes_later =
                 |&end: &u32| equivalence == Equivalence::Directed || least_image(end) >= start;
             let allowed = self.ends_from(problem, start).filter(comes_later).collect();
@@ -128,15 +130,15 @@ impl<const W: usize> Tree<W> {
 
     /// One first move of each class under symmetry. Without pins, a tour between two classes of
     /// squares is also found from the earlier class only.
-    fn add_counting_roots(&mut self, problem: &Problem) {
+    fn add_counting_roots(&mut self, problem: &Problem, shortcuts: Shortcuts) {
         let symmetries = problem.symmetries();
         let class = |vertex: u32| orbit(&symmetries, vertex)[0];
-        for start in self.rules.window(0).iter().filter(|&start| class(start) == start) {
+        for start in self.rules.starts().iter().filter(|&start| class(start) == start) {
             let mut ends = AllowedEnds {
                 allowed: self.ends_from(problem, start).collect(),
                 doubled: Set::EMPTY,
             };
-            if problem.is_reversible() {
+            if shortcuts.reverses_paths && problem.is_reversible() {
                 ends.allowed = ends.allowed.iter().filter(|&end| class(end) >= start).collect();
                 ends.doubled = ends.allowed.iter().filter(|&end| class(end) > start).collect();
             }
@@ -182,7 +184,7 @@ impl<const W: usize> Tree<W> {
             [start, second] => {
                 self.rules.moves(&self.rules.after(&[start]), ends.allowed).contains(second)
             }
-            _ => !ends.allowed.is_empty(),
+            _ => !(self.rules.prunes && ends.allowed.is_empty()),
         };
         if is_alive {
             let ids = || self.roots.iter().map(|root| root.ends_id);

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 
 /// `size` is how large the picture is shown, and `view` is the part of the plane that it shows: left, top,
 /// width and height. Each of the `attributes` has a space before it.
-pub(super) fn write_header(
+pub(crate) fn write_header(
     svg: &mut impl Write,
     size: [impl Display; 2],
     view: impl Display,

@@ -16,7 +16,7 @@ pub use self::bar_chart::BarChart;
 use self::board::{
     define_board, margin_for_coordinates, margin_for_sums, write_coordinates, write_sums,
 };
-use self::header::write_header;
+pub(super) use self::header::write_header;
 pub use self::heat_map::HeatMap;
 pub use self::puzzle_sheet::PuzzleSheet;
 
@@ -26,16 +26,16 @@ use crate::model::query::Query;
 
 const MOST_STEPS: usize = 4_000_000;
 
-const LIGHT: &str = "#faf7f0";
-const DARK: &str = "#e6dfcf";
-const FRAME: &str = "#8d8676";
-const INK: &str = "#1f3a5f";
+pub(super) const LIGHT: &str = "#faf7f0";
+pub(super) const DARK: &str = "#e6dfcf";
+pub(super) const FRAME: &str = "#8d8676";
+pub(super) const INK: &str = "#1f3a5f";
 const START: &str = "#00795c";
-const END: &str = "#c8481b";
+pub(super) const END: &str = "#c8481b";
 const FAULT: &str = "#e0115f";
 const CLUE: &str = "#ffe08a";
 const WALL: &str = "#222";
-const FONT: &str = r#"font-family="Helvetica, Arial, sans-serif""#;
+pub(super) const FONT: &str = r#"font-family="Helvetica, Arial, sans-serif""#;
 
 /// A sheet is about this many pixels wide, unless that makes squares too large or too small.
 const SHEET_PIXELS: f64 = 1100.0;

@@ -35,7 +35,7 @@ pub(crate) fn search(
 }
 
 /// Each vertex's neighbours by the angle of the move, from east through south.
-fn round_the_compass(problem: &Problem) -> Vec<Vec<u32>> {
+pub(crate) fn round_the_compass(problem: &Problem) -> Vec<Vec<u32>> {
     let position = |vertex: u32| problem.embedding.position(vertex);
     let sorted = |vertex: u32| {
         let angle = |other: u32| {

@@ -24,6 +24,9 @@ pub(crate) use finds::{Finds, Status};
 pub(crate) use stir::stir;
 pub(crate) use trials::solutions;
 
+use crate::base::error::{Result, invalid};
+use crate::model::board::Board;
+
 /// An order in which plain backtracking tries moves. The first tour that it meets is the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,6 +40,15 @@ pub enum Order {
     Lexicographic,
     /// The square with the fewest onward moves first, and of those the lowest. It takes a board of any size.
     Warnsdorff,
+}
+
+impl Order {
+    pub(crate) fn check_suits(self, board: &Board) -> Result<()> {
+        if self == Self::Wirth && !board.is_flat() {
+            invalid!("`order=wirth` goes round the compass, which only a flat board has");
+        }
+        Ok(())
+    }
 }
 
 #[cfg(test)]

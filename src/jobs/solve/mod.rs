@@ -21,7 +21,7 @@ use crate::run::{Job, Run};
 
 /// On a board of up to so many squares, no method needs threads or much memory.
 const MOST_TINY: usize = 12;
-const SEARCHED_IN_VAIN: &str = "a complete search found none";
+pub(crate) const SEARCHED_IN_VAIN: &str = "a complete search found none";
 
 /// Finds a tour of a query, the same one every time.
 ///
@@ -68,9 +68,7 @@ impl<'a> Solver<'a> {
     }
 
     fn find(self, run: &Run, wanted: usize) -> Result<Vec<Vec<u32>>> {
-        if self.order == Some(Order::Wirth) && !self.query.board.is_flat() {
-            invalid!("`order=wirth` goes round the compass, which only a flat board has");
-        }
+        self.order.map(|order| order.check_suits(&self.query.board)).transpose()?;
         if self.order.is_some() && self.seed.is_some() {
             invalid!("`seed` does not go with `order`, which leaves nothing to chance");
         }

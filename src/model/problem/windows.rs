@@ -3,6 +3,13 @@
 use super::{Pin, Problem};
 
 impl Problem {
+    /// The vertices that the pins alone allow after so many moves, however far apart they lie.
+    pub fn left_by_pins(&self, depth: usize) -> Vec<u32> {
+        let agrees = |pin: &Pin, vertex| (pin.depth == depth) == (pin.vertex == vertex);
+        let is_allowed = |&vertex: &u32| self.pins.iter().all(|pin| agrees(pin, vertex));
+        self.graph.vertices().filter(is_allowed).collect()
+    }
+
     /// For each depth in turn, the vertices that a tour can be on after that many moves.
     pub fn windows(&self) -> impl Iterator<Item = Vec<u32>> + '_ {
         let mut is_pinned = vec![false; self.len()];

@@ -1,7 +1,5 @@
 //! Times one task at each thread count.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -10,6 +8,7 @@ use ktour::{Benchmark, Measurement, Run, Workload};
 use super::disturbance::Times;
 use super::suite::BenchTask;
 use crate::cli::console::counted;
+use crate::run::replay;
 
 /// One task at one split depth.
 pub struct Series {
@@ -189,14 +188,8 @@ impl Series {
     pub fn projected_efficiency(&self, workers: usize) -> Option<f64> {
         let units = self.first.unit_times();
         let cutting = self.first.split_time().checked_div(units.len() as u32)?;
-        let mut cut_at = Duration::ZERO;
-        let mut free_at = BinaryHeap::from(vec![Reverse(Duration::ZERO); workers]);
-        for &unit in units {
-            let mut next_free = free_at.peek_mut()?;
-            cut_at = cut_at.max(next_free.0) + cutting;
-            next_free.0 = cut_at + unit;
-        }
-        let end = free_at.into_iter().map(|free| free.0).max().filter(|end| !end.is_zero())?;
+        let shifts = replay(units.iter().copied(), workers, cutting);
+        let end = shifts.map(|shift| shift.end()).max().filter(|end| !end.is_zero())?;
         Some(
             (units.iter().sum::<Duration>() + self.first.split_time()).div_duration_f64(end)
                 / workers as f64,
