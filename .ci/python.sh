@@ -16,7 +16,7 @@ trap 'rm -rf "$scratch"' EXIT
 PYO3_PYTHON="$tools/python" cargo clippy --locked --package ktour-python --all-targets -- -D warnings
 cd "$scratch"
 python3 -m venv fresh
-fresh/bin/pip install --quiet --disable-pip-version-check ./*.whl --constraint "$checkout/.ci/requirements.txt" mypy networkx pytest
+fresh/bin/pip install --quiet --disable-pip-version-check ./*.whl --constraint "$checkout/.ci/requirements.txt" mypy networkx playwright pytest
 fresh/bin/python -B -m pytest --quiet -p no:cacheprovider "$checkout/python/tests"
 fresh/bin/python -m mypy.stubtest ktour._core
 fresh/bin/python "$checkout/examples/train_and_score.py"

@@ -87,7 +87,9 @@ fn a_trace_streams_and_ends_as_solve_does() {
     let shell = Shell::new();
     let head = shell.ok("ktour trace 12 --without pruning | head -3");
     assert_eq!(head, "event,step,square,reason\nmove,1,0,\nmove,2,14,\n");
-    assert_eq!(shell.ok("ktour trace 12 --limit 1000").lines().count(), 1001);
+    assert_eq!(shell.ok("ktour trace 12 --without pruning --limit 1000").lines().count(), 1001);
+    let pruned = shell.ok("ktour trace 5");
+    assert!(pruned.contains(",going on would strand ") && pruned.ends_with("\nmove,25,4,\n"));
     let in_vain = shell.fails("ktour trace 3 --without pruning", 1, "no tour").stdout;
     assert!(in_vain.ends_with("\nback,1,8,every move from here has been tried\n"));
     shell.fails("ktour trace 5 --closed", 1, "colour");

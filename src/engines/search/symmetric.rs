@@ -156,8 +156,9 @@ impl<'a> SymmetricWalk<'a> {
                 && !is_visited[next as usize]
                 && fixed.is_none_or(|&fixed| fixed == next)
         };
-        let moves = self.problem.graph.neighbours(here).iter().rev().filter(is_open);
-        self.untried.extend(moves.map(|&next| (self.path.len(), self.trail.len(), next)));
+        for &next in self.problem.graph.neighbours(here).iter().rev().filter(is_open) {
+            self.untried.push((self.path.len(), self.trail.len(), next));
+        }
         if let Some(random) = &mut self.random {
             let spare = |next: u32| {
                 i32::from(self.exits[next as usize]) - i32::from(self.wanted[next as usize])

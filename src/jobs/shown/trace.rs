@@ -90,10 +90,14 @@ impl BackReason {
                 format!("going on would strand one of the squares that need {}", name(*vertex))
                     .into()
             }
+            Setback::TooSoon => "this square must come last".into(),
+            Setback::Taken => "going on would strand one of the squares that need this one".into(),
             Setback::Exhausted => "every move from here has been tried".into(),
-            Setback::ExhaustedOrPruned => "every move from here has been tried or ruled out".into(),
+            Setback::ExhaustedWithinClues => {
+                "every move from here that fits the clues has been tried".into()
+            }
         };
-        let is_dead_end = !matches!(setback, Setback::Exhausted | Setback::ExhaustedOrPruned);
+        let is_dead_end = !matches!(setback, Setback::Exhausted | Setback::ExhaustedWithinClues);
         let mut squares = match setback {
             Setback::Overdue(vertex) | Setback::Reserved(vertex) | Setback::Crowded(vertex) => {
                 vec![vertex]

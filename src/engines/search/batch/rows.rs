@@ -7,6 +7,8 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
+
 use super::arcs::{ARC_BYTES, ARCS_PER_LINE, ArcLine, TextArc};
 use super::spelling::Spelling;
 use crate::base::lanes::{Instructions, OnLanes, Register};
@@ -58,7 +60,7 @@ pub(crate) struct RowReader<'a> {
     own: Vec<u8>,
     stride: usize,
     pending: Vec<Pending>,
-    fetched: Vec<ArcLine>,
+
     later: Vec<Pending>,
     instructions: Instructions,
 }
@@ -74,7 +76,7 @@ impl<'a> RowReader<'a> {
             own,
             stride,
             pending: Vec::new(),
-            fetched: Vec::new(),
+
             later: Vec::new(),
             instructions: Instructions::best(),
         }
@@ -88,10 +90,7 @@ impl<'a> RowReader<'a> {
         for first in tours.clone().step_by(rows_per_block) {
             let block = first..tours.end.min(first.saturating_add(rows_per_block as u32));
             let start = (first - tours.start) as usize * row_bytes;
-            let begun = self.begin_subtrees(&block);
-            self.follow_arcs(&block, begun);
-            let text = &mut text[start..];
-            self.instructions.run(Finishing { reader: self, rows: block.len(), text });
+            self.instructions.run(BlockReading { reader: self, block, text: &mut text[start..] });
         }
         text.truncate(text.len() - COLUMN);
     }
@@ -119,14 +118,10 @@ impl<'a> RowReader<'a> {
         count
     }
 
-    /// Takes all that is pending as one round, whose arcs are fetched first so that the waits for them overlap.
+    /// Takes all that is pending as one round. Its arcs were asked for from memory in the round before.
+    #[inline(always)]
     fn follow_arcs(&mut self, block: &Range<u32>, mut count: usize) {
-        let lines = self.graph.arcs;
         while count > 0 {
-            self.fetched.resize(count.max(self.fetched.len()), ArcLine::default());
-            for (line, pending) in self.fetched.iter_mut().zip(&self.pending[..count]) {
-                *line = lines[pending.line as usize];
-            }
             let most = (ARCS_PER_LINE + 1) * count;
             self.later.resize(most.max(self.later.len()), Pending::default());
             count = self.write_round(block, count);
@@ -142,13 +137,13 @@ impl<'a> RowReader<'a> {
         let (own, shared, later) = (&mut self.own[..], &mut self.shared[..], &mut self.later[..]);
         let spare_row = shared.len() - 1;
         let mut added = 0;
-        for (arcs, pending) in self.fetched.iter().zip(&self.pending[..count]) {
-            let &Pending { line, mut tour, offset } = pending;
+        let (lines, stride) = (self.graph.arcs, self.stride);
+        for &Pending { line, mut tour, offset } in &self.pending[..count] {
             let mut row = tour.saturating_sub(block.start) as usize;
             let mut is_wanted = true;
-            for arc in arcs.map(TextArc) {
-                own[row * self.stride + offset as usize..][..ARC_BYTES]
-                    .copy_from_slice(&arc.text());
+            for arc in lines[line as usize].map(TextArc) {
+                prefetch_index(lines, arc.below());
+                own[row * stride + offset as usize..][..ARC_BYTES].copy_from_slice(&arc.text());
                 let next_tour = tour.wrapping_add(arc.tours());
                 later[added] = Pending::below(arc, tour, offset);
                 added += usize::from(is_wanted & (arc.below() != 0) & (next_tour > block.start));
@@ -162,6 +157,7 @@ impl<'a> RowReader<'a> {
                 );
                 shared[row] = offset;
             }
+            prefetch_index(lines, line as usize + usize::from(is_wanted));
             later[added] = Pending { line: line + 1, tour, offset };
             added += usize::from(is_wanted);
         }
@@ -195,21 +191,24 @@ impl<'a> RowReader<'a> {
     }
 }
 
-/// The pass that fills in what each row of a block shares with the one before.
-struct Finishing<'a> {
-    reader: &'a RowReader<'a>,
-    rows: usize,
-    text: &'a mut [u8],
+/// The work on one block of rows.
+struct BlockReading<'r, 'a> {
+    reader: &'r mut RowReader<'a>,
+    block: Range<u32>,
+    text: &'r mut [u8],
 }
 
-impl OnLanes for Finishing<'_> {
+impl OnLanes for BlockReading<'_, '_> {
     type Output = ();
 
     /// The compiler finds the widest registers for a column by itself.
     #[inline(always)]
     fn run<R: Register>(self) {
-        for first in (0..self.rows).step_by(ROWS_PER_FINISH) {
-            self.reader.finish_rows(first..self.rows.min(first + ROWS_PER_FINISH), self.text);
+        let Self { reader, block, text } = self;
+        let begun = reader.begin_subtrees(&block);
+        reader.follow_arcs(&block, begun);
+        for first in (0..block.len()).step_by(ROWS_PER_FINISH) {
+            reader.finish_rows(first..block.len().min(first + ROWS_PER_FINISH), text);
         }
     }
 }

@@ -23,10 +23,14 @@ pub(crate) enum Setback {
     Reserved(u32),
     /// More squares need this one than it has moves for.
     Crowded(u32),
+    /// This is the one square that can be the last, and it is not yet time.
+    TooSoon,
+    /// Two other squares need this one.
+    Taken,
     /// Every move was made and taken back.
     Exhausted,
-    /// The same, but for some moves that were pruned.
-    ExhaustedOrPruned,
+    /// The same, but for some moves that do not fit the clues.
+    ExhaustedWithinClues,
 }
 
 impl Setback {
@@ -39,7 +43,27 @@ impl Setback {
         if moves_made == tree.rules.free_neighbours(position, position.here).count() {
             Self::Exhausted
         } else {
-            Self::ExhaustedOrPruned
+            Self::ExhaustedWithinClues
+        }
+    }
+
+    /// For a legal move that is pruned, from a position that has others.
+    pub(super) fn of_pruned_move<const W: usize>(
+        tree: &Tree<W>,
+        from: &Position<W>,
+        ends: Set<W>,
+        to: u32,
+    ) -> Self {
+        let free_ends = ends & from.free;
+        let urgent = from.tight() & !free_ends;
+        if tree.rules.moves(from, ends).contains(to) {
+            Self::Taken
+        } else if !urgent.is_empty() {
+            Self::Stranding(urgent.iter().collect())
+        } else if free_ends == Set::only(to) {
+            Self::TooSoon
+        } else {
+            Self::Stranding(from.tight().iter().collect())
         }
     }
 

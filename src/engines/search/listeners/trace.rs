@@ -1,4 +1,7 @@
 //! Tells each move of the search for one tour, and each move that is taken back.
+//!
+//! The kernel prunes all the moves from a position at once. Here each of those is told in its turn, as a move
+//! that is taken back at once.
 
 use super::{Accepts, Setback};
 use crate::base::error::{Error, Result};
@@ -39,7 +42,7 @@ pub(in crate::engines::search) fn trace<const W: usize>(
     for prefix in prefixes {
         let is_on_start = tracer.path.first().is_some_and(|start| start.position.here == prefix[0]);
         if prefix.len() > 1 && !is_on_start {
-            tracer.enter(&tree.rules.after(&prefix[..1]))?;
+            tracer.stay_on(&tree.rules.after(&prefix[..1]), Set::EMPTY)?;
         }
         let mut walk = Walk::new(tree, &prefix, Pruning::Fixed);
         tracer.ends = walk.root.ends.allowed;
@@ -56,6 +59,8 @@ pub(in crate::engines::search) fn trace<const W: usize>(
 struct Stay<const W: usize> {
     position: Position<W>,
     moves_made: usize,
+    /// The pruned moves that are yet to be told.
+    pruned: Set<W>,
 }
 
 struct Tracer<'a, 't, const W: usize> {
@@ -69,25 +74,51 @@ struct Tracer<'a, 't, const W: usize> {
 }
 
 impl<const W: usize> Tracer<'_, '_, W> {
-    fn rank(&self, from: &Position<W>, to: u32) -> usize {
-        (self.tracing.rank)(from.here, to, self.tree.rules.free_neighbours(from, to).count())
+    fn rank(&self, from: &Position<W>, to: u32) -> (usize, u32) {
+        let exits = self.tree.rules.free_neighbours(from, to).count();
+        ((self.tracing.rank)(from.here, to, exits), to)
+    }
+
+    fn tell(&mut self, vertex: u32, setback: Option<Setback>) -> Result<()> {
+        (self.tracing.take)(Happening { depth: self.path.len(), vertex, setback })
+    }
+
+    fn stay_on(&mut self, position: &Position<W>, pruned: Set<W>) -> Result<()> {
+        self.back_out_to(position.depth as usize)?;
+        self.tell_pruned_before(Some(position.here))?;
+        self.tell(position.here, None)?;
+        self.path.push(Stay { position: *position, moves_made: 0, pruned });
+        Ok(())
+    }
+
+    /// Tells the pruned moves from the end of the path that come before the `next` one, or all if there is none.
+    fn tell_pruned_before(&mut self, next: Option<u32>) -> Result<()> {
+        let Some(&Stay { position, pruned, .. }) = self.path.last() else { return Ok(()) };
+        let mut moves = Vec::from_iter(pruned.iter().chain(next));
+        moves.sort_by_key(|&to| self.rank(&position, to));
+        for to in moves {
+            let stay = &mut self.path[position.depth as usize];
+            stay.moves_made += 1;
+            if Some(to) == next {
+                break;
+            }
+            stay.pruned = stay.pruned ^ Set::only(to);
+            self.tell(to, None)?;
+            self.tell(to, Some(Setback::of_pruned_move(self.tree, &position, self.ends, to)))?;
+        }
+        Ok(())
     }
 
     /// Takes moves back until the path has only so many squares.
     fn back_out_to(&mut self, squares: usize) -> Result<()> {
-        while self.path.len() > squares
-            && let Some(Stay { position, moves_made }) = self.path.pop()
-        {
+        while self.path.len() > squares {
+            self.tell_pruned_before(None)?;
+            let Stay { position, moves_made, .. } = self.path.pop().expect("it is not empty");
             let setback = match moves_made {
                 0 => Setback::of_dead_end(self.tree, &position, self.ends),
                 _ => Setback::after_moves(self.tree, &position, moves_made),
             };
-            let depth = self.path.len();
-            (self.tracing.take)(Happening {
-                depth,
-                vertex: position.here,
-                setback: Some(setback),
-            })?;
+            self.tell(position.here, Some(setback))?;
         }
         Ok(())
     }
@@ -98,13 +129,11 @@ impl<const W: usize> Visitor<W> for Tracer<'_, '_, W> {
 
     #[inline(never)]
     fn enter(&mut self, position: &Position<W>) -> Result<()> {
-        let depth = position.depth as usize;
-        self.back_out_to(depth)?;
-        if let Some(parent) = self.path.last_mut() {
-            parent.moves_made += 1;
-        }
-        self.path.push(Stay { position: *position, moves_made: 0 });
-        (self.tracing.take)(Happening { depth, vertex: position.here, setback: None })
+        let kept = self.tree.moves(position, self.ends);
+        // A position without any move is a dead end, and has one reason for them all.
+        let is_dead_end = kept.is_empty();
+        let legal = if is_dead_end { kept } else { self.tree.rules.legal_moves::<false>(position) };
+        self.stay_on(position, legal & !kept)
     }
 
     fn tour(&mut self, path: &[u32]) -> Result<()> {

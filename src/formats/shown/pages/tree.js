@@ -77,7 +77,7 @@ function draw() {
   say("largest", `${(100 * cut.largestShare).toFixed(1)}%`);
   say("best", `${cut.bestSpeedUp.toFixed(1)}×`);
   say("speed-up", `${timetable.speedUp.toFixed(1)}×`);
-  say("speed-up-words", `speed-up on ${counted(timetable.threads, timetable.isReplay ? "worker" : "thread")}`);
+  say("speed-up-words", `on ${counted(timetable.threads, timetable.isReplay ? "worker" : "thread")}`);
   drawSizes(cut);
   drawTimeline(timetable);
   choose(chosen);

@@ -79,13 +79,17 @@ fn read_short_indices(line: &[u8], base: u32, tour: &mut [u32], padded: &mut Vec
 
     let mut marks = [NO_NUMBER; LONGEST_LINE];
     let mut is_flawed = false;
-    for (mark, &[tens, ones, byte]) in marks.iter_mut().zip(padded.array_windows()) {
+    // Three slices, since the compiler does not always find the vector instructions for windows.
+    let bytes = padded.iter().zip(&padded[1..]).zip(&padded[2..]);
+    for (mark, ((&tens, &ones), &byte)) in marks.iter_mut().zip(bytes) {
         let is_comma = byte == b',';
         let is_third_digit = (tens != b',') & (ones != b',');
-        is_flawed |= if is_comma { ones == b',' } else { is_third_digit | !byte.is_ascii_digit() };
+        let is_stray = byte.wrapping_sub(b'0') > 9;
+        is_flawed |= (is_comma & (ones == b',')) | (!is_comma & (is_third_digit | is_stray));
         // A comma comes before the digits in ASCII, and so counts as 0.
-        let [tens, ones] = [tens, ones].map(|digit| digit.saturating_sub(b'0'));
-        *mark = if is_comma { tens.wrapping_mul(10).wrapping_add(ones) } else { NO_NUMBER };
+        let number =
+            tens.saturating_sub(b'0').wrapping_mul(10).wrapping_add(ones.saturating_sub(b'0'));
+        *mark = std::hint::select_unpredictable(is_comma, number, NO_NUMBER);
     }
     let mut numbers = [0; LONGEST_LINE.next_power_of_two()];
     let mut found = 0;
