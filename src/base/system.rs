@@ -1,4 +1,4 @@
-//! How much memory the system has for a job.
+//! How much memory and CPU time the system has for a job.
 
 use std::fs::read_to_string;
 use std::path::Path;
@@ -92,6 +92,35 @@ fn left_in_cgroups(root: &Path, groups: &str) -> Option<u64> {
     groups.lines().filter_map(left_in).min()
 }
 
+/// The number of cores' worth of time to which the process's cgroups hold it, if any does.
+#[cfg(feature = "cli")]
+pub(crate) fn cpu_quota() -> Option<f64> {
+    quota_in_cgroups(Path::new("/sys/fs/cgroup"), &read_to_string("/proc/self/cgroup").ok()?)
+}
+
+#[cfg(feature = "cli")]
+fn quota_in_cgroups(root: &Path, groups: &str) -> Option<f64> {
+    let quota_in = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
+        let (root, files) = match controllers {
+            "" => (root.to_owned(), &["cpu.max"][..]),
+            _ if controllers.split(',').any(|name| name == "cpu") => {
+                (root.join("cpu"), &["cpu.cfs_quota_us", "cpu.cfs_period_us"][..])
+            }
+            _ => return None,
+        };
+        // Either way there is a time and then its period. No limit is `max` or -1.
+        let quota = |group: &Path| {
+            let texts = files.iter().map(|name| read_to_string(root.join(group).join(name)).ok());
+            let text = texts.collect::<Option<String>>()?;
+            let mut numbers = text.split_whitespace().map(|word| word.parse::<u32>().ok());
+            Some(f64::from(numbers.next()??) / f64::from(numbers.next()??))
+        };
+        Path::new(group.trim_start_matches('/')).ancestors().filter_map(quota).reduce(f64::min)
+    };
+    groups.lines().filter_map(quota_in).reduce(f64::min)
+}
+
 /// Has the allocator hand freed memory back. glibc would keep it, where no large table can use it.
 pub(crate) fn return_freed() {
     // SAFETY: it takes no pointer, and touches only memory that is free.
@@ -116,6 +145,23 @@ pub(crate) fn hold_back_little_of(_cap: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(feature = "cli")]
+    fn the_tightest_quota_above_a_process_holds() {
+        let root = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(root.path().join(name), text).unwrap();
+        for folder in ["job/task", "cpu/old"] {
+            std::fs::create_dir_all(root.path().join(folder)).unwrap();
+        }
+        write("job/cpu.max", "150000 100000\n");
+        write("job/task/cpu.max", "max 100000\n");
+        write("cpu/old/cpu.cfs_quota_us", "50000\n");
+        write("cpu/old/cpu.cfs_period_us", "100000\n");
+        assert_eq!(quota_in_cgroups(root.path(), "0::/job/task\n"), Some(1.5));
+        assert_eq!(quota_in_cgroups(root.path(), "3:cpu,cpuacct:/old\n"), Some(0.5));
+        assert_eq!(quota_in_cgroups(root.path(), "0::/other\n"), None);
+    }
 
     #[test]
     fn what_siblings_use_of_a_shared_limit_is_not_free() {

@@ -66,6 +66,25 @@ impl Console {
 
     /// Shows the progress of `run` until `work` returns.
     pub fn watch<T>(&self, run: &Run, work: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let status = || {
+            let progress = run.progress();
+            (progress.fraction(), status(&progress, began.elapsed()))
+        };
+        self.watch_status(status, work)
+    }
+
+    /// Takes the bar off the terminal while something else is written there.
+    pub fn without_bar<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.bar.suspend(write)
+    }
+
+    /// Shows a `status` until `work` returns. That is the share that is done, if it is known, and a line.
+    pub fn watch_status<T>(
+        &self,
+        status: impl Fn() -> (Option<f64>, String) + Send,
+        work: impl FnOnce() -> T,
+    ) -> T {
         let has_terminal = std::io::stderr().is_terminal();
         if self.hides_progress || !(has_terminal || self.logs_progress) {
             return work();
@@ -76,9 +95,7 @@ impl Console {
             scope.spawn(move || {
                 let mut next_line = FIRST_LOG_LINE;
                 while is_running.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                    let progress = run.progress();
-                    let fraction = progress.fraction();
-                    let line = status(&progress, began.elapsed());
+                    let (fraction, line) = status();
                     if has_terminal {
                         self.draw(fraction, line);
                     } else if began.elapsed() >= next_line {

@@ -77,7 +77,7 @@ enum Command {
     Trace(trace::Args),
     /// Join the results of shards
     Merge(merge::Args),
-    /// How this machine scales
+    /// Score this machine, see how it scales, or test it under load
     Bench(bench::Args),
     /// Shell completions, or the manual page
     Completions(completions::Args),

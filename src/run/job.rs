@@ -120,14 +120,7 @@ impl<'a> Job<'a> {
 
     /// The run for a job within this one, which shares its memory but shows no progress.
     pub fn inner_run(&self) -> Run {
-        let run = self.run.drawing_on(&self.memory);
-        Run {
-            progress: Arc::default(),
-            on_progress: None,
-            on_warning: None,
-            layer_file: None,
-            ..run
-        }
+        Run { on_warning: None, layer_file: None, ..self.run.drawing_on(&self.memory).unwatched() }
     }
 
     /// Names a phase whose length is unknown.

@@ -245,6 +245,11 @@ impl Run {
         child
     }
 
+    /// The same run, whose jobs show no progress.
+    pub(crate) fn unwatched(&self) -> Self {
+        Self { progress: Arc::default(), on_progress: None, ..self.clone() }
+    }
+
     /// Forgets the progress of earlier jobs.
     #[cfg(feature = "cli")]
     pub(crate) fn begin_afresh(&self, phase: &'static str) {

@@ -92,3 +92,108 @@ fn scores_are_compared_only_if_they_are_of_the_same_workloads() {
     let table = shell.ok("ktour bench --compare bench.json bench.csv");
     assert!(!has_score(&table) && table.contains("different workloads"), "{table}");
 }
+
+fn records(json: &str) -> Vec<serde_json::Value> {
+    json.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn a_quick_run_saves_two_scores_with_their_rounds_and_circumstances() {
+    let shell = Shell::new();
+    let outcome =
+        shell.fails("ktour bench --quick --repeat 2 --progress -o q.json --plot q.svg", 0, " left");
+    assert!(
+        outcome.stderr.contains("measuring the score of ") && !outcome.stderr.contains("planning")
+    );
+    let saved = shell.json("q.json");
+    let mean = |name: &str| {
+        saved[name].as_array().unwrap().iter().map(|it| it.as_f64().unwrap()).sum::<f64>() / 2.0
+    };
+    for kind in ["single", "multi"] {
+        let rates =
+            ["search", "batch", "frontier"].map(|drill| mean(&format!("{kind}_{drill}_rates")));
+        let score = saved[format!("{kind}_score")].as_f64().unwrap();
+        assert!((rates.iter().product::<f64>().cbrt() / 1e6 / score - 1.0).abs() < 1e-3, "{saved}");
+        assert!(outcome.stdout.contains(&format!("\n{kind}-thread score: ")));
+    }
+    for field in ["date", "system", "kernel", "compiler", "vector_instructions", "logical_cores"] {
+        assert!(!saved[field].is_null(), "{field} of {saved}");
+    }
+    assert!(shell.text("q.svg").contains("all threads"));
+    shell.ok("ktour bench --compare q.json q.json --fail-below 100%");
+}
+
+#[test]
+fn a_sustained_run_has_each_row_in_its_file_at_once_and_keeps_them_when_stopped() {
+    let shell = Shell::new();
+    let rows = records(&shell.ok("ktour bench --duration 1s --interval 400ms --format json"));
+    assert!(rows.len() <= 3 && rows.last().unwrap()["elapsed_s"].as_f64() >= Some(1.0));
+    assert_eq!(rows[0]["share_of_first"], 1.0);
+    let job = "ktour bench --duration 1h --interval 200ms -o load.csv --plot load.svg &
+        until [ $(cat load.csv | wc -l) -gt 2 ]; do sleep 0.05; done; kill $!; wait $!";
+    assert!(shell.fails(job, 143, "interrupted").stdout.contains("of the first"));
+    assert!(shell.text("load.csv").starts_with("elapsed_s,rate,share_of_first,"));
+    assert!(shell.text("load.svg").contains("under load"));
+    shell.fails("ktour bench --compare load.csv load.csv", 2, "--duration");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn only_the_cores_of_the_affinity_are_scored() {
+    let shell = Shell::new();
+    let core = shell.ok("taskset -cp $$ | sed 's/.*[ ,-]//'");
+    let job = format!("taskset -c {} ktour bench --per-core --repeat 1 --format json", core.trim());
+    let [row] = &records(&shell.ok(&job))[..] else { panic!("there is one core") };
+    assert_eq!(
+        (row["core"].to_string(), &row["affinity"]),
+        (core.trim().to_owned(), &core.trim().into())
+    );
+    assert_eq!((&row["group"], &row["cores"]), (&1.into(), &1.into()));
+}
+
+#[test]
+fn a_gate_fails_on_either_score_and_needs_scores_of_one_version() {
+    let shell = Shell::with_files("tests/data/format-1");
+    for (name, scores) in
+        [("old", "100,400,1"), ("near", "95,390,1"), ("half", "101,200,1"), ("v2", "100,400,2")]
+    {
+        let header = "single_score,multi_score,score_version,cpu,cores,version";
+        shell.write(&format!("{name}.csv"), format!("{header}\n{scores},chip,4,0.2.0\n"));
+    }
+    let gate = |new: &str| format!("ktour bench --compare old.csv {new} --fail-below 95%");
+    shell.ok(&gate("near.csv"));
+    let failed = shell.fails(
+        &gate("near.csv half.csv"),
+        1,
+        "multi-thread score of half is 50% of that of old",
+    );
+    assert!(failed.stdout.contains("0.50x"));
+    shell.fails(&gate("v2.csv"), 2, "version");
+    shell.fails("ktour bench --compare bench.json bench.json --fail-below 95%", 2, "has none");
+    shell.fails("ktour bench --compare old.csv near.csv --fail-below 95", 2, "percentage");
+    shell.fails("ktour bench --quick --fail-below 95%", 2, "--compare OLD NEW");
+
+    let csv = shell
+        .ok("ktour bench --compare old.csv near.csv half.csv v2.csv --format csv --plot bars.svg");
+    assert!(
+        csv.contains("\nmulti_score,all threads,half,4,200000000.0,0.5,101.0,200.0,1\n"),
+        "{csv}"
+    );
+    assert!(!csv.contains("v2") && shell.text("bars.svg").contains("390.0"));
+}
+
+#[test]
+fn the_second_format_is_compared_with_the_first() {
+    let shell = Shell::with_files("tests/data/bench-2");
+    let first = crate::shell::project("tests/data/format-1/bench.json");
+    let table =
+        shell.ok(&format!("ktour bench --compare '{}' whole.json quick.csv", first.display()));
+    assert!(
+        table.contains("\nmulti-thread score\n") && table.contains("\nsearch-small-v1, best\n"),
+        "{table}"
+    );
+    assert!(table.contains("bench has no single-thread and multi-thread scores"), "{table}");
+    for file in ["sustained.csv", "per-core.json"] {
+        shell.fails(&format!("ktour bench --compare {file}"), 2, "no scores of a whole machine");
+    }
+}

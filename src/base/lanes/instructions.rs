@@ -40,6 +40,17 @@ impl Instructions {
         Self::all().last().expect("the portable ones are always there")
     }
 
+    #[cfg(feature = "cli")]
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            InstructionSet::Portable => "portable code",
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => "AVX-512",
+        }
+    }
+
     pub fn lanes(self) -> usize {
         struct Width;
         impl OnLanes for Width {

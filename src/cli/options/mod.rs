@@ -47,6 +47,17 @@ pub fn hiding(flags: &[&[&'static str]]) -> impl Fn(clap::Arg) -> clap::Arg + us
     }
 }
 
+/// Parses a percentage, or a number from 0 to 1.
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    let share = match text.trim().strip_suffix('%') {
+        Some(percent) => percent.trim().parse().ok().map(|percent: f64| percent / 100.0),
+        None => text.trim().parse().ok().filter(|&share| share <= 1.0),
+    };
+    share
+        .filter(|share| (0.0..=100.0).contains(share))
+        .ok_or("give a percentage with its sign, such as 20%")
+}
+
 /// A seed for a user who gave none, and who is told it.
 pub fn picked_seed(console: &Console) -> Result<u64, ktour::Error> {
     let seed = getrandom::u32().map_err(|error| {

@@ -86,7 +86,8 @@ impl SearchCount {
         batches.count(range, may_be_resumed, |found, left| {
             job.report(plan.estimate.share_done(whole, &left.from));
             record(found, left);
-        })
+        })?;
+        Ok(())
     }
 
     /// With the plain kernel.

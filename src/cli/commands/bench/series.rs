@@ -1,13 +1,16 @@
 //! Times one task at each thread count.
 
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use ktour::{Benchmark, Measurement, Run, Workload};
 
 use super::disturbance::Times;
+use super::gauge::Gauge;
 use super::suite::BenchTask;
 use crate::cli::console::counted;
+use crate::cli::exit::Refuted;
 use crate::run::replay;
 
 /// One task at one split depth.
@@ -25,7 +28,8 @@ pub struct Point {
     pub threads: usize,
     /// Those that the threads can use.
     cores: usize,
-    wall: Vec<f64>,
+    /// The seconds of each run.
+    pub wall: Vec<f64>,
     cpu: Vec<f64>,
     /// For each run that was disturbed, the share of their time that its cores gave it.
     disturbed: Vec<f64>,
@@ -40,7 +44,12 @@ pub fn warning_of(series: &str, threads: usize, warning: &str) -> String {
     format!("{series} on {}: {warning}", counted(threads, "thread"))
 }
 
-fn median(values: &[f64]) -> f64 {
+/// Names what the score of a table is of. Two such scores compare only if this is the same.
+pub fn score_of(series: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(BTreeSet::from_iter(series)).join(" + ")
+}
+
+pub fn median(values: &[f64]) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
@@ -112,10 +121,15 @@ impl<'a> Trial<'a> {
     }
 
     /// Runs once with each number of threads. They take turns, so that a noisy spell falls on all of them.
-    pub fn run_round(&mut self, run: &Run) -> Result<()> {
+    /// The whole benchmark has about so much time `left`.
+    pub fn run_round(&mut self, run: &Run, gauge: &Gauge, left: Duration) -> Result<()> {
+        let began = Instant::now();
+        let label = self.series.label();
         let Series { name, split_depth, first, points, .. } = &mut self.series;
         let expected = self.expected;
         for (index, point) in points.iter_mut().enumerate() {
+            let threads = counted(point.threads, "thread");
+            gauge.show(format!("{label} on {threads}"), left.saturating_sub(began.elapsed()));
             let mut run = run.clone().threads(point.threads);
             if let Some(depth) = *split_depth {
                 run = run.split_depth(depth);
@@ -128,14 +142,21 @@ impl<'a> Trial<'a> {
             point.disturbed.extend(times.share_if_disturbed(point.cores, may_wait)?);
             let tours = measurement.tours();
             let work = measurement.work();
+            let faulty = |fault: String| {
+                let cores = super::cores::allowed().map(|cores| super::cores::in_ranges(&cores));
+                Refuted(format!(
+                    "{name} on {threads}, which shared the cores {}, {fault}. This machine or ktour is faulty, and --duration finds the core",
+                    cores.as_deref().unwrap_or("of this machine")
+                ))
+            };
             ensure!(
                 tours == expected,
-                "{name} found {tours} tours, but there are {expected}: this machine or ktour is faulty"
+                faulty(format!("found {tours} tours, but there are {expected}"))
             );
             if (index, point.wall.len()) == (0, 1) {
                 *first = measurement;
             }
-            ensure!(first.work() == work, "{name} did not do the same work each time");
+            ensure!(first.work() == work, faulty("did not do the same work each time".to_owned()));
         }
         Ok(())
     }
@@ -146,9 +167,13 @@ impl<'a> Trial<'a> {
         (!self.series.points.is_empty()).then_some(self.series)
     }
 
-    /// What one more round would take.
+    /// About what one more round would take.
     pub fn round_seconds(&self) -> f64 {
-        self.series.points.iter().map(Point::seconds).sum()
+        let seconds = |point: &Point| match point.wall[..] {
+            [] => self.benchmark.guessed_seconds() / point.cores as f64,
+            _ => point.seconds(),
+        };
+        self.series.points.iter().map(seconds).sum()
     }
 }
 

@@ -1,8 +1,8 @@
 //! The jobs that a benchmark runs, and how each one's answer is checked.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
-use ktour::{Board, Closure, Counter, Engine, Query, Run, Workload};
+use ktour::{Board, Closure, Query, Workload};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum WorkloadKind {
@@ -52,17 +52,6 @@ impl BenchTask {
         })
     }
 
-    /// The right answer, found another way: by the frontier engine, on the transposed board.
-    pub fn expected_tours(&self, run: &Run) -> Result<u128> {
-        let board = Board::new(self.query.board().columns(), self.query.board().rows())?;
-        let query = Query::new(board).with_closure(self.query.closure());
-        Counter::new(&query)
-            .engine(Engine::Frontier)
-            .count(run)?
-            .to_u128()
-            .context("the count is too large")
-    }
-
     pub fn unit(&self) -> &'static str {
         if self.workload == Workload::Frontier { "states" } else { "nodes" }
     }
@@ -74,7 +63,7 @@ fn name_of(value: &impl ValueEnum) -> String {
 
 #[cfg(test)]
 mod tests {
-    use ktour::Benchmark;
+    use ktour::{Benchmark, Run};
 
     use super::*;
 

@@ -24,6 +24,8 @@ const MOST_GROWTH: usize = 4;
 pub(super) struct Survey<'a> {
     /// For a count, the weighted tours.
     pub tours: u128,
+    /// Those that were made, before equal ones were merged.
+    pub positions: u64,
     /// For a list, the buckets of each level. The last level is that of the whole tours, and none is left out
     /// before it. If it was not reached there are none.
     pub levels: Vec<Vec<Mutex<Arrivals<'a>>>>,
@@ -69,6 +71,7 @@ impl<const W: usize> Forward for Layout<W> {
             }
             drop(sorter);
             positions += waiting.len();
+            survey.positions += positions as u64;
             prefixes_left -= waiting.len();
             survey.peak_words = survey.peak_words.max(arrivals + positions * (W + 1));
             if survey.peak_words > crew.usable_words() {

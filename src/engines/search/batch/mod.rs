@@ -121,13 +121,14 @@ impl<'a> BatchSearch<'a> {
     }
 
     /// Gives `take` the weighted tours of each batch of `range`, with the range that is left. A count that
-    /// `is_saved` begins with small batches, so that even a short run gets somewhere.
+    /// `is_saved` begins with small batches, so that even a short run gets somewhere. Returns the positions that it made.
     pub fn count(
         &self,
         range: &TourRange,
         is_saved: bool,
         mut take: impl FnMut(u128, TourRange),
-    ) -> Result<()> {
+    ) -> Result<u64> {
+        let mut made = 0;
         let batches = self.plan.estimate.nodes() / (COUNTED_NODES_PER_BYTE * self.bytes as f64);
         let size = if is_saved { feed::SMALL } else { self.size_for(batches) };
         let mut feed = Feed::new(self, range.clone(), None, size);
@@ -135,16 +136,18 @@ impl<'a> BatchSearch<'a> {
         while let prefixes @ [.., last] = &feed.next_batch()?[..] {
             let outcome = self.with_crew(arena.words(), |crew| {
                 let survey = self.layout.survey(crew, Purpose::Count, prefixes)?;
-                Ok((survey.tours, survey.peak_words as f64 / crew.usable_words() as f64))
+                let fill = survey.peak_words as f64 / crew.usable_words() as f64;
+                Ok((survey.tours, survey.positions, fill))
             });
-            let Ok((tours, fill)) = outcome else {
+            let Ok((tours, positions, fill)) = outcome else {
                 self.retreat(&mut feed)?;
                 continue;
             };
             feed.advance(last, (FILL_OF_COUNT / fill).min(MOST_GROWTH));
+            made += positions;
             take(tours, feed.range.clone());
         }
-        Ok(())
+        Ok(made)
     }
 
     /// Gives `take` the tours of each batch of `range`, with the range that is left after them. It answers

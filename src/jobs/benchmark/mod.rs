@@ -1,10 +1,17 @@
 //! Fixed work, for measuring a machine.
 
+#[cfg(feature = "cli")]
+mod drills;
+
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::drills::{
+    BYTES_PER_THREAD, Drill, Drills, SCORE_VERSION, tours_by_another_way,
+};
 use crate::base::error::{Error, Result, invalid};
 use crate::base::fingerprint;
 use crate::engines::frontier::{
@@ -78,6 +85,11 @@ impl Measurement {
         self.split_time
     }
 
+    #[cfg(all(test, feature = "cli"))]
+    pub(crate) fn with_a_flipped_bit(self) -> Self {
+        Self { tours: self.tours ^ 1, ..self }
+    }
+
     fn add_unit(&mut self, tours: u128, nodes: u64, time: Duration) -> ControlFlow<()> {
         self.tours += tours;
         self.work += nodes;
@@ -108,11 +120,7 @@ impl Benchmark {
         Ok(Self(match workload {
             Workload::Search => Prepared::Search(refined(Purpose::Count)?),
             Workload::List => Prepared::List(refined(Purpose::List)?),
-            Workload::Frontier => Prepared::Frontier(FrontierPlan::new(
-                &Job::new(run)?,
-                Model::of(&problem),
-                &OrderTuning::COUNTING,
-            )?),
+            Workload::Frontier => Prepared::Frontier(whole_sweep(&problem, run)?),
         }))
     }
 
@@ -141,6 +149,15 @@ impl Benchmark {
         Ok(fingerprint::of_numbers(numbers))
     }
 
+    /// A rough time for the work on one core.
+    #[cfg(feature = "cli")]
+    pub(crate) fn guessed_seconds(&self) -> f64 {
+        match &self.0 {
+            Prepared::Search(plan) | Prepared::List(plan) => plan.estimate.nodes() * 1.5e-8,
+            Prepared::Frontier(plan) => plan.guess(&OrderTuning::COUNTING).seconds,
+        }
+    }
+
     /// Does the work once.
     pub fn measure(&self, run: &Run) -> Result<Measurement> {
         let job = &Job::new(run)?;
@@ -150,6 +167,10 @@ impl Benchmark {
             Prepared::List(plan) => list(job, plan),
         }
     }
+}
+
+fn whole_sweep(problem: &Problem, run: &Run) -> Result<FrontierPlan> {
+    Ok(FrontierPlan::new(&Job::new(run)?, Model::of(problem), &OrderTuning::COUNTING)?)
 }
 
 fn count(job: &Job, plan: &SearchPlan) -> Result<Measurement> {
