@@ -13,6 +13,8 @@
 //! | [`Measurer`] | its turns, crossings and other [`Measure`]s |
 //! | [`Forms`] | its images, and one standard form for them all |
 //! | [`NextCounts`] | how many tours go on from each of its prefixes |
+//! | [`Completer`] | how much of a path can still become a tour |
+//! | [`Dataset`] | questions and answers for training a model, in splits that share no tour |
 //! | [`Picture`] | what tours look like, as SVG |
 //! | [`SearchTree`] | the subtrees of a search, and how threads share them |
 //! | [`Trace`] | the search for one tour, move by move |
@@ -44,7 +46,7 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `files` | `TourReader`, `TourWriter`, `Verifier`, `Scorer`, `Checkpoint` and `TourShards`, for uncompressed files |
+//! | `files` | `TourReader`, `TourWriter`, `Verifier`, `Scorer`, `Marker`, `Checkpoint` and `TourShards`, for uncompressed files |
 //! | `gzip`, `zstd`, `parquet`, `npy` | `files`, and that format |
 //! | `cli` | all of those, and the `ktour` command |
 
@@ -78,6 +80,8 @@ pub use cli::run_command;
 pub use engines::deduce::Grade;
 pub use formats::boards::{BoardFile, BoardReader, GraphFormat};
 #[cfg(feature = "files")]
+pub use formats::dataset::{DatasetFormat, text_of_answer};
+#[cfg(feature = "files")]
 pub use formats::files::{
     Format, Input, Layout, Notation, Output, ReadOptions, Scorer, TourReader, TourWriter,
 };
@@ -85,7 +89,9 @@ pub use formats::picture::{BarChart, HeatMap, Picture, PuzzleSheet, Style};
 #[cfg(feature = "files")]
 pub use formats::shown::{TracePage, TreeFormat, TreeReport};
 pub use jobs::benchmark::{Benchmark, Measurement, Workload};
+pub use jobs::completion::Completer;
 pub use jobs::count::{Count, Counter, Partial, SharedSweep};
+pub use jobs::dataset::{DataSplit, Dataset, DatasetRow, Question, Task};
 pub use jobs::find::Order;
 pub use jobs::list::{Bookmark, Sampler, TourIter, Tours};
 pub use jobs::prefixes::NextCounts;
@@ -105,9 +111,9 @@ pub use num_bigint::BigUint;
 pub use run::{Estimate, Forecast, Progress, Run, Shard, Shift};
 #[cfg(feature = "files")]
 pub use tasks::{
-    Checkpoint, CountRequest, Destination, Footprint, ListRequest, ListSink, MergeRequest,
-    PuzzleFormat, PuzzleRequest, SolveRequest, TourShards, TraceFormat, TraceRequest, TreeRequest,
-    Verdict, Verifier, Writing,
+    Checkpoint, CountRequest, Destination, Footprint, ListRequest, ListSink, Mark, MarkedRow,
+    Marker, MergeRequest, PuzzleFormat, PuzzleRequest, SolveRequest, TourShards, TraceFormat,
+    TraceRequest, TreeRequest, Verdict, Verifier, Writing,
 };
 
 #[cfg(doctest)]

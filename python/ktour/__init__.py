@@ -14,6 +14,7 @@ from ._arguments import Options
 from ._boards import Graph
 from ._core import NoTour, OutOfReach
 from ._counts import Estimate, count, count_by, estimate, merge, optimum
+from ._datasets import Mark, dataset, rewards, score_dataset
 from ._labels import canonical, images, next_counts
 from ._lists import batches, sample, tours
 from ._puzzles import Explanation, NotUnique, Puzzle, puzzles, solve
@@ -28,6 +29,7 @@ __all__ = [
     "Event",
     "Explanation",
     "Graph",
+    "Mark",
     "NoTour",
     "NotUnique",
     "Options",
@@ -43,6 +45,7 @@ __all__ = [
     "canonical",
     "count",
     "count_by",
+    "dataset",
     "draw",
     "estimate",
     "images",
@@ -52,8 +55,10 @@ __all__ = [
     "optimum",
     "puzzles",
     "read",
+    "rewards",
     "sample",
     "score",
+    "score_dataset",
     "solve",
     "to_grids",
     "tours",

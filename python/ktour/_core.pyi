@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from ._arguments import Files, Path, Reading, Resources, Selection
 from ._counts import Counting
+from ._datasets import Asking
 from ._lists import Listing
 from ._puzzles import Grade, Making
 from ._shown import Cutting, Tracing
@@ -19,7 +20,9 @@ __all__ = [
     "Report",
     "Sampler",
     "canonical",
+    "completable_steps",
     "count",
+    "dataset",
     "draw",
     "estimate",
     "images",
@@ -29,9 +32,11 @@ __all__ = [
     "optimum",
     "puzzles",
     "read",
+    "rewards",
     "run_command",
     "save_tours",
     "score",
+    "score_dataset",
     "solve",
     "tours",
     "trace",
@@ -129,4 +134,10 @@ def tree(query: Query, cutting: Cutting, files: Files, resources: Resources) -> 
 def trace(
     query: Query, tracing: Tracing, files: Files, resources: Resources
 ) -> tuple[list[Any], bool, str | None, str]: ...
+def dataset(queries: list[Query], asking: Asking, resources: Resources) -> list[tuple[str, Path]]: ...
+def rewards(
+    completions: str, rows: list[tuple[str, str, bool, list[int], bool | None]], resources: Resources
+) -> list[float]: ...
+def score_dataset(split: Path, answers: Path, resources: Resources) -> list[tuple[str, str, float]]: ...
+def completable_steps(query: Query, squares: list[int], resources: Resources) -> int: ...
 def run_command(arguments: list[str]) -> NoReturn: ...

@@ -38,6 +38,28 @@ class Verdict:
     step: int | None
     reason: str
     tour: tuple[int, ...] = field(repr=False)
+    # As JSON, so that a verdict can be pickled.
+    _query: str = field(default="", repr=False, compare=False)
+
+    @property
+    def legal_steps(self) -> int:
+        """How many of the first steps obey the rules."""
+        return len(self.tour) if self.step is None else min(self.step - 1, len(self.tour))
+
+    @property
+    def completable_steps(self) -> int:
+        """How many of those some tour begins with, so that the next one lost the tour.
+
+        It is exact, and is worked out when it is asked for. A proof that takes too long raises `OutOfReach`.
+
+        >>> (verdict,) = score("5x5", "a5 c4 b2 d3 c5 c4")
+        >>> verdict.legal_steps, verdict.completable_steps
+        (5, 3)
+        """
+        legal = list(self.tour[: self.legal_steps])
+        if self.valid or not legal:
+            return len(legal)
+        return _core.completable_steps(_core.Query.of_json(self._query), legal, resources_of({}))
 
     def __bool__(self) -> bool:
         return self.valid
@@ -65,8 +87,9 @@ def score(board: Board, answers: Iterable[Any], **options: Unpack[Options]) -> l
     if listed and all(isinstance(answer, Integral) for answer in listed):
         listed = [listed]
     verdicts = _core.score(query, listed, resources_of(options))
+    stored = query.json()
     return [
-        Verdict(step is None, category, step, reason, tour)
+        Verdict(step is None, category, step, reason, tour, stored)
         for category, step, reason, tour in verdicts
     ]
 

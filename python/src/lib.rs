@@ -2,6 +2,7 @@
 
 mod arrays;
 mod counts;
+mod datasets;
 mod error;
 mod files;
 mod labels;
@@ -27,6 +28,7 @@ mod _core {
     #[pymodule_export]
     use super::{
         counts::{count, estimate},
+        datasets::{completable_steps, dataset, rewards, score_dataset},
         error::{NoTour, OutOfReach},
         files::{merge, read, write},
         labels::{canonical, images, next_counts},

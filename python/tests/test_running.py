@@ -139,8 +139,8 @@ def test_a_file_error_has_its_number_and_name():
     with pytest.raises(FileNotFoundError) as error:
         ktour.write("5x5", ktour.solve("5x5"), "missing/t.csv")
     assert (error.value.errno, error.value.filename) == (errno.ENOENT, "missing/t.csv")
-    with pytest.raises(ValueError, match="jsonl"):
-        ktour.write("5x5", ktour.solve("5x5"), "t.jsonl")
+    with pytest.raises(ValueError, match="xlsx"):
+        ktour.write("5x5", ktour.solve("5x5"), "t.xlsx")
     assert not os.listdir()
 
 

@@ -4,7 +4,7 @@ const NAMES: &str = "allow_repeats any_start base by checkpoint closed distinct 
     forbid graph_format hole layout limit memory method most notation one_per_line opening order \
     other_order output require scratch shard start symmetry threads undirected unique via \
     waypoints wrap grade symmetric_clues seed explain magic end paths open ignore_direction graph piece \
-    split_depth checkpoint_interval whole_sweep format solutions coordinates without savings workers speed";
+    split_depth checkpoint_interval whole_sweep format solutions coordinates without savings workers speed task given impossible split";
 
 /// A setting that an error, a warning or an objection speaks of.
 ///

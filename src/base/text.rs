@@ -55,7 +55,6 @@ pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
 }
 
 /// Such as `a, b and c`.
-#[cfg(feature = "files")]
 pub(crate) fn listed(items: &[impl ToString]) -> String {
     match &Vec::from_iter(items.iter().map(ToString::to_string))[..] {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),

@@ -16,8 +16,8 @@ mod table;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    bench, completions, convert, count, draw, list, measure, merge, puzzle, solve, trace, tree,
-    verify,
+    bench, completions, convert, count, dataset, draw, list, measure, merge, puzzle, score, solve,
+    trace, tree, verify,
 };
 use console::Console;
 
@@ -55,7 +55,7 @@ struct Cli {
 enum Command {
     /// How many tours
     Count(count::Args),
-    /// Every tour, as CSV, Parquet, .npy or grids
+    /// Every tour, as CSV, JSON Lines, Parquet, .npy or grids
     List(list::ListArgs),
     /// Tours drawn uniformly at random
     Sample(list::SampleArgs),
@@ -63,6 +63,10 @@ enum Command {
     Solve(solve::Args),
     /// Puzzles with exactly one solution
     Puzzle(puzzle::Args),
+    /// Questions and answers for a model, in splits that share no tour
+    Dataset(dataset::Args),
+    /// Mark a model's answers to a dataset
+    Score(score::Args),
     /// Check tours made by any program
     Verify(verify::Args),
     /// Check tours, and write them in another format
@@ -97,6 +101,8 @@ impl Cli {
             Command::Sample(args) => args.run(console),
             Command::Solve(args) => args.run(console),
             Command::Puzzle(args) => args.run(console),
+            Command::Dataset(args) => args.run(console),
+            Command::Score(args) => args.run(console),
             Command::Verify(args) => args.run(console),
             Command::Convert(args) => args.run(console),
             Command::Measure(args) => args.run(console),

@@ -11,12 +11,16 @@
 //! | `solve` | one tour, or why there is none |
 //! | `puzzle` | puzzles with one solution |
 //! | `prefixes` | how many tours go on from each prefix |
+//! | `completion` | whether a path can still become a tour |
+//! | `dataset` | questions with their answers, in splits that share none |
 //! | `shown` | what a search does: its subtrees, its threads and its dead ends |
 //! | `benchmark` | how fast the machine is |
 
 pub(crate) mod benchmark;
 pub(crate) mod best;
+pub(crate) mod completion;
 pub(crate) mod count;
+pub(crate) mod dataset;
 pub(crate) mod find;
 pub(crate) mod list;
 pub(crate) mod prefixes;

@@ -23,6 +23,10 @@ pub enum Category {
     NotSelected,
     /// An earlier row of the file has the same tour.
     Duplicate,
+    /// The answer to a question of a dataset wrongly says that there is no tour, or says that it has found none.
+    GaveUp,
+    /// A question of a dataset has no answer.
+    Unanswered,
 }
 
 /// What is wrong with a tour.

@@ -5,10 +5,12 @@
 
 mod checkpoint;
 mod count;
+mod dataset;
 mod destination;
 mod footprint;
 mod layer;
 mod list;
+mod marking;
 mod merge;
 mod puzzle;
 mod repeats;
@@ -24,6 +26,7 @@ pub use count::CountRequest;
 pub use destination::{Destination, Writing};
 pub use footprint::Footprint;
 pub use list::{ListRequest, ListSink};
+pub use marking::{Mark, MarkedRow, Marker};
 pub use merge::MergeRequest;
 pub use puzzle::{PuzzleFormat, PuzzleRequest};
 pub use shards::TourShards;

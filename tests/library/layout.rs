@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 const FOLDERS: [&str; 8] = ["base", "model", "run", "engines", "jobs", "formats", "tasks", "cli"];
-const JOBS: [&str; 10] = [
+const JOBS: [&str; 12] = [
     "find",
     "best",
     "count",
@@ -12,6 +12,8 @@ const JOBS: [&str; 10] = [
     "solve",
     "puzzle",
     "prefixes",
+    "completion",
+    "dataset",
     "shown",
     "benchmark",
 ];

@@ -16,6 +16,7 @@ pub enum TourFormat {
     Parquet,
     Npy,
     Grid,
+    Jsonl,
 }
 
 impl From<TourFormat> for Format {
@@ -27,6 +28,7 @@ impl From<TourFormat> for Format {
             TourFormat::Parquet => Self::Parquet,
             TourFormat::Npy => Self::Npy,
             TourFormat::Grid => Self::Grid,
+            TourFormat::Jsonl => Self::Jsonl,
         }
     }
 }

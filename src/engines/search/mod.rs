@@ -23,11 +23,12 @@ use std::borrow::Cow;
 pub(crate) use batch::{BatchSearch, RowReader, Spelling, TourGraph};
 pub(crate) use estimate::TreeShape;
 pub(crate) use kernel::NODES_PER_PAUSE;
-pub(crate) use listeners::{Accepts, Happening, LoneCounter, Setback, Tracing};
+pub(crate) use listeners::{Accepts, Effort, Happening, LoneCounter, Setback, Tracing};
 pub(crate) use plan::{SearchPlan, in_groups};
 pub(crate) use split::{Cutter, Split};
 pub(crate) use symmetric::{SymmetricTours, SymmetricWalk};
-use tree::{Root, Tree};
+pub(crate) use tree::Root;
+use tree::Tree;
 pub(crate) use unranker::SearchUnranker;
 pub(crate) use watch::Lookahead;
 
@@ -107,7 +108,7 @@ pub(crate) trait Search: Sync {
     fn lone_counter<'a>(
         &'a self,
         job: &'a Job,
-        memo: Claim,
+        memo_bytes: usize,
         accepts: Accepts<'a>,
     ) -> LoneCounter<'a>;
 
@@ -189,10 +190,10 @@ impl<const W: usize> Search for Tree<W> {
     fn lone_counter<'a>(
         &'a self,
         job: &'a Job,
-        memo: Claim,
+        memo_bytes: usize,
         accepts: Accepts<'a>,
     ) -> LoneCounter<'a> {
-        listeners::lone_counter(self, job, memo, accepts)
+        listeners::lone_counter(self, job, memo_bytes, accepts)
     }
 
     fn trace(&self, job: &Job, tracing: Tracing) -> Result<bool> {

@@ -29,18 +29,20 @@ pub enum Format {
     Npy,
     /// Numbered boards, with an empty line between them.
     Grid,
+    /// An object on each line, whose `tour` is the list of the squares.
+    Jsonl,
 }
 
 impl Format {
     /// Whether a square can be written as anything but its index.
     pub(crate) fn has_notations(self) -> bool {
-        matches!(self, Self::Csv | Self::CsvGzip | Self::CsvZstd)
+        matches!(self, Self::Csv | Self::CsvGzip | Self::CsvZstd | Self::Jsonl)
     }
 
     /// The format to write under a name: that of its extension, or else CSV. An extension that promises
-    /// some other format, as `.jsonl` does, is refused.
+    /// some other format, as `.xlsx` does, is refused.
     pub(crate) fn for_path(path: impl AsRef<Path>) -> Result<Self, Error> {
-        check_extension(Some(path.as_ref()), &["csv", "gz", "zst", "parquet", "npy"])?;
+        check_extension(Some(path.as_ref()), &["csv", "gz", "zst", "parquet", "npy", "jsonl"])?;
         Ok(Self::of_path(path).unwrap_or_default())
     }
 
@@ -52,6 +54,7 @@ impl Format {
             "zst" => Some(Self::CsvZstd),
             "parquet" => Some(Self::Parquet),
             "npy" => Some(Self::Npy),
+            "jsonl" => Some(Self::Jsonl),
             _ => None,
         }
     }

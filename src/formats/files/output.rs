@@ -88,6 +88,15 @@ impl Output {
         Ok(Some(free))
     }
 
+    /// Gives a file another name than the one that it was made for, on the same disk.
+    pub(crate) fn commit_as(mut self, name: &Path) -> Result<()> {
+        self.flush()?;
+        match self.destination {
+            Outlet::File(new, _) => new.commit_as(name).cannot("write", name),
+            Outlet::Stream(_) => Ok(()),
+        }
+    }
+
     /// Lets nobody read the file who could not read `other`, if there is such a file.
     pub(crate) fn restrict_to(&self, other: &Path) -> io::Result<()> {
         match (&self.destination, other.metadata()) {

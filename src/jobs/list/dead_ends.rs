@@ -5,7 +5,7 @@ use crate::engines::frontier::{FrontierPlan, Model};
 use crate::engines::search::Lookahead;
 use crate::model::problem::{Graph, Problem, usable_between};
 
-pub(super) struct DeadEnds<'a> {
+pub(crate) struct DeadEnds<'a> {
     problem: &'a Problem,
     /// The vertices from one end of the board to the other.
     sweep: Vec<u32>,

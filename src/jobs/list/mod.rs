@@ -21,6 +21,7 @@ use bookmark::Sampling;
 pub use iter::TourIter;
 pub use sampler::Sampler;
 
+pub(crate) use self::dead_ends::DeadEnds;
 use crate::base::error::{Result, invalid};
 use crate::jobs::sample;
 use crate::model::problem::Problem;

@@ -6,7 +6,9 @@ use std::time::Instant;
 
 use super::{Saving, Subtree, Timetable, TreeCut, is_judged_whole, judge, problem_of};
 use crate::base::error::{Error, Result, invalid};
-use crate::engines::search::{self, Purpose, Search, Shortcuts, Split, Subtotal, TreeShape};
+use crate::engines::search::{
+    self, Effort, Purpose, Search, Shortcuts, Split, Subtotal, TreeShape,
+};
 use crate::model::problem::Problem;
 use crate::model::query::{Equivalence, Query};
 use crate::run::{Job, REACH_IN_SECONDS, Run, Shift, TourRange, in_words};
@@ -211,6 +213,7 @@ impl<'a> Shown<'a> {
         let whole = TourRange::whole();
         let mut prefixes = self.search.prefixes(job, whole.clone(), Split::Depth(depth), None);
         let memo_bytes = self.memo_bytes(job, depth);
+        let _for_memos = job.memory.claim(memo_bytes * job.threads());
         // The lists double as they grow, and a replay has its own shifts.
         let opening_bytes = size_of::<u32>() * (depth.min(self.problem.len()) + 8);
         let bytes_per_subtree = 2 * size_of::<Subtree>() + 3 * size_of::<Shift>() + opening_bytes;
@@ -219,14 +222,14 @@ impl<'a> Shown<'a> {
         job.in_order(
             &mut prefixes,
             || {
-                let memo = job.memory.grant(memo_bytes, 1);
                 let mut count =
-                    self.search.lone_counter(job, memo, judge(self.query, self.problem));
+                    self.search.lone_counter(job, memo_bytes, judge(self.query, self.problem));
                 let thread = rayon::current_thread_index().unwrap_or(0);
                 move |opening: Vec<u32>, outbox| {
                     let began = began.get_or_init(Instant::now);
                     let start = began.elapsed();
-                    let Subtotal { tours, nodes } = count(&opening)?;
+                    let found = count(&opening, Effort { is_shown: true, ..Effort::UNLIMITED })?;
+                    let Subtotal { tours, nodes } = found.expect("it has no limit");
                     let shift = Shift { thread, start, length: began.elapsed() - start };
                     let weight = self.search.weight(&opening);
                     outbox.send((Subtree { opening, weight, nodes, tours }, shift), opening_bytes)

@@ -20,6 +20,11 @@ impl Numbering {
         Self { is_cyclic: query.is_cyclic(), reverses, symmetries }
     }
 
+    /// For the forms that some renamings of the vertices give, in both directions.
+    pub fn of_images(images: Vec<Vec<u32>>, is_cyclic: bool) -> Self {
+        Self { is_cyclic, reverses: true, symmetries: images }
+    }
+
     pub fn has_several_forms(&self) -> bool {
         self.is_cyclic || self.reverses
     }

@@ -5,8 +5,8 @@ mod subtrees;
 mod trace;
 
 pub(crate) use setback::Setback;
-pub(crate) use subtrees::LoneCounter;
 pub(super) use subtrees::lone_counter;
+pub(crate) use subtrees::{Effort, LoneCounter};
 pub(super) use trace::trace;
 pub(crate) use trace::{Happening, Tracing};
 

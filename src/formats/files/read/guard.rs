@@ -5,7 +5,7 @@ use std::panic;
 use crate::base::error::{Result, invalid};
 
 /// Runs a decoder that panics on some damaged files, and keeps its panic off the terminal.
-pub(super) fn guarded<T>(format: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn guarded<T>(format: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
     thread_local!(static IS_DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
     static HOOK: std::sync::Once = std::sync::Once::new();
     HOOK.call_once(|| {

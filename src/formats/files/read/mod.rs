@@ -28,7 +28,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub(crate) use self::answer::Denial;
 pub use self::answer::Scorer;
+#[cfg(feature = "parquet")]
+pub(crate) use self::guard::guarded;
 use self::head::Head;
 use self::judge::{Judge, Row};
 pub use self::options::ReadOptions;

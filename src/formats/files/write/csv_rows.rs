@@ -58,6 +58,17 @@ impl CsvRows {
         Self { steps, longest_name, cells: CellTexts::Paired { pairs: pairs.into(), singles } }
     }
 
+    /// Rows whose cells are the names of the squares, as strings of JSON.
+    pub fn of_json_strings(board: &Board) -> Self {
+        let cells = 0..(board.rows() * board.columns()) as u32;
+        let names = cells.map(|cell| serde_json::Value::from(board.algebraic(cell)).to_string());
+        Self {
+            steps: board.square_count(),
+            longest_name: 0,
+            cells: CellTexts::Named(names.collect()),
+        }
+    }
+
     /// A square's name and a comma.
     pub fn cell(&self, square: u32) -> Vec<u8> {
         match &self.cells {

@@ -30,7 +30,10 @@ impl Encoding {
         );
         ensure!(format != Format::Grid || !board.is_graph(), "a graph has no grid: write CSV");
         drop(compressor(format)?);
-        let rows = format.has_notations().then(|| CsvRows::new(board, notation));
+        let rows = match (format, notation) {
+            (Format::Jsonl, Notation::Algebraic) => Some(CsvRows::of_json_strings(board)),
+            _ => format.has_notations().then(|| CsvRows::new(board, notation)),
+        };
         Ok(Self { format, notation, steps: board.square_count(), rows, board: board.clone() })
     }
 
@@ -47,7 +50,7 @@ impl Encoding {
 
     /// The first bytes of a text file.
     pub fn header(&self) -> Vec<u8> {
-        if self.format == Format::Grid {
+        if matches!(self.format, Format::Grid | Format::Jsonl) {
             return Vec::new();
         }
         let mut header = Vec::new();
@@ -94,9 +97,23 @@ impl Encode for Encoding {
         match (self.format, self.index_bytes()) {
             (Format::Parquet, 1) => Box::new(|rows| byte_columns(&rows, self.steps)),
             (Format::Parquet, width) => Box::new(move |rows| columns(&rows, self.steps, width)),
+            (Format::Jsonl, _) => Box::new(|rows| json_lines(&rows)),
             _ => self.compressor(),
         }
     }
+}
+
+/// For rows whose cells are values of JSON.
+fn json_lines(rows: &[u8]) -> Vec<u8> {
+    let mut lines = Vec::with_capacity(rows.len() + rows.len() / 4);
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', rows) {
+        for part in [b"{\"tour\":[", &rows[start..end], b"]}\n"] {
+            lines.extend_from_slice(part);
+        }
+        start = end + 1;
+    }
+    lines
 }
 
 /// The columns of some rows, one after another, for indices of `width` bytes.

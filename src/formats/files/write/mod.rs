@@ -5,7 +5,7 @@ mod csv_rows;
 pub(crate) mod encoding;
 mod npy;
 #[cfg(feature = "parquet")]
-mod parquet;
+pub(crate) mod parquet;
 #[cfg(feature = "parquet")]
 mod parquet_column;
 
@@ -81,7 +81,7 @@ impl TourWriter {
         let encoding = Encoding::new(&query.board, format, notation)?;
         let run = run.drawing_on(&run.account());
         ensure!(
-            matches!(format, Format::Csv | Format::Grid) || !output.is_terminal(),
+            matches!(format, Format::Csv | Format::Grid | Format::Jsonl) || !output.is_terminal(),
             "this format is not text: name a file with `output`, or use a pipe"
         );
         let body = match format {

@@ -119,7 +119,7 @@ impl ParquetWriter {
 }
 
 /// The I/O error inside, if there is one, so that a closed pipe is known for what it is.
-fn unwrapped(error: ParquetError) -> Error {
+pub(crate) fn unwrapped(error: ParquetError) -> Error {
     match error {
         ParquetError::External(inner) => match inner.downcast::<std::io::Error>() {
             Ok(io) => (*io).into(),

@@ -15,8 +15,18 @@ const LEAD_INS: [&str; 11] =
 /// Each says by itself that there is no tour to give.
 const DENIALS: [&str; 4] = ["none", "impossible", "unsolvable", "unable"];
 /// These say so after "not", "cannot" or "n't".
-const DENIED_VERBS: [&str; 8] =
-    ["exist", "possible", "solvable", "find", "done", "solve", "know", "any"];
+const DENIED_VERBS: [&str; 10] = [
+    "completed",
+    "extended",
+    "exist",
+    "possible",
+    "solvable",
+    "find",
+    "done",
+    "solve",
+    "know",
+    "any",
+];
 
 /// The text without its thoughts. A thought that is never closed runs to the end, and one that is never
 /// opened began in the prompt.
@@ -199,4 +209,41 @@ pub(super) fn denial(marked: &str) -> Option<&str> {
     };
     let is_denial = words.iter().enumerate().any(is_denied);
     (is_denial && !sentence.trim_end_matches(['*', ' ']).ends_with(':')).then_some(sentence)
+}
+
+/// What a model says in place of a tour.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Denial {
+    NoTour,
+    /// It only says that it has found none, or is not sure.
+    NoneFound,
+}
+
+impl Denial {
+    /// For a sentence that is a [`denial`].
+    pub(super) fn of(sentence: &str) -> Self {
+        const DOUBTS: [&str; 14] = [
+            "unable", "find", "found", "know", "idea", "sure", "solve", "maybe", "perhaps", "may",
+            "might", "whether", "if", "or",
+        ];
+        let lowercase = sentence.to_ascii_lowercase();
+        let is_negated = lowercase.contains("not impossible") || lowercase.contains("no answer");
+        let is_unsure = is_negated || words(&lowercase).any(|word| DOUBTS.contains(&word));
+        if is_unsure { Self::NoneFound } else { Self::NoTour }
+    }
+}
+
+/// The last sentence of a text, if it denies a tour. It must name one, since "No square is met twice" denies nothing.
+pub(super) fn closing_denial(text: &str) -> Option<Denial> {
+    let sentence =
+        text.rsplit(['.', '!', '\n', '\r']).find(|sentence| words(sentence).next().is_some())?;
+    let lowercase = sentence.to_ascii_lowercase();
+    let is_topic = |word: &str| {
+        ANSWER_NOUNS.contains(&word.trim_end_matches('s'))
+            || DENIALS.contains(&word)
+            || ["possible", "solvable"].contains(&word)
+    };
+    // With a word in front, a plain "no" at the start is not enough.
+    let is_denial = denial(&format!("so {lowercase}")).is_some() && words(&lowercase).any(is_topic);
+    (is_denial && !sentence.trim_end().ends_with('?')).then(|| Denial::of(sentence))
 }

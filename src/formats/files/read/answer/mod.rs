@@ -10,6 +10,7 @@ mod plain;
 mod runs;
 mod shape;
 
+pub(crate) use self::marks::Denial;
 use self::marks::Marked;
 use self::pieces::Cutter;
 use self::shape::Contender;
@@ -55,7 +56,7 @@ impl<'a> Scorer<'a> {
     /// is on no cell of the board is `u32::MAX`.
     pub fn score(&mut self, answer: &str, tour: &mut Vec<u32>) -> Result<(), Fault> {
         tour.clear();
-        let Some(Contender { layout, record, .. }) = self.chosen(answer) else {
+        let Ok(Some(Contender { layout, record, .. })) = self.chosen(answer) else {
             return Err(Fault::new(
                 1,
                 Category::Unreadable,
@@ -76,24 +77,41 @@ impl<'a> Scorer<'a> {
         Judge { query, reading: &reading, checker }.record(&record, tour)
     }
 
-    fn chosen(&mut self, answer: &str) -> Option<Contender> {
+    /// What an answer says in place of a tour. Where nothing is marked, only its last sentence can say so.
+    pub(crate) fn denial(&mut self, answer: &str) -> Option<Denial> {
         let answer = marks::without_thoughts(answer);
-        for Marked { text, is_tentative } in marks::all(&answer).into_iter().rev().take(MOST_MARKS)
-        {
+        match self.marked(&answer) {
+            Some(marked) => marked.err(),
+            None => marks::closing_denial(&answer),
+        }
+    }
+
+    fn chosen(&mut self, answer: &str) -> Result<Option<Contender>, Denial> {
+        let answer = marks::without_thoughts(answer);
+        if let Some(marked) = self.marked(&answer) {
+            return marked;
+        }
+        let mut attempts = self.attempts(&answer);
+        Ok(match attempts.iter().rposition(|attempt| attempt.is_long) {
+            Some(last) => Some(attempts.swap_remove(last)),
+            None => attempts.into_iter().max_by_key(|attempt| attempt.squares),
+        })
+    }
+
+    /// `None` if nothing is marked as the answer.
+    fn marked(&mut self, answer: &str) -> Option<Result<Option<Contender>, Denial>> {
+        for Marked { text, is_tentative } in marks::all(answer).into_iter().rev().take(MOST_MARKS) {
             let marked = &answer[text];
             if let Some(sentence) = marks::denial(marked) {
-                return self.attempts(sentence).into_iter().find(|attempt| attempt.is_long);
+                let tour = self.attempts(sentence).into_iter().find(|attempt| attempt.is_long);
+                return Some(tour.map(Some).ok_or_else(|| Denial::of(sentence)));
             }
             let attempt = first_given(self.attempts(marked));
             if !is_tentative || attempt.as_ref().is_some_and(|attempt| attempt.is_list) {
-                return attempt;
+                return Some(Ok(attempt));
             }
         }
-        let mut attempts = self.attempts(&answer);
-        match attempts.iter().rposition(|attempt| attempt.is_long) {
-            Some(last) => Some(attempts.swap_remove(last)),
-            None => attempts.into_iter().max_by_key(|attempt| attempt.squares),
-        }
+        None
     }
 
     fn attempts(&mut self, text: &str) -> Vec<Contender> {
