@@ -1,6 +1,6 @@
 """Load every format with pandas, polars and DuckDB, and compare it with the plain CSV.
 
-Also reads what they write, and runs the Python in the guide to datasets.
+Also reads what they write, loads datasets with Hugging Face's library, and runs the Python in the guide to datasets.
 Usage: check_loaders.py KTOUR
 """
 
@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import datasets  # type: ignore[import-untyped]
 import duckdb
 import numpy as np
 import pandas as pd
@@ -107,12 +108,36 @@ def check_foreign_files() -> None:
     print("ok: files of other programs")
 
 
+def check_datasets() -> None:
+    """Load both formats with Hugging Face's library, and score a split that pandas has saved again."""
+    jobs = [
+        "8 --piece wazir -n 30",
+        "5x6 -n 30 --task puzzle --impossible 10% --split 50/0/50",
+        "6 -n 20000 --task complete --given 16..20 --impossible 1%",
+    ]
+    for number, job in enumerate(jobs):
+        for form in ("parquet", "jsonl"):
+            command = f"ktour dataset {job} -q --seed 1 --format {form} -o {form}-{number}"
+            subprocess.run(command.split(), check=True)
+        splits = sorted(Path(f"jsonl-{number}").glob("*.jsonl"))
+        expected = {it.stem: list(map(json.loads, it.read_text().splitlines())) for it in splits}
+        for form in ("parquet", "jsonl"):
+            loaded = datasets.load_dataset(f"{form}-{number}")
+            assert {name: split.to_list() for name, split in loaded.items()} == expected, job
+        pd.DataFrame(expected["test"]).assign(note=1.5).to_parquet("again.parquet")
+        summary = subprocess.check_output(["ktour", "score", "again.parquet", splits[0]], text=True)
+        assert summary.endswith("100.0%\n") and "fault" not in summary, summary
+    print("ok: datasets")
+
+
 def check_guide() -> None:
-    """Run the guide's first command and all its Python, which asserts what it claims."""
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+    """Run the guide's first command, its Python, which asserts what it claims, and its score."""
+    blocks = re.findall(r"```(sh|python|console)\n(.*?)```", GUIDE.read_text(), re.DOTALL)
     subprocess.run(["bash", "-ec", blocks[0][1]], check=True)
     program = "\n".join(code for language, code in blocks if language == "python")
     subprocess.run([sys.executable, "-c", program], check=True)
+    command, _, expected = dict(blocks)["console"].removeprefix("$ ").partition("\n")
+    assert subprocess.check_output(command.split(), text=True) == expected
     print("ok: the guide")
 
 
@@ -123,6 +148,7 @@ def main() -> None:
         for job, column_type in JOBS.items():
             check_job(job, column_type)
         check_foreign_files()
+        check_datasets()
         check_guide()
 
 

@@ -29,7 +29,7 @@ const QUICK: &[(&str, Answer)] = &[
     ("count 6 --engine search -j 1", Begins("6637920\n")),
     ("count 6x8 --closed --engine search -j 1", Begins("110976284\n")),
     ("count 6x8 --closed --engine search -j 2", Begins("110976284\n")),
-    ("count 6x7 --start 0,0 --engine search -j 2", Begins("@@\n")),
+    ("count 6x7 --start 0,0 --engine search -j 2", Begins("57968982\n")),
     ("count 7 -j 2", Begins("165575218320\n")),
     ("count 7x8 --closed --undirected -j 2", Begins("34524432316\n")),
     ("count 8 --closed --undirected -j 1", Begins("13267364410532\n")),

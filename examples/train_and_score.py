@@ -1,8 +1,10 @@
-"""Trains a small model to make tours of 5x6, scores its tours, and draws its failures.
+"""Makes a dataset of 5x6, trains a small model on it, scores its answers, and draws its failures.
 
 Run it after `pip install .`. It writes `failures.svg` in the current folder.
 """
 
+import json
+import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -18,11 +20,19 @@ Array = NDArray[Any]
 random = np.random.default_rng(1)
 
 
-def split() -> tuple[Array, Array]:
-    """Training and test tours, such that no image of one is among the others."""
-    forms = np.unique(ktour.canonical(BOARD, ktour.sample(BOARD, 1500, seed=1)), axis=0)
-    train, test = np.split(random.permutation(forms), [len(forms) * 9 // 10])
-    return ktour.images(BOARD, train).reshape(-1, SQUARES), test
+def splits() -> tuple[Array, dict[str, list[Any]]]:
+    """The training tours with all their images, and the columns of the test split."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = ktour.dataset(
+            BOARD, 1500, task="complete", given=10, seed=1, format="jsonl", output=folder
+        )
+        train, test = [
+            [json.loads(line) for line in files[split].read_text().splitlines()]
+            for split in ("train", "test")
+        ]
+    # No image of a training tour is in the test split, so they can all be learnt from.
+    tours = ktour.images(BOARD, [row["tour"] for row in train]).reshape(-1, SQUARES)
+    return tours, {name: [row[name] for row in test] for name in test[0]}
 
 
 def positions(tours: Array) -> Array:
@@ -71,20 +81,23 @@ class Model:
 
 
 def main() -> None:
-    train, test = split()
+    train, test = splits()
     inputs, labels = examples(train)
     model = Model()
     for _ in range(ROUNDS):
         batch = random.integers(len(train), size=BATCH)
         model.learn(inputs[batch], labels[batch])
 
-    verdicts = ktour.score(BOARD, model.complete(test[:, :10]))
-    print(f"It completed the first 10 steps of {len(test)} test tours:")
+    answers = model.complete(np.array(test["opening"]))
+    reward = np.mean(ktour.rewards(answers, **test))
+    print(f"It answered {len(answers)} test questions, for a mean reward of {reward:.2f}:")
+    verdicts = ktour.score(BOARD, answers)
     for category, tours in Counter(verdict.category for verdict in verdicts).most_common():
         print(f"{tours:5} {category}")
     failures = [verdict for verdict in verdicts if not verdict.valid][:12]
     for verdict in failures[:3]:
-        print(f"For example, at step {verdict.step}: {verdict.reason}")
+        lost = verdict.completable_steps + 1
+        print(f"One lost its tour at step {lost}, and at step {verdict.step}: {verdict.reason}")
     Path("failures.svg").write_text(str(ktour.draw(BOARD, failures)))
 
 

@@ -11,7 +11,11 @@ ktour list 5 --distinct | ktour draw 5 - -o distinct-5x5.svg
 ktour list 6 --closed --distinct --symmetry any | ktour draw 6 - -o symmetric-6x6.svg
 ktour count 8 --closed --undirected --by move -o moves-8x8.svg
 ktour solve 6 --closed --animate --coordinates -o animated-6x6.svg
-ktour bench --repeat 5 -o bench.txt --plot scaling.svg
+ktour tree 5 --without all --split-depth 0,1,2,3,4 --workers 16 -o tree-5x5.html
+ktour tree 5 --without all --split-depth 0,3 --workers 16 -o timeline-5x5.svg
+ktour trace 5 -o trace-5x5.html
+ktour trace 5 --without pruning -o trace-5x5-textbook.html
+ktour bench -o bench.json --plot scaling.svg >bench.txt
 
 jobs=(
     "5x5" "5x5 --distinct"

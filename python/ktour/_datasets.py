@@ -155,6 +155,8 @@ def score_dataset(dataset: Path, answers: Path, **options: Unpack[Options]) -> l
     [1.0, 1.0, 1.0, 1.0, 1.0]
     """
     if unused := options.keys() - {"threads", "memory", "time_limit", "progress"}:
-        raise ValueError(f"{min(unused)} is not for scoring a dataset, whose rows say what they ask")
+        raise ValueError(
+            f"{min(unused)} is not for scoring a dataset, whose rows say what they ask"
+        )
     marks = _core.score_dataset(dataset, answers, resources_of(options))
     return [Mark(id, category == "valid", category, reward) for id, category, reward in marks]

@@ -24,7 +24,11 @@ def _framed(page: str, title: str) -> str:
 def _names(without: str | Iterable[str] | None) -> list[str]:
     if without is None:
         return []
-    return [str(name) for name in without] if isinstance(without, (list, tuple, set)) else [str(without)]
+    return (
+        [str(name) for name in without]
+        if isinstance(without, (list, tuple, set))
+        else [str(without)]
+    )
 
 
 class Subtree(NamedTuple):

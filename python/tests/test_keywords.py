@@ -20,6 +20,7 @@ JOBS = {
     "measure": [ktour.measure, ktour.read],
     "puzzle": [ktour.puzzles],
     "merge": [ktour.merge],
+    "dataset": [ktour.dataset],
     "tree": [ktour.tree],
     "trace": [ktour.trace],
 }

@@ -81,7 +81,9 @@ def test_grouped_and_empty_cuts_are_drawn(visit, tmp_path):
     ktour.tree("4x4", without="all", split_depth=[6, 15], output=tmp_path / "tree.html")
     page = visit("tree.html")
     assert "largest of" in text(page, "sizes-note")
-    assert 100 < page.locator("#timeline .bar").count() < int(text(page, "subtrees").replace(",", ""))
+    assert (
+        100 < page.locator("#timeline .bar").count() < int(text(page, "subtrees").replace(",", ""))
+    )
     page.press("#depth", "End")
     assert text(page, "chosen") == "There is no subtree"
 

@@ -6,6 +6,7 @@ mod cases;
 mod checkpoints;
 mod converting;
 mod counting;
+mod datasets;
 mod file_safety;
 mod fuzz;
 mod graph_files;

@@ -57,6 +57,8 @@ fn every_command_has_examples_completions_and_a_manual_section() {
         "draw",
         "convert",
         "measure",
+        "dataset",
+        "score",
         "tree",
         "trace",
         "merge",

@@ -3,6 +3,7 @@
 #[cfg(feature = "files")]
 mod answers;
 mod counting;
+mod datasets;
 #[cfg(feature = "files")]
 mod drawings;
 mod graph_forms;

@@ -62,7 +62,7 @@ pub(super) fn of_savings(TreeReport { query, cuts, .. }: &TreeReport) -> String 
             added_saving(cut),
             cut.count().to_string(),
             cut.nodes().to_string(),
-            format!("{:.4}", cut.timetable().length().as_secs_f64()),
+            format!("{:.6}", cut.timetable().length().as_secs_f64()),
             if gain.is_finite() { format!("{gain:.1}") } else { "-".to_owned() },
         ]
     }));
