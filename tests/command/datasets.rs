@@ -11,7 +11,10 @@ fn a_seed_gives_the_same_files_at_any_threads_and_so_does_the_command_in_the_car
     let job = "ktour dataset 4x5 my*.txt --empty . --piece king -n 300 --task complete --given 5..9 --impossible 10% --seed 4";
     shell.ok(&format!("{job} -j 1 -o one; {job} -j 3 -o three; diff -r one three"));
     shell.ok("sed -n '/^```sh/,/^```$/p' one/README.md | grep -v '```' | bash; diff -r one data");
-    assert_eq!(shell.ok("ls -A one"), "README.md\ntest.parquet\ntrain.parquet\nvalidation.parquet\n");
+    assert_eq!(
+        shell.ok("ls -A one"),
+        "README.md\ntest.parquet\ntrain.parquet\nvalidation.parquet\n"
+    );
 }
 
 #[test]
@@ -63,14 +66,23 @@ fn wrong_requests_are_refused_with_their_reason() {
 fn each_row_gets_a_verdict_and_strange_ids_are_named() {
     let shell = Shell::with_files("tests/data/dataset-1");
     let stored = shell.text("train.jsonl");
-    let rows = Vec::from_iter(stored.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()));
+    let rows = Vec::from_iter(
+        stored.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()),
+    );
     let rows = Vec::from_iter(rows.iter().filter(|row| row["solvable"] == true));
-    let line = |id: &serde_json::Value, answer: serde_json::Value| format!("{}\r\n\r\n", serde_json::json!({"ID": id, "answer": answer}));
+    let line = |id: &serde_json::Value, answer: serde_json::Value| {
+        format!("{}\r\n\r\n", serde_json::json!({"ID": id, "answer": answer}))
+    };
     let said = serde_json::json!([{"role": "user", "content": "no tour"}, {"role": "assistant", "content": rows[1]["answer"]}]);
-    let answers = [line(&rows[0]["id"], rows[0]["tour"].clone()), line(&rows[1]["id"], said), line(&rows[2]["id"], "Answer: no tour".into())];
+    let answers = [
+        line(&rows[0]["id"], rows[0]["tour"].clone()),
+        line(&rows[1]["id"], said),
+        line(&rows[2]["id"], "Answer: no tour".into()),
+    ];
     shell.write("answers.jsonl", "\u{feff}".to_owned() + &answers.concat());
     let csv = shell.ok("ktour score train.parquet - --format csv < answers.jsonl");
-    let verdicts = ["true,valid,1.0", "true,valid,1.0", "false,gave-up,0.0", "false,unanswered,0.0"];
+    let verdicts =
+        ["true,valid,1.0", "true,valid,1.0", "false,gave-up,0.0", "false,unanswered,0.0"];
     for (row, verdict) in rows.iter().zip(verdicts) {
         assert!(csv.contains(&format!("\n{},{verdict}\n", row["id"].as_str().unwrap())), "{csv}");
     }
@@ -78,21 +90,37 @@ fn each_row_gets_a_verdict_and_strange_ids_are_named() {
     let summary = shell.ok("ktour score train.jsonl answers.jsonl");
     assert!(summary.contains("12.5%") && summary.contains("\nunanswered    13"), "{summary}");
 
-    shell.write("odd.jsonl", [&answers[0], &answers[0], &line(&7.into(), "".into())].map(String::as_str).concat());
-    let message = shell.fails("ktour score train.parquet odd.jsonl", 2, "not in train.parquet: '7'").stderr;
+    shell.write(
+        "odd.jsonl",
+        [&answers[0], &answers[0], &line(&7.into(), "".into())].map(String::as_str).concat(),
+    );
+    let message =
+        shell.fails("ktour score train.parquet odd.jsonl", 2, "not in train.parquet: '7'").stderr;
     assert!(message.contains(&format!("repeated ids: '{}'", rows[0]["id"].as_str().unwrap())));
     shell.fails("echo '{\"id\": 1}' | ktour score train.parquet -", 2, "\"answer\"");
     shell.fails("ktour score answers.jsonl train.jsonl", 2, "not a split of a dataset");
-    shell.fails("ktour list 5 -o t.parquet; ktour score t.parquet answers.jsonl", 2, "not a split of a dataset");
+    shell.fails(
+        "ktour list 5 -o t.parquet; ktour score t.parquet answers.jsonl",
+        2,
+        "not a split of a dataset",
+    );
     shell.fails("ktour score train.parquet answers.jsonl -o answers.jsonl", 2, "another file");
 }
 
 #[test]
 fn tours_go_to_json_lines_and_back() {
     let shell = Shell::new();
-    assert_eq!(shell.ok("ktour list 3x4 --limit 1 --format jsonl"), "{\"tour\":[0,6,8,1,7,9,2,4,10,3,5,11]}\n");
+    assert_eq!(
+        shell.ok("ktour list 3x4 --limit 1 --format jsonl"),
+        "{\"tour\":[0,6,8,1,7,9,2,4,10,3,5,11]}\n"
+    );
     shell.write("ring.txt", "source,target\nb,\"say \"\"hi\"\"\"\n\"say \"\"hi\"\"\",7\n7,b\n");
-    for (board, notation) in [("5", "index"), ("5", "algebraic"), ("ring.txt --graph", "algebraic"), ("ring.txt --graph", "index")] {
+    for (board, notation) in [
+        ("5", "index"),
+        ("5", "algebraic"),
+        ("ring.txt --graph", "algebraic"),
+        ("ring.txt --graph", "index"),
+    ] {
         shell.ok(&format!(
             "ktour list {board} --notation {notation} -o t.jsonl; ktour verify {board} t.jsonl --complete
             ktour convert {board} t.jsonl | cmp - <(ktour list {board})

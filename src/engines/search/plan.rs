@@ -40,6 +40,9 @@ const SECONDS_PER_LISTED_NODE: f64 = 1e-8;
 /// With fewer, chance alone makes some shard twice as long as the mean.
 const PROBES_PER_SHARD: usize = 2048;
 const MOST_PROBES: usize = 1 << 16;
+/// But a shard of a count that takes under a second should not spend a third of that on probes.
+const NODES_PER_PROBE: f64 = 32_768.0;
+const FEWEST_PROBES_PER_SHARD: usize = 256;
 
 pub(crate) struct SearchPlan {
     search: Box<dyn Search>,
@@ -69,7 +72,12 @@ impl SearchPlan {
         let for_progress =
             if is_endless { 0 } else { (self.estimate.nodes() / 100_000.0).min(4096.0) as usize };
         let shards = if shard == Shard::WHOLE { 0 } else { shard.count() };
-        let for_balance = (PROBES_PER_SHARD * shards).min(MOST_PROBES);
+        let mut for_balance = (PROBES_PER_SHARD * shards).min(MOST_PROBES);
+        if self.purpose == Purpose::Count {
+            let affordable = self.estimate.nodes() / NODES_PER_PROBE / shards as f64;
+            for_balance =
+                for_balance.min((affordable as usize).max(FEWEST_PROBES_PER_SHARD * shards));
+        }
         let probes = for_progress.max(for_balance);
         if probes > 128 {
             self.estimate = self.search.estimate(probes);

@@ -140,7 +140,11 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.named(|destination| destination.write(bytes))
+        let written = self.named(|destination| destination.write(bytes))?;
+        if let Outlet::File(new, _) = &mut self.destination {
+            new.note_written(written);
+        }
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -11,6 +11,8 @@ pub(crate) struct Replacement {
     target: PathBuf,
     /// Whether the file has its temporary name yet. On Linux it has none until it is complete.
     is_named: bool,
+    /// The bytes that were written since the disk was last told to begin on them.
+    unsent: usize,
 }
 
 /// The one temporary name of a file's new version, so that a later run can find what a killed one
@@ -28,14 +30,34 @@ impl Replacement {
         let unnamed = unnamed_file(&target);
         let is_named = unnamed.is_none();
         let create = || File::options().read(true).write(true).create_new(true).open(&temporary);
-        let replacement =
-            Self { file: unnamed.map_or_else(create, Ok).map_err(in_use)?, target, is_named };
+        let replacement = Self {
+            file: unnamed.map_or_else(create, Ok).map_err(in_use)?,
+            target,
+            is_named,
+            unsent: 0,
+        };
         // Where files cannot be locked, they cannot be found abandoned either.
         let _ = replacement.file.try_lock();
         if let Ok(old) = replacement.target.metadata() {
             copy_access(&old, &replacement.file)?;
         }
         Ok(replacement)
+    }
+
+    /// Has the disk begin on a large file while the rest is being made. Otherwise all of it would wait for the commit.
+    pub fn note_written(&mut self, bytes: usize) {
+        const WORTH_SENDING: usize = 8 << 20;
+        self.unsent += bytes;
+        if self.unsent < WORTH_SENDING {
+            return;
+        }
+        // On Linux, this advice starts to write what is not yet on the disk, and does not wait for it.
+        #[cfg(target_os = "linux")]
+        if let Ok(end) = self.file.stream_position() {
+            let start = end.saturating_sub(self.unsent as u64);
+            let _ = rustix::fs::fadvise(&self.file, start, None, rustix::fs::Advice::DontNeed);
+        }
+        self.unsent = 0;
     }
 
     /// Takes the owner of `other`, and gives up any right that it does not grant.

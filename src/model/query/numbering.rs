@@ -20,7 +20,7 @@ impl Numbering {
         Self { is_cyclic: query.is_cyclic(), reverses, symmetries }
     }
 
-    /// For the forms that some renamings of the vertices give, in both directions.
+    /// For the forms that some renamings of the vertices give, in both directions. It is only for [`canonicalise`](Self::canonicalise).
     pub fn of_images(images: Vec<Vec<u32>>, is_cyclic: bool) -> Self {
         Self { is_cyclic, reverses: true, symmetries: images }
     }
@@ -31,7 +31,9 @@ impl Numbering {
 
     /// Whether `list` writes the tour in this form.
     pub fn is_canonical(&self, tour: &[u32]) -> bool {
-        self.images(tour).all(|image| image.ge(tour.iter().copied()))
+        // The first image is then the tour itself, which would take the longest to compare.
+        let is_first_itself = !self.is_cyclic || tour[0] == 0;
+        self.images(tour).skip(is_first_itself.into()).all(|image| image.ge(tour.iter().copied()))
     }
 
     /// Turns a tour into the form in which `list` writes it.
