@@ -193,6 +193,7 @@ fn the_second_format_is_compared_with_the_first() {
         "{table}"
     );
     assert!(table.contains("bench has no single-thread and multi-thread scores"), "{table}");
+    shell.ok(r"sed 's/release,/release/; s/,/\t/g' quick.csv | ktour bench --compare - quick.csv --fail-below 100%");
     for file in ["sustained.csv", "per-core.json"] {
         shell.fails(&format!("ktour bench --compare {file}"), 2, "no scores of a whole machine");
     }

@@ -75,7 +75,7 @@ impl SavedResult {
 
     pub fn read(path: &Path) -> Result<Self> {
         let input = paths::input(path)?;
-        let read = || parse(input.text()?.trim());
+        let read = || parse(input.text()?.trim_start());
         let (mut machine, mut rows) =
             read().with_context(|| format!("cannot compare {}", path.display()))?;
         let SavedMachine { cpu, version, label, score_of, score_warning, .. } = &mut machine;

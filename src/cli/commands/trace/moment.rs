@@ -1,6 +1,6 @@
 //! One moment of a trace as lines of text.
 
-use console::style;
+use console::{style, truncate_str};
 use ktour::{BackReason, Query, TraceEvent};
 
 use crate::cli::console::counted;
@@ -57,8 +57,8 @@ impl<'a> Moment<'a> {
             style(printable(&format!("The {}", self.query))).bold().to_string(),
             String::new(),
         ];
-        let below =
-            vec![String::new(), words, format!("{tally}; {state}"), style(KEYS).dim().to_string()];
+        let last_lines = vec![format!("{tally}; {state}"), style(KEYS).dim().to_string()];
+        let below = [vec![String::new()], wrapped(&words, columns), last_lines].concat();
         let mut board = self.board(latest, columns);
         let room = rows.saturating_sub(above.len() + below.len()).max(1);
         if board.len() > room {
@@ -71,9 +71,8 @@ impl<'a> Moment<'a> {
             board.drain(..row.saturating_sub(room / 2).min(board.len() - room));
             board.truncate(room);
         }
-        let mut lines = [above, board, below].concat();
-        lines.truncate(rows);
-        lines
+        let lines = above.iter().chain(&board).chain(&below).take(rows);
+        lines.map(|line| truncate_str(line, columns, "…").into_owned()).collect()
     }
 
     fn words(&self, event: &TraceEvent) -> String {
@@ -88,8 +87,7 @@ impl<'a> Moment<'a> {
     fn board(&self, latest: Option<&TraceEvent>, columns: usize) -> Vec<String> {
         let board = self.query.board();
         if board.is_graph() {
-            let letters = Vec::from_iter(printable(board.numbered(&self.path).trim_end()).chars());
-            return letters.chunks(columns.max(1)).map(String::from_iter).collect();
+            return wrapped(&printable(board.numbered(&self.path).trim_end()), columns);
         }
         let width = board.square_count().to_string().len().max(2);
         let cell = |square: u32| match board.is_square(square) {
@@ -136,6 +134,10 @@ impl<'a> Moment<'a> {
         }
         .to_string()
     }
+}
+
+fn wrapped(text: &str, columns: usize) -> Vec<String> {
+    Vec::from_iter(text.chars()).chunks(columns.max(1)).map(String::from_iter).collect()
 }
 
 /// Names come from a user's file, and must not reach the terminal as commands.

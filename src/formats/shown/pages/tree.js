@@ -5,6 +5,10 @@ const openingLayer = drawBoard(part("board"));
 const LEAST = 1 / 400;
 let chosen = null;
 
+function percent(share) {
+  return `${Number((100 * share).toPrecision(2))}%`;
+}
+
 function currentCut() {
   return data.cuts[part("depth").valueAsNumber];
 }
@@ -55,11 +59,11 @@ function choose(subtree) {
     return;
   }
   const [opening, weight, nodes, tours] = cut.details[subtree];
-  const share = ((100 * nodes) / cut.nodesBelow).toPrecision(2);
+  const share = percent(nodes / cut.nodesBelow);
   const images = weight > 1 ? ` By symmetry it stands for ${weight} openings.` : "";
   say("chosen", `Subtree ${subtree}${subtree === cut.largest ? ", the largest" : ""}`);
   say("opening", `It begins ${opening.map((index) => squares.get(index).name).join(" ")}.`);
-  say("details", `It has ${counted(nodes, "node")}, or ${Number(share)}% of all, and ${counted(tours, "tour")}.${images}`);
+  say("details", `It has ${counted(nodes, "node")}, or ${share} of all, and ${counted(tours, "tour")}.${images}`);
   openingLayer.replaceChildren(...pathShapes(opening));
 }
 
@@ -74,7 +78,7 @@ function draw() {
   say("count", grouped(cut.count));
   say("nodes", grouped(cut.nodes));
   say("subtrees", grouped(cut.subtrees));
-  say("largest", `${(100 * cut.largestShare).toFixed(1)}%`);
+  say("largest", percent(cut.largestShare));
   say("best", `${cut.bestSpeedUp.toFixed(1)}×`);
   say("speed-up", `${timetable.speedUp.toFixed(1)}×`);
   say("speed-up-words", `on ${counted(timetable.threads, timetable.isReplay ? "worker" : "thread")}`);
