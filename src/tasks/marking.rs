@@ -211,15 +211,13 @@ impl Examiner<'_> {
     /// The rest of a tour may begin with the last square of the opening, and a closed one may end with the first.
     fn whole_tour(&self, opening: &[u32], read: &[u32]) -> Vec<u32> {
         let steps = self.query.board.square_count();
-        let is_whole = read.first() == opening.first()
-            || (read.len() >= steps && read.last() != opening.first());
         let overlap =
             (1..opening.len().min(read.len() + 1)).find(|&steps| opening.ends_with(&read[..steps]));
-        let mut tour = if is_whole {
-            read.to_vec()
-        } else {
-            [opening, &read[overlap.unwrap_or(0)..]].concat()
-        };
+        let joined = [opening, &read[overlap.unwrap_or(0)..]].concat();
+        let is_rest_and_return = joined.len() == steps + 1 && read.last() == opening.first();
+        let is_whole =
+            read.first() == opening.first() || (read.len() >= steps && !is_rest_and_return);
+        let mut tour = if is_whole { read.to_vec() } else { joined };
         if tour.len() == steps + 1 && tour[0] == tour[steps] && self.query.is_closed(&tour[..steps])
         {
             tour.pop();

@@ -73,7 +73,7 @@ enum ListFormat {
 
 impl ValueEnum for ListFormat {
     fn value_variants<'a>() -> &'a [Self] {
-        use TourFormat::{Csv, Grid, Gzip, Npy, Parquet, Zstd};
+        use TourFormat::{Csv, Grid, Gzip, Jsonl, Npy, Parquet, Zstd};
         &[
             Self::Tours(Csv),
             Self::Tours(Gzip),
@@ -81,6 +81,7 @@ impl ValueEnum for ListFormat {
             Self::Tours(Parquet),
             Self::Tours(Npy),
             Self::Tours(Grid),
+ Self::Tours(Jsonl),
             Self::Json,
         ]
     }

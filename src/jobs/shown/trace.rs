@@ -56,6 +56,7 @@ impl BackReason {
         self.is_dead_end
     }
 
+    #[cfg(feature = "files")]
     pub(crate) fn words(&self) -> &str {
         &self.words
     }
