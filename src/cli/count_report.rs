@@ -130,6 +130,16 @@ impl CountReport {
         Ok(self.results.push(text, 1)?)
     }
 
+    /// As [`push`](Self::push), for a line with a bare count.
+    pub fn push_number(&mut self, count: u64) -> Result<()> {
+        self.results.push(itoa::Buffer::new().format(count), 0)?;
+        self.push("\n")
+    }
+
+    pub fn is_plain_text(&self) -> bool {
+        self.style.format == CountFormat::Text
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         Ok(self.results.flush()?)
     }

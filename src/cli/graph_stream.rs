@@ -14,6 +14,7 @@ use super::options::ranges::Named;
 use super::paths::{self, is_standard};
 use crate::base::error::quoted;
 use crate::base::text::unmarked;
+use crate::engines::tiny;
 use crate::formats::boards::graph6;
 use crate::formats::files::{MAX_TEXT_BYTES, TextStream, whole_characters};
 
@@ -38,6 +39,8 @@ struct StreamedGraph {
 enum StreamState {
     Untried,
     TooLargeForOneThread,
+    /// A count that needed no query.
+    Counted(u64),
     /// With what is to be written for it.
     Done(Result<String>),
 }
@@ -122,9 +125,12 @@ impl GraphStream {
         Ok(true)
     }
 
+    /// If all that is to be written is each graph's cycles, each counted so many `times`, a small graph
+    /// needs no query. Making one would take longer than the count.
     pub fn count_all(
         mut self,
         count: &CountGraph,
+        times: Option<u64>,
         run: &Run,
         report: &mut CountReport,
     ) -> Result<()> {
@@ -154,7 +160,12 @@ impl GraphStream {
             };
             let turn_ends = Instant::now() + TURN;
             let try_on_one_thread = |run: &mut Run, graph: &mut StreamedGraph| {
-                if matches!(graph.state, StreamState::Untried) && Instant::now() < turn_ends {
+                if !matches!(graph.state, StreamState::Untried) {
+                    return;
+                }
+                if let Some(count) = times.and_then(|times| Some(times * graph.cycles()?)) {
+                    graph.state = StreamState::Counted(count);
+                } else if Instant::now() < turn_ends {
                     *run = run.clone().time_limit(TURN);
                     graph.state = match text_of(graph, run, 1) {
                         Err(error) if lacks_resources(&error) => StreamState::TooLargeForOneThread,
@@ -170,6 +181,10 @@ impl GraphStream {
             {
                 // Whatever goes wrong with it, or takes long, comes after the counts before it.
                 let text = match graph.state {
+                    StreamState::Counted(count) => {
+                        report.push_number(count)?;
+                        continue;
+                    }
                     StreamState::Done(Ok(text)) => text,
                     StreamState::Done(Err(error)) => return report.flush().and(Err(error)),
                     _ => report.flush().and_then(|()| text_of(&graph, run, threads))?,
@@ -187,6 +202,12 @@ fn lacks_resources(error: &anyhow::Error) -> bool {
 }
 
 impl StreamedGraph {
+    fn cycles(&self) -> Option<u64> {
+        graph6::decode_sets(&self.text, &mut [0; 64])
+            .filter(|sets| sets.len() >= 3)
+            .and_then(tiny::cycles)
+    }
+
     fn decode(&self, ignores_direction: bool) -> Result<Board> {
         ensure!(self.text.len() < MAX_TEXT_BYTES, "it is over the limit of 64 MiB");
         graph6::decode(&self.text, ignores_direction)

@@ -41,6 +41,13 @@ impl CountRequest {
         self.by.is_some() && self.table().is_none()
     }
 
+    /// Whether it asks for one number, by any method.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_plain(&self, run: &Run) -> bool {
+        matches!(self, Self { by: None, engine: None, whole_sweep: false, other_order: false })
+            && !run.has_split_depth()
+    }
+
     /// The engine that must be used, if any. It refuses settings that are for different engines.
     pub(crate) fn chosen_engine(&self, run: &Run) -> Result<Option<Engine>> {
         let wants_frontier =

@@ -228,9 +228,11 @@ impl Args {
             let count = request.count(&query, None, None, run)?;
             Ok((query, count))
         };
+        let is_plain = report.is_plain_text() && request.is_plain(run);
+        let times = self.selection.tours_per_cycle().filter(|_| is_plain);
         console
             .beside_terminal(report.results.is_terminal)
-            .watch(run, || stream.count_all(&count, run, report))?;
+            .watch(run, || stream.count_all(&count, times, run, report))?;
         let graphs = counted(report.written - earlier, "graph");
         console.note(format_args!("counted the tours of {graphs} in {}", seconds(began.elapsed())));
         Ok(())

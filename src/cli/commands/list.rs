@@ -54,7 +54,7 @@ pub struct SampleArgs {
     /// The same seed gives the same rows [default: a random one, which is reported]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// The sampling method, 1 or 2, which with the seed fixes the rows [default: 1, but 2 on long boards where 1 is slow]
+    /// The sampling method, 1, 2 or 3, which with the seed fixes the rows [default: 1, unless that is slow]
     #[arg(long, value_name = "N", hide_short_help = true)]
     method: Option<u32>,
     /// Write no row twice
@@ -81,7 +81,7 @@ impl ValueEnum for ListFormat {
             Self::Tours(Parquet),
             Self::Tours(Npy),
             Self::Tours(Grid),
- Self::Tours(Jsonl),
+            Self::Tours(Jsonl),
             Self::Json,
         ]
     }

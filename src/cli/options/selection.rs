@@ -178,6 +178,15 @@ impl SelectionFlags {
         Ok(file.query_with(selection)?)
     }
 
+    /// How many tours each cycle of a graph is, if the flags ask for all its cycles and nothing else.
+    pub fn tours_per_cycle(&self) -> Option<u64> {
+        let selection = self.on(&Board::new(1, 1).ok()?).ok()?;
+        let closure = Some(Closure::Closed);
+        let cycles = |equivalence| ktour::Selection { closure, equivalence, ..Default::default() };
+        let kinds = [(Equivalence::Directed, 2), (Equivalence::Undirected, 1)];
+        kinds.into_iter().find_map(|(kind, tours)| (selection == cycles(kind)).then_some(tours))
+    }
+
     fn board(&self, board: &Path, console: &Console) -> Result<BoardFile> {
         if let Some(size) = self.size(board) {
             return Ok(size.parse::<Board>()?.into());

@@ -135,7 +135,8 @@ impl<'a> Counter<'a> {
             return Ok(None);
         };
         run.check_threads().and(run.check())?;
-        let is_plain = savers.is_empty() && !run.has_split_depth() && !self.is_measured();
+        let has_measure = self.measure.is_some() || query.goal.is_some();
+        let is_plain = savers.is_empty() && !run.has_split_depth() && !has_measure;
         if !is_plain {
             return Ok(None);
         }

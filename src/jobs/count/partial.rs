@@ -140,7 +140,8 @@ impl Partial {
             }
             (tally.total(), by_measure::entries_of(&tally, &table), tally.optimum)
         } else {
-            let (total, entries) = Self::add_sums(parts, &table)?;
+            let simpler = if first.engine == Engine::Frontier { table.simpler()? } else { None };
+            let (total, entries) = Self::add_sums(parts, simpler.as_ref().unwrap_or(&table))?;
             (total, entries, None)
         };
         if by == Some(By::Move) {
@@ -153,18 +154,12 @@ impl Partial {
     }
 
     fn add_sums(parts: &[Self], table: &Table) -> Result<(BigUint, BTreeMap<Vec<u32>, BigUint>)> {
-        let (Self { query, engine, .. }, &Table { by, ref whole, ref classes, .. }) =
+        let (Self { query, engine, .. }, &Table { by, ref whole, ref classes, times, over, .. }) =
             (&parts[0], table);
         let has_terms = *engine == Engine::Frontier && whole.len() > 1;
         let directions =
             if query.equivalence == Equivalence::Undirected && whole.len() > 1 { 2 } else { 1 };
-        let divisor = directions * if has_terms { terms::divisor(whole) } else { 1 };
-        let numberings =
-            if query.any_start && whole.is_cyclic() && matches!(by, None | Some(By::Move)) {
-                whole.len()
-            } else {
-                1
-            };
+        let divisor = directions * over * if has_terms { terms::divisor(whole) } else { 1 };
 
         let mut total = BigUint::ZERO;
         let mut entries = BTreeMap::new();
@@ -172,7 +167,7 @@ impl Partial {
             let sum: Option<BigInt> = parts.iter().map(|part| Some(&part.sums.get(index)?.0)).sum();
             let sum =
                 sum.and_then(|sum| sum.to_biguint()).filter(|sum| sum % divisor == BigUint::ZERO);
-            let count = sum.ok_or_else(damaged)? / divisor * numberings;
+            let count = sum.ok_or_else(damaged)? / divisor * times;
             total += &count * class.len().max(1);
             if by != Some(By::Ends) || count != BigUint::ZERO {
                 entries.extend(class.iter().map(|key| (key.clone(), count.clone())));

@@ -29,9 +29,20 @@ enum Way {
     Search,
 }
 
+impl Way {
+    fn engine(self) -> Engine {
+        match self {
+            Self::Together | Self::Frontier => Engine::Frontier,
+            Self::StandIn | Self::Search => Engine::Search,
+        }
+    }
+}
+
 /// The entries to count, and the ways to try.
 struct WaysToTry {
     table: Table,
+    /// What the frontier engine counts instead.
+    simpler: Option<Table>,
     ways: Vec<Way>,
     /// The order of the first term, if choosing the ways has found one.
     first_order: Option<FrontierPlan>,
@@ -77,13 +88,16 @@ impl<'a> Planner<'a> {
         job: &Job,
         mut attempt: impl FnMut(Plan) -> Result<T>,
     ) -> Result<Result<T, Estimate>> {
-        let WaysToTry { table, ways, mut first_order } = match unless_refused(self.choose(job))? {
-            Ok(choice) => choice,
-            Err(reason) => return Ok(Err(Estimate::refused(reason))),
-        };
+        let WaysToTry { table, simpler, ways, mut first_order } =
+            match unless_refused(self.choose(job))? {
+                Ok(choice) => choice,
+                Err(reason) => return Ok(Err(Estimate::refused(reason))),
+            };
         let mut last_refused = Estimate::of_nothing();
         for way in ways {
-            last_refused = match unless_refused(self.plan(job, &table, way, &mut first_order))? {
+            let table =
+                simpler.as_ref().filter(|_| way.engine() == Engine::Frontier).unwrap_or(&table);
+            last_refused = match unless_refused(self.plan(job, table, way, &mut first_order))? {
                 Ok(None) => continue,
                 Ok(Some(plan)) => {
                     match self.try_plan(job, plan, way, &last_refused, &mut attempt)? {
@@ -138,8 +152,9 @@ impl<'a> Planner<'a> {
     fn choose(&self, job: &Job) -> Result<WaysToTry> {
         choose::check_is_not_vast(self.counter.query, self.counter.engine)?;
         let table = Table::new(self.counter.query, self.counter.by)?;
-        let (ways, first_order) = self.ways(job, &table)?;
-        Ok(WaysToTry { table, ways, first_order })
+        let simpler = table.simpler()?;
+        let (ways, first_order) = self.ways(job, simpler.as_ref().unwrap_or(&table))?;
+        Ok(WaysToTry { table, simpler, ways, first_order })
     }
 
     /// The error for a count that no way could make.
@@ -208,12 +223,7 @@ impl<'a> Planner<'a> {
     }
 
     fn start(&self, table: &Table, way: Way) -> Partial {
-        let engine = if matches!(way, Way::StandIn | Way::Search) {
-            Engine::Search
-        } else {
-            Engine::Frontier
-        };
-        let fresh = || Partial::new(self.counter.query, table.by, self.shard, engine);
+        let fresh = || Partial::new(self.counter.query, table.by, self.shard, way.engine());
         self.counter.resumed.clone().unwrap_or_else(fresh)
     }
 

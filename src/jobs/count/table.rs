@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use crate::base::error::{Result, invalid};
 use crate::base::group::Permutation;
 use crate::model::problem::Problem;
-use crate::model::query::{Equivalence, Query};
+use crate::model::query::{Equivalence, Query, Simpler};
 
 const MOST_ENTRIES: usize = 1_000_000;
 
@@ -20,18 +20,34 @@ pub(super) struct Table {
     pub by: Option<By>,
     pub whole: Problem,
     pub classes: Vec<Class>,
+    /// What the counts are multiplied by, and then divided by, to be those of the query that was asked.
+    pub times: usize,
+    pub over: usize,
 }
 
 impl Table {
     pub fn new(query: &Query, by: Option<By>) -> Result<Self> {
         query.check()?;
+        let any_start = query.any_start;
         let query = Query { any_start: false, ..query.clone() };
         let whole = Problem::new(&query)?;
         let classes = match by {
             Some(by) => check(by, &query, &whole).map(|()| classes(by, &whole))?,
             None => vec![Class::new()],
         };
-        Ok(Self { query, by, whole, classes })
+        let is_each_numbering =
+            any_start && whole.is_cyclic() && matches!(by, None | Some(By::Move));
+        let times = if is_each_numbering { whole.len() } else { 1 };
+        Ok(Self { query, by, whole, classes, times, over: 1 })
+    }
+
+    /// The table that the frontier engine counts in place of this one, if there is one. Search keeps to
+    /// the query as it was asked, and so checks the simplification.
+    pub fn simpler(&self) -> Result<Option<Self>> {
+        let (None, Some(Simpler { query, times, over })) = (self.by, self.query.simpler()) else {
+            return Ok(None);
+        };
+        Ok(Some(Self { times, over, ..Self::new(&query, None)? }))
     }
 
     pub fn problem(&self, class: usize) -> Result<Cow<'_, Problem>> {

@@ -26,8 +26,8 @@ pub(crate) fn few_tours(
     }
     let mut turns =
         vec![Turn::Trials { sheets: 4 * BRIEF_TRIALS }, Turn::Backtrack { nodes: BRIEF_SEARCH }];
-    // The last turn may take long, and an estimate must be quick.
-    if !job.is_rehearsal {
+    // The last turn may take long. An estimate must be quick, and the search for magic tours may be.
+    if !job.is_rehearsal && !query.magic {
         turns.push(if problem.via.is_empty() {
             Turn::SatOfSteps
         } else {
@@ -42,6 +42,9 @@ pub(crate) fn few_tours(
     };
     let are_few = status == Status::Settled && !finds.has_enough();
     let mut tours = finds.into_tours();
+    if query.magic {
+        tours.retain(|tour| query.board.line_sums(tour).iter().all(|line| line.is_magic()));
+    }
     let vertices = query.board.vertices();
     tours.iter_mut().flatten().for_each(|square| *square = vertices[*square as usize]);
     tours.sort_unstable();

@@ -13,6 +13,7 @@ mod finds;
 mod patch;
 mod pieces;
 mod puzzle;
+mod reorder;
 mod stir;
 pub(crate) mod symmetric;
 mod trials;

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use super::cover::{Cover, END, VACANT};
 use super::finds::{Finds, Status};
 use super::pieces::Pieces;
+use super::reorder;
 use crate::base::error::Result;
 use crate::base::random::Random;
 use crate::model::problem::{Fold, FoldShape, Graph, Problem};
@@ -20,12 +21,14 @@ const SHAKES: usize = 40;
 const FEWEST_TRIES: u64 = 3;
 const TRIES_ON_A_FOLD: u64 = 40;
 
-/// Tries until it has looked at about `budget` vertices. Each `round` makes other tries.
+/// Tries until it has looked at about `budget` vertices. Each `round` makes other tries. Each try may spend
+/// `reordering` steps more on the order of the waypoints.
 pub(super) fn search(
     job: &Job,
     problem: &Problem,
     round: u64,
     budget: usize,
+    reordering: usize,
     finds: &mut Finds,
 ) -> Result<Status> {
     // A single clue is met by turning a cycle. More, in the middle of the tour, are beyond this method.
@@ -64,14 +67,29 @@ pub(super) fn search(
         let real = |path: Vec<u32>| {
             Vec::from_iter(path.into_iter().filter(|&vertex| (vertex as usize) < problem.len()))
         };
-        if let Some(mut path) = patcher.patch()?.map(real)
-            && finds.offer_both_ways(problem, &mut path, is_cycle).is_break()
-        {
-            return Ok(Status::Settled);
+        if let Some(mut path) = patcher.patch()?.map(real) {
+            if reordering > 0 && !is_turned && fit_to_pins(problem, &mut path, is_cycle) {
+                effort +=
+                    reorder::into_order(job, problem, &mut path, reordering, &mut patcher.random)?;
+            }
+            if finds.offer_both_ways(problem, &mut path, is_cycle).is_break() {
+                return Ok(Status::Settled);
+            }
         }
         effort += patcher.cover.effort;
     }
     Ok(Status::Open)
+}
+
+/// Returns whether some direction and numbering keeps to the pins.
+fn fit_to_pins(problem: &Problem, path: &mut [u32], is_cycle: bool) -> bool {
+    (0..2).any(|_| {
+        path.reverse();
+        if is_cycle {
+            problem.number_cycle(path);
+        }
+        problem.pins.iter().all(|pin| path[pin.depth] == pin.vertex)
+    })
 }
 
 /// Builds a tour of a fold, and unfolds it. About half of those of a turned cycle fall apart.

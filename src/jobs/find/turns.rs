@@ -9,6 +9,10 @@ use crate::run::{Job, MAX_SQUARES};
 /// Budgets of patching, in steps over the board, and of backtracking, in nodes.
 const BRIEF_PATCHING: usize = 30_000;
 const LONG_PATCHING: usize = 30_000_000;
+const REORDERING_PER_SQUARE: usize = 50_000;
+const MOST_REORDERING: usize = 1 << 31;
+/// With more waypoints than one to so many squares, few tours keep their order, and deductions do better.
+const SQUARES_PER_REORDERED: usize = 8;
 pub(super) const BRIEF_SEARCH: u64 = 1 << 16;
 const FAIR_SEARCH: u64 = 1 << 24;
 const LONG_SEARCH: u64 = 1 << 31;
@@ -38,6 +42,10 @@ pub(super) enum Turn {
         round: u64,
         steps: usize,
     },
+    /// The same, and then sorts the waypoints of each tour.
+    Reorder {
+        round: u64,
+    },
     Backtrack {
         nodes: u64,
     },
@@ -64,7 +72,11 @@ impl Turn {
             Self::TrialsIfUnique { sheets } => {
                 trials::settle_if_unique(job, problem, sheets, finds)
             }
-            Self::Patch { round, steps } => patch::search(job, problem, round, steps, finds),
+            Self::Patch { round, steps } => patch::search(job, problem, round, steps, 0, finds),
+            Self::Reorder { round } => {
+                let reordering = (REORDERING_PER_SQUARE * problem.len()).min(MOST_REORDERING);
+                patch::search(job, problem, round, 0, reordering, finds)
+            }
             Self::Backtrack { .. } if problem.len() > MAX_SQUARES => Ok(Status::Open),
             Self::Backtrack { nodes } => {
                 backtrack::search(job, problem, Order::Lexicographic, nodes, finds)
@@ -118,10 +130,13 @@ pub(crate) fn search(
 /// The order decides which tour is found first, and with it the puzzles of a seed.
 fn first_round(problem: &Problem, has_seed: bool) -> Vec<Turn> {
     let has_waypoints = !problem.via.is_empty();
+    let has_few_waypoints =
+        has_waypoints && SQUARES_PER_REORDERED * problem.via.len() < problem.len();
     let turns = [
         (has_seed, Turn::Trials { sheets: BRIEF_TRIALS }),
         (true, Turn::Patch { round: 0, steps: BRIEF_PATCHING }),
         (true, Turn::Backtrack { nodes: BRIEF_SEARCH }),
+        (has_few_waypoints, Turn::Reorder { round: 0 }),
         (true, Turn::TrialsIfUnique { sheets: BRIEF_TRIALS }),
         (problem.is_puzzle(), Turn::SatOfSteps),
         (!problem.is_puzzle(), Turn::Cut { moves: BRIEF_CUTTING }),
@@ -147,7 +162,7 @@ fn later_round(problem: &Problem, round: u64) -> Vec<Turn> {
         Turn::SatOfMoves { conflicts: LONG_SAT * growth },
     ];
     if !problem.via.is_empty() {
-        turns.push(Turn::Trials { sheets: LONG_TRIALS * growth });
+        turns.extend([Turn::Reorder { round }, Turn::Trials { sheets: LONG_TRIALS * growth }]);
     }
     turns.push(Turn::Backtrack { nodes: LONG_SEARCH * growth });
     turns

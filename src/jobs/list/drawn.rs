@@ -39,7 +39,8 @@ pub(super) fn deliver(
     }
     let query = &delivery.bookmark.query.clone();
     SamplePlan::new(job, query, problem, method)?.with_sampler(job, |sampler| {
-        delivery.bookmark.sample = Some(Sampling { method: sampler.method, ..sampling });
+        let method = if method == sample::UNCHOSEN { sampler.method } else { method };
+        delivery.bookmark.sample = Some(Sampling { method, ..sampling });
         delivery.bookmark.optimum = sampler.optimum;
         if is_idle {
             return Ok(());

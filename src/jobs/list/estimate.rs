@@ -1,16 +1,15 @@
 //! Says what a list or a sample would cost.
 
 use super::drawn::{BYTES_PER_UNIQUE_ROW, lacks_room};
-use super::listed::ListPlan;
+use super::listed::{self, ListPlan};
 use super::{Tours, magic};
 use crate::base::error::{Error, Result};
 use crate::engines::search::{BatchSearch, SearchPlan};
 use crate::jobs::count::Counter;
-use crate::jobs::find::few_tours;
 use crate::jobs::sample::SamplePlan;
 use crate::model::problem::Problem;
 use crate::model::query::Equivalence;
-use crate::run::{Estimate, Job, Run, Shard};
+use crate::run::{Estimate, Job, Run};
 
 /// A count that is this quick is made, to give the rows of a list exactly.
 const QUICK_COUNT_SECONDS: f64 = 0.5;
@@ -29,6 +28,9 @@ impl Tours {
         }
         let mut estimate = if self.query().goal.is_some() {
             self.estimate_of_best(job)?
+        } else if let Some(tours) = listed::if_few(job, &problem, &self.start)? {
+            let rows = (tours.len() as u64).min(self.start.limit.unwrap_or(u64::MAX));
+            Estimate { rows: Some(rows as f64), ..Estimate::new("search", 0.0, 0.0) }
         } else if self.query().magic {
             match magic::plan(&problem, &self.start) {
                 Err(Error::OutOfReach(reason)) => Estimate::refused(reason),
@@ -46,11 +48,6 @@ impl Tours {
                 || (for_unique > job.memory.total() as f64).then(|| lacks_room(job, sampling.size));
             let objection = estimate.objection.clone().or_else(too_many);
             Estimate { rows: Some(rows), bytes: estimate.bytes + for_unique, objection, ..estimate }
-        } else if self.start.shard == Shard::WHOLE
-            && let Some(tours) = few_tours(job, self.query(), &problem)?
-        {
-            let rows = (tours.len() as u64).min(self.start.limit.unwrap_or(u64::MAX));
-            Estimate { rows: Some(rows as f64), ..Estimate::new("search", 0.0, 0.0) }
         } else {
             let plan = ListPlan::new(&problem, &self.start)?;
             let tours = self.number_of_tours(&problem, &plan.search, job)?;

@@ -67,14 +67,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     }
     let query = &delivery.bookmark.query.clone();
     if query.goal.is_none() {
-        let is_whole = delivery.bookmark.shard == Shard::WHOLE && job.split_depth().is_none();
-        return match is_whole.then(|| few_tours(job, query, problem)).transpose()?.flatten() {
-            Some(tours) => {
-                hand_out_few(&tours, delivery);
-                Ok(())
-            }
-            None => search(job, problem, delivery),
-        };
+        return search(job, problem, delivery);
     }
     let Some(best) = BestTours::find(job, query, problem)? else { return Ok(()) };
     delivery.bookmark.optimum = Some(best.optimum);
@@ -95,9 +88,27 @@ pub(super) fn if_tiny(start: &Bookmark, problem: &Problem, run: &Run) -> Option<
     tiny::tours(&start.query, problem, start.limit.unwrap_or(u64::MAX))
 }
 
+/// The whole of a list whose clues leave only a few tours.
+pub(super) fn if_few(
+    job: &Job,
+    problem: &Problem,
+    start: &Bookmark,
+) -> Result<Option<Vec<Vec<u32>>>> {
+    let is_plain =
+        start.sample.is_none() && start.query.goal.is_none() && job.split_depth().is_none();
+    // What a search for magic tours has left is no range of the list.
+    let is_uncut =
+        start.shard == Shard::WHOLE && (start.remainder.is_none() || start.cut == uncut());
+    if is_plain && is_uncut { few_tours(job, &start.query, problem) } else { Ok(None) }
+}
+
+/// The fingerprint of a list that is not cut into shards is that of nothing.
+fn uncut() -> u32 {
+    xxh3_64(&[]) as u32
+}
+
 pub(super) fn hand_out_few(tours: &[Vec<u32>], delivery: &mut Delivery) {
-    // The fingerprint of a list that is not cut into shards is that of nothing.
-    let range = delivery.bookmark.begin_list(xxh3_64(&[]) as u32, &TourRange::whole());
+    let range = delivery.bookmark.begin_list(uncut(), &TourRange::whole());
     delivery.packer.keeps_tours = true;
     let left = Vec::from_iter(tours.iter().filter(|tour| range.holds(tour)).map(Vec::as_slice));
     if let Some(last) = left.last() {

@@ -78,8 +78,8 @@ impl Tours {
         self
     }
 
-    /// Samples by this method, 1 or 2. With the seed, it fixes the rows for good. Without this call the
-    /// method is chosen from the query, and is 2 only on long boards where 1 would be slow.
+    /// Samples by this method: 1, 2 or 3. With the seed, it fixes the rows for good. Without this call the
+    /// method is chosen from the query, and is 1 unless that would be slow.
     pub fn method(mut self, method: u32) -> Result<Self> {
         sample::check_method(method)?;
         if let Some(sampling) = &mut self.start.sample {
@@ -226,10 +226,14 @@ impl Tours {
         let problem = Problem::new(&self.start.query)?;
         let tiny_list = listed::if_tiny(&self.start, &problem, run);
         let job = if tiny_list.is_some() { Job::tiny(run)? } else { Job::new(run)? };
+        let short_list = match tiny_list {
+            None => listed::if_few(&job, &problem, &self.start)?,
+            tours => tours,
+        };
         let keeps_tours = wants_tours || sample.is_some();
         let mut delivery = Delivery::new(&job, &problem, self.start, keeps_tours, encode, take);
         match sample {
-            None if let Some(tours) = tiny_list => listed::hand_out_few(&tours, &mut delivery),
+            None if let Some(tours) = short_list => listed::hand_out_few(&tours, &mut delivery),
             None if delivery.bookmark.query.magic => magic::deliver(&job, &problem, &mut delivery)?,
             None => listed::deliver(&job, &problem, &mut delivery)?,
             Some(sampling) => drawn::deliver(&job, &problem, sampling, &mut delivery)?,

@@ -138,7 +138,7 @@ pub(crate) fn is_quick(job: &Job, problem: &Problem) -> Result<bool> {
     Ok(plan.is_some_and(|plan| plan.guess(&ORDER).signatures < MOST_SIGNATURES))
 }
 
-fn search_is_quick(problem: &Problem) -> bool {
+pub(super) fn search_is_quick(problem: &Problem) -> bool {
     search_seconds(problem) < QUICK_SEARCH_SECONDS
 }
 

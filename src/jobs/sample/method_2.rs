@@ -1,8 +1,7 @@
-//! Sampling method 2, for long boards on which nearly every cover has extra cycles, and the rule that
+//! Sampling method 2, for large boards on which nearly every cover has extra cycles, and the rule that
 //! says when it is the default.
 //!
-//! As with method 1, nothing here may change, since all of it decides which rows a seed gives.
-//! `tests/data/format-2/samples.tsv` pins the result.
+//! As with method 1, the rows that a seed gives may not change. `tests/data/format-2/samples.tsv` pins them.
 
 use super::method_1::{self, BUCKETS, ORDER};
 use super::sampler::{Candidates, RejectionSampler};
@@ -16,10 +15,6 @@ use crate::run::Job;
 const MOST_STEPS_PER_ROW: usize = 150_000;
 /// A trial looks for so many tours among random covers.
 const TRIAL_TOURS: usize = 10;
-/// Where covers fail it, method 1 keeps every state. That serves well on a shorter board, or while the
-/// states times the steps, to which the size of their counts is in proportion, are fewer.
-const FEWEST_SQUARES: usize = 256;
-const FEWEST_STATE_STEPS: f64 = 1e10;
 /// On a wider board, this method would take too long to set up.
 const MOST_STATES_PER_STEP: f64 = 1.2e7;
 
@@ -30,7 +25,7 @@ fn applies(problem: &Problem) -> bool {
 
 /// Whether method 1 is the default for a reason that takes no work to see.
 pub(super) fn is_never_default(problem: &Problem) -> bool {
-    problem.len() < FEWEST_SQUARES || !applies(problem) || problem.obstacle().is_some()
+    problem.len() < method_1::LONG_BOARD || !applies(problem) || problem.obstacle().is_some()
 }
 
 pub(super) fn frontier_plan(job: &Job, problem: &Problem) -> Result<FrontierPlan> {
@@ -57,7 +52,7 @@ pub(super) fn with_sampler<T>(
 pub(super) fn is_default(problem: &Problem, graph: &SignatureGraph) -> Result<bool> {
     let steps = problem.len() as f64;
     let most_covers = TRIAL_TOURS * MOST_STEPS_PER_ROW / problem.len();
-    Ok((FEWEST_STATE_STEPS / steps..=MOST_STATES_PER_STEP * steps).contains(&graph.states()?)
+    Ok(graph.states()? <= MOST_STATES_PER_STEP * steps
         && !method_1::is_narrow(graph)?
         && !graph.has_tours_among(TRIAL_TOURS, most_covers)?)
 }

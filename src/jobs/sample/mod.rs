@@ -5,6 +5,7 @@
 
 mod method_1;
 mod method_2;
+mod method_3;
 mod plan;
 mod sampler;
 mod symmetric;
@@ -22,15 +23,19 @@ use crate::model::query::Query;
 pub(crate) const UNCHOSEN: u32 = 0;
 
 pub(crate) fn check_method(method: u32) -> Result<()> {
-    if !(1..=2).contains(&method) {
-        invalid!("there is no sampling method {method}: this ktour has 1 and 2");
+    if !(1..=3).contains(&method) {
+        invalid!("there is no sampling method {method}: this ktour has 1, 2 and 3");
     }
     Ok(())
 }
 
 /// The method that will be used, if that takes no work to tell.
 pub(crate) fn known_method(problem: &Problem, asked: u32) -> u32 {
-    if asked == UNCHOSEN && method_2::is_never_default(problem) { 1 } else { asked }
+    match asked {
+        UNCHOSEN if method_3::is_default(problem) => 3,
+        UNCHOSEN if method_2::is_never_default(problem) => 1,
+        _ => asked,
+    }
 }
 
 pub(crate) fn check_query(query: &Query) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::method_1::{self, ORDER};
 use super::sampler::{RejectionSampler, counted_none};
-use super::{UNCHOSEN, check_method, known_method, method_2, symmetric};
+use super::{UNCHOSEN, check_method, known_method, method_2, method_3, symmetric};
 use crate::base::error::{Error, Result, invalid};
 use crate::engines::frontier::{Failure, FrontierPlan, Model, SignatureGraph};
 use crate::engines::search::{Purpose, SearchPlan, SymmetricTours};
@@ -60,12 +60,14 @@ impl<'a> SamplePlan<'a> {
             (Some(_), _) => return Ok(bare),
             (None, _) => {}
         }
+        if method != UNCHOSEN {
+            check_method(method)?;
+        }
         let method = known_method(problem, method);
         let symmetric = SymmetricTours::of(problem);
         let orders = match &symmetric {
-            _ if method > 1 => {
-                vec![check_method(method).and_then(|()| method_2::frontier_plan(job, problem))?]
-            }
+            _ if method == 2 => vec![method_2::frontier_plan(job, problem)?],
+            None if method == 3 => Vec::from_iter(method_3::frontier_plan(job, problem)?),
             Some(tours) => {
                 let folds =
                     tours.groups.iter().filter_map(|group| Fold::all(problem, group)).flatten();
@@ -108,8 +110,9 @@ impl<'a> SamplePlan<'a> {
         } else {
             let clues =
                 if self.problem.has_scattered_pins() { self.problem.pins.len().min(3) } else { 0 };
+            let orders: f64 = (1..=self.problem.via.len()).map(|turn| turn as f64).product();
             self.seconds_per_row =
-                tries * (steps / 2.0).powi(clues as i32) * steps * SECONDS_PER_STEP;
+                tries * orders * (steps / 2.0).powi(clues as i32) * steps * SECONDS_PER_STEP;
         }
         self.ample =
             self.orders.iter().map(FrontierPlan::ample_memory).sum::<f64>().max(2.0 * bytes);
@@ -172,7 +175,8 @@ impl<'a> SamplePlan<'a> {
             return method_1::with_sampler(job, query, problem, None, work);
         };
         // On a short board method 1 begins with covers, which find out for themselves whether there are any.
-        let begins_with_covers = self.method == 1 && problem.len() < method_1::LONG_BOARD;
+        let begins_with_covers =
+            matches!(self.method, 1 | 3) && problem.len() < method_1::LONG_BOARD;
         if !begins_with_covers && graph.is_empty()? {
             return Err(counted_none());
         }

@@ -305,7 +305,8 @@ impl<'a> RejectionSampler<'a> {
 
     fn number_cycle(&self, cycle: &mut [u32], random: &mut Random) {
         self.problem.number_cycle(cycle);
-        if self.problem.has_every_numbering() {
+        // Waypoints tell the numberings of a cycle apart too.
+        if self.problem.pins.is_empty() && !self.problem.is_cyclic() {
             cycle.rotate_left(random.below(cycle.len()));
         }
     }

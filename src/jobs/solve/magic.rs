@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Solver;
 use crate::base::error::{Error, Result, invalid};
 use crate::engines::magic::MagicSearch;
-use crate::jobs::find::Order;
+use crate::jobs::find::{Order, few_tours};
 use crate::model::problem::Problem;
 use crate::run::{Job, Run, Shard};
 
@@ -24,6 +24,10 @@ impl Solver<'_> {
         if let Some(reason) = problem.obstacle() {
             return Err(Error::NoTour(reason));
         }
+        if let Some(mut tours) = few_tours(&Job::new(run)?, self.query, problem)? {
+            tours.truncate(wanted);
+            return if tours.is_empty() { Err(none_found()) } else { Ok(tours) };
+        }
         let search = match self.order {
             Some(_) => MagicSearch::in_list_order(self.query, problem)?,
             None => MagicSearch::new(self.query, problem, Shard::WHOLE)?,
@@ -38,8 +42,12 @@ impl Solver<'_> {
         });
         match outcome {
             Err(Error::TimeLimit) if is_trial => Err(super::gave_up(&tours)),
-            Ok(()) if tours.is_empty() => Err(Error::NoTour(super::SEARCHED_IN_VAIN.to_owned())),
+            Ok(()) if tours.is_empty() => Err(none_found()),
             outcome => outcome.map(|()| tours),
         }
     }
+}
+
+fn none_found() -> Error {
+    Error::NoTour(super::SEARCHED_IN_VAIN.to_owned())
 }

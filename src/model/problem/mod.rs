@@ -1,5 +1,6 @@
 //! A query restated on the graph of moves, with what can be known of it before any search.
 
+mod asymmetry;
 mod embedding;
 mod fold;
 mod graph;

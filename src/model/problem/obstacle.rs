@@ -27,6 +27,7 @@ impl Problem {
                     .four_lines_forbid(self.closure, self.start().into_iter().chain(self.end()))
             })
             .or_else(|| self.required_moves_clash())
+            .or_else(|| self.symmetry_is_impossible())
             .or_else(|| self.is_magic.then(|| self.sums_cannot_agree())?)
     }
 

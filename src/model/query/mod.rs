@@ -3,6 +3,7 @@
 mod checks;
 mod numbering;
 mod selection;
+mod simpler;
 mod stored;
 mod words;
 
@@ -10,6 +11,7 @@ use std::collections::BTreeSet;
 
 pub(crate) use numbering::{Numbering, is_symmetric};
 pub use selection::Selection;
+pub(crate) use simpler::Simpler;
 use stored::StoredQuery;
 
 use crate::base::error::{Result, invalid};

@@ -59,7 +59,7 @@ impl Trunk {
         let tuning = OrderTuning { most_annealed_squares: 0, ..OrderTuning::COUNTING };
         let plan = FrontierPlan::new(job, longest.without_symmetries(), &tuning)?;
         let budget = plan.budget(&job.memory, plan.ample_memory());
-        let front = Front::initial(&budget, plan.guessed_costs().packing)?;
+        let front = job.pool.install(|| Front::initial(&budget, plan.guessed_costs().packing))?;
         Ok(Self { plan, budget, front, steps_planned: 0 })
     }
 

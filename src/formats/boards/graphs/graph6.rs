@@ -84,6 +84,27 @@ pub(crate) fn decode(line: &str, ignores_direction: bool) -> Result<Board> {
     numbered(0, vertices, edges)
 }
 
+/// Each vertex's neighbours as a set, for a sound line of plain graph6 with up to 64 vertices.
+#[cfg(feature = "cli")]
+pub(crate) fn decode_sets<'a>(line: &str, sets: &'a mut [u64; 64]) -> Option<&'a [u64]> {
+    let Ok((Code::Dense, vertices, data)) = parts(line) else { return None };
+    let sets = sets.get_mut(..vertices)?;
+    let mut bytes = data.iter();
+    // The bits that are read and not yet used, the first lowest.
+    let (mut bits, mut held) = (0_u128, 0);
+    for high in 0..vertices {
+        while held < high {
+            bits |= u128::from((bytes.next()? - 63).reverse_bits() >> 2) << held;
+            held += 6;
+        }
+        let lower = bits as u64 & ((1 << high) - 1);
+        (bits, held) = (bits >> high, held - high);
+        sets[high] = lower;
+        sets[..high].iter_mut().zip(0..).for_each(|(set, low)| *set |= (lower >> low & 1) << high);
+    }
+    Some(sets)
+}
+
 /// The code, the number of vertices, and the bytes of the edges.
 fn parts(line: &str) -> Result<(Code, usize, &[u8])> {
     let line = line.trim();

@@ -90,6 +90,8 @@ pub struct TourReader<'a> {
     /// Where threads cannot read lines by themselves, they judge rows, which then wait here.
     judges_in_batches: bool,
     judged: VecDeque<(Row, Vec<u32>)>,
+    /// Empty vectors for the next batch.
+    spare: Vec<Vec<u32>>,
 }
 
 impl<'a> TourReader<'a> {
@@ -135,6 +137,7 @@ impl<'a> TourReader<'a> {
             pool: None,
             judges_in_batches: false,
             judged: VecDeque::new(),
+            spare: Vec::new(),
         })
     }
 
@@ -195,7 +198,10 @@ impl<'a> TourReader<'a> {
             self.judge_batch();
         }
         let row = match self.judged.pop_front() {
-            Some((row, own)) => Some(row).inspect(|_| *tour = own),
+            Some((row, own)) => {
+                self.spare.push(std::mem::replace(tour, own));
+                Some(row)
+            }
             None => {
                 let next = self.next_unjudged(tour).context(|| &self.name)?;
                 self.judge().row(next, tour)
@@ -233,7 +239,7 @@ impl<'a> TourReader<'a> {
             while found.len() < most_rows
                 && values < 2 * most_rows * self.query.board.square_count()
             {
-                let mut tour = Vec::with_capacity(self.query.board.square_count());
+                let mut tour = self.spare.pop().unwrap_or_default();
                 match self.next_unjudged(&mut tour) {
                     Ok(Next::End) => break,
                     Ok(next) => {

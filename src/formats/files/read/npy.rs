@@ -6,7 +6,8 @@ use std::io::{Read, Seek, SeekFrom};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::Layout;
-use super::record::{Record, Value};
+use super::record::{INDEX_BITS, Record, Value};
+use super::text::Next;
 use crate::base::error::{Error, Result, invalid};
 use crate::formats::files::context::ensure;
 use crate::model::board::Board;
@@ -100,13 +101,42 @@ impl NpyRecords {
         })
     }
 
-    pub fn next(&mut self) -> Result<Option<Record>> {
+    /// With `plain`, a row of nothing but indices may go straight there.
+    pub fn next(&mut self, plain: Option<&mut Vec<u32>>) -> Result<Next> {
         if self.next == self.tours {
-            return Ok(None);
+            return Ok(Next::End);
         }
         if self.next == self.held.end {
             self.refill()?;
         }
+        let is_plain = plain.is_some_and(|tour| self.copy_indices(tour));
+        let next = if is_plain { Next::Plain(0) } else { Next::Record(self.record()) };
+        self.next += 1;
+        Ok(next)
+    }
+
+    /// Fills an empty `tour` from a row of little-endian integers, unless one is too large for an index.
+    fn copy_indices(&self, tour: &mut Vec<u32>) -> bool {
+        if self.is_fortran || self.is_big_endian || self.kind == TypeChar::Float {
+            return false;
+        }
+        let row_bytes = self.shape.0 * self.shape.1 * self.value_bytes;
+        let row = &self.batch[(self.next - self.held.start) as usize * row_bytes..][..row_bytes];
+        let all_bits = match self.value_bytes {
+            1 => widen::<1>(row, tour),
+            2 => widen::<2>(row, tour),
+            4 => widen::<4>(row, tour),
+            _ => widen::<8>(row, tour),
+        };
+        let bits = 8 * self.value_bytes - usize::from(self.kind == TypeChar::Int);
+        let are_indices = all_bits >> bits.min(INDEX_BITS) == 0;
+        if !are_indices {
+            tour.clear();
+        }
+        are_indices
+    }
+
+    fn record(&self) -> Record {
         let (rows, columns) = self.shape;
         let tour = (self.next - self.held.start) as usize;
         let held = (self.held.end - self.held.start) as usize;
@@ -120,8 +150,7 @@ impl NpyRecords {
         if record.values.contains(&Value::Word) {
             record.complaint = Some("a cell is not a whole number".to_owned());
         }
-        self.next += 1;
-        Ok(Some(record))
+        record
     }
 
     fn refill(&mut self) -> std::io::Result<()> {
@@ -158,4 +187,15 @@ impl NpyRecords {
             _ => Value::Number(word.try_into().unwrap_or(i64::MAX)),
         }
     }
+}
+
+/// Adds integers of `N` bytes to a tour, and returns every bit that any of them has.
+fn widen<const N: usize>(row: &[u8], tour: &mut Vec<u32>) -> u64 {
+    let words = row.as_chunks::<N>().0.iter().map(|bytes| {
+        let mut word = [0; 8];
+        word[..N].copy_from_slice(bytes);
+        u64::from_le_bytes(word)
+    });
+    tour.extend(words.clone().map(|word| word as u32));
+    words.fold(0, |all, word| all | word)
 }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::Layout;
 use super::columns::step_columns;
 use super::guard::guarded;
-use super::record::{Record, Value};
+use super::record::{INDEX_BITS, Record, Value};
 use super::shared_file::SharedFile;
 use super::text::Next;
 use crate::base::error::{Error, Result, invalid};
@@ -38,6 +38,7 @@ pub(super) struct ParquetRecords {
     rows_read_in_group: usize,
     open: Vec<ColumnReader>,
     batch: Vec<ColumnValues>,
+    is_all_indices: bool,
     next_row: usize,
 }
 
@@ -45,6 +46,8 @@ pub(super) struct ParquetRecords {
 #[derive(Default)]
 struct ColumnValues {
     values: Vec<Value>,
+    /// In place of the values, if each row has one index.
+    indices: Vec<u32>,
     /// For a column of lists, where each row begins.
     starts: Vec<usize>,
     rows: usize,
@@ -59,14 +62,20 @@ pub(in crate::formats::files) fn metadata_in_parquet(path: &std::path::Path) -> 
 }
 
 impl ColumnValues {
-    fn row(&self, row: usize) -> &[Value] {
-        match self.starts.get(row) {
+    fn row(&self, row: usize) -> impl Iterator<Item = Value> {
+        let values = match self.starts.get(row) {
             Some(&start) => {
                 &self.values[start..self.starts.get(row + 1).copied().unwrap_or(self.values.len())]
             }
             None => self.values.get(row..=row).unwrap_or_default(),
-        }
+        };
+        let index = self.indices.get(row).map(|&index| Value::Number(index.into()));
+        values.iter().copied().chain(index)
     }
+}
+
+fn index_of(value: Value) -> Option<u32> {
+    value.number().filter(|number| number >> INDEX_BITS == 0).map(|number| number as u32)
 }
 
 impl From<ParquetError> for Damage {
@@ -135,6 +144,7 @@ impl ParquetRecords {
             rows_read_in_group: 0,
             open: Vec::new(),
             batch: Vec::new(),
+            is_all_indices: false,
             next_row: 0,
         })
     }
@@ -148,18 +158,16 @@ impl ParquetRecords {
         self.next_row += 1;
         let values = || self.batch.iter().flat_map(|column| column.row(row));
         if let Some(tour) = plain {
-            let index = |value: &Value| {
-                value
-                    .number()
-                    .and_then(|number| u32::try_from(number).ok())
-                    .filter(|&index| index < 1 << 30)
-            };
-            if values().all(|value| index(value).map(|index| tour.push(index)).is_some()) {
+            if self.is_all_indices {
+                tour.extend(self.batch.iter().map(|column| column.indices[row]));
+                return Ok(Next::Plain(0));
+            } else if values().all(|value| index_of(value).map(|index| tour.push(index)).is_some())
+            {
                 return Ok(Next::Plain(0));
             }
             tour.clear();
         }
-        let mut record = Record::of(values().copied().collect());
+        let mut record = Record::of(values().collect());
         while record.values.pop_if(|last| *last == Value::Blank).is_some() {}
         if let Some(step) = record.values.iter().position(|value| !value.is_square()) {
             record.complaint = Some(format!("cell {} is empty, or is not a square", step + 1));
@@ -212,6 +220,7 @@ impl ParquetRecords {
                 self.batch.iter().all(|column| column.rows == found),
                 "its columns differ in length"
             );
+            self.is_all_indices = self.batch.iter().all(|column| column.indices.len() == found);
             (self.next_row, self.rows_read_in_group) = (0, self.rows_read_in_group + found);
             if found > 0 {
                 return Ok(true);
@@ -249,10 +258,10 @@ impl Wanted {
         };
         match reader {
             ColumnReader::Int32ColumnReader(reader) if self.scale.is_some() => {
-                self.read(reader, |digits| scaled(digits.into()))
+                self.read(reader, |&digits| scaled(digits.into()))
             }
             ColumnReader::Int64ColumnReader(reader) if self.scale.is_some() => {
-                self.read(reader, |digits| scaled(digits.into()))
+                self.read(reader, |&digits| scaled(digits.into()))
             }
             ColumnReader::ByteArrayColumnReader(reader) if self.scale.is_some() => {
                 self.read(reader, |bytes| decimal(bytes.data()))
@@ -261,13 +270,17 @@ impl Wanted {
                 self.read(reader, |bytes| decimal(bytes.data()))
             }
             ColumnReader::Int32ColumnReader(reader) => {
-                self.read(reader, |number| Value::Number(number.into()))
+                self.read(reader, |&number| Value::Number(number.into()))
             }
-            ColumnReader::Int64ColumnReader(reader) => self.read(reader, Value::Number),
+            ColumnReader::Int64ColumnReader(reader) => {
+                self.read(reader, |&number| Value::Number(number))
+            }
             ColumnReader::FloatColumnReader(reader) => {
-                self.read(reader, |number| Value::of_float(number.into()))
+                self.read(reader, |&number| Value::of_float(number.into()))
             }
-            ColumnReader::DoubleColumnReader(reader) => self.read(reader, Value::of_float),
+            ColumnReader::DoubleColumnReader(reader) => {
+                self.read(reader, |&number| Value::of_float(number))
+            }
             ColumnReader::ByteArrayColumnReader(reader) => self.read(reader, value_of_text),
             _ => invalid!("a column of steps must hold numbers, or names such as a1"),
         }
@@ -276,7 +289,7 @@ impl Wanted {
     fn read<T: DataType>(
         &self,
         reader: &mut ColumnReaderImpl<T>,
-        value_of: impl Fn(T::T) -> Value,
+        value_of: impl Fn(&T::T) -> Value,
     ) -> Result<ColumnValues, Damage> {
         let mut definitions = Vec::new();
         let mut repetitions = Vec::new();
@@ -288,7 +301,14 @@ impl Wanted {
             Some(&mut repetitions),
             &mut values,
         )?;
-        let mut values = values.into_iter().map(value_of);
+        let mut values = values.iter().map(&value_of);
+        if !self.is_list && values.len() == rows {
+            let indices =
+                Vec::from_iter(values.clone().map(|value| index_of(value).unwrap_or(u32::MAX)));
+            if !indices.contains(&u32::MAX) {
+                return Ok(ColumnValues { indices, rows, ..ColumnValues::default() });
+            }
+        }
         let or_blank = |&level: &i16| {
             (level == self.defined).then(|| values.next()).flatten().unwrap_or(Value::Blank)
         };
@@ -299,7 +319,7 @@ impl Wanted {
         };
         let starts =
             (0..repetitions.len()).filter(|&index| self.is_list && repetitions[index] == 0);
-        Ok(ColumnValues { values, starts: starts.collect(), rows })
+        Ok(ColumnValues { values, indices: Vec::new(), starts: starts.collect(), rows })
     }
 }
 
@@ -309,7 +329,7 @@ fn scale_of(column: &ColumnDescriptor) -> Option<u32> {
     is_decimal.then(|| column.type_scale().unsigned_abs())
 }
 
-fn value_of_text(text: ByteArray) -> Value {
+fn value_of_text(text: &ByteArray) -> Value {
     let text = text.as_utf8().unwrap_or_default().trim();
     let name = || {
         let (file, rank) = file_and_rank(text)?;

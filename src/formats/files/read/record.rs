@@ -1,5 +1,9 @@
 //! What a file holds for one tour, before it is known what its numbers mean.
 
+/// A number of more bits is no index of any board.
+#[cfg(any(feature = "npy", feature = "parquet"))]
+pub(super) const INDEX_BITS: usize = 30;
+
 /// What one cell says.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Value {

@@ -73,7 +73,7 @@ impl Source {
             Self::Text(records) => records.next(plain),
 
             #[cfg(feature = "npy")]
-            Self::Npy(records) => Ok(records.next()?.map_or(Next::End, Next::Record)),
+            Self::Npy(records) => records.next(plain),
             #[cfg(feature = "parquet")]
             Self::Parquet(records) => records.next(plain),
         }

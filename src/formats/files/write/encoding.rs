@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::compress::{Compressor, compressor};
 use super::csv_rows::CsvRows;
+use super::grid_rows::GridRows;
 use crate::base::error::Result;
 use crate::formats::files::context::ensure;
 use crate::formats::files::format::{Format, Notation};
@@ -15,7 +16,8 @@ pub(crate) struct Encoding {
     pub notation: Notation,
     pub steps: usize,
     rows: Option<CsvRows>,
-    board: Board,
+    grids: Option<GridRows>,
+    index_bytes: usize,
 }
 
 impl Encoding {
@@ -34,12 +36,14 @@ impl Encoding {
             (Format::Jsonl, Notation::Algebraic) => Some(CsvRows::of_json_strings(board)),
             _ => format.has_notations().then(|| CsvRows::new(board, notation)),
         };
-        Ok(Self { format, notation, steps: board.square_count(), rows, board: board.clone() })
+        let grids = (format == Format::Grid).then(|| GridRows::new(board));
+        let (steps, index_bytes) = (board.square_count(), board.index_bytes());
+        Ok(Self { format, notation, steps, rows, grids, index_bytes })
     }
 
     /// The bytes of the narrowest unsigned type that holds every index.
     pub fn index_bytes(&self) -> usize {
-        self.board.index_bytes()
+        self.index_bytes
     }
 
     /// A batch as it is written at the start of a file. Each grid is encoded after an empty line,
@@ -72,10 +76,7 @@ impl Encode for Encoding {
         Box::new(move |tours| {
             finish(match &self.rows {
                 Some(rows) => rows.text(tours),
-                None if self.format == Format::Grid => {
-                    let grid = |tour| "\n".to_owned() + &self.board.numbered(tour);
-                    tours.chunks_exact(self.steps).map(grid).collect::<String>().into_bytes()
-                }
+                None if let Some(grids) = &self.grids => grids.text(tours),
                 None => narrowed(tours, self.index_bytes()),
             })
         })

@@ -3,6 +3,7 @@
 mod compress;
 mod csv_rows;
 pub(crate) mod encoding;
+mod grid_rows;
 mod npy;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;

@@ -1,5 +1,8 @@
 //! Counts and lists a tiny job in microseconds, on the caller's thread and without a plan.
 
+mod cycles;
+
+pub(crate) use self::cycles::cycles;
 use crate::model::problem::Problem;
 use crate::model::query::{Closure, Numbering, Query};
 
@@ -25,12 +28,16 @@ pub(crate) fn may_be(query: &Query) -> bool {
 pub(crate) fn directed_tours(problem: &Problem) -> Option<u64> {
     let mut walk = TinySearch::new(problem);
     let is_cycle = problem.is_cyclic() || problem.has_every_numbering();
+    let numberings = if problem.has_every_numbering() { problem.len() as u64 } else { 1 };
+    if is_cycle && let Some(cycles) = cycles(&walk.neighbours) {
+        return Some(2 * cycles * numberings);
+    }
     let mut tours = 0;
     for start in members(if is_cycle { 1 } else { walk.starts() }) {
         let unvisited = walk.begin_at(problem, start);
         tours += u64::from(walk.tours_from(start, unvisited)?);
     }
-    Some(if problem.has_every_numbering() { tours * problem.len() as u64 } else { tours })
+    Some(tours * numberings)
 }
 
 /// The vertices of the first tours in list order, up to `most` of them. `None` if it takes too many nodes.
