@@ -23,6 +23,9 @@ impl Estimate {
     /// What the program takes before any table.
     pub(crate) const BARE_BYTES: f64 = 1e7;
 
+    /// How long a job is tried, to see what it really takes.
+    pub(crate) const TRIAL: std::time::Duration = std::time::Duration::from_secs(1);
+
     /// The engine that would do the work: `search`, `frontier`, or `none` if the answer is plain.
     pub fn engine(&self) -> &'static str {
         self.method
@@ -123,6 +126,18 @@ impl Estimate {
             terms,
             ..Self::default()
         }
+    }
+
+    /// With a time that was measured on the real work.
+    pub(crate) fn timed(mut self, seconds: f64) -> Self {
+        let scale = seconds / self.seconds.max(f64::MIN_POSITIVE);
+        self.terms.iter_mut().for_each(|term| term.seconds *= scale);
+        Self { seconds, margin: 2.0, ..self }
+    }
+
+    /// For a job of which nothing is known but that it takes longer than this.
+    pub(crate) fn unknown(self, why: String) -> Self {
+        Self { seconds: 100.0 * self.seconds, margin: 100.0, caution: Some(why), ..self }
     }
 
     /// The same work, done so many times.

@@ -123,6 +123,23 @@ impl<'a> Job<'a> {
         Run { on_warning: None, layer_file: None, ..self.run.drawing_on(&self.memory).unwatched() }
     }
 
+    /// Does real work for an estimate. Returns the seconds that it took, or `None` if it needs more than `limit`.
+    pub fn try_for(
+        &self,
+        limit: Duration,
+        work: impl FnOnce(&Run) -> Result<()>,
+    ) -> Result<Option<f64>> {
+        let began = Instant::now();
+        let limit = limit.min(self.time_left().unwrap_or(limit));
+        let outcome = work(&Run { on_forecast: None, ..self.inner_run() }.time_limit(limit));
+        self.check()?;
+        match outcome {
+            Ok(()) | Err(Error::NoTour(_)) => Ok(Some(began.elapsed().as_secs_f64())),
+            Err(Error::TimeLimit) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
     /// Names a phase whose length is unknown.
     pub fn begin(&self, phase: &'static str) {
         self.run.update_progress(|progress| progress.phase = phase);

@@ -1,12 +1,15 @@
 //! A request for a count.
 
 use super::Checkpoint;
-use crate::base::error::{Result, invalid};
+use crate::base::error::{Error, Result, invalid};
 use crate::jobs::count::{Count, Counter, Partial, SharedSweep};
 use crate::model::counting::{By, Engine};
 use crate::model::measure::Measure;
 use crate::model::query::Query;
-use crate::run::{Estimate, Run, Shard};
+use crate::run::{Estimate, Job, Run, Shard};
+
+/// A count whose plan says so many seconds can be over in one.
+const SECONDS_WORTH_TRYING: std::ops::Range<f64> = 0.1..200.0;
 
 /// How to count the tours of a query, as flags or keywords say it.
 ///
@@ -99,7 +102,7 @@ impl CountRequest {
         }
     }
 
-    /// What the count would take. One that `is_saved` keeps to its engine, however little memory there is.
+    /// What the count would take. If that may be little, it is tried for a second. One that `is_saved` keeps to its engine, however little memory there is.
     pub fn estimate(
         &self,
         query: &Query,
@@ -108,11 +111,25 @@ impl CountRequest {
         is_saved: bool,
         run: &Run,
     ) -> Result<Estimate> {
+        let is_alone = sweep.is_none();
         let mut counter = self.counter(query, sweep, run)?;
         if is_saved {
             counter = counter.on_save(|_| {});
         }
-        counter.estimate_shard(shard, run)
+        let guess = counter.estimate_shard(shard, run)?;
+        let is_plain = guess.objection().or(guess.caution()).is_none();
+        if !(is_alone && is_plain && SECONDS_WORTH_TRYING.contains(&guess.seconds())) {
+            return Ok(guess);
+        }
+        let count = |run: &Run| counter.count_shard(shard, run).map(drop);
+        Ok(match Job::rehearsal(run)?.try_for(Estimate::TRIAL, count) {
+            Ok(Some(seconds)) => guess.timed(seconds),
+            Ok(None) => {
+                Estimate { seconds: guess.seconds().max(Estimate::TRIAL.as_secs_f64()), ..guess }
+            }
+            Err(Error::OutOfReach(reason)) => Estimate { objection: Some(reason), ..guess },
+            Err(error) => return Err(error),
+        })
     }
 
     fn counter<'a>(

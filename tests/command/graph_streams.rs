@@ -49,3 +49,33 @@ fn a_count_does_not_wait_for_the_next_graph() {
     let script = format!("({graphs}) | {CYCLES} --time-limit 60s > counts; cat counts");
     assert_eq!(Shell::new().ok(&script), "3\n12\n");
 }
+
+#[test]
+fn cycles_that_are_counted_without_a_query_are_those_of_the_search() {
+    let mut state = 1_u64;
+    let mut has_edge = |percent| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) % 100 < percent
+    };
+    let mut graphs = String::new();
+    for vertices in (1..=20_u8).cycle().take(200) {
+        let pairs = usize::from(vertices) * usize::from(vertices - 1) / 2;
+        let percent = if vertices < 12 { 70 } else { 28 };
+        let bits = Vec::from_iter((0..pairs).map(|_| has_edge(percent)));
+        let byte = |bits: &[bool]| {
+            bits.iter().zip((0..6).rev()).map(|(&bit, place)| u8::from(bit) << place).sum()
+        };
+        let bytes = [vertices].into_iter().chain(bits.chunks(6).map(byte));
+        graphs.extend(bytes.map(|byte| char::from(63 + byte)).chain(['\n']));
+    }
+    let shell = Shell::new();
+    shell.write("g", graphs);
+    for flags in ["", "--undirected"] {
+        let counts = shell.ok(&format!("ktour count g --graph --closed {flags}"));
+        assert!(counts.lines().filter(|&count| count != "0").count() > 60);
+        assert_eq!(
+            counts,
+            shell.ok(&format!("ktour count g --graph --closed {flags} --engine search"))
+        );
+    }
+}

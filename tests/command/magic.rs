@@ -108,3 +108,15 @@ fn the_stored_tours_of_the_chessboard_are_the_published_number_and_are_found_aga
         assert!(shell.ok(&job).lines().any(|found| found == tour), "{tour}");
     }
 }
+
+#[test]
+fn clues_that_leave_few_tours_need_no_search_for_magic_ones() {
+    let shell = Shell::with_files("results");
+    // Every other step of a known magic tour is a clue.
+    shell.ok(r"head -2 magic-8x8.csv | ktour convert 8 - --format grid > tour.txt
+        sed -E 's/[0-9]*[13579]\b/0/g' tour.txt > clues.txt
+        ktour list clues.txt --magic > few.csv; ktour list clues.txt --magic --split-depth 2 | cmp - few.csv
+        ktour solve clues.txt --magic | ktour verify clues.txt - --magic");
+    let rows = shell.ok("tail -n +2 few.csv | wc -l");
+    assert!(rows != "0\n" && rows == shell.ok("ktour count clues.txt --magic"));
+}

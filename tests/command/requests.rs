@@ -141,3 +141,11 @@ fn an_explanation_never_says_that_a_known_step_has_no_square() {
     }
     assert!(trials >= 25);
 }
+
+#[test]
+fn an_estimate_tries_a_short_list_and_refuses_a_sample_that_cannot_fit() {
+    let shell = Shell::new();
+    let estimate = shell.ok("ktour list 12 --limit 10 --estimate");
+    assert!(estimate.contains("rows    about 10\n") && !estimate.contains("reach"), "{estimate}");
+    shell.fails("ktour sample 10 -n 5 --memory 16GiB", 3, "out of reach");
+}

@@ -18,6 +18,7 @@ mod puzzles;
 mod reference;
 mod sampling;
 mod shown;
+mod simpler;
 mod solving;
 mod specimens;
 #[cfg(feature = "files")]

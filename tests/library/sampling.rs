@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 
 use ktour::{Closure, Counter, Equivalence, Error, Query, Run, Symmetry, Tours};
 
-use crate::reference::Spec;
+use crate::reference::{Spec, keeps_order};
 use crate::specimens::{Dice, SPECIMENS};
 
 /// Pearson's test, by the Wilson-Hilferty approximation. A fair sample fails it once in 3 million.
@@ -43,6 +43,26 @@ fn samples_of_random_queries_are_uniform() {
         } else {
             assert!(is_uniform(tours, &sample(&spec.query(), 200 + 10 * tours.len())), "{spec:?}");
         }
+    }
+}
+
+#[test]
+fn samples_of_waypoints_by_method_3_are_uniform() {
+    let closed = Spec { closure: Closure::Closed, ..Spec::knight(5, 6) };
+    for spec in [
+        Spec::knight(5, 5),
+        Spec { end: Some(0), ..Spec::knight(5, 5) },
+        Spec { start: Some(3), ..closed.clone() },
+        Spec { any_start: true, ..closed },
+    ] {
+        let via = [12, 1, 24];
+        let tours = Vec::from_iter(spec.tours().into_iter().filter(|tour| keeps_order(tour, &via)));
+        let query = Spec { any_start: false, ..spec.clone() }.query().with_via(&via).unwrap();
+        let sample = Tours::sample(&query, 30 * tours.len() as u64, 7).method(3).unwrap();
+        assert!(
+            tours.len() > 1 && is_uniform(&tours, &sample.to_vec(&Run::new()).unwrap()),
+            "{spec:?}"
+        );
     }
 }
 

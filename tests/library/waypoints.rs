@@ -131,3 +131,19 @@ fn each_seed_gives_a_tour_and_on_a_roomy_board_another() {
         assert!(tours.iter().all(|tour| Checker::new(&query).check(tour).is_ok()));
     }
 }
+
+#[test]
+fn a_few_waypoints_far_apart_are_put_in_order_on_a_large_board() {
+    let via = [0, 2499, 49, 2450, 1275, 60];
+    let board = || Query::new("50".parse().unwrap());
+    for query in [
+        board(),
+        board().with_closure(Closure::Open),
+        board().with_closure(Closure::Closed).with_required(500, 552).unwrap(),
+        board().with_opening(&[1, 102]).unwrap().with_end(2).unwrap(),
+    ] {
+        let query = query.with_via(&via).unwrap();
+        let tour = Solver::new(&query).solve(&Run::new()).unwrap();
+        assert!(keeps_order(&tour, &via) && Checker::new(&query).check(&tour).is_ok(), "{query}");
+    }
+}

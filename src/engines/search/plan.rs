@@ -43,11 +43,14 @@ const MOST_PROBES: usize = 1 << 16;
 /// But a shard of a count that takes under a second should not spend a third of that on probes.
 const NODES_PER_PROBE: f64 = 32_768.0;
 const FEWEST_PROBES_PER_SHARD: usize = 256;
+/// Each probe makes all its children, so a denser graph gets fewer.
+const USUAL_DEGREE: usize = 8;
 
 pub(crate) struct SearchPlan {
     search: Box<dyn Search>,
     pub(super) purpose: Purpose,
     pub estimate: TreeShape,
+    mean_degree: usize,
     /// For symmetric tours, the search that lists them, with its guessed nodes and tours. The tree
     /// of all tours then only gives the prefixes.
     symmetric: Option<(SymmetricTours, (f64, f64))>,
@@ -61,7 +64,10 @@ impl SearchPlan {
             let size = tours.size();
             (tours, size)
         });
-        Ok(Self { estimate: search.estimate(128), search, purpose, symmetric })
+        let moves: usize =
+            problem.graph.vertices().map(|vertex| problem.graph.degree(vertex)).sum();
+        let mean_degree = moves / problem.len();
+        Ok(Self { estimate: search.estimate(128), mean_degree, search, purpose, symmetric })
     }
 
     /// Probes again with effort in proportion to the job, and finds the shard's range of the tree.
@@ -78,7 +84,8 @@ impl SearchPlan {
             for_balance =
                 for_balance.min((affordable as usize).max(FEWEST_PROBES_PER_SHARD * shards));
         }
-        let probes = for_progress.max(for_balance);
+        let probes =
+            for_progress.max(for_balance) * USUAL_DEGREE / self.mean_degree.max(USUAL_DEGREE);
         if probes > 128 {
             self.estimate = self.search.estimate(probes);
         }

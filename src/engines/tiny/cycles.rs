@@ -37,6 +37,8 @@ impl CycleSearch<'_> {
             let mut moves = self.neighbours[here] & free;
             if is_one_at_most(free) {
                 return ways + u64::from(moves != 0);
+            } else if is_one_at_most(free & (free - 1)) {
+                return ways + self.ways_through_two(moves, free);
             }
             // A neighbour with only one other way in or out needs this move.
             let urgent = members(moves).fold(0, |urgent, next| {
@@ -58,6 +60,13 @@ impl CycleSearch<'_> {
             free ^= 1 << here;
         }
         ways
+    }
+
+    /// Half of all nodes are this near home, and need no branch.
+    fn ways_through_two(&self, moves: u64, free: u64) -> u64 {
+        let (low, high) = (free.trailing_zeros(), free.ilog2());
+        let way = |first: u32, last: u32| moves >> first & self.closers >> last & 1;
+        (self.neighbours[low as usize] >> high & 1) * (way(low, high) + way(high, low))
     }
 }
 

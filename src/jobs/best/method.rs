@@ -1,6 +1,6 @@
 //! Chooses between the searches and the bounded method, and makes a tally by any of them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::searched;
 use crate::base::error::{Error, Result, invalid};
@@ -186,24 +186,21 @@ fn search_seconds(question: &Question, plan: &SearchPlan) -> f64 {
 /// The cost of a job with the bounded method. It depends on how tight the bounds turn out to be, which
 /// nothing tells beforehand, so the job is tried for a few seconds.
 pub(crate) fn rehearsed(job: &Job, attempt: impl FnOnce(&Run) -> Result<()>) -> Result<Estimate> {
-    let began = Instant::now();
-    let run = job.inner_run().time_limit(REHEARSAL.min(job.time_left().unwrap_or(REHEARSAL)));
-    let outcome = attempt(&run);
-    let found = Estimate::new("frontier", began.elapsed().as_secs_f64(), job.memory.peak() as f64);
-    match job.check().and(outcome) {
-        Ok(()) | Err(Error::NoTour(_)) => Ok(Estimate { margin: 2.0, ..found }),
-        Err(Error::OutOfReach(reason)) => Ok(Estimate::refused(reason)),
-        Err(Error::TimeLimit) if job.check().is_ok() => {
-            let so_far = run.progress().bound().map_or(String::new(), |bound| format!(": {bound}"));
-            let caution = format!(
+    let mut bound = None;
+    let outcome =
+        job.try_for(REHEARSAL, |run| attempt(run).inspect_err(|_| bound = run.progress().bound()));
+    let found = Estimate::new("frontier", REHEARSAL.as_secs_f64(), job.memory.peak() as f64);
+    match outcome {
+        Ok(Some(seconds)) => Ok(found.timed(seconds)),
+        Ok(None) => {
+            let so_far = bound.map_or(String::new(), |bound| format!(": {bound}"));
+            let bytes = (job.memory.total() as f64).min(10.0 * found.bytes);
+            Ok(Estimate { bytes, ..found }.unknown(format!(
                 "time and memory depend on how tight the bounds are, and a trial of {} seconds did not finish{so_far}",
                 REHEARSAL.as_secs()
-            );
-            let seconds = 100.0 * found.seconds;
-            let bytes = job.memory.total() as f64;
-            let bytes = bytes.min(10.0 * found.bytes);
-            Ok(Estimate { seconds, bytes, margin: 100.0, caution: Some(caution), ..found })
+            )))
         }
+        Err(Error::OutOfReach(reason)) => Ok(Estimate::refused(reason)),
         Err(error) => Err(error),
     }
 }

@@ -189,7 +189,7 @@ impl<'a> Planner<'a> {
         }
         choose::check(&table.whole, *engine)?;
         let first =
-            table.first_to_count(0)?.map(|(_, first)| first).filter(|first| first.len() > 1);
+            table.first_to_count(job, 0)?.map(|(_, first)| first).filter(|first| first.len() > 1);
         let order = match (engine, &first) {
             (Some(Engine::Search), _) | (None, None) => return Ok((vec![Way::Search], None)),
             (None, Some(first)) if !is_in_range => match choose::faster(job, first, self.sweeps)? {
@@ -248,7 +248,8 @@ impl<'a> Planner<'a> {
                 work: Work::Together(Box::new(sweep)),
             }));
         }
-        let first = start.next.map(|(class, _)| table.first_to_count(class)).transpose()?.flatten();
+        let first =
+            start.next.map(|(class, _)| table.first_to_count(job, class)).transpose()?.flatten();
         let Some((class, problem)) = first else {
             return Ok(Some(Plan {
                 estimate: Estimate::of_nothing(),
@@ -321,8 +322,7 @@ fn count_classes(
         }
         job.check()?;
         recorder.partial.sums.resize_with(class + 1, Default::default);
-        let problem = table.problem(class)?;
-        if problem.obstacle().is_none() {
+        if let Some(problem) = table.problem(class)? {
             let plan = match first.take_if(|(planned, _)| *planned == class) {
                 Some((_, plan)) => plan,
                 None => ClassPlan::new(job, &problem, &recorder.partial, None, None, sweeps)?.0,

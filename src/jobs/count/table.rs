@@ -7,6 +7,7 @@ use crate::base::error::{Result, invalid};
 use crate::base::group::Permutation;
 use crate::model::problem::Problem;
 use crate::model::query::{Equivalence, Query, Simpler};
+use crate::run::Job;
 
 const MOST_ENTRIES: usize = 1_000_000;
 
@@ -19,6 +20,7 @@ pub(super) struct Table {
     query: Query,
     pub by: Option<By>,
     pub whole: Problem,
+    has_obstacle: bool,
     pub classes: Vec<Class>,
     /// What the counts are multiplied by, and then divided by, to be those of the query that was asked.
     pub times: usize,
@@ -38,7 +40,8 @@ impl Table {
         let is_each_numbering =
             any_start && whole.is_cyclic() && matches!(by, None | Some(By::Move));
         let times = if is_each_numbering { whole.len() } else { 1 };
-        Ok(Self { query, by, whole, classes, times, over: 1 })
+        let has_obstacle = whole.obstacle().is_some();
+        Ok(Self { query, by, whole, has_obstacle, classes, times, over: 1 })
     }
 
     /// The table that the frontier engine counts in place of this one, if there is one. Search keeps to
@@ -50,13 +53,16 @@ impl Table {
         Ok(Some(Self { times, over, ..Self::new(&query, None)? }))
     }
 
-    pub fn problem(&self, class: usize) -> Result<Cow<'_, Problem>> {
-        match self.classes[class].first() {
+    /// `None` if the class plainly has no tours.
+    pub fn problem(&self, class: usize) -> Result<Option<Cow<'_, Problem>>> {
+        Ok(match self.classes[class].first() {
+            _ if self.has_obstacle => None,
             Some(key) if !(self.by == Some(By::Start) && self.whole.is_cyclic()) => {
-                self.problem_of_entry(key).map(Cow::Owned)
+                let problem = self.problem_of_entry(key)?;
+                problem.obstacle().is_none().then_some(Cow::Owned(problem))
             }
-            _ => Ok(Cow::Borrowed(&self.whole)),
-        }
+            _ => Some(Cow::Borrowed(&self.whole)),
+        })
     }
 
     pub fn problem_of_entry(&self, key: &[u32]) -> Result<Problem> {
@@ -73,12 +79,18 @@ impl Table {
     }
 
     /// The first class, from this one on, that needs an engine.
-    pub fn first_to_count(&self, from: usize) -> Result<Option<(usize, Cow<'_, Problem>)>> {
-        let mut problems =
-            (from..self.classes.len()).map(|class| Ok((class, self.problem(class)?)));
-        problems
-            .find(|first| !first.as_ref().is_ok_and(|first| first.1.obstacle().is_some()))
-            .transpose()
+    pub fn first_to_count(
+        &self,
+        job: &Job,
+        from: usize,
+    ) -> Result<Option<(usize, Cow<'_, Problem>)>> {
+        for class in from..self.classes.len() {
+            job.check()?;
+            if let Some(problem) = self.problem(class)? {
+                return Ok(Some((class, problem)));
+            }
+        }
+        Ok(None)
     }
 
     /// About how many classes need an engine, of which this is the first.
@@ -95,8 +107,7 @@ impl Table {
     ) -> (usize, impl Iterator<Item = Cow<'_, Problem>>) {
         let later = first + 1..self.classes.len();
         let stride = (later.len() / size) | 1;
-        let problems = later.step_by(stride).filter_map(|class| self.problem(class).ok());
-        (stride, problems.filter(|problem| problem.obstacle().is_none()))
+        (stride, later.step_by(stride).filter_map(|class| self.problem(class).ok()?))
     }
 }
 

@@ -52,7 +52,7 @@ impl<'a> TableSweep<'a> {
         table: &'a Table,
         state: &mut Partial,
     ) -> Result<Option<(Self, Estimate)>> {
-        let first = if table.classes.len() > 1 { table.first_to_count(0)? } else { None };
+        let first = if table.classes.len() > 1 { table.first_to_count(job, 0)? } else { None };
         let Some((_, first)) = first else { return Ok(None) };
         let model = Model::exact(&table.whole);
         let whole = match &state.together {

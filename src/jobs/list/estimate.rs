@@ -1,8 +1,10 @@
 //! Says what a list or a sample would cost.
 
+use std::ops::ControlFlow;
+
 use super::drawn::{BYTES_PER_UNIQUE_ROW, lacks_room};
 use super::listed::{self, ListPlan};
-use super::{Tours, magic};
+use super::{Bookmark, Tours, magic};
 use crate::base::error::{Error, Result};
 use crate::engines::search::{BatchSearch, SearchPlan};
 use crate::jobs::count::Counter;
@@ -51,11 +53,41 @@ impl Tours {
         } else {
             let plan = ListPlan::new(&problem, &self.start)?;
             let tours = self.number_of_tours(&problem, &plan.search, job)?;
-            plan.estimate(job, BatchSearch::new(job, &plan.search, &problem).as_ref(), tours)
+            let batches = BatchSearch::new(job, &plan.search, &problem);
+            let guess = plan.estimate(job, batches.as_ref(), tours);
+            drop(batches);
+            match self.start.limit {
+                Some(limit) => self.try_limited(job, limit as f64, guess)?,
+                None => guess,
+            }
         };
         estimate.bytes +=
             (job.threads() as f64 * BYTES_PER_THREAD).min(job.memory.total() as f64 / 2.0);
         Ok(estimate.judged())
+    }
+
+    /// The size of the whole tree says little of how soon its first tours come, so they are timed.
+    fn try_limited(&self, job: &Job, limit: f64, guess: Estimate) -> Result<Estimate> {
+        let mut rows = 0.0;
+        let finished = job.try_for(Estimate::TRIAL, |run| {
+            let count_rows = |_: &[u8], bookmark: &Bookmark| {
+                rows = bookmark.rows as f64;
+                ControlFlow::Continue(())
+            };
+            self.clone().encode(run, || |_: &[u32]| Vec::new(), count_rows).map(drop)
+        })?;
+        let trial = Estimate::TRIAL.as_secs_f64();
+        // The probes may have met no tour at all.
+        let expected = guess.rows.filter(|&guessed| guessed > rows).unwrap_or(limit);
+        let unfinished = Estimate { seconds: trial, rows: Some(expected), ..guess.clone() };
+        Ok(match finished {
+            Some(seconds) => Estimate { rows: Some(rows), ..guess.timed(seconds) },
+            None if rows > 0.0 => Estimate { margin: 3.0, ..unfinished.repeated(expected / rows) },
+            None => unfinished.unknown(
+                "a short trial found no tour, and nothing tells when the first will come"
+                    .to_owned(),
+            ),
+        })
     }
 
     /// Nearly all the work is to find the best tours, as a count does.

@@ -1,5 +1,5 @@
-//! Sampling method 2, for large boards on which nearly every cover has extra cycles, and the rule that
-//! says when it is the default.
+//! Sampling method 2, for large boards on which nearly every cover has extra cycles, and the rules that
+//! say when it is the default.
 //!
 //! As with method 1, the rows that a seed gives may not change. `tests/data/format-2/samples.tsv` pins them.
 
@@ -15,6 +15,10 @@ use crate::run::Job;
 const MOST_STEPS_PER_ROW: usize = 150_000;
 /// A trial looks for so many tours among random covers.
 const TRIAL_TOURS: usize = 10;
+/// Where covers fail it, method 1 keeps every state. That serves well on a shorter board, or while the
+/// states times the steps, to which the size of their counts is in proportion, are fewer.
+const FEWEST_SQUARES: usize = 256;
+const FEWEST_STATE_STEPS: f64 = 1e10;
 /// On a wider board, this method would take too long to set up.
 const MOST_STATES_PER_STEP: f64 = 1.2e7;
 
@@ -48,11 +52,18 @@ pub(super) fn with_sampler<T>(
     work(&RejectionSampler::in_batches(query, problem, &tables, model, tables.rebuilds())?)
 }
 
-/// Whether method 1 would be slow, and this one not.
+/// Whether method 1 would be slow even to set up, and this one not.
 pub(super) fn is_default(problem: &Problem, graph: &SignatureGraph) -> Result<bool> {
     let steps = problem.len() as f64;
     let most_covers = TRIAL_TOURS * MOST_STEPS_PER_ROW / problem.len();
-    Ok(graph.states()? <= MOST_STATES_PER_STEP * steps
+    Ok(problem.len() >= FEWEST_SQUARES
+        && (FEWEST_STATE_STEPS / steps..=MOST_STATES_PER_STEP * steps).contains(&graph.states()?)
         && !method_1::is_narrow(graph)?
         && !graph.has_tours_among(TRIAL_TOURS, most_covers)?)
+}
+
+/// Whether it should take over from a sampler of method 1, whose pilot has shown it to be slow.
+pub(super) fn is_quicker_than(sampler: &RejectionSampler, graph: &SignatureGraph) -> Result<bool> {
+    Ok(sampler.steps_per_row() > MOST_STEPS_PER_ROW as f64
+        && graph.states()? <= MOST_STATES_PER_STEP * graph.plan.order().len() as f64)
 }

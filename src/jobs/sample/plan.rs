@@ -1,5 +1,7 @@
 //! Plans a sample, once: what its method draws candidates from, and what that will need.
 
+use std::ops::ControlFlow::{Break, Continue};
+
 use super::method_1::{self, ORDER};
 use super::sampler::{RejectionSampler, counted_none};
 use super::{UNCHOSEN, check_method, known_method, method_2, method_3, symmetric};
@@ -23,6 +25,8 @@ const SQUARES_PER_HALVING: f64 = 24.0;
 const COST_OF_TABLES: f64 = 12.0;
 /// A sample of up to this size is never refused by a guess, since it soon finds out by trying.
 const SMALL_JOB_BYTES: f64 = 3e9;
+/// How many times too high the guess at its memory can be.
+const MOST_EXCESS: f64 = 5.0;
 /// For an estimate, a sampler that is this quick to set up is made and timed, since the share of
 /// candidates that are tours differs much from one piece to another. Where it may not fit, one that
 /// takes twenty times as long is.
@@ -122,7 +126,7 @@ impl<'a> SamplePlan<'a> {
             || Some(Error::from(Failure::OutOfMemory { needed: self.ample, allowed }).to_string());
         let least =
             4.0 * self.orders.iter().map(|order| order.guess(&ORDER).signatures).sum::<f64>();
-        if least > SMALL_JOB_BYTES.max(allowed as f64) {
+        if least.max(bytes / MOST_EXCESS) > SMALL_JOB_BYTES.max(allowed as f64) {
             self.set_up.objection = shortage();
         } else if self.ample > allowed as f64 {
             self.set_up.caution = shortage().map(|reason| format!("it may be that {reason}"));
@@ -185,9 +189,15 @@ impl<'a> SamplePlan<'a> {
             method => method == 2,
         };
         if is_method_2 {
-            method_2::with_sampler(query, problem, graph, work)
-        } else {
-            method_1::with_sampler(job, query, problem, Some(graph), work)
+            return method_2::with_sampler(query, problem, graph, work);
+        }
+        let work_unless_slow = |sampler: &RejectionSampler| {
+            let is_slow = self.method == UNCHOSEN && method_2::is_quicker_than(sampler, graph)?;
+            Ok(if is_slow { Continue(work) } else { Break(work(sampler)?) })
+        };
+        match method_1::with_sampler(job, query, problem, Some(graph), work_unless_slow)? {
+            Break(done) => Ok(done),
+            Continue(work) => method_2::with_sampler(query, problem, graph, work),
         }
     }
 }

@@ -169,6 +169,11 @@ impl<'a> RejectionSampler<'a> {
         (self.abreast() as f64 * share).max(1.0) as u64
     }
 
+    /// The steps that the pilot walked for each row.
+    pub(super) fn steps_per_row(&self) -> f64 {
+        self.problem.len() as f64 / self.kept
+    }
+
     /// About as many different rows as there are, or fewer.
     pub fn population(&self) -> f64 {
         let ranks = self

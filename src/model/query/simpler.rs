@@ -61,9 +61,12 @@ impl Query {
         if !(self.closure == Closure::Closed && is_run && is_inner) {
             return None;
         }
-        let opening = (1..).zip(clues.iter().map(|&(_, square)| square));
+        // A lone clue only says where the numbers begin, and without it the board keeps its symmetry.
+        let opening =
+            (1..).zip(clues.iter().map(|&(_, square)| square)).filter(|_| clues.len() > 1);
         Some(Self {
             board: self.board.clone().without_clues().with_clues(opening).ok()?,
+            any_start: false,
             ..self.clone()
         })
     }

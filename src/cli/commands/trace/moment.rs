@@ -53,10 +53,8 @@ impl<'a> Moment<'a> {
         let Some(Playing { size: (rows, columns), state }) = playing else {
             return [self.board(latest, 80), vec![String::new(), words, tally]].concat();
         };
-        let above = vec![
-            style(printable(&format!("The {}", self.query))).bold().to_string(),
-            String::new(),
-        ];
+        let above =
+            [style(printable(&format!("The {}", self.query))).bold().to_string(), String::new()];
         let last_lines = vec![format!("{tally}; {state}"), style(KEYS).dim().to_string()];
         let below = [vec![String::new()], wrapped(&words, columns), last_lines].concat();
         let mut board = self.board(latest, columns);

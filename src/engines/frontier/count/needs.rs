@@ -137,7 +137,7 @@ impl FrontierCount {
                 |layers: &[(f64, f64)]| layers.iter().map(|layer| layer.0).fold(1.0, f64::max);
             let grown =
                 account.total() as f64 * (widest(&layers) / widest(&layers[..=reached])).powf(1.25);
-            let finding = grown.min(guessed.finding).max(account.total() as f64);
+            let finding = grown.min(MOST_EXCESS * guessed.finding).max(account.total() as f64);
             let costs = guessed.costs.scaled(|_| (finding / guessed.finding).min(1.0));
             return Ok(Sizes {
                 has_failed: true,

@@ -194,11 +194,11 @@ impl SliceSweep<'_, '_> {
         sweep: &mut Sweep,
         mut course: Course,
         front: Front,
-        saver: Option<&mut LayerSaver>,
+        mut saver: Option<&mut LayerSaver>,
     ) -> Result<()> {
         let pass = sweep.stepper.pass;
         let steps = &course.branch.stayers[0].steps;
-        let last = sweep.run(front, saver, |sweep, front| {
+        let last = sweep.run(front, saver.as_deref_mut(), |sweep, front| {
             let step = front.steps_taken;
             while let Some(fork) = course.fork_at(step) {
                 let forked = Course::new(fork, course.layers.clone(), true);
@@ -221,8 +221,11 @@ impl SliceSweep<'_, '_> {
             }))
         })?;
         let left = self.seconds_of(&course, last.steps_taken);
-        let count =
-            if last.steps_taken == steps.len() { sweep.total(last, left)? } else { BigUint::ZERO };
+        let count = if last.steps_taken == steps.len() {
+            sweep.total(last, left, saver)?
+        } else {
+            BigUint::ZERO
+        };
         sweep.skip(left);
         self.ledger.borrow_mut().add(&course.remaining(), &count);
         Ok(())

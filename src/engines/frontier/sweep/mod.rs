@@ -79,29 +79,18 @@ impl<'a> Sweep<'a> {
         mut next_leg: impl FnMut(&mut Self, &mut Front) -> Result<Option<Leg>>,
     ) -> Result<Front> {
         loop {
-            // A small layer is kept whole while the next is built, to be saved if the job is stopped.
-            let kept =
-                saver.as_ref().filter(|saver| saver.saves_at_a_stop(&front)).map(|_| front.clone());
+            let kept = kept_for_a_stop(&front, &saver);
             let advanced = match next_leg(self, &mut front) {
                 Ok(None) => return Ok(front),
                 Ok(Some(leg)) => self.take(leg, front, saver.as_deref_mut()),
                 Err(failure) => Err(failure),
             };
-            if let Err(Failure::Other(Error::Cancelled | Error::TimeLimit)) = advanced
-                && let Some((saver, kept)) = saver.as_mut().zip(kept)
-            {
-                saver.save(&kept)?;
-            }
-            front = advanced?;
+            front = save_if_stopped(advanced, kept, saver.as_deref_mut())?;
         }
     }
 
     fn take(&mut self, leg: Leg, front: Front, saver: Option<&mut LayerSaver>) -> Result<Front> {
-        let time_of_leg =
-            || self.began.elapsed().mul_f64(leg.seconds / leg.seconds.max(self.taken));
-        if let Some(saver) = saver.filter(|saver| saver.is_due(&front, time_of_leg())) {
-            saver.save(&front)?;
-        }
+        self.save_if_due(&front, leg.seconds, saver)?;
         let states = self.stepper.advance(&leg.step, &front.signatures, &leg.to, front.states)?;
         self.states_made += states.len();
         self.taken += leg.seconds;
@@ -109,12 +98,34 @@ impl<'a> Sweep<'a> {
         Ok(Front { steps_taken: front.steps_taken + 1, signatures: leg.to, states })
     }
 
-    /// The count, after the last step. A join is predicted to take so many `seconds`.
-    pub fn total(&self, front: Front, seconds: f64) -> Result<BigUint> {
+    /// The count, after the last step. A join is predicted to take so many `seconds`, and the layer is
+    /// saved before it as before any step.
+    pub fn total(
+        &self,
+        front: Front,
+        seconds: f64,
+        mut saver: Option<&mut LayerSaver>,
+    ) -> Result<BigUint> {
         let pass = self.stepper.pass;
         let Some(partnering) = pass.partnering() else { return front.total(pass.budget) };
+        let kept = kept_for_a_stop(&front, &saver);
+        self.save_if_due(&front, seconds, saver.as_deref_mut())?;
         let share = |seconds: f64| (self.taken + self.skipped + seconds) / self.in_all;
-        pass.job.within(share(0.0)..share(seconds), || join::total(self.stepper, partnering, front))
+        let join = || join::total(self.stepper, partnering, front);
+        save_if_stopped(pass.job.within(share(0.0)..share(seconds), join), kept, saver)
+    }
+
+    fn save_if_due(
+        &self,
+        front: &Front,
+        next_seconds: f64,
+        saver: Option<&mut LayerSaver>,
+    ) -> Result<()> {
+        let next_time =
+            || self.began.elapsed().mul_f64(next_seconds / next_seconds.max(self.taken));
+        saver
+            .filter(|saver| saver.is_due(front, next_time()))
+            .map_or(Ok(()), |saver| saver.save(front))
     }
 
     /// Counts legs of so many seconds as done.
@@ -135,4 +146,22 @@ impl<'a> Sweep<'a> {
         }
         Ok(front.clone())
     }
+}
+
+/// A small layer is kept whole while it is used up, to be saved if the job is stopped.
+fn kept_for_a_stop(front: &Front, saver: &Option<&mut LayerSaver>) -> Option<Front> {
+    saver.as_ref().filter(|saver| saver.saves_at_a_stop(front)).map(|_| front.clone())
+}
+
+fn save_if_stopped<T>(
+    outcome: Result<T>,
+    kept: Option<Front>,
+    saver: Option<&mut LayerSaver>,
+) -> Result<T> {
+    if let Err(Failure::Other(Error::Cancelled | Error::TimeLimit)) = outcome
+        && let Some((saver, kept)) = saver.zip(kept)
+    {
+        saver.save(&kept)?;
+    }
+    outcome
 }

@@ -1,0 +1,74 @@
+//! Queries that are restated, or seen to have no tour, before any engine starts.
+
+use ktour::{Closure, Counter, Engine, Error, Partial, Query, Run, Shard, Solver, Symmetry};
+
+use crate::reference::{Spec, keeps_order};
+use crate::specimens::{Dice, numbered_specimens};
+
+fn by_frontier(query: &Query) -> Result<u128, Error> {
+    let count = Counter::new(query).engine(Engine::Frontier).count(&Run::new().threads(1))?;
+    Ok(count.to_u128().unwrap())
+}
+
+#[test]
+fn the_frontier_engine_counts_few_waypoints_as_the_reference_does() {
+    let mut dice = Dice::new(2);
+    let mut counted = [0; 4];
+    for (spec, all) in numbered_specimens().filter(|(_, all)| !all.is_empty()) {
+        let mut via = dice.pick(&all);
+        for _ in 0..via.len().saturating_sub(dice.pick(&[1, 2, 2, 3])) {
+            via.remove(dice.below(via.len()));
+        }
+        let query = Spec { any_start: false, ..spec.clone() }.query().with_via(&via).unwrap();
+        let tours = all.iter().filter(|tour| keeps_order(tour, &via)).count();
+        match by_frontier(&query) {
+            Ok(count) => assert_eq!(count, tours as u128, "{spec:?} {via:?}"),
+            Err(Error::Invalid(_)) => continue,
+            Err(error) => panic!("{error}"),
+        }
+        counted[via.len()] += 1;
+    }
+    assert!(counted[1] > 30 && counted[2] > 30, "{counted:?}");
+}
+
+#[test]
+fn a_run_of_clues_on_a_cycle_counts_as_an_opening() {
+    let closed = Spec { closure: Closure::Closed, ..Spec::knight(5, 6) };
+    for tour in closed.tours().iter().step_by(5) {
+        for len in 1..4 {
+            let clues = Vec::from_iter((11..).zip(tour[4..][..len].iter().copied()));
+            let query = Spec { clues, ..closed.clone() }.query();
+            let searched = Counter::new(&query).engine(Engine::Search).count(&Run::new()).unwrap();
+            assert!(searched > 0 && searched == by_frontier(&query).unwrap(), "{query}");
+        }
+    }
+}
+
+#[test]
+fn the_shards_of_a_simplified_count_add_up() {
+    let query = Query::new("6x6".parse().unwrap()).with_via(&[0, 20]).unwrap();
+    let shard = |index| Counter::new(&query).count_shard(Shard::new(index, 3)?, &Run::new());
+    let count = Partial::merge(&[0, 1, 2].map(|index| shard(index).unwrap())).unwrap();
+    assert_eq!((count.to_u128(), count.engine()), (Some(6_637_920 / 2), Engine::Frontier));
+}
+
+#[test]
+fn a_symmetry_that_no_tour_can_have_needs_no_search() {
+    let query = |size: &str, closure, symmetry| {
+        Query::new(size.parse().unwrap()).with_closure(closure).with_symmetry(symmetry).unwrap()
+    };
+    for none in [
+        query("8", Closure::Any, Symmetry::HalfTurn),
+        query("16", Closure::Closed, Symmetry::QuarterTurn),
+        query("16", Closure::Closed, Symmetry::LeftRight),
+        query("21", Closure::Any, Symmetry::Diagonal),
+    ] {
+        let reason = none.obstacle().unwrap().unwrap();
+        assert_eq!(Solver::new(&none).solve(&Run::new()), Err(Error::NoTour(reason)));
+    }
+    assert!(
+        Solver::new(&query("14", Closure::Closed, Symmetry::QuarterTurn))
+            .solve(&Run::new())
+            .is_ok()
+    );
+}
