@@ -135,6 +135,13 @@ impl Estimate {
         Self { seconds, margin: 2.0, ..self }
     }
 
+    /// With the bytes that the tables of the real work took.
+    pub(crate) fn weighed(self, table_bytes: usize) -> Self {
+        let bytes = self.bytes.min(Self::BARE_BYTES + table_bytes as f64);
+        let terms = self.terms.into_iter().map(|term| term.weighed(table_bytes)).collect();
+        Self { bytes, terms, ..self }
+    }
+
     /// For a job of which nothing is known but that it takes longer than this.
     pub(crate) fn unknown(self, why: String) -> Self {
         Self { seconds: 100.0 * self.seconds, margin: 100.0, caution: Some(why), ..self }

@@ -122,8 +122,9 @@ impl CountRequest {
             return Ok(guess);
         }
         let count = |run: &Run| counter.count_shard(shard, run).map(drop);
-        Ok(match Job::rehearsal(run)?.try_for(Estimate::TRIAL, count) {
-            Ok(Some(seconds)) => guess.timed(seconds),
+        let job = Job::rehearsal(run)?;
+        Ok(match job.try_for(Estimate::TRIAL, count) {
+            Ok(Some(seconds)) => guess.timed(seconds).weighed(job.memory.peak()),
             Ok(None) => {
                 Estimate { seconds: guess.seconds().max(Estimate::TRIAL.as_secs_f64()), ..guess }
             }
