@@ -99,3 +99,14 @@ fn a_note_below_a_board_and_commas_at_the_ends_of_its_rows_make_no_difference() 
         assert_eq!(shell.ok("ktour count b --piece wazir"), "2\n", "{file}");
     }
 }
+
+#[test]
+fn a_single_column_may_have_long_clues() {
+    let shell = Shell::new();
+    let count = |last: &str| {
+        shell.ok(&format!(
+            "(printf '0\\n%.0s' {{1..11}}; echo {last}) | ktour count - --piece wazir"
+        ))
+    };
+    assert_eq!([count("1"), count("12"), count("11")], ["1\n", "1\n", "0\n"]);
+}

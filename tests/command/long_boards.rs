@@ -71,7 +71,7 @@ fn a_sample_keeps_the_method_that_it_began_with() {
     shell.ok(&format!("for i in 0 1; do {job} --method 2 --shard $i/2 -o $i.csv; done"));
     shell.ok(&format!("ktour merge [01].csv | cmp - two.csv && {job} --shard 1/2 -o 1.csv"));
     shell.fails("ktour merge [01].csv", 2, "one --method");
-    shell.fails(&format!("{job} --method 3"), 2, "method");
+    shell.fails(&format!("{job} --method 4"), 2, "method");
     shell.fails(&format!("{job} --method 2 --closed --symmetry half-turn"), 2, "--method 1");
 }
 

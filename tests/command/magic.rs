@@ -111,7 +111,8 @@ fn the_stored_tours_of_the_chessboard_are_the_published_number_and_are_found_aga
 
 #[test]
 fn clues_that_leave_few_tours_need_no_search_for_magic_ones() {
-    let shell = Shell::with_files("results");
+    let shell = Shell::new();
+    std::fs::copy(project("results/magic-8x8.csv"), shell.path("magic-8x8.csv")).unwrap();
     // Every other step of a known magic tour is a clue.
     shell.ok(r"head -2 magic-8x8.csv | ktour convert 8 - --format grid > tour.txt
         sed -E 's/[0-9]*[13579]\b/0/g' tour.txt > clues.txt

@@ -102,7 +102,7 @@ fn what_cannot_be_had_is_refused_with_the_reason() {
         ("solve 200 --closed --order warnsdorff --time-limit 200ms", 3, "time limit"),
         ("count 5 --via a1,c3 --distinct", 2, "--via"),
         ("count 5 --via a1,a1", 2, "twice"),
-        ("count 5 --via a1,c3 --engine frontier", 2, "waypoints"),
+        ("count 5 --via a1,c3,e5 --engine frontier", 2, "waypoints"),
         ("count 5 --waypoints", 2, "two numbers"),
         ("solve 5 --start a1 | ktour verify 5 - --via c3,a1", 1, "must come after"),
     ] {

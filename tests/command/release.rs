@@ -18,7 +18,10 @@ fn replay(file: &str, fewest: usize) {
             _ if command.contains("version") => r#"| sed 's/"version": 4/"version": 1/'"#,
             _ => "",
         };
-        let outcome = Shell::new().script(&format!("({command}) {filter} | cksum"));
+        // The changelog gives this step, where the default method has changed.
+        let upgraded =
+            command.replace("sample 12 --piece wazir", "sample 12 --piece wazir --method 1");
+        let outcome = Shell::new().script(&format!("({upgraded}) {filter} | cksum"));
         let replayed =
             format!("{}\t{}\t{command}", outcome.code.unwrap(), outcome.stdout.trim_end());
         assert_eq!(replayed, line, "{}", outcome.stderr);

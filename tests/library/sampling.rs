@@ -48,7 +48,7 @@ fn samples_of_random_queries_are_uniform() {
 
 #[test]
 fn samples_of_waypoints_by_method_3_are_uniform() {
-    let closed = Spec { closure: Closure::Closed, ..Spec::knight(5, 6) };
+    let closed = Spec { closure: Closure::Closed, ..Spec::knight(3, 10) };
     for spec in [
         Spec::knight(5, 5),
         Spec { end: Some(0), ..Spec::knight(5, 5) },

@@ -33,7 +33,7 @@ fn the_frontier_engine_counts_few_waypoints_as_the_reference_does() {
 
 #[test]
 fn a_run_of_clues_on_a_cycle_counts_as_an_opening() {
-    let closed = Spec { closure: Closure::Closed, ..Spec::knight(5, 6) };
+    let closed = Spec { closure: Closure::Closed, ..Spec::knight(3, 10) };
     for tour in closed.tours().iter().step_by(5) {
         for len in 1..4 {
             let clues = Vec::from_iter((11..).zip(tour[4..][..len].iter().copied()));

@@ -33,7 +33,7 @@ pub(super) fn grid(rows: &[GridLine], has_bar_for_mark: bool) -> Result<Grid> {
     } else {
         lines.retain(|(_, text)| !text.trim().is_empty());
         let has_spaces = lines.iter().any(|(_, text)| text.trim().contains(char::is_whitespace));
-        is_compact = !has_spaces || are_spaces_holes(&lines)?;
+        is_compact = if has_spaces { are_spaces_holes(&lines)? } else { !is_one_column(&lines) };
         if is_compact { compact(&lines)? } else { spaced(&lines)? }
     };
     let grid = Grid { rows, may_be_padded: true, is_compact, ..Grid::default() };
@@ -95,6 +95,16 @@ fn in_blocks(lines: &[(usize, Vec<String>)]) -> Result<Vec<GridRow>> {
         width += part_width;
     }
     Ok(rows)
+}
+
+/// Whether some lines are one character, and the rest are longer clues that so many rows can reach.
+fn is_one_column(lines: &[NumberedLine]) -> bool {
+    let cells = lines.iter().map(|(_, text)| text.trim());
+    let long = Vec::from_iter(cells.filter(|cell| cell.chars().count() > 1));
+    let is_clue = |cell: &&str| {
+        !cell.starts_with('0') && clue(&normalised(cell)).is_some_and(|step| step <= lines.len())
+    };
+    (1..lines.len()).contains(&long.len()) && long.iter().all(is_clue)
 }
 
 /// Whether the spaces are holes among cells of one character, as in `####` over `#  #`. That shows
@@ -270,7 +280,7 @@ fn check_no_stray_gaps(lines: &[NumberedLine]) -> Result<()> {
             if span.start > expected {
                 invalid!(
                     "line {line}, column {}: there is a gap before {}, but the cells do not line \
-                     up in columns. GridLine them up, or write a mark for each hole",
+                     up in columns. Line them up, or write a mark for each hole",
                     span.start + 1,
                     quoted(word)
                 );

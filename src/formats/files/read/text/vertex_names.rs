@@ -53,20 +53,28 @@ impl VertexNames {
         })
     }
 
-    /// A cell of CSV, or one of Python's strings.
+    /// A cell of CSV, or a string of JSON or of Python.
     fn in_quotes(&self, rest: &str) -> Option<(usize, u32)> {
         let (length, vertex) = match rest.strip_prefix('\'') {
             Some(inside) => {
                 let (name, _) = inside.split_once('\'')?;
                 (name.len() + 2, self.network.vertex(name)?)
             }
-            None if rest.starts_with('"') => {
-                let cell = CellSplitter::new(rest, Separator::Signs(",;\t )]}-")).next()?;
-                (cell.end, self.network.vertex_in_cell(&unquoted(&rest[cell]))?)
-            }
+            None if rest.starts_with('"') => self.in_csv(rest).or_else(|| self.in_json(rest))?,
             None => return None,
         };
         (!is_plain_integer(&self.network.names[vertex as usize])).then_some((length, vertex))
+    }
+
+    fn in_csv(&self, rest: &str) -> Option<(usize, u32)> {
+        let cell = CellSplitter::new(rest, Separator::Signs(",;\t )]}-")).next()?;
+        Some((cell.end, self.network.vertex_in_cell(&unquoted(&rest[cell]))?))
+    }
+
+    fn in_json(&self, rest: &str) -> Option<(usize, u32)> {
+        let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+        let name = strings.next()?.ok()?;
+        Some((strings.byte_offset(), self.network.vertex(&name)?))
     }
 
     /// Where only spaces set cells apart, `a b` is two vertices if it can be.
