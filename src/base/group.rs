@@ -7,6 +7,7 @@ pub(crate) type Permutation = Vec<u32>;
 pub(crate) type Subset = u8;
 
 /// Up to eight permutations, the identity first, with their table of products.
+#[derive(Clone)]
 pub(crate) struct Group {
     pub elements: Vec<Permutation>,
     products: Vec<Vec<usize>>,

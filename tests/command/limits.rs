@@ -23,6 +23,8 @@ fn caps_hold_at_any_thread_count() {
         ("count 7x8 --closed --by move", 64, 0),
         ("count 8x10 --closed --symmetry half-turn", 32, 0),
         ("count 6x1..30 --closed", 32, 0),
+        ("count 4x30 --magic", 32, 3),
+        ("count 4x128 --by crossings --time-limit 2s", 40, 3),
         ("list 6x7 --limit 3000000 --format parquet", 32, 0),
         ("merge t.csv --format csv.gz", 16, 0),
         ("verify 8 long.csv", 64, 1),
@@ -63,6 +65,7 @@ fn the_advised_cap_works() {
         "sample 7 -n 5 --seed 1",
         "sample 6 -n 100000 --unique --seed 1",
         "solve puzzle.txt --piece king",
+        "solve 6x7 --most turns",
     ] {
         let refusal =
             shell.fails(&format!("ktour {job} --memory 200KiB"), 3, "needs --memory ").stderr;

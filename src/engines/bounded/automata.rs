@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::factors::Factor;
 use super::layout::Itinerary;
+use crate::model::measure::Goal;
 
 /// The automata of all the factors, which share their numberings.
 pub(super) struct Automata {
@@ -65,8 +66,11 @@ pub(super) struct Arc {
 type Prospects<'a> = Vec<(&'a [u32], i32)>;
 
 impl Automata {
-    /// `None` if some factor has no option, so that there is no tour.
-    pub fn new(layout: &Itinerary, factors: &[Factor]) -> Option<Self> {
+    /// `None` if a required edge is missing or some factor has no option, so that there is no tour.
+    pub fn new(layout: &Itinerary, factors: Vec<Factor>, goal: Goal) -> Option<Self> {
+        if layout.lacks_an_edge {
+            return None;
+        }
         let links = factors.iter().enumerate();
         let links = links
             .flat_map(|(machine, factor)| factor.scope.iter().map(move |&edge| (edge, machine)));
@@ -77,7 +81,7 @@ impl Automata {
         let arcs = Vec::new();
         let mut automata =
             Self { machines, arcs, first_arcs: vec![0], links, floor: 0, ceiling: 0, words: 0 };
-        factors.iter().try_for_each(|factor| automata.add(layout, factor))?;
+        factors.into_iter().try_for_each(|factor| automata.add(layout, factor, goal))?;
         automata.place_fields(layout.steps());
         Some(automata)
     }
@@ -107,10 +111,12 @@ impl Automata {
             .collect()
     }
 
-    fn add(&mut self, layout: &Itinerary, factor: &Factor) -> Option<()> {
+    fn add(&mut self, layout: &Itinerary, factor: Factor, goal: Goal) -> Option<()> {
         let step_of = |edge: u32| layout.edges[edge as usize].ends[0];
+        let options = (factor.options)();
+        let score = |cost: i32| goal.score(cost as u64) as i32;
         let mut start =
-            Vec::from_iter(factor.options.iter().map(|(edges, cost)| (&edges[..], *cost)));
+            Vec::from_iter(options.iter().map(|(edges, cost)| (&edges[..], score(*cost))));
         self.ceiling += start.iter().map(|option| option.1).max()?;
         self.floor += pay(&mut start);
         start.sort_unstable();

@@ -13,21 +13,24 @@ const MOST_EDGES_IN_A_CELL: usize = 12;
 /// Two edges, and how many cells share their crossing.
 type Crossing = ([u32; 2], i32);
 
-pub(super) struct Factor {
+/// Each subset of a factor's edges that a tour may have, and what that costs.
+type Options = Vec<(Vec<u32>, i32)>;
+
+pub(super) struct Factor<'a> {
     /// Twice the row of its centre, or `None` for the phantom's.
     pub double_row: Option<isize>,
     /// Its edges, in ascending order.
     pub scope: Vec<u32>,
-    /// Each subset of them that a tour may have, and what that costs.
-    pub options: Vec<(Vec<u32>, i32)>,
+    /// They are listed only when wanted, since those of all the cells together take much memory.
+    pub options: Box<dyn FnOnce() -> Options + 'a>,
 }
 
 /// The factors, and what one unit of the measure costs in them. `None` if a cell has too many edges.
-pub(super) fn of(
+pub(super) fn of<'a>(
     problem: &Problem,
-    layout: &Itinerary,
+    layout: &'a Itinerary,
     measure: Measure,
-) -> Option<(Vec<Factor>, i32)> {
+) -> Option<(Vec<Factor<'a>>, i32)> {
     let (mut factors, scale) =
         if measure == Measure::Crossings { cells(layout)? } else { (Vec::new(), 1) };
     factors.extend((0..layout.places.len()).map(|position| {
@@ -61,7 +64,7 @@ fn two_edges_at(
     position: usize,
     double_row: Option<isize>,
     cost: impl Fn(usize, usize) -> Option<i32>,
-) -> Factor {
+) -> Factor<'static> {
     let edges =
         Vec::from_iter((0..).zip(&layout.edges).filter(|(_, edge)| edge.ends.contains(&position)));
     let required = edges.iter().filter(|(_, edge)| edge.is_required).count();
@@ -74,12 +77,13 @@ fn two_edges_at(
             }
         }
     }
-    Factor { double_row, scope: edges.iter().map(|edge| edge.0).collect(), options }
+    let scope = edges.iter().map(|edge| edge.0).collect();
+    Factor { double_row, scope, options: Box::new(|| options) }
 }
 
 /// A factor for each *cell*, which has the centres of four squares as its corners. A crossing on the
 /// border of cells is shared between them, which keeps the factors as symmetric as the board.
-fn cells(layout: &Itinerary) -> Option<(Vec<Factor>, i32)> {
+fn cells(layout: &Itinerary) -> Option<(Vec<Factor<'_>>, i32)> {
     let segment = |(index, edge): (u32, &Edge)| {
         Some((index, [layout.places[edge.ends[0]], *layout.places.get(edge.ends[1])?]))
     };
@@ -102,23 +106,32 @@ fn cells(layout: &Itinerary) -> Option<(Vec<Factor>, i32)> {
     let factor = |((row, _), crossings): (Vector, Vec<Crossing>)| {
         let scope =
             Vec::from_iter(BTreeSet::from_iter(crossings.iter().flat_map(|crossing| crossing.0)));
-        let option = |subset: usize| {
-            let edges = (0..scope.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| scope[bit]);
-            let edges = Vec::from_iter(edges);
-            let made =
-                crossings.iter().filter(|(pair, _)| pair.iter().all(|edge| edges.contains(edge)));
-            let cost = made.map(|(_, sharers)| scale / sharers).sum();
-            (edges, cost)
-        };
-        let is_possible = |(edges, _): &(Vec<u32>, i32)| {
-            let ends = || edges.iter().flat_map(|&edge| layout.edges[edge as usize].ends);
-            ends().all(|end| ends().filter(|&other| other == end).count() <= 2)
-        };
         (scope.len() <= MOST_EDGES_IN_A_CELL).then(|| Factor {
             double_row: Some(2 * row + 1),
-            options: (0..1 << scope.len()).map(option).filter(is_possible).collect(),
             scope: scope.clone(),
+            options: Box::new(move || options_of_cell(layout, &scope, &crossings, scale)),
         })
     };
     Some((crossings.into_iter().map(factor).collect::<Option<_>>()?, scale))
+}
+
+fn options_of_cell(
+    layout: &Itinerary,
+    scope: &[u32],
+    crossings: &[Crossing],
+    scale: i32,
+) -> Options {
+    let option = |subset: usize| {
+        let edges = (0..scope.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| scope[bit]);
+        let edges = Vec::from_iter(edges);
+        let made =
+            crossings.iter().filter(|(pair, _)| pair.iter().all(|edge| edges.contains(edge)));
+        let cost = made.map(|(_, sharers)| scale / sharers).sum();
+        (edges, cost)
+    };
+    let is_possible = |(edges, _): &(Vec<u32>, i32)| {
+        let ends = || edges.iter().flat_map(|&edge| layout.edges[edge as usize].ends);
+        ends().all(|end| ends().filter(|&other| other == end).count() <= 2)
+    };
+    (0..1 << scope.len()).map(option).filter(is_possible).collect()
 }

@@ -63,6 +63,8 @@ const MOST_MIRRORED: u32 = 1 << 20;
 /// Looking at more would take days.
 const MOST_LOOKED_AT: u64 = 1 << 40;
 const ROUTES_IN_A_BATCH: u64 = 1 << 12;
+/// Not even the narrowest beam is likely to fit in less.
+const BYTES_FOR_A_BEAM: usize = 16 << 20;
 
 pub(crate) struct Bounded<'a> {
     job: &'a Job<'a>,
@@ -142,7 +144,11 @@ impl<'a> Bounded<'a> {
         });
         let routes = match routes {
             Ok(Some(routes)) => routes,
-            Ok(None) | Err(Stop::Full) => return Ok(None),
+            Ok(None) => return Ok(None),
+            Err(Stop::Full) => {
+                let needed = 4.0 * self.job.memory.total().max(BYTES_FOR_A_BEAM) as f64;
+                return self.job.do_without("a quick look for a best tour", needed).map(|()| None);
+            }
             Err(Stop::Error(error)) => return Err(error),
         };
         let directed = Question { query: &self.question.query.directed(), ..*self.question };

@@ -49,12 +49,9 @@ impl BoundedSweep {
         if layout.choices.iter().any(|choices| choices.len() > MOST_CHOICES) {
             return Err(too_many_moves);
         }
-        let (mut factors, scale) =
+        let (factors, scale) =
             factors::of(problem, &layout, goal.measure()).ok_or(too_many_moves)?;
-        for (_, cost) in factors.iter_mut().flat_map(|factor| &mut factor.options) {
-            *cost = goal.score(*cost as u64) as i32;
-        }
-        let automata = if layout.lacks_an_edge { None } else { Automata::new(&layout, &factors) };
+        let automata = Automata::new(&layout, factors, goal);
         let is_too_large =
             |it: &Automata| it.words > MOST_WORDS || it.ceiling - it.floor > i16::MAX.into();
         if automata.as_ref().is_some_and(is_too_large) {

@@ -58,16 +58,17 @@ pub(crate) struct MagicSearch {
 
 impl MagicSearch {
     /// The quickest search, for a problem without an obstacle.
-    pub fn new(query: &Query, problem: &Problem, shard: Shard) -> Result<Self> {
-        Self::with_classes(query, problem, shard, Classes::of)
+    pub fn new(job: &Job, query: &Query, problem: &Problem, shard: Shard) -> Result<Self> {
+        Self::with_classes(job, query, problem, shard, Classes::of)
     }
 
     /// A slower search, in which a representative stands for no tour of the query but itself.
-    pub fn in_list_order(query: &Query, problem: &Problem) -> Result<Self> {
-        Self::with_classes(query, problem, Shard::WHOLE, Classes::with_one_listed)
+    pub fn in_list_order(job: &Job, query: &Query, problem: &Problem) -> Result<Self> {
+        Self::with_classes(job, query, problem, Shard::WHOLE, Classes::with_one_listed)
     }
 
     fn with_classes(
+        job: &Job,
         query: &Query,
         problem: &Problem,
         shard: Shard,
@@ -81,7 +82,7 @@ impl MagicSearch {
         }
         let lines = MagicLines::new(problem);
         let tree = tree_of(problem, &lines, classes(problem), Some(Instructions::best()));
-        let survey = tree.survey();
+        let survey = tree.survey(job)?;
         let shard_depth = depth_of_deal(&survey, shard);
         let numbering = Numbering::new(query);
         Ok(Self { problem: problem.clone(), numbering, lines, tree, survey, shard, shard_depth })

@@ -5,8 +5,10 @@
 
 use std::ops::Range;
 
-use super::tree::{MagicRules, TreeOf};
+use super::tree::{MagicNode, MagicRules, TreeOf};
+use crate::base::error::{Error, Result};
 use crate::base::random::Random;
+use crate::run::{Job, memory};
 
 /// The sample of each level is an equal share of so many moves. The first survey may be out by half, so a
 /// tree that takes long, but not for ever, gets a second.
@@ -24,13 +26,16 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of<R: MagicRules>(tree: &TreeOf<R>) -> Self {
-        let sampled = |round: usize| Self::sampling(tree, MOVES_SAMPLED[round] / tree.steps);
-        let first = sampled(0);
-        if WORTH_A_SECOND.contains(&first.moves()) { sampled(1) } else { first }
+    pub fn of<R: MagicRules>(job: &Job, tree: &TreeOf<R>) -> Result<Self> {
+        let sampled = |round: usize| Self::sampling(job, tree, MOVES_SAMPLED[round] / tree.steps);
+        let first = sampled(0)?;
+        if WORTH_A_SECOND.contains(&first.moves()) { sampled(1) } else { Ok(first) }
     }
 
-    fn sampling<R: MagicRules>(tree: &TreeOf<R>, most: usize) -> Self {
+    /// A smaller sample would deal other subtrees to a shard, so one that does not fit is refused.
+    fn sampling<R: MagicRules>(job: &Job, tree: &TreeOf<R>, most: usize) -> Result<Self> {
+        let bytes_per_node = size_of::<(MagicNode<R::Position>, usize)>();
+        let mut claim = job.memory.open();
         let mut random = Random::new(0, 0);
         let mut survey =
             Self { positions: vec![1.0], moves: vec![], landmarks: vec![(vec![], 0.0)] };
@@ -52,7 +57,14 @@ impl Survey {
             }
             let stride = (moves.len() as f64 / most as f64).max(1.0);
             weight = (weight * stride).min(VAST);
-            let mut next = Vec::new();
+            job.check()?;
+            if !claim.resize((level.len() + moves.len().min(most)) * bytes_per_node) {
+                let needed = memory::advice((2 * most * bytes_per_node) as f64);
+                return Err(Error::OutOfReach(format!(
+                    "planning this search for magic tours needs {needed}"
+                )));
+            }
+            let mut next = Vec::with_capacity(moves.len().min(most));
             for pick in 0..moves.len().min(most) {
                 let place = ((pick as f64 + random.fraction()) * stride) as usize;
                 let (node, landmark, vertex) = moves[place.min(moves.len() - 1)];
@@ -62,7 +74,7 @@ impl Survey {
             level = next;
             survey.positions.push(weight * level.len() as f64);
         }
-        survey
+        Ok(survey)
     }
 
     pub fn moves(&self) -> f64 {

@@ -105,7 +105,7 @@ fn rounds_meet_every_tour_once_and_stop_when_asked() {
     let run = Run::new();
     let problem = Problem::new(&query).unwrap();
     let first = |wanted: usize| {
-        let search = MagicSearch::new(&query, &problem, Shard::WHOLE);
+        let search = MagicSearch::new(&Job::new(&run).unwrap(), &query, &problem, Shard::WHOLE);
         let mut tours = Vec::new();
         let take = |tour| {
             tours.push(tour);

@@ -82,7 +82,7 @@ impl<R: MagicRules> TreeOf<R> {
 pub(super) trait MagicTree: Sync {
     fn classes(&self) -> &Classes;
 
-    fn survey(&self) -> Survey;
+    fn survey(&self, job: &Job) -> Result<Survey>;
 
     /// In list order from the place `from` on, the prefixes of `depth` steps, less those that begin with
     /// one that `keeps` turns down. They are longer where `from` lies within one.
@@ -104,8 +104,8 @@ impl<R: MagicRules> MagicTree for TreeOf<R> {
         &self.classes
     }
 
-    fn survey(&self) -> Survey {
-        Survey::of(self)
+    fn survey(&self, job: &Job) -> Result<Survey> {
+        Survey::of(job, self)
     }
 
     fn prefixes<'a>(

@@ -39,13 +39,18 @@ pub(crate) type Saved<'a> = dyn FnMut(&Tally, Unfinished) + 'a;
 
 impl TallyMethod {
     /// For a problem without an obstacle. The choice depends on the question alone.
-    pub fn choose(question: &Question, engine: Option<Engine>, shard: Shard) -> Result<Self> {
+    pub fn choose(
+        job: &Job,
+        question: &Question,
+        engine: Option<Engine>,
+        shard: Shard,
+    ) -> Result<Self> {
         let problem = question.problem;
         if question.query.magic {
             if engine == Some(Engine::Frontier) {
                 invalid!("`engine=frontier` does not go with `magic`, since it sees no numbers");
             }
-            let search = MagicSearch::new(question.query, problem, shard)?;
+            let search = MagicSearch::new(job, question.query, problem, shard)?;
             if engine.is_none() && !search.is_in_reach() {
                 return Err(Error::OutOfReach(format!(
                     "this count is out of reach: it would take about {} of one core.\nGive clues or an \

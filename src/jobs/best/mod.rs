@@ -52,7 +52,7 @@ impl<'a> BestTours<'a> {
         if problem.obstacle().is_some() {
             return Ok(None);
         }
-        let method = TallyMethod::choose(&question, None, Shard::WHOLE)?;
+        let method = TallyMethod::choose(job, &question, None, Shard::WHOLE)?;
         let start = (Tally::default(), None);
         let tally = job.within(0.0..0.5, || {
             method.tally(job, &question, Shard::WHOLE, start, &mut |_, _| {})
@@ -78,7 +78,9 @@ impl<'a> BestTours<'a> {
         if problem.obstacle().is_some() {
             return Ok(OneBest::NoTour);
         }
-        if let TallyMethod::Bounded(sweep) = TallyMethod::choose(&question, None, Shard::WHOLE)? {
+        if let TallyMethod::Bounded(sweep) =
+            TallyMethod::choose(job, &question, None, Shard::WHOLE)?
+        {
             let bounded = Bounded::new(job, &question, &sweep);
             let mut ladder = Ladder::new(&bounded, Shard::WHOLE);
             let mut tally = Tally::default();

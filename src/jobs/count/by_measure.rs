@@ -29,7 +29,7 @@ impl Counter<'_> {
         if let Some(state) = self.resumed.as_ref().filter(|state| state.next.is_none()) {
             return Ok(state.clone());
         }
-        self.with_method(shard, |question, method| {
+        self.with_method(job, shard, |question, method| {
             let engine =
                 method.as_ref().map_or(self.engine.unwrap_or(Engine::Search), TallyMethod::engine);
             let mut partial = Partial::new(self.query, self.by, shard, engine);
@@ -86,7 +86,7 @@ impl Counter<'_> {
     }
 
     pub(super) fn estimate_measured(&self, job: &Job, shard: Shard) -> Result<Estimate> {
-        let estimate = self.with_method(shard, |question, method| {
+        let estimate = self.with_method(job, shard, |question, method| {
             let Some(method) = method else { return Ok(Estimate::of_nothing()) };
             let start = (Tally::default(), None);
             let attempt = |run: &_| {
@@ -103,6 +103,7 @@ impl Counter<'_> {
     /// There is no method where there is plainly no tour.
     fn with_method<T>(
         &self,
+        job: &Job,
         shard: Shard,
         work: impl FnOnce(&Question, Option<TallyMethod>) -> Result<T>,
     ) -> Result<T> {
@@ -117,7 +118,7 @@ impl Counter<'_> {
         let question = &Question { query, problem, grouping: grouping.unwrap_or(Grouping::None) };
         let engine = self.resumed.as_ref().map(|state| state.engine).or(self.engine);
         let method =
-            problem.obstacle().is_none().then(|| TallyMethod::choose(question, engine, shard));
+            problem.obstacle().is_none().then(|| TallyMethod::choose(job, question, engine, shard));
         work(question, method.transpose()?)
     }
 }

@@ -125,6 +125,7 @@ pub(super) fn search_fold(
         if ends.as_ref().is_some_and(|ends| ends.len() == 2 && ends[0] == ends[1]) {
             continue;
         }
+        job.check()?;
         let mut patcher = Patcher::new(job, &graph, random, ends.as_ref());
         patcher.lay_paths(
             problem.embedding.extent(),

@@ -36,12 +36,17 @@ pub(crate) fn search(
         None => {}
     }
     // A symmetry whose fold has no room for the ends of a tour needs no search.
-    let groups = Vec::from_iter(
-        tours
-            .groups
-            .iter()
-            .filter(|group| Fold::all(problem, group).is_none_or(|folds| !folds.is_empty())),
-    );
+    let mut groups = Vec::new();
+    let mut folds_of_groups = Vec::new();
+    for group in &tours.groups {
+        job.check()?;
+        let folds = Fold::all(problem, group);
+        if folds.as_ref().is_none_or(|folds| !folds.is_empty()) {
+            groups.push(group);
+            folds_of_groups.push(folds);
+        }
+    }
+    let folds = Option::<Vec<_>>::from_iter(folds_of_groups);
     let walk = |round: Option<u64>, mut pauses: u64, finds: &mut Finds| {
         job.begin("searching");
         let starts =
@@ -76,16 +81,13 @@ pub(crate) fn search(
         }
         Ok(Status::Settled)
     };
-    let on_folds = |method: &dyn Fn(Fold, &mut Finds) -> Result<Status>,
+    let on_folds = |method: &dyn Fn(&Fold, &mut Finds) -> Result<Status>,
                     finds: &mut Finds|
      -> Result<Status> {
-        let Some(folds) =
-            groups.iter().map(|group| Fold::all(problem, group)).collect::<Option<Vec<_>>>()
-        else {
-            return Ok(Status::Open);
-        };
+        let Some(folds) = &folds else { return Ok(Status::Open) };
         let mut are_settled = true;
-        for fold in folds.into_iter().flatten() {
+        for fold in folds.iter().flatten() {
+            job.check()?;
             are_settled &= method(fold, finds)? == Status::Settled;
             if finds.has_enough() {
                 return Ok(Status::Settled);
@@ -100,7 +102,7 @@ pub(crate) fn search(
                 descend(
                     job,
                     problem,
-                    Model::folded(problem, fold),
+                    Model::folded(problem, fold.clone()),
                     is_cycle,
                     most_signatures,
                     finds,
@@ -110,7 +112,7 @@ pub(crate) fn search(
         )
     };
     let patch = |finds: &mut Finds| {
-        on_folds(&|fold, finds| super::patch::search_fold(job, problem, &fold, finds), finds)
+        on_folds(&|fold, finds| super::patch::search_fold(job, problem, fold, finds), finds)
     };
     let restarts = |rounds: std::ops::Range<u64>, finds: &mut Finds| {
         let pauses = BRIEF + problem.len() as u64 / 4096;

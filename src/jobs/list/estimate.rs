@@ -34,7 +34,7 @@ impl Tours {
             let rows = (tours.len() as u64).min(self.start.limit.unwrap_or(u64::MAX));
             Estimate { rows: Some(rows as f64), ..Estimate::new("search", 0.0, 0.0) }
         } else if self.query().magic {
-            match magic::plan(&problem, &self.start) {
+            match magic::plan(job, &problem, &self.start) {
                 Err(Error::OutOfReach(reason)) => Estimate::refused(reason),
                 search => search?.estimate(job, &[]),
             }

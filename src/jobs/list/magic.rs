@@ -21,11 +21,11 @@ const BYTES_PER_HELD_STEP: usize = 16 * 20;
 /// Each bookmark that is handed over is copied, with all that it holds.
 const GAP_BETWEEN_BOOKMARKS: Duration = Duration::from_millis(100);
 
-pub(super) fn plan(problem: &Problem, bookmark: &Bookmark) -> Result<MagicSearch> {
+pub(super) fn plan(job: &Job, problem: &Problem, bookmark: &Bookmark) -> Result<MagicSearch> {
     if bookmark.limit.is_some() {
-        return MagicSearch::in_list_order(&bookmark.query, problem);
+        return MagicSearch::in_list_order(job, &bookmark.query, problem);
     }
-    let search = MagicSearch::new(&bookmark.query, problem, bookmark.shard)?;
+    let search = MagicSearch::new(job, &bookmark.query, problem, bookmark.shard)?;
     if !search.is_in_reach() {
         return Err(Error::OutOfReach(format!(
             "this list is out of reach: it would take about {} of one core.\nGive clues or an \
@@ -40,7 +40,7 @@ pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> 
     if problem.obstacle().is_some() || delivery.is_at_limit() {
         return Ok(());
     }
-    let search = &plan(problem, &delivery.bookmark)?;
+    let search = &plan(job, problem, &delivery.bookmark)?;
     delivery.packer.keeps_tours = true;
     if delivery.bookmark.remainder.is_some() && delivery.bookmark.cut != search.cut() {
         invalid!("the saved work was cut differently: carry on with the ktour that began it");

@@ -24,13 +24,14 @@ impl Solver<'_> {
         if let Some(reason) = problem.obstacle() {
             return Err(Error::NoTour(reason));
         }
-        if let Some(mut tours) = few_tours(&Job::new(run)?, self.query, problem)? {
+        let job = &Job::new(run)?;
+        if let Some(mut tours) = few_tours(job, self.query, problem)? {
             tours.truncate(wanted);
             return if tours.is_empty() { Err(none_found()) } else { Ok(tours) };
         }
         let search = match self.order {
-            Some(_) => MagicSearch::in_list_order(self.query, problem)?,
-            None => MagicSearch::new(self.query, problem, Shard::WHOLE)?,
+            Some(_) => MagicSearch::in_list_order(job, self.query, problem)?,
+            None => MagicSearch::new(job, self.query, problem, Shard::WHOLE)?,
         };
         let is_trial = !search.is_in_reach() && !run.has_time_limit();
         let run = &if is_trial { run.clone().time_limit(TRIAL) } else { run.clone() };

@@ -25,6 +25,7 @@ pub(crate) enum FoldShape {
     MirroredPath,
 }
 
+#[derive(Clone)]
 pub(crate) struct Fold {
     pub shape: FoldShape,
     /// Its lists of neighbours may have repeats.

@@ -133,10 +133,15 @@ impl FrontierCount {
         let Some((bounds, start)) = unless_out_of_memory(measured)? else {
             // What is still to come grows somewhat faster than its guess does.
             let layers = order::guessed_layers(&self.plan.model, self.plan.order());
-            let widest =
-                |layers: &[(f64, f64)]| layers.iter().map(|layer| layer.0).fold(1.0, f64::max);
-            let grown =
-                account.total() as f64 * (widest(&layers) / widest(&layers[..=reached])).powf(1.25);
+            let sizes = |layers: &[(f64, f64)]| {
+                let signatures = layers.iter().map(|layer| layer.0);
+                [signatures.clone().fold(1.0, f64::max), signatures.sum()]
+            };
+            // Both the widest layer and all of them together take room.
+            let ([widest, all], [widest_reached, all_reached]) =
+                (sizes(&layers), sizes(&layers[..reached.max(1)]));
+            let growth = (widest / widest_reached).max(all / all_reached);
+            let grown = account.total() as f64 * growth.powf(1.25);
             let finding = grown.min(MOST_EXCESS * guessed.finding).max(account.total() as f64);
             let costs = guessed.costs.scaled(|_| (finding / guessed.finding).min(1.0));
             return Ok(Sizes {
