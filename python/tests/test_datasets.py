@@ -27,7 +27,8 @@ def test_a_dataset_is_the_commands():
 
 
 def test_a_nested_list_is_one_board():
-    files = ktour.dataset([[-1, 0, 0], [0, 0, 0]], 3, piece="king", format="jsonl", output="data")
+    board = [[-1, 0, 0], [0, 0, 0]]
+    files = ktour.dataset(board, 3, piece="king", split=(100, 0, 0), format="jsonl", output="data")
     assert set(columns_of(files["train"])["board"]) == {". 0 0\n0 0 0\n"}
 
 

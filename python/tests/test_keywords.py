@@ -77,7 +77,7 @@ def test_shards_merge_with_the_commands():
         with pytest.raises(ValueError):
             ktour.merge(files)
     with pytest.raises(FileNotFoundError, match=r"0\.json\.meta\.json"):
-        ktour.merge(["0.json", "0.csv"])
+        ktour.merge(["0.json", "0.csv"], "mixed.csv")
 
 
 def test_a_stopped_count_goes_on_from_its_checkpoint():
