@@ -118,7 +118,7 @@ pub const FEATURES: &[Feature] = &[
     },
     Feature {
         name: "draw",
-        inputs: [("5x6", 1), ("7x9", 500)],
+        inputs: [("5x6", 1), ("7x9", 400)],
         reads: true,
         command: "draw BOARD in.csv",
         python: "ktour.draw(board, tours)",

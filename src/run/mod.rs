@@ -6,6 +6,7 @@ mod job;
 mod layer_file;
 pub(crate) mod memory;
 mod ordered;
+pub(crate) mod pace;
 mod progress;
 mod range;
 mod replay;

@@ -9,7 +9,7 @@ use super::ledger::Ledger;
 use super::pool::ProbePool;
 use super::slice::BoundedSlice;
 use super::step::BoundedStep;
-use super::store::PassResult;
+use super::store::{PassResult, Stop};
 use super::sweep;
 use crate::run::Job;
 use crate::run::memory;
@@ -53,8 +53,17 @@ impl Attempt<'_> {
         let plain = Ledger::plain(self.layout, self.automata);
         let ledgers =
             Vec::from_iter([&plain].into_iter().chain(self.ledgers.iter().skip(1).map(|it| &it.0)));
-        let step = |step| BoundedStep::<WORDS>::new(self.layout, self.automata, &ledgers, step);
-        let steps = Vec::from_iter((0..self.layout.steps()).map(step));
+        let mut steps = Vec::new();
+        let mut claim = self.job.memory.open();
+        for index in 0..self.layout.steps() {
+            self.job.check()?;
+            let step = BoundedStep::<WORDS>::new(self.layout, self.automata, &ledgers, index);
+            // Every slice has these tables, so there is no use in cutting one.
+            if !claim.resize(claim.bytes() + step.bytes()) {
+                return Err(Stop::Full.into_error(self.job).into());
+            }
+            steps.push(step);
+        }
         let mut layers = Vec::new();
         let outcome = self.forward(&steps, &mut layers);
         // A later cut leaves less for the halves to share, but each must hold all the layers before it.

@@ -69,7 +69,12 @@ impl<const WORDS: usize> BoundedStep<WORDS> {
                 table.allowed.push(allowed);
             }
         }
+        table.effects.shrink_to_fit();
         table
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.effects[..]) + self.allowed.capacity() * size_of::<u64>()
     }
 
     /// A hash that a signature shares with its successors.

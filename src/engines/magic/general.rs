@@ -7,7 +7,7 @@ use crate::base::cpu::tuned;
 use crate::base::error::Result;
 use crate::base::set::Set;
 use crate::model::problem::Problem;
-use crate::run::Job;
+use crate::run::{Job, pace};
 
 const MOVES_BETWEEN_CHECKS: u32 = 1 << 14;
 
@@ -237,6 +237,6 @@ impl<const W: usize, const L: usize> MagicRules for General<W, L> {
     }
 
     fn seconds_per_move(&self) -> f64 {
-        25e-9 * W as f64
+        pace::MAGIC_WORD * W as f64
     }
 }

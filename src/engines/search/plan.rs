@@ -6,7 +6,7 @@ use super::{
 use crate::base::error::Result;
 use crate::model::problem::Problem;
 use crate::run::memory::Claim;
-use crate::run::{Job, Shard};
+use crate::run::{Job, Shard, pace};
 
 /// Enough for over a hundred threads to finish together. The subtrees of a larger tree are less
 /// alike, so it is cut into more units, each of about a million nodes.
@@ -36,7 +36,6 @@ const NODES_PER_TOUR_WHEN_LOST: f64 = 1e4;
 const LISTER_BYTES: f64 = 1.7e7;
 /// On 7x7, the time of a count goes up as this power of how far its memo falls short.
 const SLOWING_WITHOUT_MEMO: f64 = 0.4;
-const SECONDS_PER_LISTED_NODE: f64 = 1e-8;
 /// With fewer, chance alone makes some shard twice as long as the mean.
 const PROBES_PER_SHARD: usize = 2048;
 const MOST_PROBES: usize = 1 << 16;
@@ -100,22 +99,23 @@ impl SearchPlan {
     /// A rough time for the whole tree on one core.
     pub fn seconds(&self) -> f64 {
         if let Some((_, (nodes, tours))) = self.symmetric {
-            return nodes * 6e-8 + tours * 2e-7;
+            return nodes * pace::SYMMETRIC_NODE + tours * pace::SYMMETRIC_TOUR;
         }
         match self.purpose {
             Purpose::Count => self.counting_seconds(),
             Purpose::List => {
-                self.estimate.nodes() * SECONDS_PER_LISTED_NODE + self.estimate.tours() * 1e-7
+                self.estimate.nodes() * pace::LISTED_NODE
+                    + self.estimate.tours() * pace::LISTED_TOUR
             }
         }
     }
 
-    /// A node takes 20 ns at most. Remembered positions save more, the larger the tree, so that the
-    /// time grows about as the nodes to the power 7/8. The figures are empirical. The power is taken
-    /// by square roots, which round alike on every machine.
+    /// Remembered positions save more, the larger the tree, so that the time grows about as the nodes
+    /// to the power 7/8. The power is taken by square roots, which round alike on every machine.
     pub fn counting_seconds(&self) -> f64 {
         let nodes = self.estimate.nodes();
-        (nodes * 2e-8).min(nodes / nodes.max(1.0).sqrt().sqrt().sqrt() * 6e-8)
+        (nodes * pace::COUNTED_NODE)
+            .min(nodes / nodes.max(1.0).sqrt().sqrt().sqrt() * pace::REMEMBERED_NODE)
     }
 
     /// About how many units the whole tree is cut into.

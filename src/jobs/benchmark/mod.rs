@@ -153,7 +153,9 @@ impl Benchmark {
     #[cfg(feature = "cli")]
     pub(crate) fn guessed_seconds(&self) -> f64 {
         match &self.0 {
-            Prepared::Search(plan) | Prepared::List(plan) => plan.estimate.nodes() * 1.5e-8,
+            Prepared::Search(plan) | Prepared::List(plan) => {
+                plan.estimate.nodes() * crate::run::pace::BENCHMARKED_NODE
+            }
             Prepared::Frontier(plan) => plan.guess(&OrderTuning::COUNTING).seconds,
         }
     }

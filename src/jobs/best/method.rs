@@ -9,14 +9,13 @@ use crate::engines::magic::MagicSearch;
 use crate::engines::search::{Purpose, SearchPlan};
 use crate::model::counting::Engine;
 use crate::model::measure::{Question, Tally};
-use crate::run::{Estimate, Job, REACH_IN_SECONDS, Run, Shard, Tile, in_words};
+use crate::run::{Estimate, Job, REACH_IN_SECONDS, Run, Shard, Tile, in_words, pace};
 use crate::run::{MAX_SQUARES, TourRange};
 
 /// A search that is this short is over before the bounded method has fitted its prices.
 const QUICK_SEARCH_SECONDS: f64 = 0.1;
 /// Where the bounded method too would have to look at each tour, search is taken up to here.
 const LONG_SEARCH_SECONDS: f64 = 600.0;
-const SECONDS_PER_MEASURED_STEP: f64 = 3e-9;
 /// How long an estimate tries the bounded method.
 const REHEARSAL: Duration = Duration::from_secs(3);
 
@@ -185,7 +184,7 @@ impl TallyMethod {
 }
 
 fn search_seconds(question: &Question, plan: &SearchPlan) -> f64 {
-    plan.seconds() + plan.tours() * question.problem.len() as f64 * SECONDS_PER_MEASURED_STEP
+    plan.seconds() + plan.tours() * question.problem.len() as f64 * pace::MEASURED_STEP
 }
 
 /// The cost of a job with the bounded method. It depends on how tight the bounds turn out to be, which

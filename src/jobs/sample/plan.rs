@@ -11,14 +11,10 @@ use crate::engines::search::{Purpose, SearchPlan, SymmetricTours};
 use crate::jobs::best::BestTours;
 use crate::model::problem::{Fold, Problem};
 use crate::model::query::Query;
-use crate::run::{Estimate, Job};
+use crate::run::{Estimate, Job, pace};
 
-/// One core's time and the memory for each guessed signature, which are fitted to `sample 8` and
-/// `sample 8 --closed` on an AMD EPYC, and its time for each step of a candidate.
-const SECONDS_PER_SIGNATURE: f64 = 1e-7;
+/// The memory for each guessed signature, which is fitted to `sample 8` and `sample 8 --closed`.
 const BYTES_PER_SIGNATURE: f64 = 7.0;
-const SECONDS_PER_STATE: f64 = 1e-8;
-const SECONDS_PER_STEP: f64 = 2.5e-8;
 /// The share of covers that are tours halves with about so many squares, on boards of 5 to 8 rows.
 const SQUARES_PER_HALVING: f64 = 24.0;
 /// A narrow board is sampled from tables instead, which rejects nothing and takes about this much longer.
@@ -53,7 +49,7 @@ impl<'a> SamplePlan<'a> {
         if let Some(reason) = problem.obstacle() {
             return Err(Error::NoTour(reason));
         }
-        let seconds_per_row = problem.len() as f64 * 1e-6;
+        let seconds_per_row = problem.len() as f64 * pace::UNRANKED_STEP;
         let set_up = Estimate::of_nothing();
         let symmetric = None;
         let orders = Vec::new();
@@ -103,20 +99,20 @@ impl<'a> SamplePlan<'a> {
         let is_narrow = signatures / steps < 3e3;
         let tries =
             (steps / SQUARES_PER_HALVING).exp2().min(if is_narrow { COST_OF_TABLES } else { 1e4 });
-        let mut seconds = signatures * SECONDS_PER_SIGNATURE;
+        let mut seconds = signatures * pace::SAMPLED_SIGNATURE;
         // The numbers of ways grow longer along a board, by about a bit a square.
         let mut bytes = signatures * (BYTES_PER_SIGNATURE + (steps - 64.0).max(0.0) / 16.0);
         if self.method == 2 || (self.method == UNCHOSEN && !is_narrow && tries * steps > 4e5) {
             // Method 2 makes each state about twice, and keeps only some layers.
             let states = self.orders[0].all_states();
-            seconds = 2.0 * (seconds + states * SECONDS_PER_STATE);
+            seconds = 2.0 * (seconds + states * pace::SAMPLED_STATE);
             bytes = 12.0 * states * if states < 5e7 { 1.0 } else { 2.0 / steps.sqrt() };
         } else {
             let clues =
                 if self.problem.has_scattered_pins() { self.problem.pins.len().min(3) } else { 0 };
             let orders: f64 = (1..=self.problem.via.len()).map(|turn| turn as f64).product();
             self.seconds_per_row =
-                tries * orders * (steps / 2.0).powi(clues as i32) * steps * SECONDS_PER_STEP;
+                tries * orders * (steps / 2.0).powi(clues as i32) * steps * pace::CANDIDATE_STEP;
         }
         self.ample =
             self.orders.iter().map(FrontierPlan::ample_memory).sum::<f64>().max(2.0 * bytes);

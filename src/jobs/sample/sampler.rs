@@ -11,8 +11,8 @@ use crate::jobs::best::BestTours;
 use crate::jobs::count::Counter;
 use crate::model::problem::Problem;
 use crate::model::query::{Closure, Equivalence, Numbering, Query, is_symmetric};
-use crate::run::Job;
 use crate::run::unranker::Unranker;
+use crate::run::{Job, pace};
 
 /// Ranks are unranked together, up to this many steps in all.
 const STEPS_ABREAST: usize = 1 << 17;
@@ -104,7 +104,7 @@ impl<'a> RejectionSampler<'a> {
         best: &'a BestTours,
     ) -> Result<Self> {
         let sampler = Self::untried(query, problem, best, Candidates::Numbered)?;
-        let seconds_per_row = problem.len() as f64 * 1e-7;
+        let seconds_per_row = problem.len() as f64 * pace::STORED_STEP;
         Ok(Self { optimum: Some(best.optimum), seconds_per_row, ..sampler })
     }
 
@@ -116,7 +116,7 @@ impl<'a> RejectionSampler<'a> {
         kind: Candidates<'a>,
         rebuilds: bool,
     ) -> Result<Self> {
-        let seconds_per_row = problem.len() as f64 * 1e-6;
+        let seconds_per_row = problem.len() as f64 * pace::UNRANKED_STEP;
         Ok(Self {
             method: 2,
             rebuilds,

@@ -11,7 +11,7 @@ use crate::engines::search::{
 };
 use crate::model::problem::Problem;
 use crate::model::query::{Equivalence, Query};
-use crate::run::{Job, REACH_IN_SECONDS, Run, Shift, TourRange, in_words};
+use crate::run::{Job, REACH_IN_SECONDS, Run, Shift, TourRange, in_words, pace};
 
 const PROBES: usize = 1024;
 /// Without a depth, the tree is cut where it first has so many subtrees.
@@ -23,7 +23,6 @@ const MOST_SUBTREES: usize = 20_000_000;
 /// The table of positions is cleared for each subtree, so it is in proportion to their mean size.
 const MEMO_BYTES_PER_NODE: f64 = 8.0;
 const MEMO_BYTES: (f64, f64) = (1024.0, 1.6e7);
-const SECONDS_PER_NODE: f64 = 1.2e-8;
 
 /// Shows how the search for all the tours of a query falls into subtrees, and how threads share them.
 ///
@@ -191,7 +190,7 @@ impl<'a> Shown<'a> {
             true => (self.nodes_per_subtree(depth).powf(0.125) / 3.0).max(1.0),
             false => 1.0,
         };
-        nodes * SECONDS_PER_NODE / gain
+        nodes * pace::WATCHED_NODE / gain
     }
 
     fn memo_bytes(&self, job: &Job, depth: usize) -> usize {

@@ -5,13 +5,8 @@ use crate::engines::frontier::step::bounds::StateBounds;
 use crate::engines::frontier::store::packed::MOST_PLANES;
 use crate::engines::frontier::store::states::Packing;
 use crate::model::problem::Graph;
+use crate::run::pace;
 
-/// One core's time for each state of a bound, for each further limb of its count, and for a
-/// signature. On an AMD EPYC they give the times of knights, kings and wazirs on square and long
-/// boards to within a factor of about 3.
-const SECONDS_PER_STATE: f64 = 4e-9;
-const SECONDS_PER_LIMB: f64 = 2.2e-9;
-const SECONDS_PER_SIGNATURE: f64 = 3e-7;
 /// While a layer is built, about this much of the one before is still there.
 const OVERLAP: f64 = 0.2;
 /// In words, a state takes 4 bytes for each limb, and a bucket that is not dense 4 more for its rank.
@@ -59,14 +54,14 @@ impl Costs {
         let packing = packing.unwrap_or(if pays { Packing::Bits } else { Packing::Words });
 
         let seconds = layers().map(|(layer, (states, signatures))| {
-            states * (SECONDS_PER_STATE + (limbs(layer) - 1.0) * SECONDS_PER_LIMB)
-                + signatures * SECONDS_PER_SIGNATURE
+            states * (pace::COUNTED_STATE + (limbs(layer) - 1.0) * pace::COUNTED_LIMB)
+                + signatures * pace::COUNTED_SIGNATURE
         });
         let last = bounds.per_layer.len() - 1;
         let join = model
             .half
             .as_ref()
-            .map(|_| bounds.per_layer[last] * SECONDS_PER_STATE * limbs(last).powi(2));
+            .map(|_| bounds.per_layer[last] * pace::COUNTED_STATE * limbs(last).powi(2));
         let per_state = |layer: usize| match packing {
             Packing::Words => limbs(layer) * BYTES_PER_LIMB,
             Packing::Bits => (BITS_WHEN_GROWN + gained(layer)) / 8.0,

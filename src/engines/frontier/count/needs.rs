@@ -14,7 +14,7 @@ use crate::engines::frontier::plan::order::{self, OrderTuning};
 use crate::engines::frontier::step::bounds::StateBounds;
 use crate::engines::frontier::step::layers::Pass;
 use crate::run::memory::Account;
-use crate::run::{Estimate, Job};
+use crate::run::{Estimate, Job, pace};
 
 /// So many signatures are found in about a second. Where memory may be short, ten times as many are.
 const FEW_SIGNATURES: f64 = 6e6;
@@ -31,8 +31,6 @@ const BYTES_TO_KEEP: f64 = 2.5;
 const BYTES_FOR_ADVICE: usize = 5 << 20;
 /// The rest is for the tables that renumber pairings, and for sums.
 const SHARE_FOR_LAYERS: f64 = 0.85;
-/// Writing a byte and reading it back, at about 1 GB/s.
-const SECONDS_PER_STREAMED_BYTE: f64 = 2e-9;
 /// The disk must have room for the bounds, but the layers of a large half sweep fill about this share of them.
 const FILL_OF_HALF: f64 = 0.35;
 /// A cap is advised only if slices then repeat no more work than this.
@@ -289,7 +287,7 @@ impl Sizes {
                 let streamed: f64 =
                     costs.bytes.iter().map(|bytes| (fill * bytes - room.memory).max(0.0)).sum();
                 return Ok(Arrangement {
-                    seconds: seconds + slices as f64 * streamed * SECONDS_PER_STREAMED_BYTE,
+                    seconds: seconds + slices as f64 * streamed * pace::STREAMED_BYTE,
                     memory: self.finding.max(self.keeping + costs.peak_bytes()).min(memory),
                     disk: fit.disk_bytes,
                     slices,

@@ -7,7 +7,7 @@ use crate::engines::frontier::plan::FrontierPlan;
 use crate::engines::frontier::plan::order;
 use crate::engines::frontier::step::bounds::StateBounds;
 use crate::engines::frontier::step::layers::Pass;
-use crate::run::{Job, Shard};
+use crate::run::{Job, Shard, pace};
 
 /// For a shorter count on one core, the first search has had its share.
 const FEWEST_SECONDS: f64 = 100.0;
@@ -15,8 +15,6 @@ const FEWEST_SECONDS: f64 = 100.0;
 /// The real sizes of the best few orders differ by about a twentieth, so more would not pay.
 const SHARE_FOR_ANNEALING: f64 = 0.02;
 const SHARE_FOR_MEASURING: f64 = 0.06;
-/// One core's time to find a signature and bound its bucket.
-const SECONDS_PER_MEASURED_SIGNATURE: f64 = 1.5e-7;
 
 impl FrontierCount {
     /// A count that has not begun. Its order depends on the model and the number of shards alone.
@@ -33,7 +31,7 @@ impl FrontierCount {
         let seconds = self.plan.guessed_costs().total_seconds() / self.shard.count() as f64;
         // The best order for a whole half is no better for its shards.
         if self.may_reorder && !self.is_sieved() && seconds >= FEWEST_SECONDS {
-            let measuring = self.plan.all_signatures() * SECONDS_PER_MEASURED_SIGNATURE;
+            let measuring = self.plan.all_signatures() * pace::BOUNDED_SIGNATURE;
             let most_measured = 1 + (SHARE_FOR_MEASURING * seconds / measuring) as usize;
             *self = Self::of(
                 self.plan.clone().best_of(job, SHARE_FOR_ANNEALING * seconds, most_measured)?,

@@ -20,7 +20,7 @@ use super::lines::MagicLines;
 use super::tree::{MagicRules, Searcher};
 use crate::base::lanes::{Instructions, Lanes};
 use crate::model::problem::Problem;
-use crate::run::Job;
+use crate::run::{Job, pace};
 
 const SIDE: usize = 8;
 
@@ -161,11 +161,11 @@ impl<const K: usize> MagicRules for Tuned<K> {
     }
 
     fn seconds_per_move(&self) -> f64 {
-        let nanoseconds = match self.instructions.lanes() {
-            1 => 150.0,
-            4 => 25.0,
-            _ => 7.0,
+        let seconds = match self.instructions.lanes() {
+            1 => pace::MAGIC_MOVE,
+            4 => pace::MAGIC_MOVE_IN_4_LANES,
+            _ => pace::MAGIC_MOVE_IN_8_LANES,
         };
-        nanoseconds * 1e-9 * (K + 8) as f64 / 12.0
+        seconds * (K + 8) as f64 / 12.0
     }
 }

@@ -45,7 +45,7 @@ use crate::base::error::{Error, Result};
 use crate::base::lanes::Instructions;
 use crate::model::problem::Problem;
 use crate::run::memory::Claim;
-use crate::run::{Job, TourRange};
+use crate::run::{Job, TourRange, pace};
 
 /// More would merge more, but a batch of this size already takes about a second.
 const MOST_BYTES: usize = 620 << 20;
@@ -64,8 +64,6 @@ const MOST_GROWTH: f64 = 16.0;
 /// About how many nodes of a tree there are to a byte of its batch.
 const COUNTED_NODES_PER_BYTE: f64 = 40.0;
 const LISTED_NODES_PER_BYTE: f64 = 3.0;
-/// About how many times as fast as the plain kernel it is.
-const SPEED_UP: f64 = 2.5;
 
 pub(crate) struct BatchSearch<'a> {
     job: &'a Job<'a>,
@@ -117,7 +115,7 @@ impl<'a> BatchSearch<'a> {
             Purpose::List => LISTED_NODES_PER_BYTE,
         };
         let bytes = self.plan.estimate.nodes() * share / nodes_per_byte;
-        (self.plan.seconds() * share / SPEED_UP, bytes.min(self.bytes as f64))
+        (self.plan.seconds() * share / pace::SPEED_UP_OF_BATCHES, bytes.min(self.bytes as f64))
     }
 
     /// Gives `take` the weighted tours of each batch of `range`, with the range that is left. A count that
