@@ -14,9 +14,6 @@ use super::sweep;
 use crate::run::Job;
 use crate::run::memory;
 
-/// Below this many bytes in use, what the allocator holds back is no danger to a cap.
-const LARGE: usize = 32 << 20;
-
 pub(super) struct Attempt<'a> {
     pub job: &'a Job<'a>,
     pub layout: &'a Itinerary,
@@ -55,11 +52,13 @@ impl Attempt<'_> {
             Vec::from_iter([&plain].into_iter().chain(self.ledgers.iter().skip(1).map(|it| &it.0)));
         let mut steps = Vec::new();
         let mut claim = self.job.memory.open();
+        let mut bytes = self.automata.bytes();
         for index in 0..self.layout.steps() {
             self.job.check()?;
             let step = BoundedStep::<WORDS>::new(self.layout, self.automata, &ledgers, index);
+            bytes += step.bytes();
             // Every slice has these tables, so there is no use in cutting one.
-            if !claim.resize(claim.bytes() + step.bytes()) {
+            if !claim.resize(bytes) {
                 return Err(Stop::Full.into_error(self.job).into());
             }
             steps.push(step);
@@ -87,7 +86,7 @@ impl Attempt<'_> {
 
     /// Only a histogram can report how far it is, since it has one rung.
     pub fn after_step(&self, pass: usize, step: usize) {
-        if self.job.memory.claimed() > LARGE.max(self.job.memory.total() / 4) {
+        if self.job.memory.claimed() > self.job.memory.total() / 4 {
             memory::return_freed();
         }
         if !self.is_bounded() {

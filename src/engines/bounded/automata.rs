@@ -86,6 +86,11 @@ impl Automata {
         Some(automata)
     }
 
+    pub fn bytes(&self) -> usize {
+        let levels = self.machines.iter().map(|machine| size_of_val(&machine.levels[..]));
+        size_of_val(&self.arcs[..]) + size_of_val(&self.links[..]) + levels.sum::<usize>()
+    }
+
     pub fn state_count(&self) -> usize {
         self.first_arcs.len() - 1
     }
