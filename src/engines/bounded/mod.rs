@@ -63,8 +63,6 @@ const MOST_MIRRORED: u32 = 1 << 20;
 /// Looking at more would take days.
 const MOST_LOOKED_AT: u64 = 1 << 40;
 const ROUTES_IN_A_BATCH: u64 = 1 << 12;
-/// Not even the narrowest beam is likely to fit in less.
-const BYTES_FOR_A_BEAM: usize = 16 << 20;
 
 pub(crate) struct Bounded<'a> {
     job: &'a Job<'a>,
@@ -146,7 +144,7 @@ impl<'a> Bounded<'a> {
             Ok(Some(routes)) => routes,
             Ok(None) => return Ok(None),
             Err(Stop::Full) => {
-                let needed = 4.0 * self.job.memory.total().max(BYTES_FOR_A_BEAM) as f64;
+                let needed = store::advised_bytes(self.job);
                 return self.job.do_without("a quick look for a best tour", needed).map(|()| None);
             }
             Err(Stop::Error(error)) => return Err(error),

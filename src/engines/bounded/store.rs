@@ -18,12 +18,19 @@ impl Stop {
         match self {
             Self::Error(error) => error,
             Self::Full => Error::OutOfReach(format!(
-                "this does not fit in {}: try {}",
+                "this does not fit in {}, and needs {}",
                 memory::in_mebibytes(job.memory.total() as f64),
-                memory::advice(4.0 * job.memory.total() as f64)
+                memory::advice(advised_bytes(job))
             )),
         }
     }
+}
+
+/// What to ask for when memory has run out.
+pub(super) fn advised_bytes(job: &Job) -> f64 {
+    /// The tables of the steps and the narrowest beam seldom fit in less.
+    const LEAST: usize = 64 << 20;
+    (4.0 * job.memory.total() as f64).max(LEAST as f64)
 }
 
 impl From<Error> for Stop {

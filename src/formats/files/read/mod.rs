@@ -116,6 +116,7 @@ impl<'a> TourReader<'a> {
         options.check()?;
         let name = input.name.clone();
         let path = input.path.clone();
+        let options = options.or_recorded(path.as_deref(), &query.board);
         let mut source = Source::open(input, query, &options)?;
         let head = Head::read(&mut source)?;
         let mut checker = Checker::new(query);

@@ -1,8 +1,13 @@
 //! What a caller can say about a file of tours.
 
+use std::path::Path;
+
 use super::Layout;
 use crate::base::error::Result;
 use crate::formats::files::context::ensure;
+use crate::formats::files::format::Notation;
+use crate::formats::files::metadata::Metadata;
+use crate::model::board::Board;
 
 /// How to read a file of tours, where the file alone does not say.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,6 +51,17 @@ impl ReadOptions {
     /// Keeps what is read ahead within so many bytes, such as [`Run::usable_memory`](crate::Run::usable_memory).
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
+    }
+
+    /// Numbers may be the names of a graph's vertices or their indices. If ktour wrote indices, its metadata says so.
+    pub(super) fn or_recorded(self, file: Option<&Path>, board: &Board) -> Self {
+        let is_open = board.is_graph() && self.layout.is_none() && self.base.is_none();
+        match file.filter(|_| is_open).map(Metadata::read_beside) {
+            Some(Ok(metadata)) if metadata.notation == Notation::Index => {
+                self.layout(Layout::Indices).base(0)
+            }
+            _ => self,
+        }
     }
 
     pub(super) fn check(&self) -> Result<()> {
