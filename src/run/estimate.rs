@@ -136,6 +136,7 @@ impl Estimate {
     }
 
     /// With the bytes that the tables of the real work took.
+    #[cfg(feature = "files")]
     pub(crate) fn weighed(self, table_bytes: usize) -> Self {
         let bytes = self.bytes.min(Self::BARE_BYTES + table_bytes as f64);
         let terms = self.terms.into_iter().map(|term| term.weighed(table_bytes)).collect();
