@@ -15,9 +15,15 @@ pub(crate) struct Group {
 
 impl Group {
     pub fn new(elements: Vec<Permutation>) -> Self {
+        // A few vertices tell all the elements apart, however large the board is.
+        let pairs = (0..elements.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let first_difference =
+            |(a, b): (usize, usize)| elements[a].iter().zip(&elements[b]).position(|(a, b)| a != b);
+        let witnesses = Vec::from_iter(pairs.filter_map(first_difference));
         let product = |a: &Permutation, b: &Permutation| {
-            let is_product =
-                |c: &Permutation| b.iter().map(|&vertex| a[vertex as usize]).eq(c.iter().copied());
+            let is_product = |c: &Permutation| {
+                witnesses.iter().all(|&vertex| a[b[vertex] as usize] == c[vertex])
+            };
             elements.iter().position(is_product).expect("a group holds its products")
         };
         let products =

@@ -53,8 +53,9 @@ impl Fold {
         let is_wide =
             drawing.iter().map(|place| place.1).max() > drawing.iter().map(|place| place.0).max();
         let along = |&vertex: &u32| (if is_wide { drawing[vertex as usize].1 } else { 0 }, vertex);
-        let is_first =
-            |vertex: &u32| orbit(group, *vertex).iter().all(|other| along(vertex) <= along(other));
+        let is_first = |vertex: &u32| {
+            group.iter().all(|image| along(vertex) <= along(&image[*vertex as usize]))
+        };
         let representatives = Vec::from_iter(problem.graph.vertices().filter(is_first));
         let shapes = shapes(&Group::new(group.to_vec()), problem.closure == Closure::Closed);
         let fold =
