@@ -30,7 +30,7 @@ pub(crate) use range::{MAX_SQUARES, TourRange};
 pub use replay::Shift;
 pub(crate) use replay::replay;
 pub use shard::Shard;
-pub(crate) use shard::{STORED_VERSION, ShardResult, Tile};
+pub(crate) use shard::{ShardResult, Tile};
 pub(crate) use units::Finding;
 
 use crate::base::error::{Error, Result, invalid};

@@ -35,6 +35,8 @@ pub(crate) const COUNTED_LIMB: f64 = 2.2e-9;
 pub(crate) const COUNTED_SIGNATURE: f64 = 3e-7;
 /// Finding a signature, and bounding its bucket.
 pub(crate) const BOUNDED_SIGNATURE: f64 = 1.5e-7;
+/// What a step takes even where the layers are tiny.
+pub(crate) const PLANNED_STEP: f64 = 1e-4;
 /// Writing a byte to a scratch file and reading it back.
 pub(crate) const STREAMED_BYTE: f64 = 2e-9;
 

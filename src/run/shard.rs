@@ -125,11 +125,10 @@ impl Tile {
     pub const END: u64 = u64::MAX;
 }
 
-/// The format in which counts and bookmarks are written. Every earlier one is read.
-pub(crate) const STORED_VERSION: u32 = 4;
-
 /// What one shard of a count, list or sample produced.
 pub(crate) trait ShardResult {
+    /// The format in which it is written. Every earlier one is read.
+    const VERSION: u32;
     fn shard(&self) -> Shard;
 
     fn version(&self) -> u32;
@@ -146,7 +145,7 @@ pub(crate) trait ShardResult {
     fn is_finished(&self) -> bool;
 
     fn check_version(&self) -> Result<()> {
-        if !(1..=STORED_VERSION).contains(&self.version()) {
+        if !(1..=Self::VERSION).contains(&self.version()) {
             invalid!("this was stored in format {}, which needs a newer ktour", self.version());
         }
         Ok(())

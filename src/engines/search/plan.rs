@@ -63,9 +63,7 @@ impl SearchPlan {
             let size = tours.size();
             (tours, size)
         });
-        let moves: usize =
-            problem.graph.vertices().map(|vertex| problem.graph.degree(vertex)).sum();
-        let mean_degree = moves / problem.len();
+        let mean_degree = problem.graph.mean_degree() as usize;
         Ok(Self { estimate: search.estimate(128), mean_degree, search, purpose, symmetric })
     }
 

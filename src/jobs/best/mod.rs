@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::engines::bounded::{
     Bounded, BoundedSweep, Ladder, Routes, Visit, forms, turn_into_form,
 };
+use crate::jobs::find::disproof;
 use crate::model::measure::{Grouping, Question, Tally};
 use crate::model::problem::Problem;
 use crate::model::query::Query;
@@ -49,7 +50,7 @@ impl<'a> BestTours<'a> {
     /// For a query with a goal. `None` if there is no tour.
     pub fn find(job: &Job, query: &'a Query, problem: &'a Problem) -> Result<Option<Self>> {
         let question = Question { query, problem, grouping: Grouping::Rows };
-        if problem.obstacle().is_some() {
+        if disproof(job, query, problem, Shard::WHOLE)?.is_some() {
             return Ok(None);
         }
         let method = TallyMethod::choose(job, &question, None, Shard::WHOLE)?;
@@ -75,7 +76,7 @@ impl<'a> BestTours<'a> {
     /// One best tour, the same on every machine. Where there are very many, it is found without counting them.
     pub fn one(job: &Job, query: &'a Query, problem: &'a Problem) -> Result<OneBest> {
         let question = Question { query, problem, grouping: Grouping::Rows };
-        if problem.obstacle().is_some() {
+        if disproof(job, query, problem, Shard::WHOLE)?.is_some() {
             return Ok(OneBest::NoTour);
         }
         if let TallyMethod::Bounded(sweep) =

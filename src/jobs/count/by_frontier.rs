@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 
+use super::cases;
 use super::partial::{Partial, Remainder};
 use super::recorder::Recorder;
 use super::shared::{SharedSweep, TrunkKey};
@@ -51,13 +52,14 @@ impl<'a> FrontierTerms<'a> {
         let first_term = state.next.map_or(0, |(_, term)| term);
         let mut terms = Vec::new();
         let mut estimates = Vec::new();
-        for (index, Term { counted, factor }) in
-            terms::of(problem).into_iter().enumerate().skip(first_term)
+        let all_terms =
+            if state.by_cases { cases::terms(job, problem)? } else { terms::of(problem) };
+        for (index, Term { counted, factor }) in all_terms.into_iter().enumerate().skip(first_term)
         {
             let pending = pending.take();
-            let order = first_order.take();
-            let model = match counted {
-                Counted::Model(model) => model,
+            let (model, order) = match counted {
+                Counted::Model(model) => (model, first_order.take()),
+                Counted::Planned(plan) => (plan.model.clone(), Some(plan)),
                 Counted::BySearch(group) => {
                     terms.push(PlannedTerm {
                         index,

@@ -117,8 +117,9 @@ impl Counter<'_> {
         let grouping = self.measure.map(Grouping::Value).or(self.by.map(Grouping::Table));
         let question = &Question { query, problem, grouping: grouping.unwrap_or(Grouping::None) };
         let engine = self.resumed.as_ref().map(|state| state.engine).or(self.engine);
-        let method =
-            problem.obstacle().is_none().then(|| TallyMethod::choose(job, question, engine, shard));
+        let may_have_tours =
+            problem.obstacle().is_none() && self.disproof(job, problem, shard)?.is_none();
+        let method = may_have_tours.then(|| TallyMethod::choose(job, question, engine, shard));
         work(question, method.transpose()?)
     }
 }

@@ -1,8 +1,8 @@
 //! Chooses the engine for a count.
 
-use super::Engine;
 use super::sweeps::Sweeps;
 use super::terms::{self, Counted};
+use super::{Engine, cases};
 use crate::base::error::{Error, Result, invalid};
 use crate::engines::frontier::{Failure, FrontierPlan, OrderTuning};
 use crate::engines::search::{Purpose, SearchPlan};
@@ -37,12 +37,13 @@ pub(super) enum ChosenEngine {
     Search,
     /// With the plan for the first term, if that needs one.
     Frontier(Option<Box<FrontierPlan>>),
+    FrontierByCases,
 }
 
 /// The faster engine. The choice depends on the problem alone.
 pub(super) fn faster(job: &Job, problem: &Problem, sweeps: Sweeps) -> Result<ChosenEngine> {
     let search_seconds = search_seconds(problem);
-    let is_searchable = search_seconds < REACH_IN_SECONDS;
+
     if problem.is_puzzle() {
         return if search_seconds.is_finite() {
             Ok(ChosenEngine::Search)
@@ -56,14 +57,19 @@ pub(super) fn faster(job: &Job, problem: &Problem, sweeps: Sweeps) -> Result<Cho
     else {
         return Ok(ChosenEngine::Frontier(None));
     };
-    let tuning = &OrderTuning::COUNTING;
-    match sweeps.plan(job, problem, model, search_seconds) {
-        Ok(Some(plan)) if !is_searchable || plan.guess(tuning).seconds < search_seconds => {
+    let seconds_of = |plan: &FrontierPlan| plan.guess(&OrderTuning::COUNTING).seconds;
+    let by_cases = cases::seconds(job, &model)?;
+    let rival_seconds = search_seconds.min(by_cases);
+    let has_rival = rival_seconds < REACH_IN_SECONDS;
+    match sweeps.plan(job, problem, model, rival_seconds) {
+        Ok(Some(plan)) if !has_rival || seconds_of(&plan) < rival_seconds => {
             Ok(ChosenEngine::Frontier(Some(Box::new(plan))))
         }
-        Ok(_) => Ok(ChosenEngine::Search),
-        Err(Failure::TooWide { .. }) if is_searchable => Ok(ChosenEngine::Search),
-        Err(failure) => Err(failure.into()),
+        Err(failure) if !(has_rival && matches!(failure, Failure::TooWide { .. })) => {
+            Err(failure.into())
+        }
+        _ if by_cases < search_seconds => Ok(ChosenEngine::FrontierByCases),
+        _ => Ok(ChosenEngine::Search),
     }
 }
 

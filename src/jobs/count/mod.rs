@@ -3,6 +3,7 @@
 mod by_frontier;
 mod by_measure;
 mod by_search;
+mod cases;
 mod choose;
 mod partial;
 mod plan;
@@ -20,7 +21,7 @@ pub use self::result::Count;
 pub use self::shared::SharedSweep;
 use crate::base::error::{Result, invalid};
 use crate::engines::tiny;
-use crate::jobs::find::few_tours;
+use crate::jobs::find::{disproof, few_tours};
 use crate::model::counting::{By, Engine};
 use crate::model::measure::Measure;
 use crate::model::problem::Problem;
@@ -203,6 +204,16 @@ impl<'a> Counter<'a> {
         };
         let planner = Planner::new(self, shard, !self.savers.is_empty());
         Ok(planner.try_plans(job, rehearse)?.unwrap_or_else(|refused| refused).judged())
+    }
+
+    /// Why there is no tour, if a first look proves that. An engine that is asked for is left to find it out.
+    fn disproof(&self, job: &Job, problem: &Problem, shard: Shard) -> Result<Option<String>> {
+        match &self.resumed {
+            Some(state) => Ok(state.disproof.clone()),
+            None if self.engine.is_some() || self.shared_sweep(shard).is_some() => Ok(None),
+            None if problem.obstacle().is_some() => Ok(None),
+            None => disproof(job, self.query, problem, shard),
+        }
     }
 
     /// The sweep that this count can share, if any.

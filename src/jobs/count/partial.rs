@@ -14,7 +14,7 @@ use crate::model::measure::{Measure, Tally};
 
 use crate::model::query::{Closure, Equivalence, Query};
 use crate::run::TourRange;
-use crate::run::{STORED_VERSION, Shard, ShardResult, Tile};
+use crate::run::{Shard, ShardResult, Tile};
 
 /// What is left of the term that was being counted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +66,9 @@ pub struct Partial {
     // How it is shared out.
     pub(super) shard: Shard,
     pub(super) engine: Engine,
+    /// Whether the frontier engine counts [by cases](super::cases).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) by_cases: bool,
     /// The same in all the shards of one cut.
     pub(super) cut: u32,
     /// What this shard took of each term so far.
@@ -79,6 +82,10 @@ pub struct Partial {
     /// A count that needs a measure has this instead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) tally: Option<Tally>,
+
+    /// Why there is no tour, if a first look has proved that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) disproof: Option<String>,
 
     // What is left to do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -94,19 +101,20 @@ impl Partial {
         let by_start = by == Some(By::Start);
         let by = by.filter(|&by| by != By::Start);
         Self {
-            version: STORED_VERSION,
+            version: Self::VERSION,
             query: query.clone(),
             by_start,
             by,
             shard,
             engine,
+            by_cases: false,
             cut: 0,
             tiles: Vec::new(),
             sums: Vec::new(),
             measure: None,
             tally: None,
+            disproof: None,
             together: None,
-
             next: Some((0, 0)),
             remainder: None,
         }
@@ -149,7 +157,7 @@ impl Partial {
             let moves = table.whole.len() - usize::from(query.closure != Closure::Closed);
             total = if moves == 0 { BigUint::from(1_u8) } else { total / moves };
         }
-        let obstacle = table.whole.obstacle();
+        let obstacle = table.whole.obstacle().or_else(|| first.disproof.clone());
         Ok(Count { total, by, measure, optimum, entries, engine: first.engine, obstacle })
     }
 
@@ -188,6 +196,8 @@ fn damaged() -> Error {
 }
 
 impl ShardResult for Partial {
+    const VERSION: u32 = 5;
+
     fn shard(&self) -> Shard {
         self.shard
     }
@@ -201,7 +211,7 @@ impl ShardResult for Partial {
     }
 
     fn cut(&self) -> impl PartialEq {
-        (self.engine, self.cut, self.together.is_some())
+        (self.engine, self.by_cases, self.cut, self.together.is_some())
     }
 
     fn tiles(&self) -> Vec<Tile> {

@@ -151,9 +151,10 @@ impl<'a> Planner<'a> {
 
     fn choose(&self, job: &Job) -> Result<WaysToTry> {
         choose::check_is_not_vast(self.counter.query, self.counter.engine)?;
-        let table = Table::new(self.counter.query, self.counter.by)?;
-        let simpler = table.simpler()?;
-        let (ways, first_order) = self.ways(job, simpler.as_ref().unwrap_or(&table))?;
+        let mut table = Table::new(self.counter.query, self.counter.by)?;
+        table.disproof = self.counter.disproof(job, &table.whole, self.shard)?;
+        let mut simpler = table.simpler()?;
+        let (ways, first_order) = self.ways(job, simpler.as_mut().unwrap_or(&mut table))?;
         Ok(WaysToTry { table, simpler, ways, first_order })
     }
 
@@ -174,8 +175,8 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// With the order of the first term, if the choice has found one.
-    fn ways(&self, job: &Job, table: &Table) -> Result<(Vec<Way>, Option<FrontierPlan>)> {
+    /// With the order of the first term, if the choice has found one. It marks a table that is to be counted by cases.
+    fn ways(&self, job: &Job, table: &mut Table) -> Result<(Vec<Way>, Option<FrontierPlan>)> {
         let Counter { engine, resumed, .. } = self.counter;
         let is_in_range = self.counter.shared_sweep(self.shard).is_some();
         if let Some(state) = resumed {
@@ -198,16 +199,24 @@ impl<'a> Planner<'a> {
                 }
                 ChosenEngine::Search => None,
                 ChosenEngine::Frontier(order) => order.map(|order| *order),
+                ChosenEngine::FrontierByCases => {
+                    table.by_cases = true;
+                    None
+                }
             },
             _ => None,
         };
         // The engine is stored, and a later run may have more memory.
         let may_search = engine.is_none() && !self.is_saved;
         Ok((
-            [Way::Together, Way::Frontier]
-                .into_iter()
-                .chain(may_search.then_some(Way::StandIn))
-                .collect(),
+            [
+                (!table.by_cases).then_some(Way::Together),
+                Some(Way::Frontier),
+                may_search.then_some(Way::StandIn),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
             order,
         ))
     }
@@ -215,7 +224,7 @@ impl<'a> Planner<'a> {
     /// One engine counts the whole table, and its first entry may be a dead end among vast ones.
     fn search_suits_later_classes(&self, job: &Job, table: &Table) -> Result<bool> {
         for problem in table.sample_after(0, CLASSES_WEIGHED).1 {
-            if let ChosenEngine::Frontier(_) = choose::faster(job, &problem, self.sweeps)? {
+            if !matches!(choose::faster(job, &problem, self.sweeps)?, ChosenEngine::Search) {
                 return Ok(false);
             }
         }
@@ -223,8 +232,11 @@ impl<'a> Planner<'a> {
     }
 
     fn start(&self, table: &Table, way: Way) -> Partial {
-        let fresh = || Partial::new(self.counter.query, table.by, self.shard, way.engine());
-        self.counter.resumed.clone().unwrap_or_else(fresh)
+        self.counter.resumed.clone().unwrap_or_else(|| {
+            let mut fresh = Partial::new(self.counter.query, table.by, self.shard, way.engine());
+            (fresh.disproof, fresh.by_cases) = (table.disproof.clone(), table.by_cases);
+            fresh
+        })
     }
 
     /// `None` if the way does not apply.

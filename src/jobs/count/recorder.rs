@@ -8,7 +8,7 @@ use super::Saver;
 use super::partial::{Partial, Remainder};
 use crate::base::error::Result;
 use crate::engines::frontier::{CountOptions, Event, FrontierCount};
-use crate::run::{Job, STORED_VERSION, Shard, Tile};
+use crate::run::{Job, Shard, ShardResult, Tile};
 
 const SHORTEST_GAP_BETWEEN_SAVES: Duration = Duration::from_millis(10);
 
@@ -21,7 +21,7 @@ pub(super) struct Recorder<'a, 's> {
 
 impl<'a, 's> Recorder<'a, 's> {
     pub fn new(mut partial: Partial, savers: &'a mut [Box<Saver<'s>>]) -> Self {
-        partial.version = STORED_VERSION;
+        partial.version = Partial::VERSION;
         Self { partial, savers, last_save: Instant::now() }
     }
 

@@ -21,6 +21,10 @@ pub(super) struct Table {
     pub by: Option<By>,
     pub whole: Problem,
     has_obstacle: bool,
+    /// Why there is no tour, if a first look has proved that.
+    pub disproof: Option<String>,
+    /// Whether the frontier engine counts [by cases](super::cases).
+    pub by_cases: bool,
     pub classes: Vec<Class>,
     /// What the counts are multiplied by, and then divided by, to be those of the query that was asked.
     pub times: usize,
@@ -41,7 +45,17 @@ impl Table {
             any_start && whole.is_cyclic() && matches!(by, None | Some(By::Move));
         let times = if is_each_numbering { whole.len() } else { 1 };
         let has_obstacle = whole.obstacle().is_some();
-        Ok(Self { query, by, whole, has_obstacle, classes, times, over: 1 })
+        Ok(Self {
+            query,
+            by,
+            whole,
+            has_obstacle,
+            disproof: None,
+            by_cases: false,
+            classes,
+            times,
+            over: 1,
+        })
     }
 
     /// The table that the frontier engine counts in place of this one, if there is one. Search keeps to
@@ -50,13 +64,13 @@ impl Table {
         let (None, Some(Simpler { query, times, over })) = (self.by, self.query.simpler()) else {
             return Ok(None);
         };
-        Ok(Some(Self { times, over, ..Self::new(&query, None)? }))
+        Ok(Some(Self { times, over, disproof: self.disproof.clone(), ..Self::new(&query, None)? }))
     }
 
     /// `None` if the class plainly has no tours.
     pub fn problem(&self, class: usize) -> Result<Option<Cow<'_, Problem>>> {
         Ok(match self.classes[class].first() {
-            _ if self.has_obstacle => None,
+            _ if self.has_obstacle || self.disproof.is_some() => None,
             Some(key) if !(self.by == Some(By::Start) && self.whole.is_cyclic()) => {
                 let problem = self.problem_of_entry(key)?;
                 problem.obstacle().is_none().then_some(Cow::Owned(problem))

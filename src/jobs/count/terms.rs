@@ -3,12 +3,14 @@
 use num_bigint::BigInt;
 
 use crate::base::group::{Group, Permutation, Subset};
-use crate::engines::frontier::Model;
+use crate::engines::frontier::{FrontierPlan, Model};
 use crate::model::problem::{Fold, Problem};
 use crate::model::query::{Closure, Equivalence};
 
 pub(super) enum Counted {
     Model(Model),
+    /// A model that has its order already.
+    Planned(FrontierPlan),
     /// The directed tours that a group carries onto themselves, where its fold is too small for the
     /// frontier engine. There are then only a few.
     BySearch(Vec<Permutation>),
@@ -50,7 +52,7 @@ pub(super) fn of(problem: &Problem) -> Vec<Term> {
 pub(super) fn models(problem: &Problem) -> impl Iterator<Item = (Model, BigInt)> + use<> {
     of(problem).into_iter().filter_map(|term| match term.counted {
         Counted::Model(model) => Some((model, term.factor)),
-        Counted::BySearch(_) => None,
+        _ => None,
     })
 }
 

@@ -20,31 +20,40 @@ pub(super) fn search(
     budget: usize,
     finds: &mut Finds,
 ) -> Result<Status> {
-    let graph = &problem.graph;
-    let size = graph.vertices().map(|vertex| 1 + graph.degree(vertex)).sum::<usize>();
-    if size > budget {
-        return Ok(Status::Open);
-    }
     job.begin("looking for a cut");
-    let mut by_degree = Vec::from_iter(graph.vertices());
-    by_degree.sort_by_key(|&vertex| Reverse(graph.degree(vertex)));
-    let hubs = |len: usize| by_degree[..len].to_vec();
-    let pairs = (1..graph.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-    // Each of these is completed by the best one more vertex. A large cut is likely to be of hubs.
-    let beginnings = (0..graph.len().div_ceil(2).min(budget / size / 8 + 1))
-        .map(hubs)
-        .chain(by_degree.iter().map(|&vertex| vec![vertex]))
-        .chain(pairs.map(|(a, b)| vec![by_degree[a], by_degree[b]]));
-    for mut cut in beginnings.take(budget / size) {
+    for (cut, parts) in candidates(&problem.graph, budget) {
         job.check()?;
-        let Some((last, parts)) = best_to_remove(graph, &cut) else { continue };
-        cut.push(last);
         if parts > room_for_parts(problem, &cut) {
             finds.reason = Some(in_words(problem, cut, parts));
             return Ok(Status::Settled);
         }
     }
     Ok(Status::Open)
+}
+
+/// Whether a cut shows that no cycle goes through all the vertices.
+pub(crate) fn forbids_cycle(graph: &Graph, budget: usize) -> bool {
+    candidates(graph, budget).any(|(cut, parts)| parts > cut.len())
+}
+
+/// Likely cuts, each with the parts that it leaves.
+fn candidates(graph: &Graph, budget: usize) -> impl Iterator<Item = (Vec<u32>, usize)> {
+    let tries = budget / (graph.len() + 2 * graph.edge_count());
+    let mut by_degree = Vec::from_iter(graph.vertices().filter(|_| tries > 0));
+    by_degree.sort_by_key(|&vertex| Reverse(graph.degree(vertex)));
+    let len = by_degree.len();
+    let pairs = (1..len).flat_map(|b| (0..b).map(move |a| vec![a, b]));
+    // Each of these is completed by the best one more vertex. A large cut is likely to be of hubs.
+    let beginnings = (0..len.div_ceil(2).min(tries / 8 + 1))
+        .map(|hubs| Vec::from_iter(0..hubs))
+        .chain((0..len).map(|rank| vec![rank]))
+        .chain(pairs);
+    beginnings.take(tries).filter_map(move |ranks| {
+        let mut cut = Vec::from_iter(ranks.into_iter().map(|rank| by_degree[rank]));
+        let (last, parts) = best_to_remove(graph, &cut)?;
+        cut.push(last);
+        Some((cut, parts))
+    })
 }
 
 fn room_for_parts(problem: &Problem, cut: &[u32]) -> usize {

@@ -40,8 +40,7 @@ pub(super) fn search(
     conflicts: u64,
     finds: &mut Finds,
 ) -> Result<Status> {
-    let moves =
-        problem.graph.vertices().map(|vertex| problem.graph.degree(vertex) + 2).sum::<usize>();
+    let moves = 2 * (problem.graph.edge_count() + problem.len());
     if problem.len() < 3 || problem.is_puzzle() || moves > MOST_MOVES {
         return Ok(Status::Open);
     }
@@ -69,11 +68,10 @@ pub(super) fn search(
 
 fn with_joint(problem: &Problem) -> Graph {
     let graph = &problem.graph;
-    let joint = (problem.closure != Closure::Closed).then_some(graph.len() as u32);
-    let lists = graph
-        .vertices()
-        .map(|vertex| graph.neighbours(vertex).iter().copied().chain(joint).collect());
-    Graph::from_lists::<Vec<u32>>(lists.chain(joint.map(|_| graph.vertices().collect())))
+    match problem.closure {
+        Closure::Closed => graph.clone(),
+        _ => graph.with_vertices(&[graph.vertices().collect()]),
+    }
 }
 
 impl Cycles<'_> {

@@ -7,6 +7,8 @@ use crate::base::random::Random;
 use crate::model::problem::Problem;
 use crate::model::query::{Numbering, Query};
 
+pub(crate) const SEARCHED_IN_VAIN: &str = "a complete search found none";
+
 /// How a method's turn ended.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Status {
@@ -22,12 +24,20 @@ pub(crate) struct Finds {
     pub seed: Option<u64>,
     tours: Vec<Vec<u32>>,
     /// Why there is no tour, if the method that settled it can say.
-    pub reason: Option<String>,
+    pub(super) reason: Option<String>,
+    /// The puzzles of a seed are made from the first tour, so no quicker method may find another.
+    pub is_for_puzzles: bool,
 }
 
 impl Finds {
     pub fn new(query: &Query, wanted: usize, seed: Option<u64>) -> Self {
-        Self { numbering: Numbering::new(query), wanted, seed, tours: Vec::new(), reason: None }
+        let numbering = Numbering::new(query);
+        Self { numbering, wanted, seed, tours: Vec::new(), reason: None, is_for_puzzles: false }
+    }
+
+    /// Why there are no more tours, once that is settled.
+    pub fn reason(&mut self) -> String {
+        self.reason.take().unwrap_or_else(|| SEARCHED_IN_VAIN.to_owned())
     }
 
     /// A stream of the seed, if there is one.

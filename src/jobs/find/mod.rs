@@ -8,8 +8,8 @@ mod cover;
 mod cut;
 mod cycles;
 mod descend;
-mod few;
 mod finds;
+mod first_look;
 mod patch;
 mod pieces;
 mod puzzle;
@@ -20,8 +20,9 @@ mod trials;
 pub(crate) mod turns;
 pub(crate) mod warnsdorff;
 
-pub(crate) use few::few_tours;
-pub(crate) use finds::{Finds, Status};
+pub(crate) use cut::forbids_cycle;
+pub(crate) use finds::{Finds, SEARCHED_IN_VAIN, Status};
+pub(crate) use first_look::{disproof, few_tours, few_tours_or_shortage};
 pub(crate) use stir::stir;
 pub(crate) use trials::solutions;
 

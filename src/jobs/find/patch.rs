@@ -22,7 +22,7 @@ const FEWEST_TRIES: u64 = 3;
 const TRIES_ON_A_FOLD: u64 = 40;
 
 /// Tries until it has looked at about `budget` vertices. Each `round` makes other tries. Each try may spend
-/// `reordering` steps more on the order of the waypoints.
+/// `reordering` steps more on the waypoints and the clues.
 pub(super) fn search(
     job: &Job,
     problem: &Problem,
@@ -31,8 +31,8 @@ pub(super) fn search(
     reordering: usize,
     finds: &mut Finds,
 ) -> Result<Status> {
-    // A single clue is met by turning a cycle. More, in the middle of the tour, are beyond this method.
-    let is_turned = problem.has_scattered_pins();
+    // A single clue is met by turning a cycle. More, in the middle of the tour, need reordering.
+    let is_turned = problem.has_scattered_pins() && reordering == 0;
     // Clues may have ruled a required move out.
     let has_required = |graph: &Graph| problem.required.iter().all(|&(a, b)| graph.joins(a, b));
     if problem.len() < 3
@@ -68,7 +68,7 @@ pub(super) fn search(
             Vec::from_iter(path.into_iter().filter(|&vertex| (vertex as usize) < problem.len()))
         };
         if let Some(mut path) = patcher.patch()?.map(real) {
-            if reordering > 0 && !is_turned && fit_to_pins(problem, &mut path, is_cycle) {
+            if reordering > 0 && fit_to_pins(problem, &mut path, is_cycle) {
                 effort +=
                     reorder::into_order(job, problem, &mut path, reordering, &mut patcher.random)?;
             }
@@ -81,14 +81,20 @@ pub(super) fn search(
     Ok(Status::Open)
 }
 
-/// Returns whether some direction and numbering keeps to the pins.
+/// Returns whether some direction and numbering keeps to the opening, the ending and the colours of the clues.
 fn fit_to_pins(problem: &Problem, path: &mut [u32], is_cycle: bool) -> bool {
+    let loose = problem.opening_len()..problem.len() - problem.ending_len();
+    let may_start = problem.colours_allow(0);
     (0..2).any(|_| {
         path.reverse();
         if is_cycle {
             problem.number_cycle(path);
         }
-        problem.pins.iter().all(|pin| path[pin.depth] == pin.vertex)
+        may_start[path[0] as usize]
+            && problem
+                .pins
+                .iter()
+                .all(|pin| loose.contains(&pin.depth) || path[pin.depth] == pin.vertex)
     })
 }
 

@@ -1,16 +1,20 @@
-//! Brings the waypoints of a tour into their order, by running stretches of it backwards.
+//! Brings the waypoints of a tour into their order, and its clues onto their steps, by running stretches of
+//! it backwards.
 //!
 //! A stretch can be reversed wherever both new joins are moves. A *break* is a pair of waypoints that follow
 //! each other on the tour, but not in the order in either direction. The tour's two ends count as the first
-//! waypoint and the last. Random reversals are made unless they add a break, until none is left.
+//! waypoint and the last. Random reversals are made unless they add a break or take the clues further from
+//! their steps, until nothing is amiss.
 
 use crate::base::error::Result;
 use crate::base::random::Random;
-use crate::model::problem::Problem;
+use crate::model::problem::{Pin, Problem};
 use crate::model::query::{Closure, undirected};
 use crate::run::Job;
 
 const WORK_PER_CHECK: usize = 1 << 20;
+/// One reversal in so many may take the clues further from their steps, since they can block each other.
+const ODDS_OF_SETBACK: usize = 1 << 12;
 
 struct Reorderer<'a> {
     problem: &'a Problem,
@@ -21,8 +25,8 @@ struct Reorderer<'a> {
     met: Vec<(u32, usize)>,
 }
 
-/// Stops once the problem admits the tour, or after about `budget` steps. The tour must keep to the pins,
-/// which must not be scattered. Returns the steps that it took.
+/// Stops once the problem admits the tour, or after about `budget` steps. The tour must keep to the opening
+/// and the ending. Returns the steps that it took.
 pub(super) fn into_order(
     job: &Job,
     problem: &Problem,
@@ -30,8 +34,7 @@ pub(super) fn into_order(
     budget: usize,
     random: &mut Random,
 ) -> Result<usize> {
-    let opening = problem.opening_len();
-    let loose = opening..problem.len() - (problem.pins.len() - opening);
+    let loose = problem.opening_len()..problem.len() - problem.ending_len();
     let mut reorderer = Reorderer::new(problem, tour);
     let mut work = 0;
     let mut checked = 0;
@@ -47,6 +50,7 @@ pub(super) fn into_order(
             && loose.contains(&first)
             && loose.contains(&last)
             && reorderer.may_reverse(first, last)
+            && (!reorderer.strays(first, last) || random.below(ODDS_OF_SETBACK) == 0)
         {
             reorderer.reverse(first, last);
             work += last - first + reorderer.met.len();
@@ -101,6 +105,16 @@ impl<'a> Reorderer<'a> {
         };
         let (early, late) = (self.met[within.start].1, self.met[within.end - 1].1);
         breaks(late, early) > breaks(early, late)
+    }
+
+    /// Whether the clues would be further from their steps, all together.
+    fn strays(&self, first: usize, last: usize) -> bool {
+        let change = |pin: &Pin| {
+            let old = self.places[pin.vertex as usize];
+            let new = if (first..=last).contains(&old) { first + last - old } else { old };
+            new.abs_diff(pin.depth) as isize - old.abs_diff(pin.depth) as isize
+        };
+        self.problem.pins.iter().map(change).sum::<isize>() > 0
     }
 
     fn met_within(&self, first: usize, last: usize) -> std::ops::Range<usize> {

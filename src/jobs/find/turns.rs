@@ -13,14 +13,19 @@ const REORDERING_PER_SQUARE: usize = 50_000;
 const MOST_REORDERING: usize = 1 << 31;
 /// With more waypoints than one to so many squares, few tours keep their order, and deductions do better.
 const SQUARES_PER_REORDERED: usize = 8;
+/// On so small a board, the SAT solver brings clues into place sooner than reversals do.
+const FEW_SQUARES: usize = 128;
 pub(super) const BRIEF_SEARCH: u64 = 1 << 16;
 const FAIR_SEARCH: u64 = 1 << 24;
 const LONG_SEARCH: u64 = 1 << 31;
 /// Budgets of the search for a cut, in moves looked at, and of the SAT solver, in conflicts.
 pub(super) const BRIEF_CUTTING: usize = 1 << 21;
 const LONG_CUTTING: usize = 1 << 27;
+const BRIEF_SAT: u64 = 1 << 12;
 pub(super) const FAIR_SAT: u64 = 1 << 18;
 const LONG_SAT: u64 = 1 << 20;
+/// On a graph with more moves, a flow or a formula takes long even to set up.
+const FEW_MOVES: usize = 1 << 13;
 /// Budgets of deductions and trials, in sheets.
 pub(super) const BRIEF_TRIALS: u64 = 1 << 12;
 const FAIR_TRIALS: u64 = 1 << 16;
@@ -42,13 +47,15 @@ pub(super) enum Turn {
         round: u64,
         steps: usize,
     },
-    /// The same, and then sorts the waypoints of each tour.
+    /// The same, and then brings the waypoints and the clues of each tour into place.
     Reorder {
         round: u64,
     },
     Backtrack {
         nodes: u64,
     },
+    /// Tries to give each square its two moves, without regard to cycles. It can only prove that there is no tour.
+    Flow,
     /// Looks for a set of squares that proves that there is no tour.
     Cut {
         moves: usize,
@@ -66,6 +73,10 @@ pub(super) enum Turn {
 }
 
 impl Turn {
+    /// Whether it may be left out for lack of memory.
+    pub fn needs_memory(self) -> bool {
+        matches!(self, Self::Descend { .. } | Self::SatOfMoves { .. } | Self::SatOfSteps)
+    }
     fn take(self, job: &Job, problem: &Problem, finds: &mut Finds) -> Result<Status> {
         match self {
             Self::Trials { sheets } => trials::search(job, problem, sheets, finds),
@@ -80,6 +91,12 @@ impl Turn {
             Self::Backtrack { .. } if problem.len() > MAX_SQUARES => Ok(Status::Open),
             Self::Backtrack { nodes } => {
                 backtrack::search(job, problem, Order::Lexicographic, nodes, finds)
+            }
+            Self::Flow if problem.may_give_each_its_moves() => Ok(Status::Open),
+            Self::Flow => {
+                finds.reason =
+                    Some("the squares cannot all be given the moves that a tour needs".to_owned());
+                Ok(Status::Settled)
             }
             Self::Cut { moves } => cut::search(job, problem, moves, finds),
             Self::Descend { signatures } => descend::search(job, problem, signatures, finds),
@@ -111,7 +128,8 @@ pub(crate) fn search(
     is_persistent: bool,
     finds: &mut Finds,
 ) -> Result<Status> {
-    let mut status = take_all(job, problem, &first_round(problem, finds.seed.is_some()), finds)?;
+    let turns = [brief_round(problem, finds), long_round(problem)].concat();
+    let mut status = take_all(job, problem, &turns, finds)?;
     if !is_persistent || status == Status::Settled {
         return Ok(status);
     }
@@ -127,20 +145,30 @@ pub(crate) fn search(
     Ok(status)
 }
 
-/// The order decides which tour is found first, and with it the puzzles of a seed.
-fn first_round(problem: &Problem, has_seed: bool) -> Vec<Turn> {
-    let has_waypoints = !problem.via.is_empty();
-    let has_few_waypoints =
-        has_waypoints && SQUARES_PER_REORDERED * problem.via.len() < problem.len();
-    let turns = [
-        (has_seed, Turn::Trials { sheets: BRIEF_TRIALS }),
+/// The turns that take a tenth of a second or so. Their order decides which tour is found first.
+pub(super) fn brief_round(problem: &Problem, finds: &Finds) -> Vec<Turn> {
+    let has_few_marks = match problem.via.len() {
+        0 => problem.is_puzzle() && !problem.is_dense_puzzle() && problem.len() > FEW_SQUARES,
+        waypoints => SQUARES_PER_REORDERED * waypoints < problem.len(),
+    };
+    let has_few_moves = problem.graph.edge_count() <= FEW_MOVES;
+    those_that_apply([
+        (finds.seed.is_some(), Turn::Trials { sheets: BRIEF_TRIALS }),
         (true, Turn::Patch { round: 0, steps: BRIEF_PATCHING }),
         (true, Turn::Backtrack { nodes: BRIEF_SEARCH }),
-        (has_few_waypoints, Turn::Reorder { round: 0 }),
+        (has_few_marks, Turn::Reorder { round: 0 }),
         (true, Turn::TrialsIfUnique { sheets: BRIEF_TRIALS }),
-        (problem.is_puzzle(), Turn::SatOfSteps),
-        (!problem.is_puzzle(), Turn::Cut { moves: BRIEF_CUTTING }),
+        (true, Turn::Cut { moves: BRIEF_CUTTING }),
+        (has_few_moves, Turn::Flow),
         (true, Turn::Descend { signatures: FEW_SIGNATURES }),
+        (has_few_moves && !finds.is_for_puzzles, Turn::SatOfMoves { conflicts: BRIEF_SAT }),
+    ])
+}
+
+fn long_round(problem: &Problem) -> Vec<Turn> {
+    let has_waypoints = !problem.via.is_empty();
+    those_that_apply([
+        (problem.is_puzzle(), Turn::SatOfSteps),
         (has_waypoints, Turn::Trials { sheets: FAIR_TRIALS }),
         (true, Turn::Patch { round: 1, steps: LONG_PATCHING }),
         (true, Turn::Backtrack { nodes: FAIR_SEARCH }),
@@ -151,7 +179,10 @@ fn first_round(problem: &Problem, has_seed: bool) -> Vec<Turn> {
         (has_waypoints, Turn::Trials { sheets: LONG_TRIALS }),
         (true, Turn::Backtrack { nodes: LONG_SEARCH }),
         (problem.has_inner_pins(), Turn::SatOfSteps),
-    ];
+    ])
+}
+
+fn those_that_apply(turns: impl IntoIterator<Item = (bool, Turn)>) -> Vec<Turn> {
     turns.into_iter().filter(|&(applies, _)| applies).map(|(_, turn)| turn).collect()
 }
 

@@ -9,7 +9,7 @@ use crate::base::fingerprint::RowsHash;
 use crate::jobs::sample;
 use crate::model::query::Query;
 use crate::run::TourRange;
-use crate::run::{STORED_VERSION, Shard, ShardResult, Tile};
+use crate::run::{Shard, ShardResult, Tile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Sampling {
@@ -54,7 +54,7 @@ pub struct Bookmark {
 impl Bookmark {
     pub(super) fn new(query: &Query, sample: Option<Sampling>) -> Self {
         Self {
-            version: STORED_VERSION,
+            version: Self::VERSION,
             query: query.clone(),
             sample,
             limit: None,
@@ -152,6 +152,8 @@ impl Bookmark {
 }
 
 impl ShardResult for Bookmark {
+    const VERSION: u32 = 4;
+
     fn shard(&self) -> Shard {
         self.shard
     }

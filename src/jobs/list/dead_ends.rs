@@ -3,7 +3,11 @@
 
 use crate::engines::frontier::{FrontierPlan, Model};
 use crate::engines::search::Lookahead;
+use crate::jobs::find::forbids_cycle;
 use crate::model::problem::{Graph, Problem, usable_between};
+
+/// The search for a cut looks at about so many moves in the time that a sweep takes for a state.
+const MOVES_PER_STATE: usize = 16;
 
 pub(crate) struct DeadEnds<'a> {
     problem: &'a Problem,
@@ -62,13 +66,17 @@ impl Lookahead for DeadEnds<'_> {
             return None;
         }
         // A sweep soon meets what is wrong near its own start, so there is one from each end.
-        [false, true].into_iter().find_map(|is_backwards| {
+        let swept = [false, true].into_iter().find_map(|is_backwards| {
             let order =
                 (0..beyond).map(|index| if is_backwards { beyond - 1 - index } else { index });
             let model = Model::between(graph.clone(), path_ends);
             FrontierPlan::with_order(model, order.chain([beyond]).collect())
                 .ok()?
                 .has_path(most_states)
+        });
+        swept.or_else(|| {
+            let closed = graph.with_vertices(&[path_ends.to_vec()]);
+            forbids_cycle(&closed, MOVES_PER_STATE * most_states).then_some(false)
         })
     }
 }

@@ -8,6 +8,7 @@ use super::{Bookmark, Tours, magic};
 use crate::base::error::{Error, Result};
 use crate::engines::search::{BatchSearch, SearchPlan};
 use crate::jobs::count::Counter;
+use crate::jobs::find::disproof;
 use crate::jobs::sample::SamplePlan;
 use crate::model::problem::Problem;
 use crate::model::query::Equivalence;
@@ -25,7 +26,7 @@ impl Tours {
         self.check_is_possible()?;
         let job = &Job::rehearsal(run)?;
         let problem = Problem::new(self.query())?;
-        if problem.obstacle().is_some() {
+        if disproof(job, self.query(), &problem, self.start.shard)?.is_some() {
             return Ok(Estimate { rows: Some(0.0), ..Estimate::of_nothing() });
         }
         let mut estimate = if self.query().goal.is_some() {

@@ -62,9 +62,6 @@ impl ListPlan {
 }
 
 pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> Result<()> {
-    if problem.obstacle().is_some() || delivery.is_at_limit() {
-        return Ok(());
-    }
     let query = &delivery.bookmark.query.clone();
     if query.goal.is_none() {
         return search(job, problem, delivery);

@@ -37,9 +37,6 @@ pub(super) fn plan(job: &Job, problem: &Problem, bookmark: &Bookmark) -> Result<
 }
 
 pub(super) fn deliver(job: &Job, problem: &Problem, delivery: &mut Delivery) -> Result<()> {
-    if problem.obstacle().is_some() || delivery.is_at_limit() {
-        return Ok(());
-    }
     let search = &plan(job, problem, &delivery.bookmark)?;
     delivery.packer.keeps_tours = true;
     if delivery.bookmark.remainder.is_some() && delivery.bookmark.cut != search.cut() {

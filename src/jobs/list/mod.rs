@@ -23,6 +23,7 @@ pub use sampler::Sampler;
 
 pub(crate) use self::dead_ends::DeadEnds;
 use crate::base::error::{Result, invalid};
+use crate::jobs::find::disproof;
 use crate::jobs::sample;
 use crate::model::problem::Problem;
 use crate::model::query::Query;
@@ -234,6 +235,8 @@ impl Tours {
         let mut delivery = Delivery::new(&job, &problem, self.start, keeps_tours, encode, take);
         match sample {
             None if let Some(tours) = short_list => listed::hand_out_few(&tours, &mut delivery),
+            None if delivery.is_at_limit() => {}
+            None if disproof(&job, &delivery.bookmark.query, &problem, shard)?.is_some() => {}
             None if delivery.bookmark.query.magic => magic::deliver(&job, &problem, &mut delivery)?,
             None => listed::deliver(&job, &problem, &mut delivery)?,
             Some(sampling) => drawn::deliver(&job, &problem, sampling, &mut delivery)?,

@@ -23,7 +23,7 @@ pub(super) fn with_source<T>(
 ) -> Result<T> {
     job.begin("finding tours");
     let vertices = query.board.vertices();
-    let mut first = Solver::new(query).solve(&job.inner_run())?;
+    let mut first = Solver::new(query).for_puzzles().solve(&job.inner_run())?;
     first.iter_mut().for_each(|square| *square = vertices[*square as usize]);
     if sample::is_quick(job, problem)? {
         return SamplePlan::new(job, query, problem, 1)?.with_sampler(job, |sampler| {

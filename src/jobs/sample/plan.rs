@@ -3,15 +3,17 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use super::method_1::{self, ORDER};
+use super::method_3::FewTours;
 use super::sampler::{RejectionSampler, counted_none};
 use super::{UNCHOSEN, check_method, known_method, method_2, method_3, symmetric};
 use crate::base::error::{Error, Result, invalid};
 use crate::engines::frontier::{Failure, FrontierPlan, Model, SignatureGraph};
 use crate::engines::search::{Purpose, SearchPlan, SymmetricTours};
 use crate::jobs::best::BestTours;
+use crate::jobs::find::disproof;
 use crate::model::problem::{Fold, Problem};
 use crate::model::query::Query;
-use crate::run::{Estimate, Job, pace};
+use crate::run::{Estimate, Job, Shard, pace};
 
 /// The memory for each guessed signature, which is fitted to `sample 8` and `sample 8 --closed`.
 const BYTES_PER_SIGNATURE: f64 = 7.0;
@@ -33,6 +35,8 @@ pub(crate) struct SamplePlan<'a> {
     problem: &'a Problem,
     method: u32,
     symmetric: Option<SymmetricTours>,
+    /// The tours of a puzzle that has few, under method 3.
+    few: Option<FewTours>,
     /// One for each fold, one for a board that is not folded, or none for search.
     orders: Vec<FrontierPlan>,
     /// For setting up.
@@ -46,15 +50,24 @@ pub(crate) struct SamplePlan<'a> {
 impl<'a> SamplePlan<'a> {
     pub fn new(job: &Job, query: &'a Query, problem: &'a Problem, method: u32) -> Result<Self> {
         super::check_query(query)?;
-        if let Some(reason) = problem.obstacle() {
+        if let Some(reason) = disproof(job, query, problem, Shard::WHOLE)? {
             return Err(Error::NoTour(reason));
         }
         let seconds_per_row = problem.len() as f64 * pace::UNRANKED_STEP;
         let set_up = Estimate::of_nothing();
         let symmetric = None;
         let orders = Vec::new();
-        let bare =
-            Self { query, problem, method, symmetric, orders, set_up, seconds_per_row, ample: 0.0 };
+        let bare = Self {
+            query,
+            problem,
+            method,
+            symmetric,
+            few: None,
+            orders,
+            set_up,
+            seconds_per_row,
+            ample: 0.0,
+        };
         match (query.goal, method) {
             (Some(_), 2..) => invalid!("the best tours are sampled by `method=1` only"),
             (Some(_), _) => return Ok(bare),
@@ -64,6 +77,11 @@ impl<'a> SamplePlan<'a> {
             check_method(method)?;
         }
         let method = known_method(problem, method);
+        if method == 3
+            && let Some(few) = FewTours::of(job, query, problem)?
+        {
+            return Ok(Self { method, few: Some(few), ..bare });
+        }
         let symmetric = SymmetricTours::of(problem);
         let orders = match &symmetric {
             _ if method == 2 => vec![method_2::frontier_plan(job, problem)?],
@@ -159,7 +177,10 @@ impl<'a> SamplePlan<'a> {
         if query.goal.is_some() {
             let best =
                 BestTours::find(job, query, problem)?.ok_or_else(counted_none)?.stored(job)?;
-            return work(&RejectionSampler::of_best(query, problem, &best)?);
+            return work(&RejectionSampler::of_stored(query, problem, &best, Some(best.optimum))?);
+        }
+        if let Some(few) = &self.few {
+            return work(&RejectionSampler::of_stored(query, problem, few, None)?);
         }
         if let Some(reason) = &self.set_up.objection {
             return Err(method_1::out_of_reach(reason));

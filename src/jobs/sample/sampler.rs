@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::group::Permutation;
 use crate::base::random::Random;
 use crate::engines::frontier::Model;
-use crate::jobs::best::BestTours;
+
 use crate::jobs::count::Counter;
 use crate::model::problem::Problem;
 use crate::model::query::{Closure, Equivalence, Numbering, Query, is_symmetric};
@@ -98,14 +98,15 @@ impl<'a> RejectionSampler<'a> {
     }
 
     /// It needs no pilot, since every tour that is stored has some form that is a row.
-    pub(super) fn of_best(
+    pub(super) fn of_stored(
         query: &'a Query,
         problem: &'a Problem,
-        best: &'a BestTours,
+        tours: &'a dyn Unranker,
+        optimum: Option<u64>,
     ) -> Result<Self> {
-        let sampler = Self::untried(query, problem, best, Candidates::Numbered)?;
+        let sampler = Self::untried(query, problem, tours, Candidates::Numbered)?;
         let seconds_per_row = problem.len() as f64 * pace::STORED_STEP;
-        Ok(Self { optimum: Some(best.optimum), seconds_per_row, ..sampler })
+        Ok(Self { optimum, seconds_per_row, ..sampler })
     }
 
     /// A sampler of method 2. Its unranker uses all the threads, and so must be given one batch at a time.

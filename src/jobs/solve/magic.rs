@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Solver;
 use crate::base::error::{Error, Result, invalid};
 use crate::engines::magic::MagicSearch;
-use crate::jobs::find::{Order, few_tours};
+use crate::jobs::find::{Order, SEARCHED_IN_VAIN, disproof, few_tours};
 use crate::model::problem::Problem;
 use crate::run::{Job, Run, Shard};
 
@@ -21,10 +21,10 @@ impl Solver<'_> {
             invalid!("`seed` does not go with `magic`, whose tours are too rare to meet by chance");
         }
         let problem = &Problem::new(self.query)?;
-        if let Some(reason) = problem.obstacle() {
+        let job = &Job::new(run)?;
+        if let Some(reason) = disproof(job, self.query, problem, Shard::WHOLE)? {
             return Err(Error::NoTour(reason));
         }
-        let job = &Job::new(run)?;
         if let Some(mut tours) = few_tours(job, self.query, problem)? {
             tours.truncate(wanted);
             return if tours.is_empty() { Err(none_found()) } else { Ok(tours) };
@@ -34,10 +34,11 @@ impl Solver<'_> {
             None => MagicSearch::new(job, self.query, problem, Shard::WHOLE)?,
         };
         let is_trial = !search.is_in_reach() && !run.has_time_limit();
-        let run = &if is_trial { run.clone().time_limit(TRIAL) } else { run.clone() };
+        let trial_run = run.clone().time_limit(TRIAL);
+        let trial = is_trial.then(|| Job::new(&trial_run)).transpose()?;
         let mut tours = Vec::new();
         let rounds = if self.order.is_some() { 1 } else { search.rounds() };
-        let outcome = search.run_in_rounds(rounds, &Job::new(run)?, |tour| {
+        let outcome = search.run_in_rounds(rounds, trial.as_ref().unwrap_or(job), |tour| {
             tours.push(tour);
             if tours.len() < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
@@ -50,5 +51,5 @@ impl Solver<'_> {
 }
 
 fn none_found() -> Error {
-    Error::NoTour(super::SEARCHED_IN_VAIN.to_owned())
+    Error::NoTour(SEARCHED_IN_VAIN.to_owned())
 }

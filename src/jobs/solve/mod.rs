@@ -21,7 +21,6 @@ use crate::run::{Job, Run};
 
 /// On a board of up to so many squares, no method needs threads or much memory.
 const MOST_TINY: usize = 12;
-pub(crate) const SEARCHED_IN_VAIN: &str = "a complete search found none";
 
 /// Finds a tour of a query, the same one every time.
 ///
@@ -38,12 +37,18 @@ pub struct Solver<'a> {
     query: &'a Query,
     order: Option<Order>,
     seed: Option<u64>,
+    is_for_puzzles: bool,
 }
 
 impl<'a> Solver<'a> {
     /// A solver that takes whichever method is quickest.
     pub fn new(query: &'a Query) -> Self {
-        Self { query, order: None, seed: None }
+        Self { query, order: None, seed: None, is_for_puzzles: false }
+    }
+
+    /// Keeps to the methods whose tour decides the puzzles of a seed.
+    pub(crate) fn for_puzzles(self) -> Self {
+        Self { is_for_puzzles: true, ..self }
     }
 
     /// Backtracks in a fixed order instead. That can take for ever from 9x9 on.
@@ -81,6 +86,7 @@ impl<'a> Solver<'a> {
         let job = if is_tiny { Job::tiny(run)? } else { Job::new(run)? };
         job.begin("solving");
         let mut finds = Finds::new(self.query, wanted, self.seed);
+        finds.is_for_puzzles = self.is_for_puzzles;
         let mut queries = vec![self.query.directed()];
         if !self.query.is_pinned() && (self.seed.is_none() || self.query.is_cyclic()) {
             let first_square = self.query.board.squares().next().expect("a board has squares");
@@ -110,8 +116,7 @@ impl<'a> Solver<'a> {
                     Some(order) => backtrack::search(&job, &problem, order, u64::MAX, &mut finds)?,
                     None => turns::search(&job, &problem, is_persistent, &mut finds)?,
                 };
-                reason = (status == Status::Settled)
-                    .then(|| finds.reason.take().unwrap_or_else(|| SEARCHED_IN_VAIN.to_owned()));
+                reason = (status == Status::Settled).then(|| finds.reason());
             }
             if finds.has_enough() {
                 return Ok(finds.into_tours());

@@ -89,8 +89,28 @@ impl Graph {
         Self::from_lists(lists.chain(edges.iter().map(|&(a, b)| vec![a, b])))
     }
 
+    /// The graph with one more vertex for each of these lists, which are sorted, joined to those in it.
+    pub fn with_vertices(&self, lists: &[Vec<u32>]) -> Self {
+        let extended = |vertex: u32| {
+            let added = (self.len() as u32..).zip(lists);
+            let joined = added.filter(move |(_, list)| list.binary_search(&vertex).is_ok());
+            Vec::from_iter(
+                self.neighbours(vertex).iter().copied().chain(joined.map(|(new, _)| new)),
+            )
+        };
+        Self::from_lists(self.vertices().map(extended).chain(lists.iter().cloned()))
+    }
+
     pub fn len(&self) -> usize {
         self.starts.len() - 1
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.neighbours.len() / 2
+    }
+
+    pub fn mean_degree(&self) -> f64 {
+        self.neighbours.len() as f64 / self.len() as f64
     }
 
     pub fn vertices(&self) -> std::ops::Range<u32> {

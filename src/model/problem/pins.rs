@@ -43,6 +43,12 @@ impl Problem {
         self.pins.iter().enumerate().take_while(|(index, pin)| pin.depth == *index).count()
     }
 
+    /// The number of steps in the ending, unless the opening takes in the whole tour.
+    pub fn ending_len(&self) -> usize {
+        let later = self.pins[self.opening_len()..].iter().rev();
+        later.zip((0..self.len()).rev()).take_while(|(pin, depth)| pin.depth == *depth).count()
+    }
+
     /// The graph less the moves that pins on consecutive steps rule out. It forces an opening.
     pub fn usable_moves(&self) -> Cow<'_, Graph> {
         if !self.has_inner_pins() {

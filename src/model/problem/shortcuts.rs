@@ -45,4 +45,10 @@ impl Problem {
     pub fn is_puzzle(&self) -> bool {
         self.has_scattered_pins() || !self.via.is_empty()
     }
+
+    /// Whether it is a puzzle with so many clues that they may leave only a few tours.
+    pub fn is_dense_puzzle(&self) -> bool {
+        const SQUARES_PER_CLUE: usize = 16;
+        self.is_puzzle() && SQUARES_PER_CLUE * (self.pins.len() + self.via.len()) >= self.len()
+    }
 }

@@ -5,7 +5,8 @@
 //! residual graph, so the strong components of that graph say which moves are in no flow, and which
 //! in every one. This is Régin's filter for matchings.
 
-use super::Graph;
+use super::{Graph, Problem};
+use crate::model::query::Closure;
 
 struct Flow<'a> {
     graph: &'a Graph,
@@ -14,8 +15,31 @@ struct Flow<'a> {
     received: Vec<Vec<u32>>,
 }
 
+impl Problem {
+    /// Whether each vertex can have the moves that it needs. If not, there is no tour.
+    pub fn may_give_each_its_moves(&self) -> bool {
+        let graph = &*self.usable_moves();
+        let added = graph.len() as u32;
+        let places = |pinned: Option<u32>| {
+            pinned.map_or_else(|| graph.vertices().collect(), |end| vec![end])
+        };
+        let usable = match self.closure {
+            _ if graph.len() < 3 => return true,
+            // A cycle is a path from any vertex to its twin.
+            Closure::Closed => {
+                usable_between(graph.with_vertices(&[graph.neighbours(0).to_vec()]), [0, added])
+            }
+            _ => {
+                let beyond_ends = [places(self.start()), places(self.end())];
+                usable_between(graph.with_vertices(&beyond_ends), [added, added + 1])
+            }
+        };
+        usable.is_some()
+    }
+}
+
 /// `graph` less some moves that no path through all the vertices between two `ends` makes, or `None`
-/// if there is plainly no such path. It is meant for some hundreds of vertices.
+/// if there is plainly no such path. It is meant for a few thousand vertices at most.
 pub(crate) fn usable_between(mut graph: Graph, ends: [u32; 2]) -> Option<Graph> {
     loop {
         let needs = |vertex: u32| if ends.contains(&vertex) { 1 } else { 2 };

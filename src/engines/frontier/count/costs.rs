@@ -16,6 +16,8 @@ const BYTES_PER_LIMB: f64 = 4.4;
 const BYTES_PER_BUCKET: f64 = 28.0;
 /// What a packed state takes where the layers have grown to half their peak.
 const BITS_WHEN_GROWN: f64 = 10.0;
+/// If the layers take longer to grow from a sixteenth of their peak to half of it, the peak is only a bulge.
+const MOST_STEPS_OF_GROWTH: usize = 16;
 /// Packing costs time for each plane of each bucket, which pays from so many states to a plane.
 const FEWEST_STATES_PER_PLANE: f64 = 10.0;
 
@@ -32,8 +34,7 @@ pub(super) struct Costs {
 /// About how many bits a count gains in a step. It is a line through the growth of the known counts
 /// for knights on 3 to 6 rows, the wazir and the king, against the logarithm of the mean degree.
 fn bits_per_step(graph: &Graph) -> f64 {
-    let moves: usize = graph.vertices().map(|vertex| graph.degree(vertex)).sum();
-    ((moves as f64 / graph.len() as f64).log2() - 1.35).max(0.1)
+    (graph.mean_degree().log2() - 1.35).max(0.1)
 }
 
 impl Costs {
@@ -41,8 +42,11 @@ impl Costs {
     pub fn new(bounds: &StateBounds, model: &Model, packing: Option<Packing>) -> Self {
         let bits_per_step = bits_per_step(&model.graph);
         // Counts stay short while the layers still grow. Then a bucket's largest has about 16 bits.
-        let half_peak = bounds.peak() / 2.0;
-        let grown = bounds.per_layer.iter().position(|&bound| bound >= half_peak).unwrap_or(0);
+        let first_with = |share: f64| {
+            let least = share * bounds.peak();
+            bounds.per_layer.iter().position(|&bound| bound >= least).unwrap_or(0)
+        };
+        let grown = first_with(0.5).min(first_with(1.0 / 16.0) + MOST_STEPS_OF_GROWTH);
         let gained = |layer: usize| layer.saturating_sub(grown) as f64 * bits_per_step;
         let limbs = |layer: usize| ((16.0 + gained(layer)) / 32.0).ceil();
         let layers = || bounds.per_layer.iter().zip(&bounds.signatures).enumerate();

@@ -10,14 +10,15 @@ use super::{FrontierCount, Start};
 use crate::base::error::Error;
 use crate::engines::frontier::failure::{Failure, Result, unless_out_of_memory};
 use crate::engines::frontier::plan::FrontierPlan;
-use crate::engines::frontier::plan::order::{self, OrderTuning};
+use crate::engines::frontier::plan::order;
 use crate::engines::frontier::step::bounds::StateBounds;
 use crate::engines::frontier::step::layers::Pass;
 use crate::run::memory::Account;
 use crate::run::{Estimate, Job, pace};
 
-/// So many signatures are found in about a second. Where memory may be short, ten times as many are.
-const FEW_SIGNATURES: f64 = 6e6;
+/// So many signatures are found in a second or two. Where memory may be short, more are worth finding.
+const FEW_SIGNATURES: f64 = 2e7;
+const MANY_SIGNATURES: f64 = 6e7;
 /// A shard of half a sweep is badly guessed, and is worth a minute of finding them.
 const MOST_SIEVED_SIGNATURES: f64 = 1e9;
 /// How many times too high or too low a guess at the size of a layer can be.
@@ -83,9 +84,10 @@ impl FrontierCount {
         let most = match is_ample {
             _ if self.is_sieved() => MOST_SIEVED_SIGNATURES,
             true => FEW_SIGNATURES,
-            false => 10.0 * FEW_SIGNATURES,
+            false => MANY_SIGNATURES,
         };
-        self.plan.all_signatures() * self.share_of_signatures() < most
+        // The signatures are kept for the count, so they must be those of its final order.
+        !self.will_reorder() && self.plan.all_signatures() * self.share_of_signatures() < most
     }
 
     /// In the wide layers, a sieve knows about one of a pattern's two halves.
@@ -126,7 +128,7 @@ impl FrontierCount {
         let mut reached = 0;
         let measured = self.find_start(job, account, &mut reached).and_then(|start| {
             let pass = Pass { job, budget: &start.budget, steps: &self.plan.schedule.steps };
-            Ok((StateBounds::new(pass, &start.layers)?, start))
+            Ok((StateBounds::likely(pass, &start.layers, &self.plan.model)?, start))
         });
         let Some((bounds, start)) = unless_out_of_memory(measured)? else {
             // What is still to come grows somewhat faster than its guess does.
@@ -164,7 +166,7 @@ impl FrontierCount {
 
 impl Sizes {
     pub fn guessed(plan: &FrontierPlan, costs: Costs) -> Self {
-        let signatures = plan.guess(&OrderTuning::COUNTING).signatures;
+        let signatures = plan.distinct_signatures();
         // Real layers grow faster than their guess, and pass it at about 9x10.
         let growth = (costs.peak_states() / 5e9).powf(0.25).max(1.0);
         Self {

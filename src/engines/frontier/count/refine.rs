@@ -4,7 +4,7 @@ use super::FrontierCount;
 use super::costs::Costs;
 use crate::engines::frontier::failure::{Failure, Result};
 use crate::engines::frontier::plan::FrontierPlan;
-use crate::engines::frontier::plan::order;
+use crate::engines::frontier::plan::order::{self, OrderTuning};
 use crate::engines::frontier::step::bounds::StateBounds;
 use crate::engines::frontier::step::layers::Pass;
 use crate::run::{Job, Shard, pace};
@@ -26,11 +26,22 @@ impl FrontierCount {
         Ok(Self { may_reorder: true, ..Self::of(plan, shard) })
     }
 
+    /// The best order for a whole half is no better for its shards.
+    pub(super) fn will_reorder(&self) -> bool {
+        self.may_reorder
+            && !self.is_sieved()
+            && order::can_anneal(&self.plan.model.graph, &OrderTuning::COUNTING)
+            && self.seconds_of_shard() >= FEWEST_SECONDS
+    }
+
+    /// Every shard looks for the order again.
+    fn seconds_of_shard(&self) -> f64 {
+        self.plan.guessed_costs().total_seconds() / self.shard.count() as f64
+    }
+
     pub(super) fn reorder(&mut self, job: &Job) -> Result<()> {
-        // Every shard does all of this again.
-        let seconds = self.plan.guessed_costs().total_seconds() / self.shard.count() as f64;
-        // The best order for a whole half is no better for its shards.
-        if self.may_reorder && !self.is_sieved() && seconds >= FEWEST_SECONDS {
+        if self.will_reorder() {
+            let seconds = self.seconds_of_shard();
             let measuring = self.plan.all_signatures() * pace::BOUNDED_SIGNATURE;
             let most_measured = 1 + (SHARE_FOR_MEASURING * seconds / measuring) as usize;
             *self = Self::of(
@@ -71,7 +82,7 @@ impl FrontierPlan {
     fn measured_bounds(&self, job: &Job) -> Result<StateBounds> {
         let budget = self.budget(&job.memory, 0.0);
         let pass = Pass { job, budget: &budget, steps: &self.schedule.steps };
-        job.pool.install(|| StateBounds::new(pass, &pass.live_layers()?))
+        job.pool.install(|| StateBounds::likely(pass, &pass.live_layers()?, &self.model))
     }
 
     pub(super) fn costs_of(&self, bounds: &StateBounds) -> Costs {

@@ -10,6 +10,7 @@ use super::fit::Room;
 use super::slices::Slice;
 use super::{CountOptions, Event, FrontierCount, PendingSlices};
 use crate::engines::frontier::failure::{Result, unless_out_of_memory};
+use crate::engines::frontier::join::JoinLedger;
 use crate::engines::frontier::step::advance::Stepper;
 use crate::engines::frontier::step::bounds::StateBounds;
 use crate::engines::frontier::step::layers::{Layers, Pass};
@@ -39,6 +40,13 @@ impl Reporter<'_> {
             self.pending.layer = None;
         }
         (self.on_event)(Event::Counted { names: &names, found, pending: &self.pending });
+    }
+
+    /// Half a sweep has one member.
+    fn add_joined(&mut self, member: &Member, found: &BigUint, joined_below: u64) {
+        let Some(slice) = self.pending.slices.last_mut() else { return };
+        slice.joined_below = Some(joined_below);
+        (self.on_event)(Event::Counted { names: &[member.name], found, pending: &self.pending });
     }
 
     fn replace(&mut self, pieces: impl IntoIterator<Item = Slice>) {
@@ -73,7 +81,13 @@ impl Slicer<'_> {
         let mut states_made = 0;
         while let Some(slice) = self.in_hand() {
             let measured = slice.layers(pass, &self.layers).and_then(|layers| {
-                Ok((bounds.take().map_or_else(|| StateBounds::new(pass, &layers), Ok)?, layers))
+                Ok((
+                    bounds.take().map_or_else(
+                        || StateBounds::likely(pass, &layers, &self.count.plan.model),
+                        Ok,
+                    )?,
+                    layers,
+                ))
             });
             if let Some((bounds, layers)) = unless_out_of_memory(measured)? {
                 states_made += self.count_or_cut(&slice, &bounds, layers)?;
@@ -153,8 +167,12 @@ impl Slicer<'_> {
         let on_saved = |steps_taken| self.ledger.borrow_mut().note_layer(Some(steps_taken));
         let mut saver =
             LayerSaver::new(self.stepper, &root.stayers[0].steps, slice.numbers(), &on_saved);
-        let walk =
-            SliceSweep { ledger: self.ledger, counted: &slice.counted, seconds: &costs.seconds };
+        let walk = SliceSweep {
+            ledger: self.ledger,
+            slice,
+            is_saved: self.options.is_saved,
+            seconds: &costs.seconds,
+        };
         let fresh = Course::new(root, layers.clone(), false);
         let mut resumed = fresh.clone();
         let skip_to = |steps| match walk.skip(pass, &mut resumed, steps)? {
@@ -181,8 +199,9 @@ impl Slicer<'_> {
 /// Sweeps the branches of one slice.
 struct SliceSweep<'a, 'l> {
     ledger: &'a RefCell<Reporter<'l>>,
-    /// The members that an earlier run has counted.
-    counted: &'a [usize],
+    /// As an earlier run has left it.
+    slice: &'a Slice,
+    is_saved: bool,
     /// The predicted time to make each layer once, and then that of any join.
     seconds: &'a [f64],
 }
@@ -222,7 +241,14 @@ impl SliceSweep<'_, '_> {
         })?;
         let left = self.seconds_of(&course, last.steps_taken);
         let count = if last.steps_taken == steps.len() {
-            sweep.total(last, left, saver)?
+            let member = &course.branch.stayers[0];
+            let add =
+                |found: &BigUint, below| self.ledger.borrow_mut().add_joined(member, found, below);
+            let ledger = JoinLedger {
+                joined_below: self.slice.joined_below.unwrap_or(0),
+                on_progress: self.is_saved.then_some(&add),
+            };
+            sweep.total(last, left, saver, ledger)?
         } else {
             BigUint::ZERO
         };
@@ -244,7 +270,7 @@ impl SliceSweep<'_, '_> {
     }
 
     fn is_counted(&self, branch: &Branch) -> bool {
-        branch.members().iter().all(|member| self.counted.contains(&member.name))
+        branch.members().iter().all(|member| self.slice.counted.contains(&member.name))
     }
 
     /// The predicted time for what is left of a course that has come to this step.

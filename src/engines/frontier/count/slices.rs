@@ -20,12 +20,15 @@ pub(crate) struct Slice {
     /// For a table, the classes whose tours in this slice are counted already.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) counted: Vec<usize>,
+    /// For half a sweep, the tours are counted already if the signature of either half is below this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) joined_below: Option<u64>,
 }
 
 impl Slice {
     /// All the tours, or a shard's part as the whole of its job.
     pub(super) fn of(cut: Option<Cut>) -> Self {
-        Self { cuts: Vec::from_iter(cut), share: 1.0, counted: Vec::new() }
+        Self { cuts: Vec::from_iter(cut), share: 1.0, counted: Vec::new(), joined_below: None }
     }
 
     /// The narrowest cut that holds the first cuts of all these slices, if they are of one layer.
@@ -51,7 +54,7 @@ impl Slice {
         let piece = |(cut, share): (Cut, f64)| Self {
             cuts: [&self.cuts[..], &[cut]].concat(),
             share: self.share * share,
-            counted: self.counted.clone(),
+            ..self.clone()
         };
         Ok(cuts.into_iter().filter(|(_, share)| *share > 0.0).map(piece).collect())
     }

@@ -68,6 +68,14 @@ impl FrontierPlan {
         order::guessed_layers(&self.model, self.order()).iter().map(|layer| layer.0).sum()
     }
 
+    /// The same, with the layers that repeat along a long board counted once.
+    pub fn distinct_signatures(&self) -> f64 {
+        let mut layers = order::guessed_layers(&self.model, self.order());
+        layers.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        layers.dedup_by_key(|layer| layer.0);
+        layers.iter().map(|layer| layer.0).sum()
+    }
+
     /// A guess at the states of all the layers.
     pub fn all_states(&self) -> f64 {
         order::guessed_layers(&self.model, self.order()).iter().map(|layer| layer.1).sum()

@@ -23,6 +23,8 @@ pub(crate) struct Model {
     pub drawing: Vec<(usize, usize)>,
     /// Whether every edge is short in the drawing, so that those sweeps are enough.
     pub is_flat: bool,
+    /// Whether nearly every move changes colour, which keeps the layers far smaller.
+    pub has_colours: bool,
     /// `None` for cycles, which have no direction.
     pub ends: Option<PathEnds>,
     /// Whether each path or cycle stands for two tours, one in each direction.
@@ -70,6 +72,7 @@ impl Model {
             graph: fold.graph.clone(),
             drawing: fold.representatives.iter().map(|&vertex| drawing[vertex as usize]).collect(),
             is_flat: true,
+            has_colours: problem.colours.is_some(),
             ends: fold.ends.clone().map(|[first, last]| PathEnds {
                 first,
                 last,
@@ -92,6 +95,7 @@ impl Model {
             graph,
             drawing: Vec::new(),
             is_flat: false,
+            has_colours: false,
             ends,
             is_reversible: false,
             required: Vec::new(),
@@ -137,6 +141,18 @@ impl Model {
         self.half.as_ref().is_some_and(|half| vertex >= half.first_optional)
     }
 
+    /// Whether no two moves cross in the drawing, as a wazir's do not.
+    pub fn is_planar(&self) -> bool {
+        let is_short = |a: u32, b: u32| {
+            let [a, b] = [a, b].map(|vertex| self.drawing[vertex as usize]);
+            a.0.abs_diff(b.0) + a.1.abs_diff(b.1) == 1
+        };
+        let has_short_moves = |a: u32| {
+            self.graph.neighbours(a).iter().all(|&b| self.is_optional(a.max(b)) || is_short(a, b))
+        };
+        self.is_flat && self.graph.vertices().all(has_short_moves)
+    }
+
     /// What it counts, in words.
     pub fn subject(&self) -> &'static str {
         match (&self.fold, &self.ends) {
@@ -160,6 +176,7 @@ impl Model {
             graph: problem.graph.clone(),
             drawing: problem.drawing(),
             is_flat: problem.embedding.is_flat(),
+            has_colours: problem.colours.is_some(),
             ends: None,
             is_reversible: true,
             required: problem.required.clone(),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::choices::{LAST_END, loose_ends};
+use super::choices::{FIRST_END, LAST_END, loose_ends};
 use super::finder::Finder;
 use super::layers::Pass;
 use super::pairing::{MAX_ENDS, pairings};
 use crate::base::cpu;
 use crate::engines::frontier::failure::{Failure, Result};
+use crate::engines::frontier::plan::model::Model;
 use crate::engines::frontier::store::signatures::{Layer, chunk_len};
 
 pub(crate) struct StateBounds {
@@ -26,8 +27,25 @@ impl StateBounds {
         Ok(Self::with_last_buckets(pass, layers)?.0)
     }
 
+    /// As [`new`](Self::new), for a forecast. Where no moves cross, it counts on few pairings, and is no strict bound.
+    pub fn likely(pass: Pass, layers: &[Arc<Layer>], model: &Model) -> Result<Self> {
+        if !model.is_planar() {
+            return Self::new(pass, layers);
+        }
+        check_ends(pass, layers)?;
+        Ok(Self::up_to(pass, layers, planar_pairings)?.0)
+    }
+
     /// Also gives the bound on each bucket of the last of `layers`.
     pub fn with_last_buckets(pass: Pass, layers: &[Arc<Layer>]) -> Result<(Self, Vec<u32>)> {
+        Self::up_to(pass, layers, |signature| pairings(loose_ends(signature)))
+    }
+
+    fn up_to(
+        pass: Pass,
+        layers: &[Arc<Layer>],
+        most_states: impl Fn(u64) -> usize + Sync,
+    ) -> Result<(Self, Vec<u32>)> {
         let _buffers =
             pass.budget.claim(8 * layers.iter().map(|layer| layer.len()).max().unwrap_or(0))?;
         let mut sizes = vec![1_u32; layers[0].len()];
@@ -44,7 +62,7 @@ impl StateBounds {
                         for link in step.predecessors(signature) {
                             inflow += finder.find(link).map_or(0, |index| sizes[index] as usize);
                         }
-                        *bound = inflow.min(pairings(loose_ends(signature))) as u32;
+                        *bound = inflow.min(most_states(signature)) as u32;
                     }
                 });
                 pass.job.check().map(|()| bounds.iter().map(|&bound| u64::from(bound)).sum::<u64>())
@@ -78,6 +96,16 @@ impl StateBounds {
     pub fn peak(&self) -> f64 {
         self.per_layer.iter().copied().fold(0.0, f64::max)
     }
+}
+
+/// Paths that do not cross pair their ends in a Catalan number of ways. An end of the tour may lie inside any of them.
+fn planar_pairings(signature: u64) -> usize {
+    /// A state costs about so many times as much where few of a bucket's pairings occur.
+    const COST_OF_SPARSENESS: usize = 3;
+    let ends = loose_ends(signature);
+    let catalan = (0..ends / 2).fold(1, |ways, paths| ways * (4 * paths + 2) / (paths + 2));
+    let tour_ends = (signature & (FIRST_END | LAST_END)).count_ones();
+    pairings(ends).min(COST_OF_SPARSENESS * catalan * (1 + ends / 5).pow(tour_ends))
 }
 
 pub(crate) fn check_ends(pass: Pass, layers: &[Arc<Layer>]) -> Result<()> {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 pub(super) use self::saving::LayerSaver;
 use super::budget::Budget;
 use super::failure::{Failure, Result};
-use super::join;
+use super::join::{self, JoinLedger};
 use super::step::advance::Stepper;
 use super::step::choices::Step;
 use super::store::signatures::Signatures;
@@ -98,20 +98,21 @@ impl<'a> Sweep<'a> {
         Ok(Front { steps_taken: front.steps_taken + 1, signatures: leg.to, states })
     }
 
-    /// The count, after the last step. A join is predicted to take so many `seconds`, and the layer is
+    /// The count after the last step, less what the `ledger` of a join takes. A join is predicted to take so many `seconds`, and the layer is
     /// saved before it as before any step.
     pub fn total(
         &self,
         front: Front,
         seconds: f64,
         mut saver: Option<&mut LayerSaver>,
+        ledger: JoinLedger,
     ) -> Result<BigUint> {
         let pass = self.stepper.pass;
         let Some(partnering) = pass.partnering() else { return front.total(pass.budget) };
         let kept = kept_for_a_stop(&front, &saver);
         self.save_if_due(&front, seconds, saver.as_deref_mut())?;
         let share = |seconds: f64| (self.taken + self.skipped + seconds) / self.in_all;
-        let join = || join::total(self.stepper, partnering, front);
+        let join = || join::total(self.stepper, partnering, front, ledger);
         save_if_stopped(pass.job.within(share(0.0)..share(seconds), join), kept, saver)
     }
 

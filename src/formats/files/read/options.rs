@@ -58,7 +58,8 @@ impl ReadOptions {
         let is_open = board.is_graph() && self.layout.is_none() && self.base.is_none();
         match file.filter(|_| is_open).map(Metadata::read_beside) {
             Some(Ok(metadata)) if metadata.notation == Notation::Index => {
-                self.layout(Layout::Indices).base(0)
+                let ReadOptions { layout, base, .. } = metadata.read_options();
+                Self { layout, base, ..self }
             }
             _ => self,
         }

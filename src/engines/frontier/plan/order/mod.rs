@@ -6,6 +6,7 @@ mod beam;
 mod cost;
 pub(super) mod halves;
 mod other;
+mod sizes;
 mod sweep;
 mod tuning;
 
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 pub(crate) use self::cost::width;
 use self::cost::{SIGNATURES, cost, logarithms, power};
 pub(crate) use self::other::other_than;
+pub(crate) use self::sizes::guessed_layers;
 use self::sweep::Pattern;
 pub(crate) use self::tuning::OrderTuning;
 use super::model::Model;
@@ -58,18 +60,6 @@ pub(crate) fn guess(model: &Model, order: &[u32], tuning: &OrderTuning) -> Guess
         peak_states: layers.last().map_or(0.0, states_in),
         seconds: states * limbs * tuning.seconds_per_state,
     }
-}
-
-/// The signatures and the states of each layer, as [`guess`] has them, but for predicting costs.
-pub(crate) fn guessed_layers(model: &Model, order: &[u32]) -> Vec<(f64, f64)> {
-    let choices_of_ends = choices_of_ends(model);
-    // A second free end only doubles the states, since symmetry keeps it out of most layers.
-    let for_ends = (choices_of_ends * choices_of_ends).min(8.0);
-    let sizes = |layer: i32| {
-        let signatures = (power(layer) / 8.0 + 1.0) * choices_of_ends;
-        (signatures, (power(layer * 4 / 3) / 32.0 + 10.0) * for_ends)
-    };
-    [0].into_iter().chain(logarithms(&model.graph, order, &SIGNATURES)).map(sizes).collect()
 }
 
 /// 2 for each end of the tour that can be in several places.
@@ -191,7 +181,7 @@ pub(crate) fn rivals(
     Ok(orders)
 }
 
-fn can_anneal(graph: &Graph, tuning: &OrderTuning) -> bool {
+pub(crate) fn can_anneal(graph: &Graph, tuning: &OrderTuning) -> bool {
     (2..=tuning.most_annealed_squares).contains(&graph.len())
         && graph.vertices().all(|vertex| graph.degree(vertex) < anneal::TAKEN.into())
 }
