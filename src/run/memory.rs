@@ -8,7 +8,7 @@ pub(crate) use crate::base::system::{available, return_freed, threads_within_add
 pub(crate) use crate::base::text::in_mebibytes;
 
 /// What the program, its stacks and its small allocations take, whatever the job.
-const OVERHEAD: u64 = 8 << 20;
+const OVERHEAD: u64 = 12 << 20;
 
 #[derive(Default)]
 pub(crate) struct Account {

@@ -15,7 +15,7 @@ fn replay(file: &str, fewest: usize) {
             _ if command.contains("svg") || command.contains("draw") => {
                 "| sed -E 's/board-[0-9a-f]{16}/board/'"
             }
-            _ if command.contains("version") => r#"| sed 's/"version": 4/"version": 1/'"#,
+            _ if command.contains("version") => r#"| sed 's/"version": [45]/"version": 1/'"#,
             _ => "",
         };
         // The changelog gives this step, where the default method has changed.
@@ -44,4 +44,9 @@ fn every_kind_of_sample_has_the_rows_of_the_release() {
 #[test]
 fn samples_by_method_2_keep_their_rows() {
     replay("tests/data/format-2/samples.tsv", 8);
+}
+
+#[test]
+fn samples_by_method_3_keep_their_rows() {
+    replay("tests/data/format-5/samples.tsv", 4);
 }

@@ -143,6 +143,21 @@ fn version_4_files_of_magic_tours_carry_on_and_merge() {
     ));
 }
 
+/// A shard of today must merge with the stored one, so the cases must keep their order.
+#[test]
+fn version_5_counts_carry_on_and_merge() {
+    let shell = Shell::with_files("tests/data/format-5");
+    assert!(shell.text("join.ckpt").contains("joined_below"));
+    assert_eq!(shell.ok("ktour count 7x8 --closed --checkpoint join.ckpt"), "69048864632\n");
+    let job = "ktour count 4x13 --wrap columns";
+    assert!(shell.text("cases.ckpt").contains("by_cases"));
+    assert_eq!(shell.ok(&format!("{job} --checkpoint cases.ckpt")), "10619010554152\n");
+    shell.ok(&format!("{job} --shard 1/2 -o cases-1.json"));
+    assert_eq!(shell.ok("ktour merge cases-?.json"), "10619010554152\n");
+    assert!(shell.text("none-0.json").contains("disproof"));
+    assert_eq!(shell.ok("ktour merge none-?.json"), "0\n");
+}
+
 #[test]
 fn a_new_shard_is_refused_among_those_that_were_cut_by_another_rule() {
     let shell = Shell::with_files("tests/data/format-1");

@@ -67,6 +67,22 @@ fn samples_of_waypoints_by_method_3_are_uniform() {
 }
 
 #[test]
+fn samples_of_a_puzzle_with_few_tours_are_uniform() {
+    let tour = &sample(&Spec::knight(6, 7).query(), 1)[0];
+    let mut with_several = 0;
+    for gap in 3..6 {
+        let clues = Vec::from_iter((1..).zip(tour.iter().copied()).step_by(gap));
+        let query = Spec { clues, ..Spec::knight(6, 7) }.query();
+        // A depth to split at leaves a list to the search.
+        let tours = Tours::all(&query).to_vec(&Run::new().split_depth(2)).unwrap();
+        let sample = Tours::sample(&query, 30 * tours.len() as u64, 7).method(3).unwrap();
+        assert!(is_uniform(&tours, &sample.to_vec(&Run::new()).unwrap()), "{query}");
+        with_several += usize::from((2..=200).contains(&tours.len()));
+    }
+    assert!(with_several > 0);
+}
+
+#[test]
 fn samples_are_uniform_for_each_kind_of_selection() {
     let (five, closed) = (
         || Spec::knight(5, 5),

@@ -1,6 +1,8 @@
 //! Queries that are restated, or seen to have no tour, before any engine starts.
 
-use ktour::{Closure, Counter, Engine, Error, Partial, Query, Run, Shard, Solver, Symmetry};
+use ktour::{
+    Board, Closure, Counter, Engine, Error, Partial, Query, Run, Shard, Solver, Symmetry, Tours,
+};
 
 use crate::reference::{Spec, keeps_order};
 use crate::specimens::{Dice, numbered_specimens};
@@ -71,4 +73,37 @@ fn a_symmetry_that_no_tour_can_have_needs_no_search() {
             .solve(&Run::new())
             .is_ok()
     );
+}
+
+/// Cliques of 30 vertices, each of which is joined to all of a few hubs. No engine could go through it.
+fn cliques_round_hubs(cliques: u32, hubs: u32) -> Board {
+    let vertices = hubs + 30 * cliques;
+    let is_edge = |&(a, b): &(u32, u32)| a < hubs || (a - hubs) / 30 == (b - hubs) / 30;
+    let pairs = (0..vertices).flat_map(|a| (a + 1..vertices).map(move |b| (a, b)));
+    Board::from_edges((0..vertices).map(|vertex| vertex.to_string()), pairs.filter(is_edge))
+        .unwrap()
+}
+
+#[test]
+fn every_job_knows_what_a_first_look_can_prove() {
+    let run = &Run::new();
+    for (cliques, closure) in [(3, Closure::Closed), (4, Closure::Any)] {
+        let query = &Query::new(cliques_round_hubs(cliques, 2)).with_closure(closure);
+        assert_eq!(query.obstacle(), Ok(None));
+        let Err(Error::NoTour(reason)) = Solver::new(query).solve(run) else { panic!("{query}") };
+        let count = Counter::new(query).count(run).unwrap();
+        assert_eq!((count.to_u128(), count.obstacle()), (Some(0), Some(&*reason)));
+        assert_eq!(Tours::all(query).to_vec(run), Ok(Vec::new()));
+        assert_eq!(Tours::sample(query, 1, 1).to_vec(run), Err(Error::NoTour(reason)));
+    }
+}
+
+#[test]
+fn a_few_clues_on_a_large_board_are_brought_into_place() {
+    let plain = Query::new("24x24".parse().unwrap());
+    let tour = Solver::new(&plain).seed(5).solve(&Run::new()).unwrap();
+    let clues = [100, 290, 450].map(|step| (step, tour[step - 1]));
+    let query = Query::new(plain.board().clone().with_clues(clues).unwrap());
+    let solved = Solver::new(&query).solve(&Run::new()).unwrap();
+    assert_eq!(ktour::Checker::new(&query).check(&solved).map(drop), Ok(()));
 }

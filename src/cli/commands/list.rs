@@ -184,9 +184,8 @@ impl Common {
                 request.write(&query, &to, writing, sink, || picked_seed(console), &run)
             })
             .inspect_err(|error| LongRun::tell_if_stopped(checkpoint.as_ref(), error, console))?;
-        if let Some(reason) =
-            (bookmark.rows() == 0).then(|| query.obstacle()).transpose()?.flatten()
-        {
+        let obstacle = (bookmark.rows() == 0).then(|| query.obstacle()).transpose()?.flatten();
+        if let Some(reason) = obstacle.as_ref().or(bookmark.disproof.as_ref()) {
             console.note(format_args!("no {query}: {reason}"));
         }
         console.note_optimum(&query, bookmark.optimum());

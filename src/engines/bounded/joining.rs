@@ -14,6 +14,9 @@ use crate::run::Job;
 use crate::run::memory::Claim;
 
 pub(super) const NODES_IN_A_BATCH: usize = 256;
+/// In a histogram a node can have thousands of sources, so only those of a few nodes are listed at once.
+const NODES_LISTED: usize = 16;
+const WIDENED_AT_ONCE: usize = 1 << 12;
 /// Sources lie all over memory, so each is fetched this many ahead.
 const FETCHED_AHEAD: usize = 4;
 
@@ -87,8 +90,28 @@ impl<M, W: Ways> GroupBatch<M, W> {
 
     pub fn widened(self, job: &Job) -> PassResult<GroupBatch<M, W::Wider>> {
         let Self { pairings, ways, groups, starts, offset, hops, heap } = self;
-        let ways = Claimed::of(job, ways.items.into_iter().map(Into::into).collect())?;
-        Ok(GroupBatch { pairings, ways, groups, starts, offset, hops, heap })
+        let mut wider = Claimed::new(job);
+        wider.items.reserve_exact(ways.items.len());
+        let mut batch = GroupBatch { pairings, ways: wider, groups, starts, offset, hops, heap };
+        for part in ways.items.chunks(WIDENED_AT_ONCE) {
+            let paid = batch.ways.items.len();
+            batch.ways.items.extend(part.iter().cloned().map(Into::into));
+            batch.settle(paid)?;
+        }
+        Ok(batch)
+    }
+
+    /// Pays for all that it holds. The heap of the first `paid` ways is paid for already.
+    fn settle(&mut self, paid: usize) -> PassResult<()> {
+        let more: usize = self.ways.items[paid..].iter().map(W::heap_bytes).sum();
+        if more > 0 && !self.heap.resize(self.heap.bytes() + more) {
+            return Err(Stop::Full);
+        }
+        self.pairings
+            .settle()
+            .and(self.ways.settle())
+            .and(self.groups.settle())
+            .and(self.hops.settle())
     }
 
     /// The excess and the ways of each group, after the last step, when each has one pairing.
@@ -101,12 +124,29 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
     pub fn batch(&self, job: &Job, first: usize) -> PassResult<GroupBatch<M, W>> {
         let mut batch = GroupBatch::new(job);
         let mut index = Index::default();
-        job.check()?;
-        let nodes = first..self.is_complete.len().min(first + NODES_IN_A_BATCH);
-        let sources = self.sources(nodes.clone());
+        let end = self.is_complete.len().min(first + NODES_IN_A_BATCH);
+        for start in (first..end).step_by(NODES_LISTED) {
+            job.check()?;
+            self.add_nodes(job, start..end.min(start + NODES_LISTED), &mut batch, &mut index)?;
+        }
+        let pairings = batch.pairings.finished()?;
+        let ways = batch.ways.finished()?;
+        Ok(GroupBatch { pairings, ways, groups: batch.groups.finished()?, ..batch })
+    }
+
+    fn add_nodes(
+        &self,
+        job: &Job,
+        nodes: Range<usize>,
+        batch: &mut GroupBatch<M, W>,
+        index: &mut Index,
+    ) -> PassResult<()> {
+        let sources = Claimed::of(job, self.sources(nodes.clone()))?;
+        let sources = &sources.items;
         let mut ahead = sources.iter().skip(FETCHED_AHEAD);
         let mut groups = sources.chunk_by(|a, b| a.goal == b.goal).peekable();
         for node in nodes {
+            let paid = batch.ways.items.len();
             while let Some(alike) = groups.next_if(|alike| alike[0].goal.0 as usize == node) {
                 for MovingGroup { batch, places, .. } in ahead.by_ref().take(alike.len()) {
                     prefetch_index(&batch.pairings.items, places.start);
@@ -115,7 +155,7 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
                 let start = batch.pairings.items.len() as u32;
                 cpu::tuned!(
                     join_pairings,
-                    self.gather(alike, self.is_complete[node], &mut batch, &mut index)
+                    self.gather(alike, self.is_complete[node], batch, index)
                 );
                 let places = start..batch.pairings.items.len() as u32;
                 batch.groups.items.extend(
@@ -123,14 +163,9 @@ impl<M: Mates, W: Ways> Joining<'_, M, W> {
                 );
             }
             batch.starts.push(batch.groups.items.len() as u32);
-            batch.pairings.settle().and(batch.ways.settle()).and(batch.hops.settle())?;
+            batch.settle(paid)?;
         }
-        if !batch.heap.resize(batch.ways.items.len() * W::HEAP_BYTES) {
-            return Err(Stop::Full);
-        }
-        let pairings = batch.pairings.finished()?;
-        let ways = batch.ways.finished()?;
-        Ok(GroupBatch { pairings, ways, groups: batch.groups.finished()?, ..batch })
+        Ok(())
     }
 
     /// Those that reach some nodes within the limit, in the order of their goals.

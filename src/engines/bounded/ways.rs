@@ -5,8 +5,6 @@ use num_bigint::BigUint;
 pub(super) trait Ways: Clone + Send + Sync {
     /// What takes over once a number is [full](Self::is_full).
     type Wider: Ways + From<Self>;
-    /// What one of them takes on the heap, at a guess.
-    const HEAP_BYTES: usize = 0;
     const ARE_RECORDED: bool = false;
 
     fn add(&mut self, other: &Self);
@@ -14,6 +12,11 @@ pub(super) trait Ways: Clone + Send + Sync {
 
     fn is_full(&self) -> bool {
         false
+    }
+
+    /// The most that it can take on the heap.
+    fn heap_bytes(&self) -> usize {
+        0
     }
 }
 
@@ -41,7 +44,6 @@ ways_in!(u128, BigUint);
 
 impl Ways for BigUint {
     type Wider = Self;
-    const HEAP_BYTES: usize = 96;
 
     fn add(&mut self, other: &Self) {
         *self += other;
@@ -49,6 +51,11 @@ impl Ways for BigUint {
 
     fn in_full(&self) -> BigUint {
         self.clone()
+    }
+
+    /// A carry doubles its room, and the allocator adds two words.
+    fn heap_bytes(&self) -> usize {
+        size_of::<u64>() * (2 * self.iter_u64_digits().len() + 2)
     }
 }
 

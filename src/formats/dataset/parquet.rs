@@ -40,24 +40,24 @@ const SCHEMA: &str = "message dataset {
 
 /// How to get a column's value from a row.
 enum Column {
-    Text(fn(&DatasetRow) -> Option<String>),
+    Text(fn(&DatasetRow) -> Option<&str>),
     Flag(fn(&DatasetRow) -> bool),
     Squares(fn(&DatasetRow) -> &[u32]),
 }
 
 /// In the order of the schema.
 const COLUMNS: [Column; 11] = [
-    Column::Text(|row| Some(row.id.clone())),
-    Column::Text(|row| Some(row.task.to_string())),
-    Column::Text(|row| Some(row.board.clone())),
-    Column::Text(|row| Some(row.piece.clone())),
+    Column::Text(|row| Some(&row.id)),
+    Column::Text(|row| Some(row.task.into())),
+    Column::Text(|row| Some(&row.board)),
+    Column::Text(|row| Some(&row.piece)),
     Column::Flag(|row| row.closed),
     Column::Squares(|row| &row.opening),
-    Column::Text(|row| Some(row.prompt.clone())),
-    Column::Text(|row| Some(row.answer.clone())),
+    Column::Text(|row| Some(&row.prompt)),
+    Column::Text(|row| Some(&row.answer)),
     Column::Squares(|row| &row.tour),
     Column::Flag(|row| row.solvable),
-    Column::Text(|row| row.solutions.clone()),
+    Column::Text(|row| row.solutions.as_deref()),
 ];
 const READ_COLUMNS: [&str; 7] = ["id", "task", "board", "piece", "closed", "opening", "solvable"];
 
@@ -111,8 +111,10 @@ impl Column {
             (Self::Text(of), ColumnWriter::ByteArrayColumnWriter(writer)) => {
                 let texts = Vec::from_iter(rows.iter().map(of));
                 let defined = Vec::from_iter(texts.iter().map(|text| i16::from(text.is_some())));
+                // The values share one buffer, since allocating each would take longer than encoding it.
+                let mut all = Bytes::from(String::from_iter(texts.iter().flatten().copied()));
                 let values = Vec::from_iter(
-                    texts.into_iter().flatten().map(|text| ByteArray::from(text.into_bytes())),
+                    texts.iter().flatten().map(|text| ByteArray::from(all.split_to(text.len()))),
                 );
                 writer.write_batch(
                     &values,

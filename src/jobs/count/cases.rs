@@ -115,3 +115,53 @@ fn half_without_moves(graph: &Graph) -> Option<Vec<bool>> {
     (2 * is_marked.iter().filter(|&&is_marked| is_marked).count() >= graph.len())
         .then_some(is_marked)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::Random;
+    use crate::{Board, Closure, Counter, Engine, Equivalence, Partial, Query, Run, Shard, Wrap};
+
+    fn by_cases(query: &Query, shards: usize) -> crate::Count {
+        let part = |index| {
+            let shard = Shard::new(index, shards).unwrap();
+            let mut start = Partial::new(query, None, shard, Engine::Frontier);
+            start.by_cases = true;
+            Counter::new(query).resume(start).count_shard(shard, &Run::new().threads(1)).unwrap()
+        };
+        Partial::merge(&Vec::from_iter((0..shards).map(part))).unwrap()
+    }
+
+    #[test]
+    fn the_cases_add_up_to_what_search_counts() {
+        let mut random = Random::new(39, 0);
+        let mut with_several_cases = 0;
+        for _ in 0..150 {
+            let columns = [3, 5, 5][random.below(3)];
+            let board = Board::new(4, columns).unwrap().with_wrap(Wrap::Columns).unwrap();
+            let closure = [Closure::Any, Closure::Open, Closure::Closed][random.below(3)];
+            let plain = Query::new(board).with_closure(closure);
+            let [a, b] = [0; 2].map(|_| random.below(4 * columns) as u32);
+            let query = match random.below(7) {
+                0 => plain.clone().with_start(a),
+                1 => plain.clone().with_start(a).and_then(|query| query.with_end(b)),
+                2 => plain.clone().with_required(a, b),
+                3 => plain.clone().with_forbidden(a, b),
+                4 => plain.clone().with_equivalence(Equivalence::Undirected),
+                5 => plain.clone().with_equivalence(Equivalence::Distinct),
+                _ => Ok(plain.clone()),
+            };
+            let query = query.unwrap_or(plain);
+            let searched = Counter::new(&query).engine(Engine::Search).count(&Run::new()).unwrap();
+            assert_eq!(
+                by_cases(&query, 1 + random.below(3)).to_u128(),
+                searched.to_u128(),
+                "{query}"
+            );
+            let model = Model::exact(&Problem::new(&query).unwrap());
+            let cases = Cases::of(&model).map_or(0, |cases| cases.all.len());
+            with_several_cases += usize::from(cases > 1 && searched > 0);
+        }
+        assert!(with_several_cases > 40, "{with_several_cases}");
+    }
+}

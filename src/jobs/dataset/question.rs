@@ -59,8 +59,8 @@ pub(crate) fn board_text(board: &Board) -> String {
 pub(super) struct Wording {
     pub board: String,
     rules: String,
+    request: String,
     names: Vec<String>,
-    steps: usize,
 }
 
 impl Wording {
@@ -69,7 +69,12 @@ impl Wording {
         let names = Vec::from_iter(
             (0..(board.rows() * board.columns()) as u32).map(|cell| board.algebraic(cell)),
         );
-        Self { board: board_text(board), rules: rules(query), names, steps: board.square_count() }
+        let request = format!(
+            "End your reply with all {} squares of the tour in order, separated by spaces, between <answer> and </answer>. \
+             If there is no such tour, put the words \"no tour\" there instead.",
+            board.square_count()
+        );
+        Self { board: board_text(board), rules: rules(query), request, names }
     }
 
     fn named(&self, squares: &[u32]) -> String {
@@ -86,19 +91,13 @@ impl Wording {
                 self.named(opening)
             ),
         };
-        format!(
-            "{}{given}End your reply with all {} squares of the tour in order, separated by spaces, between <answer> and </answer>. \
-             If there is no such tour, put the words \"no tour\" there instead.",
-            self.rules, self.steps
-        )
+        [&*self.rules, &given, &self.request].concat()
     }
 
     /// An empty tour stands for none.
     pub fn answer(&self, tour: &[u32]) -> String {
-        format!(
-            "<answer>{}</answer>",
-            if tour.is_empty() { "no tour".to_owned() } else { self.named(tour) }
-        )
+        let squares = if tour.is_empty() { "no tour" } else { &self.named(tour) };
+        ["<answer>", squares, "</answer>"].concat()
     }
 }
 

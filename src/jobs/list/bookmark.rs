@@ -49,6 +49,9 @@ pub struct Bookmark {
     /// The magic tours that stand for the rows found so far, end to end. They wait to be sorted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) held: Vec<u32>,
+    /// Why there is no tour, if a first look has proved that. It is only for a message.
+    #[serde(skip)]
+    pub(crate) disproof: Option<String>,
 }
 
 impl Bookmark {
@@ -67,6 +70,7 @@ impl Bookmark {
             complete: false,
             remainder: None,
             held: Vec::new(),
+            disproof: None,
         }
     }
 

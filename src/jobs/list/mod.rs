@@ -236,7 +236,11 @@ impl Tours {
         match sample {
             None if let Some(tours) = short_list => listed::hand_out_few(&tours, &mut delivery),
             None if delivery.is_at_limit() => {}
-            None if disproof(&job, &delivery.bookmark.query, &problem, shard)?.is_some() => {}
+            None if let Some(reason) =
+                disproof(&job, &delivery.bookmark.query, &problem, shard)? =>
+            {
+                delivery.bookmark.disproof = Some(reason);
+            }
             None if delivery.bookmark.query.magic => magic::deliver(&job, &problem, &mut delivery)?,
             None => listed::deliver(&job, &problem, &mut delivery)?,
             Some(sampling) => drawn::deliver(&job, &problem, sampling, &mut delivery)?,

@@ -173,3 +173,33 @@ fn half_a_sweep_and_its_shards_count_what_a_whole_one_does() {
     }
     assert!(with_tours.iter().all(|&halves| halves > 50), "{with_tours:?}");
 }
+
+#[test]
+fn a_join_carries_on_from_each_stretch() {
+    let query = Query::new("6x8".parse().unwrap()).with_closure(Closure::Closed);
+    let problem = Problem::new(&query).unwrap();
+    let model = Model::exact(&problem);
+    let precedence =
+        Vec::from_iter((0..8).flat_map(|column| (0..6).map(move |row| 8 * row + column)));
+    let halved = |symmetry| model.halved(Halving { symmetry, precedence: precedence.clone() });
+    let half = problem.symmetries().into_iter().find_map(halved).unwrap();
+    let run = Run::new();
+    let job = Job::new(&run).unwrap();
+    let plan = FrontierPlan::new(&job, half, &OrderTuning::COUNTING).unwrap();
+    let (mut total, mut stops) = (BigUint::ZERO, Vec::new());
+    let options = CountOptions { is_saved: true, packing: None };
+    let note = |event: Event| {
+        if let Event::Counted { found, pending, .. } = event {
+            total += found;
+            stops.push((total.clone(), pending.clone()));
+        }
+    };
+    FrontierCount::of(plan.clone(), Shard::WHOLE).run(&job, options, note).unwrap();
+    assert_eq!(total, BigUint::from(55_488_142_u32));
+    assert!(
+        stops.iter().filter(|(so_far, _)| BigUint::ZERO < *so_far && *so_far < total).count() > 4
+    );
+    for (so_far, pending) in stops {
+        assert_eq!(so_far + count(&plan, &Run::new(), Bits, Some(pending)).unwrap().0, total);
+    }
+}
