@@ -176,16 +176,16 @@ fn half_a_sweep_and_its_shards_count_what_a_whole_one_does() {
 
 #[test]
 fn a_join_carries_on_from_each_stretch() {
-    let query = Query::new("6x8".parse().unwrap()).with_closure(Closure::Closed);
+    let query = Query::new("8x6".parse().unwrap()).with_closure(Closure::Closed);
     let problem = Problem::new(&query).unwrap();
     let model = Model::exact(&problem);
-    let precedence =
-        Vec::from_iter((0..8).flat_map(|column| (0..6).map(move |row| 8 * row + column)));
-    let halved = |symmetry| model.halved(Halving { symmetry, precedence: precedence.clone() });
+    let halved = |symmetry| model.halved(Halving { symmetry, precedence: (0..48).collect() });
     let half = problem.symmetries().into_iter().find_map(halved).unwrap();
+    let taken =
+        Vec::from_iter(half.graph.vertices().filter(|vertex| !half.untaken().contains(vertex)));
+    let plan = FrontierPlan::with_order(half, taken).unwrap();
     let run = Run::new();
     let job = Job::new(&run).unwrap();
-    let plan = FrontierPlan::new(&job, half, &OrderTuning::COUNTING).unwrap();
     let (mut total, mut stops) = (BigUint::ZERO, Vec::new());
     let options = CountOptions { is_saved: true, packing: None };
     let note = |event: Event| {
