@@ -178,9 +178,8 @@ fn half_a_sweep_and_its_shards_count_what_a_whole_one_does() {
 fn a_join_carries_on_from_each_stretch() {
     let query = Query::new("8x6".parse().unwrap()).with_closure(Closure::Closed);
     let problem = Problem::new(&query).unwrap();
-    let model = Model::exact(&problem);
-    let halved = |symmetry| model.halved(Halving { symmetry, precedence: (0..48).collect() });
-    let half = problem.symmetries().into_iter().find_map(halved).unwrap();
+    let half_turn = Halving { symmetry: (0..48).rev().collect(), precedence: (0..48).collect() };
+    let half = Model::exact(&problem).halved(half_turn).unwrap();
     let taken =
         Vec::from_iter(half.graph.vertices().filter(|vertex| !half.untaken().contains(vertex)));
     let plan = FrontierPlan::with_order(half, taken).unwrap();
