@@ -34,9 +34,11 @@ const STRETCHES: usize = 8;
 pub(crate) struct JoinLedger<'a> {
     /// The couples whose lower signature is below this are counted already.
     pub joined_below: u64,
-    /// Takes the paths or cycles of more couples, with the signature below which all are then counted.
-    pub on_progress: Option<&'a dyn Fn(&BigUint, u64)>,
+    pub on_progress: Option<OnProgress<'a>>,
 }
+
+/// Takes the paths or cycles of more couples, with the signature below which all are then counted.
+type OnProgress<'a> = &'a dyn Fn(&BigUint, u64);
 
 /// The paths or cycles of the whole board, less those that the `ledger` has or is given.
 pub(super) fn total(

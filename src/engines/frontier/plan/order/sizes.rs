@@ -43,11 +43,9 @@ fn all_that_are_possible(squares: [i32; 3], is_path: bool) -> (f64, f64) {
     let mut by_ends = if is_path { vec![0.0, 1.0] } else { vec![1.0] };
     for (other_degrees, count) in [0.0, 1.0, 2.0].into_iter().zip(squares) {
         for _ in 0..count {
-            by_ends.push(0.0);
-            for ends in (0..by_ends.len()).rev() {
-                let with_end = ends.checked_sub(1).map_or(0.0, |fewer| by_ends[fewer]);
-                by_ends[ends] = other_degrees * by_ends[ends] + with_end;
-            }
+            let without_end = by_ends.iter().chain(&[0.0]).map(|count| other_degrees * count);
+            let with_end = [0.0].iter().chain(&by_ends);
+            by_ends = without_end.zip(with_end).map(|(without, with)| without + with).collect();
         }
     }
     let (mut signatures, mut states, mut pairings) = (0.0, 0.0, 1.0);
