@@ -286,6 +286,15 @@ impl Checker {
         self.squares.len()
     }
 
+    /// Whether a sound tour takes less time to check than to hand to another thread.
+    #[cfg(feature = "files")]
+    pub(crate) fn is_quick(&self) -> bool {
+        !self.moves.is_empty()
+            && !self.numbering.has_several_forms()
+            && !self.query.magic
+            && self.wanted_symmetries.is_none()
+    }
+
     /// Whether renumbering would leave a sound tour as it is.
     #[cfg(feature = "files")]
     pub(crate) fn is_canonical(&self, tour: &[u32]) -> bool {

@@ -43,13 +43,19 @@ impl Repeats {
         Ok(Self { past, previous: Vec::new(), for_known: run.account().open() })
     }
 
-    /// Takes the sound tour that `reader` has just read. Returns the earlier row that it repeats.
-    pub fn add(&mut self, reader: &TourReader, tour: &mut [u32], run: &Run) -> Result<Option<u64>> {
+    /// Takes the sound tour that `reader` has just read, and leaves another in its place.
+    /// Returns the earlier row that it repeats.
+    pub fn add(
+        &mut self,
+        reader: &TourReader,
+        tour: &mut Vec<u32>,
+        run: &Run,
+    ) -> Result<Option<u64>> {
         if !reader.is_canonical {
             reader.checker.renumber(tour);
         }
         let row = reader.rows();
-        if matches!(self.past, Past::Known(_)) || *tour <= *self.previous {
+        if matches!(self.past, Past::Known(_)) || !is_after(tour, &self.previous) {
             if !self.for_known.resize((row * BYTES_PER_ROW) as usize) {
                 let needed = memory::advice((4 * row * BYTES_PER_ROW) as f64);
                 return Err(Error::OutOfReach(format!(
@@ -59,7 +65,8 @@ impl Repeats {
             }
             self.recall(reader, run)?;
         }
-        tour[..].clone_into(&mut self.previous);
+        std::mem::swap(tour, &mut self.previous);
+        let tour = &self.previous;
         match &mut self.past {
             Past::File(_) => {}
             Past::Spooled(spool, rows) => {
@@ -112,4 +119,11 @@ impl Repeats {
         self.past = Past::Known(known);
         Ok(())
     }
+}
+
+/// Neighbours in a list share most of their steps, which are passed over eight at a time.
+fn is_after(tour: &[u32], previous: &[u32]) -> bool {
+    let groups = tour.as_chunks::<8>().0.iter().zip(previous.as_chunks::<8>().0);
+    let shared = 8 * groups.take_while(|(own, other)| own == other).count();
+    tour[shared..] > previous[shared..]
 }

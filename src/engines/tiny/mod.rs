@@ -1,8 +1,8 @@
 //! Counts and lists a tiny job in microseconds, on the caller's thread and without a plan.
 
-mod cycles;
+mod backtrack;
+mod subsets;
 
-pub(crate) use self::cycles::cycles;
 use crate::model::problem::Problem;
 use crate::model::query::{Closure, Numbering, Query};
 
@@ -22,6 +22,16 @@ pub(crate) fn may_be(query: &Query) -> bool {
         && query.via.is_empty()
         && query.symmetry.is_none()
         && !query.needs_tally()
+}
+
+/// The undirected cycles through all of three to 64 vertices, each given as the set of its neighbours.
+/// `None` if it takes too many nodes.
+pub(crate) fn cycles(neighbours: &[u64]) -> Option<u64> {
+    if subsets::suits(neighbours) {
+        Some(subsets::cycles(neighbours))
+    } else {
+        backtrack::cycles(neighbours)
+    }
 }
 
 /// `None` if it takes too many nodes.

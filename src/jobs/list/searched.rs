@@ -165,7 +165,8 @@ impl<'a> Listing<'a> {
                         Batch::of_bytes(rows, finish(text))
                     } else {
                         graph.spelling.read_vertices(&text, &mut tours);
-                        locked(spare_texts).push(text);
+                        // The encoder gets this memory next. Buffers that were freed many at a time would go back to the system.
+                        drop(text);
                         sieve.thin_out(&mut tours, steps);
                         pack(&mut tours)
                     };
@@ -175,9 +176,7 @@ impl<'a> Listing<'a> {
             },
             |(mut batch, next)| {
                 flow = take(delivery, &mut batch, next);
-                if is_written {
-                    locked(spare_texts).push(batch.bytes);
-                }
+                locked(spare_texts).push(batch.bytes);
                 flow
             },
         )?;

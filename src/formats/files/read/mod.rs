@@ -183,11 +183,17 @@ impl<'a> TourReader<'a> {
             Layout::Names if self.reading.lists_squares() => Cells::names_of(&self.query.board),
             _ => None,
         };
+        let is_shared = pool.current_num_threads() > 1;
+        #[cfg(feature = "parquet")]
+        if is_shared && let Source::Parquet(records) = &mut self.source {
+            records.pool = Some(Arc::clone(pool));
+        }
+        let is_quick = self.reading.is_plain() && self.checker.is_quick();
         match (&mut self.source, cells) {
             (Source::Text(text), Some(cells)) if text.has_bare_rows() => {
                 text.check_ahead(Crew::new(Arc::clone(pool), self.checker.clone(), cells));
             }
-            _ => self.judges_in_batches = true,
+            _ => self.judges_in_batches = is_shared && !is_quick,
         }
         Ok(())
     }

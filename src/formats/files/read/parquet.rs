@@ -1,6 +1,7 @@
 //! Reads tours from Parquet: one column for each step, or one column of lists.
 
 use std::fs::File;
+use std::sync::Arc;
 
 use num_bigint::BigInt;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -30,6 +31,8 @@ const VALUES_AT_ONCE_IF_REOPENED: usize = 1 << 20;
 pub(super) struct ParquetRecords {
     pub layout: Layout,
     pub named_steps: Option<usize>,
+    /// The threads that decode the columns, if the reader was given any.
+    pub pool: Option<Arc<rayon::ThreadPool>>,
     file: SerializedFileReader<SharedFile>,
     /// The columns that hold steps.
     steps: Vec<usize>,
@@ -38,7 +41,8 @@ pub(super) struct ParquetRecords {
     rows_read_in_group: usize,
     open: Vec<ColumnReader>,
     batch: Vec<ColumnValues>,
-    is_all_indices: bool,
+    /// The rows of the batch, laid end to end, if it has nothing but indices.
+    indices: Vec<u32>,
     next_row: usize,
 }
 
@@ -71,6 +75,27 @@ impl ColumnValues {
         };
         let index = self.indices.get(row).map(|&index| Value::Number(index.into()));
         values.iter().copied().chain(index)
+    }
+}
+
+/// Leaves `rows` empty unless every column has nothing but indices.
+fn lay_out_rows(columns: &[ColumnValues], rows: &mut Vec<u32>) {
+    if columns.iter().any(|column| column.indices.len() != column.rows) {
+        return rows.clear();
+    }
+    rows.resize(columns.len() * columns[0].rows, 0);
+    // Eight columns at a time, so that each row is written a vector at a time.
+    let (groups, rest) = columns.as_chunks::<8>();
+    for (first, group) in (0..).step_by(8).zip(groups) {
+        let group = group.each_ref().map(|column| &column.indices[..columns[0].rows]);
+        for (index, row) in (0..columns[0].rows).zip(rows.chunks_exact_mut(columns.len())) {
+            row[first..][..8].copy_from_slice(&group.map(|indices| indices[index]));
+        }
+    }
+    for (step, column) in (8 * groups.len()..).zip(rest) {
+        for (row, &index) in rows.chunks_exact_mut(columns.len()).zip(&column.indices) {
+            row[step] = index;
+        }
     }
 }
 
@@ -137,6 +162,7 @@ impl ParquetRecords {
         Ok(Self {
             layout,
             named_steps,
+            pool: None,
             file,
             steps,
             values_per_tour,
@@ -144,7 +170,7 @@ impl ParquetRecords {
             rows_read_in_group: 0,
             open: Vec::new(),
             batch: Vec::new(),
-            is_all_indices: false,
+            indices: Vec::new(),
             next_row: 0,
         })
     }
@@ -158,8 +184,9 @@ impl ParquetRecords {
         self.next_row += 1;
         let values = || self.batch.iter().flat_map(|column| column.row(row));
         if let Some(tour) = plain {
-            if self.is_all_indices {
-                tour.extend(self.batch.iter().map(|column| column.indices[row]));
+            let steps = self.batch.len();
+            if let Some(indices) = self.indices.get(row * steps..(row + 1) * steps) {
+                tour.extend_from_slice(indices);
                 return Ok(Next::Plain(0));
             } else if values().all(|value| index_of(value).map(|index| tour.push(index)).is_some())
             {
@@ -202,9 +229,10 @@ impl ParquetRecords {
                 let read = |(wanted, reader): (Wanted, &mut ColumnReader)| {
                     guarded("Parquet", || wanted.read_any(reader).map_err(|damage| damage.0))
                 };
-                // The reader is in a pool only if it was given threads.
-                self.batch = match rayon::current_thread_index() {
-                    Some(_) => columns.into_par_iter().map(read).collect::<Result<_>>()?,
+                self.batch = match &self.pool {
+                    Some(pool) => {
+                        pool.install(|| columns.into_par_iter().map(read).collect::<Result<_>>())?
+                    }
                     None => columns.into_iter().map(read).collect::<Result<_>>()?,
                 };
             } else {
@@ -220,7 +248,7 @@ impl ParquetRecords {
                 self.batch.iter().all(|column| column.rows == found),
                 "its columns differ in length"
             );
-            self.is_all_indices = self.batch.iter().all(|column| column.indices.len() == found);
+            lay_out_rows(&self.batch, &mut self.indices);
             (self.next_row, self.rows_read_in_group) = (0, self.rows_read_in_group + found);
             if found > 0 {
                 return Ok(true);
@@ -293,7 +321,7 @@ impl Wanted {
     ) -> Result<ColumnValues, Damage> {
         let mut definitions = Vec::new();
         let mut repetitions = Vec::new();
-        let mut values = Vec::new();
+        let mut values = Vec::with_capacity(self.rows);
         reader.skip_records(self.skipped)?;
         let (rows, ..) = reader.read_records(
             self.rows,

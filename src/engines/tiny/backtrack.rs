@@ -13,9 +13,8 @@ struct CycleSearch<'a> {
     nodes_left: u32,
 }
 
-/// The undirected cycles through all of three to 64 vertices, each given as the set of its neighbours.
 /// `None` if it takes too many nodes.
-pub(crate) fn cycles(neighbours: &[u64]) -> Option<u64> {
+pub(super) fn cycles(neighbours: &[u64]) -> Option<u64> {
     // The fewer moves home has, the fewer ways there are to begin.
     let home = (0..neighbours.len()).min_by_key(|&vertex| neighbours[vertex].count_ones())?;
     let others = u64::MAX >> (64 - neighbours.len()) ^ 1 << home;
