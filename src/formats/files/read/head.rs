@@ -30,7 +30,7 @@ impl Head {
             match source.next(None) {
                 Ok(Next::Record(record)) => {
                     values += 1 + record.values.len();
-                    records.push(record);
+                    records.push(*record);
                 }
                 Ok(_) => break,
                 Err(error) if records.is_empty() => return Err(error),

@@ -43,7 +43,9 @@ impl Judge<'_> {
 
     fn plain(&mut self, tour: &mut Vec<u32>) -> Result<(), Fault> {
         let base = self.reading.base as u32;
-        tour.iter_mut().for_each(|index| *index = index.wrapping_sub(base));
+        if base != 0 {
+            tour.iter_mut().for_each(|index| *index = index.wrapping_sub(base));
+        }
         self.checker.check(tour).or_else(|_| {
             let written = tour.iter().map(|index| Value::Number(index.wrapping_add(base).into()));
             self.record(&Record::of(written.collect()), tour)

@@ -17,8 +17,6 @@ mod options;
 mod parquet;
 mod reading;
 mod record;
-#[cfg(feature = "parquet")]
-mod shared_file;
 mod source;
 mod text;
 
@@ -210,7 +208,8 @@ impl<'a> TourReader<'a> {
                 Some(row)
             }
             None => {
-                let next = self.next_unjudged(tour).context(|| &self.name)?;
+                let next =
+                    self.next_unjudged(tour).or_else(|error| Err(error).context(|| &self.name))?;
                 self.judge().row(next, tour)
             }
         };
@@ -222,7 +221,7 @@ impl<'a> TourReader<'a> {
     #[inline]
     fn next_unjudged(&mut self, tour: &mut Vec<u32>) -> Result<Next> {
         if let Some(record) = self.head.pop_front() {
-            return Ok(Next::Record(record));
+            return Ok(Next::Record(record.into()));
         }
         self.postponed.take().map_or(Ok(()), Err)?;
         if let Source::Text(text) = &mut self.source
@@ -240,45 +239,39 @@ impl<'a> TourReader<'a> {
         let rows_per_task = (MOST_STEPS_AHEAD / self.query.board.square_count()).max(1);
         let most_rows =
             (self.rows as usize / 16).min(4 * rows_per_task * pool.current_num_threads());
-        pool.install(|| {
-            let mut found = Vec::new();
-            let mut values = 0;
-            while found.len() < most_rows
-                && values < 2 * most_rows * self.query.board.square_count()
-            {
-                let mut tour = self.spare.pop().unwrap_or_default();
-                match self.next_unjudged(&mut tour) {
-                    Ok(Next::End) => break,
-                    Ok(next) => {
-                        values += if let Next::Record(record) = &next {
-                            record.values.len()
-                        } else {
-                            tour.len()
-                        };
-                        found.push((next, tour));
-                    }
-                    Err(error) => {
-                        self.postponed = Some(error);
-                        break;
-                    }
+        let mut found = Vec::new();
+        let mut values = 0;
+        while found.len() < most_rows && values < 2 * most_rows * self.query.board.square_count() {
+            let mut tour = self.spare.pop().unwrap_or_default();
+            match self.next_unjudged(&mut tour) {
+                Ok(Next::End) => break,
+                Ok(next) => {
+                    values += if let Next::Record(record) = &next {
+                        record.values.len()
+                    } else {
+                        tour.len()
+                    };
+                    found.push((next, tour));
+                }
+                Err(error) => {
+                    self.postponed = Some(error);
+                    break;
                 }
             }
-            let query = self.query;
-            let reading = &self.reading;
-            let checker = &self.checker;
-            let judge = |checker: &mut Checker, (next, mut tour)| {
-                let row = Judge { query, reading, checker }.row(next, &mut tour)?;
-                Some((
-                    Row { is_canonical: row.verdict.is_ok() && checker.is_canonical(&tour), ..row },
-                    tour,
-                ))
-            };
-            let judged = found
-                .into_par_iter()
-                .with_min_len(rows_per_task)
-                .map_init(|| checker.clone(), judge);
-            self.judged.extend(judged.collect::<Vec<_>>().into_iter().flatten());
-        });
+        }
+        let query = self.query;
+        let reading = &self.reading;
+        let checker = &self.checker;
+        let judge = |checker: &mut Checker, (next, mut tour)| {
+            let row = Judge { query, reading, checker }.row(next, &mut tour)?;
+            Some((
+                Row { is_canonical: row.verdict.is_ok() && checker.is_canonical(&tour), ..row },
+                tour,
+            ))
+        };
+        let judged =
+            found.into_par_iter().with_min_len(rows_per_task).map_init(|| checker.clone(), judge);
+        self.judged.extend(pool.install(|| judged.collect::<Vec<_>>()).into_iter().flatten());
     }
 
     fn judge(&mut self) -> Judge<'_> {

@@ -110,7 +110,7 @@ impl NpyRecords {
             self.refill()?;
         }
         let is_plain = plain.is_some_and(|tour| self.copy_indices(tour));
-        let next = if is_plain { Next::Plain(0) } else { Next::Record(self.record()) };
+        let next = if is_plain { Next::Plain(0) } else { Next::Record(self.record().into()) };
         self.next += 1;
         Ok(next)
     }

@@ -75,7 +75,8 @@ pub(super) enum Next {
         line: u64,
         is_canonical: bool,
     },
-    Record(Record),
+    /// Boxed, so that the other kinds are quick to pass on.
+    Record(Box<Record>),
     End,
 }
 
@@ -204,7 +205,7 @@ impl TextRecords {
     pub fn next(&mut self, mut plain: Option<&mut Vec<u32>>) -> Result<Next> {
         loop {
             if let Some(record) = self.grouper.records.pop_front() {
-                return Ok(Next::Record(record));
+                return Ok(Next::Record(record.into()));
             }
             let has_notes = self.outline.sieve.has_quoted_notes();
             let line = if let Some(line) = self.sample.pop_front() {
@@ -260,7 +261,7 @@ impl TextRecords {
         for footer in std::mem::take(&mut self.possible_footer) {
             self.skip(footer.lines.unwrap_or_default().0);
         }
-        self.grouper.records.pop_front().map_or(Next::End, Next::Record)
+        self.grouper.records.pop_front().map(Box::new).map_or(Next::End, Next::Record)
     }
 
     fn skip(&mut self, line: u64) {
