@@ -9,7 +9,9 @@ pub(crate) fn number(text: &str) -> Option<usize> {
 
 /// A whole number in any spelling. Spreadsheets write `7.0` or `7,0` for 7, and NumPy `7.000e+00`.
 pub(crate) fn whole_number(text: &str) -> Option<i64> {
-    if !text.is_ascii() {
+    if let Ok(number) = text.parse::<i32>() {
+        return Some(number.into());
+    } else if !text.is_ascii() {
         let text: String = text.chars().map(narrowed).collect();
         return if text.is_ascii() { whole_number(&text) } else { None };
     }

@@ -135,7 +135,7 @@ impl GraphStream {
         report: &mut CountReport,
     ) -> Result<()> {
         let pool = run.thread_pool()?;
-        let threads = pool.current_num_threads();
+        let threads = pool.threads();
         let small_run = Run::new().threads(1).memory(run.usable_memory() / threads as u64);
         let path = self.path.clone();
         let ignores_direction = self.ignores_direction;

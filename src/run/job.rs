@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
+use super::pool::Pool;
 use super::{Forecast, LayerFile, Progress, Run, cores, locked};
 use crate::base::error::{Error, Result};
 use crate::model::measure::Bound;
@@ -16,11 +17,11 @@ const LONG_JOB: f64 = 60.0;
 /// After this much measured work, the pace says more than any estimate.
 const TRUSTED_AFTER: Duration = Duration::from_secs(5);
 
-type StartPool = Box<dyn FnOnce() -> rayon::ThreadPool + Send>;
+type StartPool = Box<dyn FnOnce() -> Pool + Send>;
 
 pub(crate) struct Job<'a> {
     run: &'a Run,
-    pub pool: LazyLock<rayon::ThreadPool, StartPool>,
+    pub pool: LazyLock<Pool, StartPool>,
     threads: usize,
     /// Set while the workers are called back from work that nobody wants any more.
     pub(super) halted: AtomicBool,
@@ -38,8 +39,8 @@ impl<'a> Job<'a> {
     pub fn new(run: &'a Run) -> Result<Self> {
         let pool = run.thread_pool()?;
         // A thread reserves its address space when it first allocates, and `memory` must see that.
-        pool.broadcast(|_| drop(std::hint::black_box(vec![0_u8; 1])));
-        Ok(Self::with(run, pool.current_num_threads(), Box::new(|| pool), run.account()))
+        pool.install(|| rayon::broadcast(|_| drop(std::hint::black_box(vec![0_u8; 1]))));
+        Ok(Self::with(run, pool.threads(), Box::new(|| pool), run.account()))
     }
 
     /// For a job that is over in microseconds. Starting threads, or asking the system what memory is
@@ -47,9 +48,7 @@ impl<'a> Job<'a> {
     pub fn tiny(run: &'a Run) -> Result<Self> {
         const BYTES: usize = 16 << 20;
         run.check_threads().and(run.check())?;
-        let start = || {
-            rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("one thread can start")
-        };
+        let start = || Pool::new(1).expect("one thread can start");
         let memory = if run.memory.is_some() { run.account() } else { Account::of_bytes(BYTES) };
         Ok(Self::with(run, 1, Box::new(start), memory))
     }

@@ -7,6 +7,7 @@ mod layer_file;
 pub(crate) mod memory;
 mod ordered;
 pub(crate) mod pace;
+mod pool;
 mod progress;
 mod range;
 mod replay;
@@ -24,6 +25,7 @@ pub(crate) use job::Job;
 pub(crate) use layer_file::{LAYER_MAGIC, LayerFile};
 
 pub(crate) use ordered::Outbox;
+pub(crate) use pool::Pool;
 pub use progress::{Forecast, Progress};
 pub(crate) use progress::{REACH_IN_SECONDS, in_words};
 pub(crate) use range::{MAX_SQUARES, TourRange};
@@ -196,14 +198,9 @@ impl Run {
         self.split_depth.is_some()
     }
 
-    pub(crate) fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+    pub(crate) fn thread_pool(&self) -> Result<Pool> {
         self.check_threads()?;
-        let threads = self.usable_threads();
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-            Error::OutOfReach(format!(
-                "cannot start {threads} threads ({error}): try fewer with `threads`, or more memory"
-            ))
-        })
+        Pool::new(self.usable_threads())
     }
 
     /// Reports that a reader has been through so many rows, and fails if it should stop.

@@ -174,32 +174,35 @@ impl Job<'_> {
                 exchange.close_queue(outbox.unit);
             }
         };
-        let outcome = self.pool.in_place_scope(|scope| {
-            scope.spawn_broadcast(|_, _| {
-                let _leave = Finally(|| {
-                    let mut queues = locked(&exchange.queues);
-                    queues.workers -= 1;
-                    if std::thread::panicking() {
-                        queues.failure.get_or_insert(Error::Cancelled);
-                    }
-                    exchange.has_items.notify_one();
-                });
-                if let Err(error) = work() {
-                    locked(&exchange.queues).failure.get_or_insert(error);
+        let work_and_leave = |_: rayon::BroadcastContext| {
+            let _leave = Finally(|| {
+                let mut queues = locked(&exchange.queues);
+                queues.workers -= 1;
+                if std::thread::panicking() {
+                    queues.failure.get_or_insert(Error::Cancelled);
                 }
+                exchange.has_items.notify_one();
             });
-            let _recall_workers = Finally(|| {
-                self.halted.store(true, Relaxed);
-                exchange.has_room.notify_all();
-            });
-            while let Some(item) = exchange.receive()? {
-                if take(item).is_break() {
-                    break;
-                }
-                self.check()?;
+            if let Err(error) = work() {
+                locked(&exchange.queues).failure.get_or_insert(error);
             }
-            Ok(())
-        });
+        };
+        let outcome = self.pool.install_beside(
+            || _ = rayon::broadcast(work_and_leave),
+            || {
+                let _recall_workers = Finally(|| {
+                    self.halted.store(true, Relaxed);
+                    exchange.has_room.notify_all();
+                });
+                while let Some(item) = exchange.receive()? {
+                    if take(item).is_break() {
+                        break;
+                    }
+                    self.check()?;
+                }
+                Ok(())
+            },
+        );
         self.halted.store(false, Relaxed);
         outcome
     }

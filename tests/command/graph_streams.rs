@@ -7,6 +7,20 @@ const CYCLES: &str = "ktour count - --graph --closed --undirected";
 const K4: &str = "C~";
 const K5: &str = "D~{";
 
+/// For 63 vertices or more.
+fn ring_in_graph6(vertices: usize) -> String {
+    let pairs = (0..vertices).flat_map(|to| (0..to).map(move |from| to - from));
+    let edges = Vec::from_iter(pairs.map(|gap| usize::from(gap == 1 || gap == vertices - 1)));
+    let sixes = edges
+        .chunks(6)
+        .map(|six| six.iter().zip((0..6).rev()).map(|(edge, bit)| edge << bit).sum());
+    [63, 0, vertices / 64, vertices % 64]
+        .into_iter()
+        .chain(sixes)
+        .map(|six| char::from(63 + six as u8))
+        .collect()
+}
+
 /// The numbers of connected and of Hamiltonian graphs are OEIS A001349 and A003216.
 #[test]
 #[ignore = "needs nauty"]
@@ -24,14 +38,22 @@ fn nauty_gives_the_published_numbers_of_hamiltonian_graphs() {
 #[test]
 fn counts_come_in_the_order_of_the_graphs() {
     let shell = Shell::new();
-    // The complete graph of 13 vertices is no tiny job.
+    // The complete graph of 13 vertices is counted by a table, and a ring of 70 is no tiny job.
     let k13 = format!("L{}", "~".repeat(13));
-    shell.write("g", format!("{K4}\n{k13}\n\n:CcKV\n{K5}\n").repeat(20));
-    let counts = "3\n239500800\n1\n12\n".repeat(20);
+    let ring = ring_in_graph6(70);
+    shell.write("g", format!("{K4}\n{k13}\n{ring}\n\n:CcKV\n{K5}\n").repeat(20));
+    let counts = "3\n239500800\n1\n1\n12\n".repeat(20);
     assert_eq!(shell.ok(&format!("{CYCLES} < g")), counts);
     shell.ok("ktour count g --graph --closed --undirected -o counts.csv");
     assert_eq!(shell.ok("cut -d, -f4 counts.csv"), format!("count\n{counts}"));
     shell.fails("ktour solve g --graph", 2, "graph");
+}
+
+#[test]
+fn a_long_stream_of_graphs_that_each_need_a_plan_is_counted() {
+    let shell = Shell::new();
+    shell.write("g", format!("{}\n", ring_in_graph6(66)).repeat(1000));
+    assert_eq!(shell.ok(&format!("{CYCLES} --engine frontier -j 2 < g")), "1\n".repeat(1000));
 }
 
 #[test]

@@ -270,3 +270,19 @@ fn the_first_fault_of_a_large_file_is_reported_at_any_thread_count() {
         "row 150000",
     );
 }
+
+#[test]
+fn a_late_repeat_is_found_in_each_format_at_any_thread_count() {
+    let shell = Shell::new();
+    shell.ok("ktour list 5x7 --limit 50003 -o t.csv && sed 50001p t.csv > twice.csv");
+    for format in ["jsonl", "npy", "parquet"] {
+        shell.ok(&format!("ktour convert 5x7 twice.csv -o twice.{format}"));
+        for threads in [1, 2, 5] {
+            let verify = format!("ktour verify 5x7 twice.{format} -j {threads}");
+            shell.fails(&verify, 1, "repeats the tour of row 50000");
+            assert_eq!(shell.ok(&format!("{verify} --allow-repeats")), "ok: 50004 valid tours\n");
+        }
+    }
+    shell.ok("sed -E '40000s/([0-9]+),([0-9]+)/\\2,\\1/' twice.jsonl > bad.jsonl");
+    shell.fails("ktour verify 5x7 bad.jsonl", 1, "row 40000 (line 40000)");
+}

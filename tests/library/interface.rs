@@ -1,8 +1,11 @@
 //! The conveniences of the library's public face.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use ktour::{BigUint, Counter, Error, Run, Tours};
+use rayon::prelude::*;
 
 use crate::reference::Spec;
 
@@ -93,4 +96,19 @@ fn settings_that_do_not_go_together_are_refused_in_either_order() {
         assert_eq!(Tours::all(&late).iter(&run).next().unwrap().err(), refusal);
         assert!(Puzzles::new(&late, 1, 1).to_vec(&run).is_err());
     }
+}
+
+#[test]
+fn jobs_that_a_rayon_worker_starts_do_not_nest() {
+    let (query, run) = (Spec::knight(5, 6).query(), Run::new().threads(2));
+    let running = AtomicUsize::new(0);
+    let jobs = |seed| {
+        assert_eq!(running.fetch_add(1, Relaxed), 0);
+        assert_eq!(Counter::new(&query).count(&run).unwrap(), 37_568);
+        assert_eq!(Tours::all(&query).limit(50).to_vec(&run).unwrap().len(), 50);
+        assert_eq!(Tours::sample(&query, 5, seed).to_vec(&run).unwrap().len(), 5);
+        running.fetch_sub(1, Relaxed);
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    pool.install(|| Vec::from_iter(0..8).into_par_iter().with_max_len(1).for_each(jobs));
 }

@@ -94,7 +94,7 @@ fn write_all(
     reader.use_threads(run)?;
     let pool = run.thread_pool()?;
     let rows_per_task = STEPS_PER_TASK.div_ceil(steps);
-    let most_rows = rows_per_task * TASKS_PER_THREAD * pool.current_num_threads();
+    let most_rows = rows_per_task * TASKS_PER_THREAD * pool.threads();
     let mut tours = Vec::new();
     let mut rows_before = 0;
     let mut outcome = Ok(true);
@@ -108,9 +108,9 @@ fn write_all(
         };
         let mut texts = Vec::new();
         let mut next = Vec::new();
-        pool.in_place_scope(|scope| {
-            let tasks = tours.par_chunks(rows_per_task * steps).enumerate();
-            scope.spawn(|_| texts = tasks.map_init(|| measurer.clone(), lines).collect());
+        let tasks = tours.par_chunks(rows_per_task * steps).enumerate();
+        let measure = || texts = tasks.map_init(|| measurer.clone(), lines).collect();
+        pool.install_beside(measure, || {
             if matches!(outcome, Ok(true)) {
                 // A batch is small beside the rows before it, so that a slow pipe is answered soon.
                 outcome = read_batch(reader, most_rows.min(1 + rows_before / 4), &mut next, run);

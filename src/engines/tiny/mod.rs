@@ -41,6 +41,8 @@ pub(crate) fn directed_tours(problem: &Problem) -> Option<u64> {
     let numberings = if problem.has_every_numbering() { problem.len() as u64 } else { 1 };
     if is_cycle && let Some(cycles) = cycles(&walk.neighbours) {
         return Some(2 * cycles * numberings);
+    } else if let Some(paths) = walk.paths_by_table(problem) {
+        return Some(2 * paths);
     }
     let mut tours = 0;
     for start in members(if is_cycle { 1 } else { walk.starts() }) {
@@ -95,6 +97,17 @@ impl TinySearch {
             known: Vec::new(),
             nodes_left: MOST_NODES,
         }
+    }
+
+    /// The undirected paths of a dense graph, if nothing else is asked of them. With one more vertex that
+    /// is joined to all, each is a cycle.
+    fn paths_by_table(&self, problem: &Problem) -> Option<u64> {
+        let len = problem.len();
+        let all = u64::MAX >> (MOST_VERTICES - len);
+        let is_free = problem.closure == Closure::Any && self.allowed.iter().all(|&set| set == all);
+        let extra = 1_u64.checked_shl(len as u32).filter(|_| is_free)?;
+        let joined = Vec::from_iter(self.neighbours.iter().map(|set| set | extra).chain([all]));
+        subsets::suits(&joined).then(|| subsets::cycles(&joined))
     }
 
     fn starts(&self) -> u64 {

@@ -47,7 +47,7 @@ use crate::model::board::Board;
 use crate::model::check::Checker;
 use crate::model::fault::Fault;
 use crate::model::query::Query;
-use crate::run::Run;
+use crate::run::{Pool, Run};
 
 /// A thread judges rows of about so many steps at a time. Longer rows are read on one thread.
 const MOST_STEPS_AHEAD: usize = 1 << 14;
@@ -84,7 +84,7 @@ pub struct TourReader<'a> {
     /// Whether it is known to be numbered as a list would have it.
     pub(crate) is_canonical: bool,
     has_failed: bool,
-    pool: Option<Arc<rayon::ThreadPool>>,
+    pool: Option<Arc<Pool>>,
     /// Where threads cannot read lines by themselves, they judge rows, which then wait here.
     judges_in_batches: bool,
     judged: VecDeque<(Row, Vec<u32>)>,
@@ -181,7 +181,7 @@ impl<'a> TourReader<'a> {
             Layout::Names if self.reading.lists_squares() => Cells::names_of(&self.query.board),
             _ => None,
         };
-        let is_shared = pool.current_num_threads() > 1;
+        let is_shared = pool.threads() > 1;
         #[cfg(feature = "parquet")]
         if is_shared && let Source::Parquet(records) = &mut self.source {
             records.pool = Some(Arc::clone(pool));
@@ -237,8 +237,7 @@ impl<'a> TourReader<'a> {
     fn judge_batch(&mut self) {
         let Some(pool) = self.pool.clone() else { return };
         let rows_per_task = (MOST_STEPS_AHEAD / self.query.board.square_count()).max(1);
-        let most_rows =
-            (self.rows as usize / 16).min(4 * rows_per_task * pool.current_num_threads());
+        let most_rows = (self.rows as usize / 16).min(4 * rows_per_task * pool.threads());
         let mut found = Vec::new();
         let mut values = 0;
         while found.len() < most_rows && values < 2 * most_rows * self.query.board.square_count() {

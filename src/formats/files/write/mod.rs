@@ -25,7 +25,7 @@ use crate::base::error::Result;
 use crate::jobs::list::{Bookmark, Encode, Tours};
 use crate::model::board::Board;
 use crate::model::query::Query;
-use crate::run::Run;
+use crate::run::{Pool, Run};
 
 /// Tours that are pushed one by one are encoded in batches of about this many steps.
 const STEPS_PER_BATCH: usize = 1 << 17;
@@ -50,7 +50,7 @@ pub struct TourWriter {
     /// Pushed tours that are not encoded yet, laid end to end.
     pushed: Vec<u32>,
     /// Started once enough tours have been pushed to share out.
-    pool: Option<rayon::ThreadPool>,
+    pool: Option<Pool>,
 }
 
 enum Body {
@@ -129,8 +129,8 @@ impl TourWriter {
             return Ok(());
         }
         let threads = match &self.pool {
-            Some(pool) => pool.current_num_threads(),
-            None => self.pool.insert(self.run.thread_pool()?).current_num_threads(),
+            Some(pool) => pool.threads(),
+            None => self.pool.insert(self.run.thread_pool()?).threads(),
         };
         if self.pushed.len() >= 2 * threads * STEPS_PER_BATCH { self.flush() } else { Ok(()) }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::encoding::Encoding;
 use super::parquet_column::{self, ROWS_PER_PAGE};
 use crate::base::error::{Error, Result};
-use crate::run::Run;
+use crate::run::{Pool, Run};
 use parquet::basic::{Compression, LogicalType, Repetition, Type as PhysicalType, ZstdLevel};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::KeyValue;
@@ -23,7 +23,7 @@ const FOOTER_BYTES_PER_CHUNK: usize = 1000;
 
 pub(super) struct ParquetWriter {
     file: SerializedFileWriter<Output>,
-    pool: rayon::ThreadPool,
+    pool: Pool,
     /// Each holds its columns one after another.
     batches: Vec<Vec<u8>>,
     row_group_bytes: usize,

@@ -22,13 +22,13 @@ use super::text::Next;
 use crate::base::error::{Error, Result};
 use crate::formats::files::context::ensure;
 use crate::model::board::Board;
-use crate::run::locked;
+use crate::run::{Pool, locked};
 
 pub(super) struct ParquetRecords {
     pub layout: Layout,
     pub named_steps: Option<usize>,
     /// The threads that decode the next batch while this one is read, if the reader was given any.
-    pub pool: Option<Arc<rayon::ThreadPool>>,
+    pub pool: Option<Arc<Pool>>,
     decoder: Arc<Mutex<Decoder>>,
     ahead: Option<Receiver<Result<Batch>>>,
     batch: Batch,
@@ -149,7 +149,7 @@ impl ParquetRecords {
             let (sender, receiver) = sync_channel(1);
             let decoder = Arc::clone(&self.decoder);
             // The reader keeps one core busy.
-            let is_shared = pool.current_num_threads() > 2;
+            let is_shared = pool.threads() > 2;
             pool.spawn(move || drop(sender.send(locked(&decoder).next(spent, is_shared))));
             self.ahead = Some(receiver);
         }

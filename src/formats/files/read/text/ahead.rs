@@ -10,10 +10,13 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use super::cells::Cells;
 use crate::base::cpu;
 use crate::model::check::Checker;
+use crate::run::Pool;
 
 pub(in crate::formats::files::read) struct Crew {
-    pool: Arc<rayon::ThreadPool>,
+    pool: Arc<Pool>,
     task: Arc<(Checker, Cells)>,
+    /// Whether the file has its tours under the key `tour`, as ktour's JSON Lines do.
+    pub(super) has_tour_key: bool,
 }
 
 /// The lines of a piece of text that are sound tours.
@@ -33,20 +36,21 @@ pub(super) struct SoundLine {
 }
 
 impl Crew {
-    pub fn new(pool: Arc<rayon::ThreadPool>, checker: Checker, cells: Cells) -> Self {
-        Self { pool, task: Arc::new((checker, cells)) }
+    pub fn new(pool: Arc<Pool>, checker: Checker, cells: Cells) -> Self {
+        Self { pool, task: Arc::new((checker, cells)), has_tour_key: false }
     }
 
     pub(super) fn threads(&self) -> usize {
-        self.pool.current_num_threads()
+        self.pool.threads()
     }
 
     /// Starts on a piece of text. Any line that is cut off at its end is left to the reader.
     pub(super) fn check(&self, text: Arc<Vec<u8>>) -> Receiver<SoundRows> {
         let (sender, receiver) = sync_channel(1);
-        let task = Arc::clone(&self.task);
+        let (task, has_tour_key) = (Arc::clone(&self.task), self.has_tour_key);
         self.pool.spawn(move || {
-            let rows = cpu::tuned!(check_rows, sound_rows(&text, task.0.clone(), &task.1));
+            let rows =
+                cpu::tuned!(check_rows, sound_rows(&text, task.0.clone(), &task.1, has_tour_key));
             let _ = sender.send(rows);
         });
         receiver
@@ -54,7 +58,7 @@ impl Crew {
 }
 
 #[inline(always)]
-fn sound_rows(text: &[u8], mut checker: Checker, cells: &Cells) -> SoundRows {
+fn sound_rows(text: &[u8], mut checker: Checker, cells: &Cells, has_tour_key: bool) -> SoundRows {
     let steps = checker.steps();
     let mut start = 0;
     let mut padded = Vec::new();
@@ -62,7 +66,9 @@ fn sound_rows(text: &[u8], mut checker: Checker, cells: &Cells) -> SoundRows {
     let mut tour = vec![0; steps];
     for end in memchr::memchr_iter(b'\n', text) {
         let line = &text[start..end];
-        if cells.read(line.strip_suffix(b"\r").unwrap_or(line), &mut tour, &mut padded)
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let under_key = line.strip_prefix(b"{\"tour\":[").and_then(|rest| rest.strip_suffix(b"]}"));
+        if cells.read(under_key.filter(|_| has_tour_key).unwrap_or(line), &mut tour, &mut padded)
             && checker.check(&tour).is_ok()
         {
             rows.lines.push(SoundLine {

@@ -181,7 +181,8 @@ impl TextRecords {
     }
 
     /// For a file that [has bare rows](Self::has_bare_rows).
-    pub fn check_ahead(&mut self, crew: Crew) {
+    pub fn check_ahead(&mut self, mut crew: Crew) {
+        crew.has_tour_key = self.outline.sieve.keys == [lexer::key_of("tour")];
         self.feed.lines.check_ahead(crew);
     }
 
