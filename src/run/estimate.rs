@@ -1,6 +1,27 @@
 //! What a job would cost, found without doing it.
 
-use super::progress::in_words;
+use std::time::Duration;
+
+use super::progress::{Progress, in_words};
+
+/// The pace of a smaller share of a job says less than its plan does.
+const LEAST_TELLING_SHARE: f64 = 0.02;
+
+/// What came of doing a job for a short while.
+#[derive(Clone, Copy)]
+pub(crate) enum Trial {
+    Finished(f64),
+    /// The seconds that the whole job would take at the same pace.
+    Projected(f64),
+    Inconclusive,
+}
+
+impl Trial {
+    pub(super) fn stopped(after: Duration, progress: &Progress) -> Self {
+        let remaining = progress.remaining().filter(|_| progress.gained() >= LEAST_TELLING_SHARE);
+        remaining.map_or(Self::Inconclusive, |rest| Self::Projected((after + rest).as_secs_f64()))
+    }
+}
 
 /// What a job is planned to need.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,7 +45,7 @@ impl Estimate {
     pub(crate) const BARE_BYTES: f64 = 1e7;
 
     /// How long a job is tried, to see what it really takes.
-    pub(crate) const TRIAL: std::time::Duration = std::time::Duration::from_secs(1);
+    pub(crate) const TRIAL: Duration = Duration::from_secs(1);
 
     /// The engine that would do the work: `search`, `frontier`, or `none` if the answer is plain.
     pub fn engine(&self) -> &'static str {
@@ -125,6 +146,21 @@ impl Estimate {
             caution: largest(|term| &term.caution),
             terms,
             ..Self::default()
+        }
+    }
+
+    /// Whether a trial may finish the job, or get far enough to tell its pace.
+    pub(crate) fn is_worth_trying(&self) -> bool {
+        (0.1..200.0).contains(&self.seconds) && self.objection.is_none() && self.caution.is_none()
+    }
+
+    pub(crate) fn after(self, trial: Trial) -> Self {
+        match trial {
+            Trial::Finished(seconds) => self.timed(seconds),
+            Trial::Projected(seconds) => Self { margin: 3.0, ..self.timed(seconds) },
+            Trial::Inconclusive => {
+                Self { seconds: self.seconds.max(Self::TRIAL.as_secs_f64()), ..self }
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
+use super::Trial;
 use super::pool::Pool;
 use super::{Forecast, LayerFile, Progress, Run, cores, locked};
 use crate::base::error::{Error, Result};
@@ -122,19 +123,16 @@ impl<'a> Job<'a> {
         Run { on_warning: None, layer_file: None, ..self.run.drawing_on(&self.memory).unwatched() }
     }
 
-    /// Does real work for an estimate. Returns the seconds that it took, or `None` if it needs more than `limit`.
-    pub fn try_for(
-        &self,
-        limit: Duration,
-        work: impl FnOnce(&Run) -> Result<()>,
-    ) -> Result<Option<f64>> {
+    /// Does real work for an estimate, for no longer than `limit`.
+    pub fn try_for(&self, limit: Duration, work: impl FnOnce(&Run) -> Result<()>) -> Result<Trial> {
         let began = Instant::now();
         let limit = limit.min(self.time_left().unwrap_or(limit));
-        let outcome = work(&Run { on_forecast: None, ..self.inner_run() }.time_limit(limit));
+        let run = Run { on_forecast: None, ..self.inner_run() }.time_limit(limit);
+        let outcome = work(&run);
         self.check()?;
         match outcome {
-            Ok(()) | Err(Error::NoTour(_)) => Ok(Some(began.elapsed().as_secs_f64())),
-            Err(Error::TimeLimit) => Ok(None),
+            Ok(()) | Err(Error::NoTour(_)) => Ok(Trial::Finished(began.elapsed().as_secs_f64())),
+            Err(Error::TimeLimit) => Ok(Trial::stopped(began.elapsed(), &run.progress())),
             Err(error) => Err(error),
         }
     }

@@ -21,6 +21,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use estimate::Estimate;
+pub(crate) use estimate::Trial;
 pub(crate) use job::Job;
 pub(crate) use layer_file::{LAYER_MAGIC, LayerFile};
 

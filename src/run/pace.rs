@@ -14,7 +14,7 @@ pub(crate) const BENCHMARKED_NODE: f64 = 1.5e-8;
 pub(crate) const REMEMBERED_NODE: f64 = 6e-8;
 pub(crate) const LISTED_TOUR: f64 = 1e-7;
 /// About how many times as fast as the plain kernel the search by batches is.
-pub(crate) const SPEED_UP_OF_BATCHES: f64 = 2.5;
+pub(crate) const SPEED_UP_OF_BATCHES: f64 = 5.0;
 
 /// A node and a tour of the search for symmetric tours.
 pub(crate) const SYMMETRIC_NODE: f64 = 6e-8;

@@ -80,6 +80,11 @@ impl Progress {
         Duration::try_from_secs_f64(seconds).ok()
     }
 
+    /// The share of the work that was done since the job began or was resumed.
+    pub(super) fn gained(&self) -> f64 {
+        self.origin.zip(self.fraction).map_or(0.0, |((_, first), now)| now - first)
+    }
+
     /// How long the share that is done has been measured for.
     pub(super) fn measured(&self) -> Duration {
         self.origin.map_or(Duration::ZERO, |(since, _)| since.elapsed())

@@ -6,10 +6,7 @@ use crate::jobs::count::{Count, Counter, Partial, SharedSweep};
 use crate::model::counting::{By, Engine};
 use crate::model::measure::Measure;
 use crate::model::query::Query;
-use crate::run::{Estimate, Job, Run, Shard};
-
-/// A count whose plan says so many seconds can be over in one.
-const SECONDS_WORTH_TRYING: std::ops::Range<f64> = 0.1..200.0;
+use crate::run::{Estimate, Job, Run, Shard, Trial};
 
 /// How to count the tours of a query, as flags or keywords say it.
 ///
@@ -117,17 +114,14 @@ impl CountRequest {
             counter = counter.on_save(|_| {});
         }
         let guess = counter.estimate_shard(shard, run)?;
-        let is_plain = guess.objection().or(guess.caution()).is_none();
-        if !(is_alone && is_plain && SECONDS_WORTH_TRYING.contains(&guess.seconds())) {
+        if !(is_alone && guess.is_worth_trying()) {
             return Ok(guess);
         }
         let count = |run: &Run| counter.count_shard(shard, run).map(drop);
         let job = Job::rehearsal(run)?;
         Ok(match job.try_for(Estimate::TRIAL, count) {
-            Ok(Some(seconds)) => guess.timed(seconds).weighed(job.memory.peak()),
-            Ok(None) => {
-                Estimate { seconds: guess.seconds().max(Estimate::TRIAL.as_secs_f64()), ..guess }
-            }
+            Ok(Trial::Finished(seconds)) => guess.timed(seconds).weighed(job.memory.peak()),
+            Ok(trial) => guess.after(trial),
             Err(Error::OutOfReach(reason)) => Estimate { objection: Some(reason), ..guess },
             Err(error) => return Err(error),
         })

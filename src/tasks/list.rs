@@ -66,7 +66,7 @@ impl ListRequest {
         if let Self::Sample { seed, .. } = &mut self {
             *seed = Some(0);
         }
-        self.tours(query, shard, || Ok(0))?.estimate(run)
+        self.tours(query, shard, || Ok(0))?.estimate_cost(run, true)
     }
 
     /// Writes the rows, and returns what was written.

@@ -9,7 +9,7 @@ use crate::engines::magic::MagicSearch;
 use crate::engines::search::{Purpose, SearchPlan};
 use crate::model::counting::Engine;
 use crate::model::measure::{Question, Tally};
-use crate::run::{Estimate, Job, REACH_IN_SECONDS, Run, Shard, Tile, in_words, pace};
+use crate::run::{Estimate, Job, REACH_IN_SECONDS, Run, Shard, Tile, Trial, in_words, pace};
 use crate::run::{MAX_SQUARES, TourRange};
 
 /// A search that is this short is over before the bounded method has fitted its prices.
@@ -195,8 +195,8 @@ pub(crate) fn rehearsed(job: &Job, attempt: impl FnOnce(&Run) -> Result<()>) -> 
         job.try_for(REHEARSAL, |run| attempt(run).inspect_err(|_| bound = run.progress().bound()));
     let found = Estimate::new("frontier", REHEARSAL.as_secs_f64(), job.memory.peak() as f64);
     match outcome {
-        Ok(Some(seconds)) => Ok(found.timed(seconds)),
-        Ok(None) => {
+        Ok(Trial::Finished(seconds)) => Ok(found.timed(seconds)),
+        Ok(_) => {
             let so_far = bound.map_or(String::new(), |bound| format!(": {bound}"));
             let bytes = (job.memory.total() as f64).min(10.0 * found.bytes);
             Ok(Estimate { bytes, ..found }.unknown(format!(

@@ -12,7 +12,7 @@ use crate::jobs::find::disproof;
 use crate::jobs::sample::SamplePlan;
 use crate::model::problem::Problem;
 use crate::model::query::Equivalence;
-use crate::run::{Estimate, Job, Run};
+use crate::run::{Estimate, Job, Run, Trial};
 
 /// A count that is this quick is made, to give the rows of a list exactly.
 const QUICK_COUNT_SECONDS: f64 = 0.5;
@@ -23,6 +23,11 @@ impl Tours {
     /// Plans these tours, and guesses the cost of handing them out. A job that is out of reach is
     /// no error here.
     pub fn estimate(&self, run: &Run) -> Result<Estimate> {
+        self.estimate_cost(run, false)
+    }
+
+    /// If it `may_try`, a whole list is run for a second to find its pace.
+    pub(crate) fn estimate_cost(&self, run: &Run, may_try: bool) -> Result<Estimate> {
         self.check_is_possible()?;
         let job = &Job::rehearsal(run)?;
         let problem = Problem::new(self.query())?;
@@ -59,6 +64,7 @@ impl Tours {
             drop(batches);
             match self.start.limit {
                 Some(limit) => self.try_limited(job, limit as f64, guess)?,
+                None if may_try && guess.is_worth_trying() => guess.after(self.trial(job)?.0),
                 None => guess,
             }
         };
@@ -67,24 +73,30 @@ impl Tours {
         Ok(estimate.judged())
     }
 
-    /// The size of the whole tree says little of how soon its first tours come, so they are timed.
-    fn try_limited(&self, job: &Job, limit: f64, guess: Estimate) -> Result<Estimate> {
+    /// With the number of rows that it found.
+    fn trial(&self, job: &Job) -> Result<(Trial, f64)> {
         let mut rows = 0.0;
-        let finished = job.try_for(Estimate::TRIAL, |run| {
+        let trial = job.try_for(Estimate::TRIAL, |run| {
             let count_rows = |_: &[u8], bookmark: &Bookmark| {
                 rows = bookmark.rows as f64;
                 ControlFlow::Continue(())
             };
             self.clone().encode(run, || |_: &[u32]| Vec::new(), count_rows).map(drop)
         })?;
-        let trial = Estimate::TRIAL.as_secs_f64();
+        Ok((trial, rows))
+    }
+
+    /// The size of the whole tree says little of how soon its first tours come, so they are timed.
+    fn try_limited(&self, job: &Job, limit: f64, guess: Estimate) -> Result<Estimate> {
+        let (trial, rows) = self.trial(job)?;
+        let seconds = Estimate::TRIAL.as_secs_f64();
         // The probes may have met no tour at all.
         let expected = guess.rows.filter(|&guessed| guessed > rows).unwrap_or(limit);
-        let unfinished = Estimate { seconds: trial, rows: Some(expected), ..guess.clone() };
-        Ok(match finished {
-            Some(seconds) => Estimate { rows: Some(rows), ..guess.timed(seconds) },
-            None if rows > 0.0 => Estimate { margin: 3.0, ..unfinished.repeated(expected / rows) },
-            None => unfinished.unknown(
+        let unfinished = Estimate { seconds, rows: Some(expected), ..guess.clone() };
+        Ok(match trial {
+            Trial::Finished(seconds) => Estimate { rows: Some(rows), ..guess.timed(seconds) },
+            _ if rows > 0.0 => Estimate { margin: 3.0, ..unfinished.repeated(expected / rows) },
+            _ => unfinished.unknown(
                 "a short trial found no tour, and nothing tells when the first will come"
                     .to_owned(),
             ),
