@@ -18,8 +18,12 @@ pub(crate) enum Trial {
 
 impl Trial {
     pub(super) fn stopped(after: Duration, progress: &Progress) -> Self {
-        let remaining = progress.remaining().filter(|_| progress.gained() >= LEAST_TELLING_SHARE);
-        remaining.map_or(Self::Inconclusive, |rest| Self::Projected((after + rest).as_secs_f64()))
+        match progress.remaining() {
+            Some(rest) if progress.gained() >= LEAST_TELLING_SHARE => {
+                Self::Projected((after + rest).as_secs_f64())
+            }
+            _ => Self::Inconclusive,
+        }
     }
 }
 

@@ -86,7 +86,7 @@ impl TinySearch {
         let graph = &problem.graph;
         let set_of =
             |vertices: &[u32]| vertices.iter().fold(0_u64, |set, vertex| set | 1 << vertex);
-        let all = u64::MAX >> (MOST_VERTICES - len);
+        let all = all_vertices(problem);
         Self {
             neighbours: graph.vertices().map(|vertex| set_of(graph.neighbours(vertex))).collect(),
             allowed: (0..len)
@@ -102,10 +102,11 @@ impl TinySearch {
     /// The undirected paths of a dense graph, if nothing else is asked of them. With one more vertex that
     /// is joined to all, each is a cycle.
     fn paths_by_table(&self, problem: &Problem) -> Option<u64> {
-        let len = problem.len();
-        let all = u64::MAX >> (MOST_VERTICES - len);
-        let is_free = problem.closure == Closure::Any && self.allowed.iter().all(|&set| set == all);
-        let extra = 1_u64.checked_shl(len as u32).filter(|_| is_free)?;
+        let all = all_vertices(problem);
+        if problem.closure != Closure::Any || self.allowed.iter().any(|&set| set != all) {
+            return None;
+        }
+        let extra = 1_u64.checked_shl(problem.len() as u32)?;
         let joined = Vec::from_iter(self.neighbours.iter().map(|set| set | extra).chain([all]));
         subsets::suits(&joined).then(|| subsets::cycles(&joined))
     }
@@ -117,7 +118,7 @@ impl TinySearch {
     /// Returns the vertices that are then unvisited.
     fn begin_at(&mut self, problem: &Problem, start: usize) -> u64 {
         let len = problem.len();
-        let all = u64::MAX >> (MOST_VERTICES - len);
+        let all = all_vertices(problem);
         let ends = match problem.closure {
             Closure::Closed => self.neighbours[start],
             Closure::Open if len > 2 => !self.neighbours[start],
@@ -175,6 +176,10 @@ impl TinySearch {
         }
         Some(tours)
     }
+}
+
+fn all_vertices(problem: &Problem) -> u64 {
+    u64::MAX >> (MOST_VERTICES - problem.len())
 }
 
 fn members(mut set: u64) -> impl Iterator<Item = usize> {

@@ -185,7 +185,8 @@ fn a_join_carries_on_from_each_stretch() {
     let plan = FrontierPlan::with_order(half, taken).unwrap();
     let run = Run::new();
     let job = Job::new(&run).unwrap();
-    let (mut total, mut stops) = (BigUint::ZERO, Vec::new());
+    let mut total = BigUint::ZERO;
+    let mut stops = Vec::new();
     let options = CountOptions { is_saved: true, packing: None };
     let note = |event: Event| {
         if let Event::Counted { found, pending, .. } = event {

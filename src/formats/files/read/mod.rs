@@ -39,7 +39,7 @@ pub use self::reading::Layout;
 use self::reading::Reading;
 use self::record::Record;
 use self::source::Source;
-use self::text::{Cells, Crew, Next};
+use self::text::{Cells, Next};
 use super::context::Context;
 use super::input::Input;
 use crate::base::error::{Error, Result, invalid};
@@ -189,7 +189,7 @@ impl<'a> TourReader<'a> {
         let is_quick = self.reading.is_plain() && self.checker.is_quick();
         match (&mut self.source, cells) {
             (Source::Text(text), Some(cells)) if text.has_bare_rows() => {
-                text.check_ahead(Crew::new(Arc::clone(pool), self.checker.clone(), cells));
+                text.check_ahead(Arc::clone(pool), self.checker.clone(), cells);
             }
             _ => self.judges_in_batches = is_shared && !is_quick,
         }
@@ -208,6 +208,7 @@ impl<'a> TourReader<'a> {
                 Some(row)
             }
             None => {
+                // Passing each sound row through `context` would slow the reading of arrays.
                 let next =
                     self.next_unjudged(tour).or_else(|error| Err(error).context(|| &self.name))?;
                 self.judge().row(next, tour)

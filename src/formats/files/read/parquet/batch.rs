@@ -39,7 +39,8 @@ impl Batch {
         if self.columns.iter().any(|column| column.indices.len() != column.rows) {
             return self.indices.clear();
         }
-        let (rows, steps) = (self.rows(), self.columns.len());
+        let rows = self.rows();
+        let steps = self.columns.len();
         self.indices.resize(rows * steps, 0);
         // Eight rows at a time, so that each column is read a vector at a time.
         for (group, tours) in self.indices.chunks_exact_mut(8 * steps).enumerate() {

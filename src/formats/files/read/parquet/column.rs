@@ -50,8 +50,13 @@ pub(super) struct Wanted {
 
 impl Wanted {
     pub fn new(column: &ColumnDescriptor, skipped: usize, rows: usize) -> Self {
-        let (defined, is_list) = (column.max_def_level(), column.max_rep_level() > 0);
-        Self { skipped, rows, defined, is_list, scale: scale_of(column) }
+        Self {
+            skipped,
+            rows,
+            defined: column.max_def_level(),
+            is_list: column.max_rep_level() > 0,
+            scale: scale_of(column),
+        }
     }
 
     pub fn read_any(&self, reader: &mut ColumnReader) -> Result<ColumnValues, Damage> {

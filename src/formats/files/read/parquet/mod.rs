@@ -145,7 +145,9 @@ impl ParquetRecords {
             Some(ahead) => ahead.recv().expect("a pool runs all that it is given")?,
             None => locked(&self.decoder).next(std::mem::take(&mut spent), false)?,
         };
-        if let Some(pool) = self.pool.as_ref().filter(|_| self.batch.rows() > 0) {
+        if self.batch.rows() > 0
+            && let Some(pool) = &self.pool
+        {
             let (sender, receiver) = sync_channel(1);
             let decoder = Arc::clone(&self.decoder);
             // The reader keeps one core busy.

@@ -12,11 +12,17 @@ use crate::base::cpu;
 use crate::model::check::Checker;
 use crate::run::Pool;
 
-pub(in crate::formats::files::read) struct Crew {
+pub(super) struct Crew {
     pool: Arc<Pool>,
-    task: Arc<(Checker, Cells)>,
+    task: Arc<Task>,
+}
+
+/// How each line is read and checked.
+pub(super) struct Task {
+    pub checker: Checker,
+    pub cells: Cells,
     /// Whether the file has its tours under the key `tour`, as ktour's JSON Lines do.
-    pub(super) has_tour_key: bool,
+    pub has_tour_key: bool,
 }
 
 /// The lines of a piece of text that are sound tours.
@@ -36,8 +42,8 @@ pub(super) struct SoundLine {
 }
 
 impl Crew {
-    pub fn new(pool: Arc<Pool>, checker: Checker, cells: Cells) -> Self {
-        Self { pool, task: Arc::new((checker, cells)), has_tour_key: false }
+    pub fn new(pool: Arc<Pool>, task: Task) -> Self {
+        Self { pool, task: Arc::new(task) }
     }
 
     pub(super) fn threads(&self) -> usize {
@@ -47,10 +53,9 @@ impl Crew {
     /// Starts on a piece of text. Any line that is cut off at its end is left to the reader.
     pub(super) fn check(&self, text: Arc<Vec<u8>>) -> Receiver<SoundRows> {
         let (sender, receiver) = sync_channel(1);
-        let (task, has_tour_key) = (Arc::clone(&self.task), self.has_tour_key);
+        let task = Arc::clone(&self.task);
         self.pool.spawn(move || {
-            let rows =
-                cpu::tuned!(check_rows, sound_rows(&text, task.0.clone(), &task.1, has_tour_key));
+            let rows = cpu::tuned!(check_rows, sound_rows(&text, &task));
             let _ = sender.send(rows);
         });
         receiver
@@ -58,7 +63,8 @@ impl Crew {
 }
 
 #[inline(always)]
-fn sound_rows(text: &[u8], mut checker: Checker, cells: &Cells, has_tour_key: bool) -> SoundRows {
+fn sound_rows(text: &[u8], task: &Task) -> SoundRows {
+    let mut checker = task.checker.clone();
     let steps = checker.steps();
     let mut start = 0;
     let mut padded = Vec::new();
@@ -66,11 +72,11 @@ fn sound_rows(text: &[u8], mut checker: Checker, cells: &Cells, has_tour_key: bo
     let mut tour = vec![0; steps];
     for end in memchr::memchr_iter(b'\n', text) {
         let line = &text[start..end];
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
-        let under_key = line.strip_prefix(b"{\"tour\":[").and_then(|rest| rest.strip_suffix(b"]}"));
-        if cells.read(under_key.filter(|_| has_tour_key).unwrap_or(line), &mut tour, &mut padded)
-            && checker.check(&tour).is_ok()
-        {
+        let mut line = line.strip_suffix(b"\r").unwrap_or(line);
+        if task.has_tour_key {
+            line = under_tour_key(line).unwrap_or(line);
+        }
+        if task.cells.read(line, &mut tour, &mut padded) && checker.check(&tour).is_ok() {
             rows.lines.push(SoundLine {
                 start,
                 end: end + 1,
@@ -81,4 +87,8 @@ fn sound_rows(text: &[u8], mut checker: Checker, cells: &Cells, has_tour_key: bo
         start = end + 1;
     }
     rows
+}
+
+fn under_tour_key(line: &[u8]) -> Option<&[u8]> {
+    line.strip_prefix(b"{\"tour\":[")?.strip_suffix(b"]}")
 }

@@ -20,8 +20,9 @@ mod tsplib;
 mod vertex_names;
 
 use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
 
-pub(super) use self::ahead::Crew;
+use self::ahead::{Crew, Task};
 pub(super) use self::cells::Cells;
 use self::feed::Feed;
 use self::grouper::{Boundary, Grouper};
@@ -36,7 +37,7 @@ use crate::base::error::{Error, Result, quoted};
 use crate::formats::files::input::TextStream;
 use crate::model::check::Checker;
 use crate::model::query::Query;
-use crate::run::memory;
+use crate::run::{Pool, memory};
 
 /// The layout is decided from a few whole tours and this many tokens more.
 const SAMPLED_TOKENS: usize = 4096;
@@ -181,9 +182,9 @@ impl TextRecords {
     }
 
     /// For a file that [has bare rows](Self::has_bare_rows).
-    pub fn check_ahead(&mut self, mut crew: Crew) {
-        crew.has_tour_key = self.outline.sieve.keys == [lexer::key_of("tour")];
-        self.feed.lines.check_ahead(crew);
+    pub fn check_ahead(&mut self, pool: Arc<Pool>, checker: Checker, cells: Cells) {
+        let has_tour_key = self.outline.sieve.keys == [lexer::key_of("tour")];
+        self.feed.lines.check_ahead(Crew::new(pool, Task { checker, cells, has_tour_key }));
     }
 
     /// The next line, if it has been checked ahead and nothing waits before it.
